@@ -1,0 +1,160 @@
+//! Many rows in a few flat, reused buffers.
+
+use crate::{Label, Row, RowBuf};
+
+/// A row as a source delivers it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Record<'a> {
+    /// The features.
+    pub row: Row<'a>,
+    /// Absent for a row that is to be predicted and not learned.
+    pub label: Option<Label>,
+    /// The row's importance in learning; 0 means that it is not learned.
+    pub weight: f64,
+}
+
+impl<'a> Record<'a> {
+    /// A record of the given parts.
+    #[inline]
+    pub fn new(row: Row<'a>, label: Option<Label>, weight: f64) -> Self {
+        Self { row, label, weight }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct RowEnd {
+    features: usize,
+    missing: usize,
+    weight: f64,
+    label: Option<Label>,
+}
+
+/// Consecutive rows of a stream. Once its buffers have grown, refilling it allocates nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    cells: RowBuf,
+    ends: Vec<RowEnd>,
+    id_text: String,
+    id_ends: Vec<usize>,
+}
+
+impl Batch {
+    /// The number of finished rows.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Whether there is no finished row.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    /// The number of features in all rows together.
+    #[inline]
+    pub fn feature_count(&self) -> usize {
+        self.cells.features.len()
+    }
+
+    /// Forgets every row and keeps the allocations.
+    pub fn clear(&mut self) {
+        self.cells.clear();
+        self.ends.clear();
+        self.id_text.clear();
+        self.id_ends.clear();
+    }
+
+    /// Adds a number to the open row, as [`RowBuf::push_number`] does.
+    #[inline]
+    pub fn push_number(&mut self, index: u32, value: f64) {
+        self.cells.push_number(index, value);
+    }
+
+    /// Adds a category to the open row.
+    #[inline]
+    pub fn push_category(&mut self, index: u32, column: u32) {
+        self.cells.push_category(index, column);
+    }
+
+    /// Marks a numeric feature of the open row as unknown.
+    #[inline]
+    pub fn push_missing(&mut self, index: u32) {
+        self.cells.push_missing(index);
+    }
+
+    /// Closes the open row.
+    #[inline]
+    pub fn finish_row(&mut self, label: Option<Label>, weight: f64) {
+        let (features, missing) = (self.cells.features.len(), self.cells.missing.len());
+        self.ends.push(RowEnd { features, missing, weight, label });
+    }
+
+    /// Drops what has been added to the open row.
+    pub fn discard_row(&mut self) {
+        let (features, missing) =
+            self.ends.last().map_or((0, 0), |end| (end.features, end.missing));
+        self.cells.features.truncate(features);
+        self.cells.missing.truncate(missing);
+    }
+
+    /// Adds a whole row.
+    #[inline]
+    pub fn push(&mut self, record: Record<'_>) {
+        self.cells.extend(record.row);
+        self.finish_row(record.label, record.weight);
+    }
+
+    /// Gives the last finished row an identifier, to be carried through to its prediction.
+    pub fn name_last_row(&mut self, id: &str) {
+        self.id_ends.resize(self.len().saturating_sub(1), self.id_text.len());
+        self.id_text.push_str(id);
+        self.id_ends.push(self.id_text.len());
+    }
+
+    /// The identifier of the row at `position`; empty if it has none.
+    pub fn id(&self, position: usize) -> &str {
+        let Some(&end) = self.id_ends.get(position) else {
+            return "";
+        };
+        let start = position.checked_sub(1).map_or(0, |before| self.id_ends[before]);
+        &self.id_text[start..end]
+    }
+
+    /// The finished rows, in order.
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Record<'_>> {
+        let mut start = (0, 0);
+        self.ends.iter().map(move |end| {
+            let row = Row {
+                features: &self.cells.features[start.0..end.features],
+                missing: &self.cells.missing[start.1..end.missing],
+            };
+            start = (end.features, end.missing);
+            Record { row, label: end.label, weight: end.weight }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_come_back_as_they_went_in() {
+        let first = RowBuf::from_dense(&[1.0, f64::NAN]);
+        let second = RowBuf::from_dense(&[0.0, 2.0]);
+        let records =
+            [Record::new(first.as_row(), Some(true), 1.0), Record::new(second.as_row(), None, 3.0)];
+        let mut batch = Batch::default();
+        batch.push(records[0]);
+        batch.push_number(7, 7.0);
+        batch.push_missing(8);
+        batch.discard_row();
+        batch.push(records[1]);
+        batch.name_last_row("b");
+        assert_eq!(batch.iter().collect::<Vec<_>>(), records);
+        assert_eq!([batch.id(0), batch.id(1)], ["", "b"]);
+    }
+}

@@ -1,0 +1,26 @@
+//! Rows, learners and detectors: the words that every driftline crate shares.
+//!
+//! A [`Learner`] turns a [`Row`] into a probability and learns from an [`Example`]. A [`Detector`]
+//! watches a series of losses. Each is described by an [`Entry`], and a [`Catalog`] of entries
+//! builds them from text such as `ftrl-dp:decay=0.8`.
+
+mod batch;
+mod catalog;
+mod detector;
+mod learner;
+pub mod math;
+mod param;
+mod row;
+mod spec;
+mod state;
+mod table;
+
+pub use batch::{Batch, Record};
+pub use catalog::{Catalog, DetectorEntry, Entry, LearnerEntry, Recipe, Settings};
+pub use detector::{Detector, LossError, LossRange, Signal};
+pub use learner::{Gauge, Learner, Outcome, Weights};
+pub use param::{Domain, Param};
+pub use row::{Example, Feature, Label, Row, RowBuf};
+pub use spec::{Spec, SpecError, suggest};
+pub use state::{Persist, StateError, StateReader, StateWriter};
+pub use table::FeatureTable;

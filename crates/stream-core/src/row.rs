@@ -1,0 +1,249 @@
+//! One row of a stream, with and without its label.
+
+use serde::{Deserialize, Serialize};
+
+/// The answer to predict: `true` is the positive class.
+pub type Label = bool;
+
+/// A number other than zero, or the category that a column takes in this row.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Feature {
+    index: u32,
+    /// The categorical column, or `NUMERIC`. It fills what would otherwise be padding.
+    column: u32,
+    value: f64,
+}
+
+const NUMERIC: u32 = u32::MAX;
+
+impl Feature {
+    /// The largest magnitude that [`Row::tame`] lets through. An `f64` sum that has absorbed a
+    /// value much above it no longer registers a step of 1.
+    pub const TAME_LIMIT: f64 = 1e15;
+
+    /// The feature's position in a model. Each category of a column has its own.
+    #[inline]
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
+    /// Finite and never zero; 1 for a category.
+    #[inline]
+    pub fn value(self) -> f64 {
+        self.value
+    }
+
+    /// For a category, the column that it belongs to. A row has at most one category per column.
+    #[inline]
+    pub fn category_of(self) -> Option<u32> {
+        (self.column != NUMERIC).then_some(self.column)
+    }
+}
+
+/// A sparse row, borrowed from a [`RowBuf`] or a [`Batch`](crate::Batch).
+///
+/// A zero is an absent feature. Indices are distinct, in no particular order, and count up from 0
+/// with few gaps, because models keep their state in arrays. The bias is not part of a row.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Row<'a> {
+    pub(crate) features: &'a [Feature],
+    pub(crate) missing: &'a [u32],
+}
+
+impl<'a> Row<'a> {
+    /// The features that are present.
+    #[inline]
+    pub fn features(self) -> &'a [Feature] {
+        self.features
+    }
+
+    /// The features within [`Feature::TAME_LIMIT`]. Learners that sum raw values use these, so
+    /// that one value of 1e308 neither overflows nor drowns all later rows.
+    #[inline]
+    pub fn tame(self) -> impl Iterator<Item = Feature> + Clone + 'a {
+        let is_tame = |feature: &Feature| feature.value.abs() <= Feature::TAME_LIMIT;
+        self.features.iter().copied().filter(is_tame)
+    }
+
+    /// The numeric features whose value is unknown, as opposed to zero.
+    #[inline]
+    pub fn missing(self) -> &'a [u32] {
+        self.missing
+    }
+
+    /// One more than the largest index that the row mentions.
+    pub fn width(self) -> usize {
+        let present = self.features.iter().map(|feature| feature.index);
+        let largest = present.chain(self.missing.iter().copied()).max();
+        largest.map_or(0, |index| index as usize + 1)
+    }
+}
+
+/// An owned, reusable row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RowBuf {
+    pub(crate) features: Vec<Feature>,
+    pub(crate) missing: Vec<u32>,
+}
+
+impl RowBuf {
+    /// A row whose feature `i` is `values[i]`.
+    pub fn from_dense(values: &[f64]) -> Self {
+        let mut row = Self::default();
+        row.set_dense(values);
+        row
+    }
+
+    /// Replaces the contents, so that feature `i` is `values[i]`.
+    #[inline]
+    pub fn set_dense(&mut self, values: &[f64]) {
+        self.clear();
+        for (index, &value) in (0..).zip(values) {
+            self.push_number(index, value);
+        }
+    }
+
+    /// Replaces the contents with a copy of `row`, reusing the allocation.
+    #[inline]
+    pub fn copy_from(&mut self, row: Row<'_>) {
+        self.clear();
+        self.extend(row);
+    }
+
+    #[inline]
+    pub(crate) fn extend(&mut self, row: Row<'_>) {
+        self.features.extend_from_slice(row.features);
+        self.missing.extend_from_slice(row.missing);
+    }
+
+    /// Adds a number. Zero adds nothing, and a value that is not finite counts as missing.
+    #[inline]
+    pub fn push_number(&mut self, index: u32, value: f64) {
+        if !value.is_finite() {
+            self.missing.push(index);
+        } else if value != 0.0 {
+            self.features.push(Feature { index, column: NUMERIC, value });
+        }
+    }
+
+    /// Adds the category that `column` takes.
+    #[inline]
+    pub fn push_category(&mut self, index: u32, column: u32) {
+        self.features.push(Feature { index, column, value: 1.0 });
+    }
+
+    /// Marks a numeric feature as unknown.
+    #[inline]
+    pub fn push_missing(&mut self, index: u32) {
+        self.missing.push(index);
+    }
+
+    /// Empties the row and keeps its allocation.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.features.clear();
+        self.missing.clear();
+    }
+
+    /// Borrows the row.
+    #[inline]
+    pub fn as_row(&self) -> Row<'_> {
+        Row { features: &self.features, missing: &self.missing }
+    }
+}
+
+impl From<Row<'_>> for RowBuf {
+    fn from(row: Row<'_>) -> Self {
+        Self { features: row.features.to_vec(), missing: row.missing.to_vec() }
+    }
+}
+
+/// A row with its label and importance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Example<'a> {
+    row: Row<'a>,
+    label: Label,
+    weight: f64,
+}
+
+impl<'a> Example<'a> {
+    /// The largest weight of a row.
+    pub const MAX_WEIGHT: f64 = 1e9;
+    /// The smallest weight that is worth learning from.
+    pub const MIN_WEIGHT: f64 = 1e-30;
+
+    /// An example of weight 1.
+    #[inline]
+    pub fn new(row: Row<'a>, label: Label) -> Self {
+        Self { row, label, weight: 1.0 }
+    }
+
+    /// An example that counts `weight` times, up to [`Self::MAX_WEIGHT`]. Below
+    /// [`Self::MIN_WEIGHT`], and so at 0, there is nothing to learn.
+    #[inline]
+    pub fn weighted(row: Row<'a>, label: Label, weight: f64) -> Option<Self> {
+        (weight >= Self::MIN_WEIGHT).then(|| Self {
+            row,
+            label,
+            weight: weight.min(Self::MAX_WEIGHT),
+        })
+    }
+
+    /// The same label and weight on another row.
+    #[inline]
+    pub fn with_row(self, row: Row<'_>) -> Example<'_> {
+        Example { row, label: self.label, weight: self.weight }
+    }
+
+    /// The features.
+    #[inline]
+    pub fn row(self) -> Row<'a> {
+        self.row
+    }
+
+    /// The right answer.
+    #[inline]
+    pub fn label(self) -> Label {
+        self.label
+    }
+
+    /// How much the example counts; always positive.
+    #[inline]
+    pub fn weight(self) -> f64 {
+        self.weight
+    }
+
+    /// The label as 0 or 1.
+    #[inline]
+    pub fn target(self) -> f64 {
+        f64::from(self.label)
+    }
+
+    /// The label as -1 or 1.
+    #[inline]
+    pub fn sign(self) -> f64 {
+        2.0 * self.target() - 1.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn zeros_are_absent_and_nan_is_missing() {
+        let row = RowBuf::from_dense(&[0.0, 2.5, f64::NAN, -0.0, 1e308]);
+        let indices: Vec<_> = row.as_row().features().iter().map(|f| f.index()).collect();
+        assert_eq!(indices, [1, 4]);
+        assert_eq!(row.as_row().missing(), [2]);
+        assert_eq!(row.as_row().tame().count(), 1);
+        assert_eq!(row.as_row().width(), 5);
+    }
+
+    #[test]
+    fn only_a_positive_weight_makes_an_example() {
+        let weight = |w| Example::weighted(Row::default(), true, w).map(Example::weight);
+        assert_eq!([0.0, -1.0, f64::NAN].map(weight), [None; 3]);
+        assert_eq!([0.5, 1e308].map(weight), [Some(0.5), Some(Example::MAX_WEIGHT)]);
+    }
+}
