@@ -1,0 +1,20 @@
+//! The test-then-train loop, its metrics, and tests of significance.
+//!
+//! [`Prequential`] is the one loop that the command line, experiments and Python all use. It feeds
+//! a [`Scorecard`], whose memory does not grow with the stream.
+
+mod curve;
+mod drift_log;
+mod late_labels;
+mod prequential;
+mod ranking;
+mod scorecard;
+pub mod stats;
+mod summary;
+mod tally;
+
+pub use curve::{Curve, CurvePoint};
+pub use drift_log::DriftLog;
+pub use prequential::{Prequential, Step};
+pub use scorecard::{Scorecard, Scoring};
+pub use summary::{CalibrationBin, Scores, Summary};

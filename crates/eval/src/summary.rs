@@ -1,0 +1,85 @@
+//! The results of a run. A score that is undefined, such as precision without a single yes, is `None`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Curve, DriftLog};
+
+/// How one predictor did. Every labelled row counts once, whatever its weight.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Scores {
+    /// Wrong answers, where a probability above 0.5 is a yes.
+    pub errors: u64,
+    /// The share of wrong answers.
+    pub error_rate: Option<f64>,
+    /// The same, over the latest window.
+    pub recent_error_rate: Option<f64>,
+    /// The share of yeses at the threshold that were right.
+    pub precision: Option<f64>,
+    /// The share of positives that got a yes at the threshold.
+    pub recall: Option<f64>,
+    /// Cohen's kappa: the share of errors saved against guessing with the same rate of yeses.
+    pub kappa: Option<f64>,
+    /// The share of errors saved against repeating the last label.
+    pub temporal_kappa: Option<f64>,
+}
+
+/// The rows whose probabilities fell in one tenth of the range.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CalibrationBin {
+    /// How many there were.
+    pub rows: u64,
+    /// Their mean probability.
+    pub predicted: f64,
+    /// The share of them that were positive.
+    pub observed: f64,
+}
+
+/// Everything that was measured in a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Labelled rows.
+    pub rows: u64,
+    /// Rows that were predicted but had no label.
+    pub unlabelled_rows: u64,
+    /// Rows with the positive label.
+    pub positives: u64,
+    /// The labelled rows in the latest window.
+    pub recent_rows: u64,
+    /// The probability above which precision and recall count a yes.
+    pub threshold: f64,
+    /// The learner.
+    pub model: Scores,
+    /// Repeating the last label that had arrived.
+    pub no_change: Scores,
+    /// Giving the commonest label that had arrived.
+    pub majority: Scores,
+    /// Mean negative log-likelihood in nats, with probabilities kept 1e-15 away from 0 and 1.
+    pub log_loss: Option<f64>,
+    /// The area under the ROC curve.
+    pub auc: Option<f64>,
+    /// The area under the precision-recall curve, as average precision.
+    pub pr_auc: Option<f64>,
+    /// The tenths of the probability range that had any rows.
+    pub calibration: Vec<CalibrationBin>,
+    /// Where drift was signalled, by the rows of this run.
+    pub drifts: DriftLog,
+    /// The run over time.
+    pub curve: Curve,
+    /// The sum of `‖w_t - w_{t-1}‖²` from zero weights on, if asked for and the learner is linear.
+    pub movement: Option<f64>,
+}
+
+impl Summary {
+    /// The names of the trivial predictors that made fewer errors than the learner.
+    pub fn beaten_by(&self) -> Vec<&'static str> {
+        let rivals = [("no-change", &self.no_change), ("majority", &self.majority)];
+        rivals
+            .into_iter()
+            .filter(|(_, rival)| rival.errors < self.model.errors)
+            .map(|(name, _)| name)
+            .collect()
+    }
+}
