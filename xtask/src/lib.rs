@@ -1,0 +1,3 @@
+//! The work behind `cargo xtask`, one module per command.
+
+pub mod workspace;
