@@ -1,0 +1,127 @@
+//! LIBSVM: `label index:value index:value ...`.
+
+use stream_core::Batch;
+
+use super::Context;
+use super::text::{Parser, split_once, words};
+use crate::cell::Cell;
+use crate::error::{InputError, Result, list, quote};
+use crate::number::{self, MAX_INDEX_DIGITS};
+use crate::schema::{Key, Kind};
+use crate::{Encoder, Labels, Schema};
+
+pub(super) struct Libsvm {
+    encoder: Encoder,
+    label_is_feature: bool,
+    /// Whether every index is simply a number, with nothing to drop, hash or treat as a code.
+    is_plain: bool,
+}
+
+impl Libsvm {
+    pub(super) fn new(context: &mut Context<'_>) -> Result<Self> {
+        let Context { options, schema, .. } = context;
+        if options.label.is_some() {
+            let message =
+                "LIBSVM has no named columns, and its label comes first; leave out --label";
+            return Err(InputError::new(message));
+        }
+        let is_named = |name: &&str| number::index(name.as_bytes()).is_none();
+        let features = schema.columns.iter().filter(|column| column.kind.is_feature());
+        let named = list(features.map(|column| &*column.name).filter(is_named));
+        if !named.is_empty() {
+            return Err(InputError::new(format!(
+                "LIBSVM has numbered features, but the model was trained on the columns {named}; \
+                 give it a table with those columns"
+            )));
+        }
+        for (name, kind) in options.declared_columns() {
+            if is_named(&name) {
+                return Err(InputError::new(format!(
+                    "there is no column {}: LIBSVM's features go by their index, such as 3",
+                    quote(name)
+                )));
+            }
+            schema.declare(name, kind)?;
+        }
+        let label_is_feature = options.labels == Labels::None;
+        let mut numbered = schema.columns.iter().filter(|column| !is_named(&&*column.name));
+        let is_plain = numbered.all(|column| column.kind == Kind::Numeric)
+            && schema.hash_bits.is_none()
+            && !label_is_feature;
+        Ok(Self { encoder: Encoder::default(), label_is_feature, is_plain })
+    }
+}
+
+impl Parser for Libsvm {
+    /// Takes a known label, then ascending indices with finite values, separated by single spaces.
+    #[inline]
+    fn quick_row(&mut self, text: &[u8], schema: &mut Schema, batch: &mut Batch) -> Option<usize> {
+        if !self.is_plain {
+            return None;
+        }
+        let mut at = text.iter().position(|&byte| byte <= b' ')?;
+        let label = schema.labels.shortcut(&text[..at])?;
+        let mut lowest = 0;
+        while *text.get(at)? == b' ' {
+            let (start, mut number) = (at + 1, 0);
+            at = number::digits(text, start, &mut number);
+            if at == start {
+                continue;
+            }
+            if *text.get(at)? != b':' || at - start > MAX_INDEX_DIGITS || number < lowest {
+                return None;
+            }
+            lowest = number + 1;
+            let value;
+            (value, at) = number::leading(text, at + 1, b'.')?;
+            if value != 0.0 {
+                batch.push_number(schema.dictionary.intern_number(number).ok()?, value);
+            }
+        }
+        at += usize::from(text[at] == b'\r');
+        (*text.get(at)? == b'\n').then(|| {
+            batch.finish_row(Some(label), 1.0);
+            at + 1
+        })
+    }
+
+    fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {
+        let content = split_once(record, b'#').map_or(record, |(content, _comment)| content);
+        let mut words = words(content).peekable();
+        if words.peek().is_none() {
+            return Ok(());
+        }
+        self.encoder.clear();
+        let mut label =
+            words.next_if(|word| !word.contains(&b':')).map_or(Cell::Missing, Cell::written);
+        if self.label_is_feature {
+            self.encoder
+                .push_cell(Key::Name(b"label"), std::mem::replace(&mut label, Cell::Missing));
+        }
+        for word in words.filter(|word| !word.starts_with(b"qid:")) {
+            let (index, value) = pair(word)?;
+            self.encoder.push_cell(Key::Number(index), Cell::Number(value));
+        }
+        self.encoder.finish_row(label, schema, batch)
+    }
+}
+
+fn pair(word: &[u8]) -> Result<(u64, f64)> {
+    let fault = |what: &str| InputError::bad_row(format!("{} {what}", quote(word)));
+    let Some((index, value)) = split_once(word, b':') else {
+        return Err(fault("is not index:value; correct it, or set --format if this is not LIBSVM"));
+    };
+    let mut number = 0;
+    let length = number::digits(index, 0, &mut number);
+    if length != index.len() || !(1..=MAX_INDEX_DIGITS).contains(&length) {
+        return Err(fault("does not start with an index, a whole number of at most 18 digits"));
+    }
+    let is_missing = !value.is_empty() && Cell::written(value).is_missing();
+    match number::plain(value) {
+        _ if is_missing => Ok((number, f64::NAN)),
+        Some(value) if !value.is_infinite() => Ok((number, value)),
+        _ => Err(fault(
+            "has no finite number as its value; correct it, or write NaN if it is missing",
+        )),
+    }
+}

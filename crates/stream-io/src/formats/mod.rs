@@ -1,0 +1,69 @@
+//! The formats, and the choice among them.
+
+mod libsvm;
+mod text;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use stream_core::Batch;
+
+use crate::error::{InputError, Result};
+use crate::source::{Content, Source};
+use crate::{ReadOptions, Schema};
+
+/// What deciding how to read an input needs and changes.
+pub(crate) struct Context<'a> {
+    pub(crate) options: &'a ReadOptions,
+    pub(crate) schema: &'a mut Schema,
+    pub(crate) warnings: &'a mut Vec<String>,
+}
+
+/// Why parsing stopped.
+pub(crate) enum Stop {
+    /// The batch is full, or nothing more is at hand.
+    Paused,
+    Ended,
+}
+
+/// The rows of an open input.
+pub(crate) trait Rows: Send {
+    /// Adds the rows that are at hand, without waiting. A bad row is passed over, leaves no trace
+    /// in the schema or the batch, and is returned as the error.
+    fn parse(&mut self, schema: &mut Schema, batch: &mut Batch) -> Result<Stop>;
+
+    /// Waits until there is more to parse.
+    fn wait(&mut self) -> Result<()>;
+
+    fn take_warning(&mut self) -> Option<String> {
+        None
+    }
+}
+
+pub(crate) struct Opened {
+    pub(crate) rows: Box<dyn Rows>,
+    /// The format, in words.
+    pub(crate) format: String,
+    /// What the count of progress will reach.
+    pub(crate) total: Option<u64>,
+}
+
+/// Batches stay small enough for a core's cache.
+#[inline]
+fn is_full(batch: &Batch) -> bool {
+    batch.len() >= 2048 || batch.feature_count() >= 1 << 15
+}
+
+pub(crate) fn open(
+    source: Source,
+    name: &str,
+    context: &mut Context<'_>,
+    done: &Arc<AtomicU64>,
+) -> Result<Opened> {
+    context.schema.start_input(context.options)?;
+    let total = source.size();
+    match source.decode(context.options, Arc::clone(done))? {
+        Content::Text(lines) => Ok(Opened { total, ..text::open(lines, name, context)? }),
+        Content::Parquet(_file) => Err(InputError::new("this build cannot read Parquet")),
+    }
+}

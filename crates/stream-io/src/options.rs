@@ -1,0 +1,217 @@
+//! What to read, and how.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::schema::Kind;
+
+/// Where rows come from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// A file or a named pipe.
+    Path(PathBuf),
+    /// Standard input.
+    Stdin,
+}
+
+impl Input {
+    /// The input that a command-line argument names: `-` is standard input.
+    pub fn from_arg(arg: &Path) -> Self {
+        if arg == Path::new("-") { Self::Stdin } else { Self::Path(arg.to_owned()) }
+    }
+}
+
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Path(path) => path.display().fmt(f),
+            Self::Stdin => f.write_str("standard input"),
+        }
+    }
+}
+
+/// A file format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Format {
+    /// A label, then index:value pairs
+    Libsvm,
+    /// A table whose delimiter is found from its first rows
+    Csv,
+    /// A table separated by tabs
+    Tsv,
+    /// Weka's and MOA's format, dense or sparse
+    Arff,
+    /// Vowpal Wabbit text
+    Vw,
+    /// One JSON object a line
+    Jsonl,
+    /// Apache Parquet
+    Parquet,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Libsvm => "LIBSVM",
+            Self::Csv => "CSV",
+            Self::Tsv => "TSV",
+            Self::Arff => "ARFF",
+            Self::Vw => "Vowpal Wabbit text",
+            Self::Jsonl => "JSON Lines",
+            Self::Parquet => "Parquet",
+        })
+    }
+}
+
+/// The mark between the whole and the fractional part of a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Decimal {
+    /// 1,234.5
+    Point,
+    /// 1.234,5
+    Comma,
+}
+
+/// Whether the input holds labels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Labels {
+    /// A table must have a label column. Single rows may still lack a label.
+    #[default]
+    Required,
+    /// The label column may be absent, as when predicting.
+    Optional,
+    /// Every column is a feature.
+    None,
+}
+
+/// How to read an input. Whatever is not set is decided from the input itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(about = None, long_about = None))]
+#[serde(rename_all = "kebab-case", default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The label column. Default: the one named label, class, target or y, else the last
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = INPUT))]
+    pub label: Option<String>,
+
+    /// The label value that counts as positive; every other value is then negative
+    #[cfg_attr(feature = "clap", arg(long, value_name = "VALUE", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(allow_negative_numbers = true))]
+    pub positive: Option<String>,
+
+    /// Columns to leave out
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ','))]
+    pub drop: Vec<String>,
+
+    /// Columns whose values are categories even though they look like numbers or dates
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ','))]
+    pub categorical: Vec<String>,
+
+    /// A column of row weights: a row of weight 2 counts twice, and one of 0 is not learned
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = INPUT))]
+    pub weight: Option<String>,
+
+    /// A column that identifies each row: copied to the predictions, and not learned from
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = INPUT))]
+    pub id: Option<String>,
+
+    /// The format. Default: from the extension, else from the first rows
+    #[cfg_attr(feature = "clap", arg(long, help_heading = INPUT))]
+    pub format: Option<Format>,
+
+    /// The text encoding, such as windows-1252. Default: UTF-8, or what a byte-order mark says
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = INPUT))]
+    pub encoding: Option<String>,
+
+    /// What separates the cells of a table: one character, `tab` or `space`
+    #[cfg_attr(feature = "clap", arg(long, value_name = "CHAR", help_heading = INPUT))]
+    pub delimiter: Option<String>,
+
+    /// Whether a table starts with a row of column names. Without one, columns are named 0, 1, ...
+    #[cfg_attr(feature = "clap", arg(long, value_name = "yes|no", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(value_parser = clap::builder::BoolishValueParser::new()))]
+    #[cfg_attr(feature = "clap", arg(hide_possible_values = true))]
+    pub header: Option<bool>,
+
+    /// The decimal mark of a table's numbers
+    #[cfg_attr(feature = "clap", arg(long, value_name = "MARK", help_heading = INPUT))]
+    pub decimal: Option<Decimal>,
+
+    /// Hash features into 2^BITS buckets (1 to 30), which bounds memory for endless vocabularies
+    #[cfg_attr(feature = "clap", arg(long, value_name = "BITS", help_heading = INPUT))]
+    pub hash_bits: Option<u8>,
+
+    /// Go on past rows that cannot be read, and report their count
+    #[cfg_attr(feature = "clap", arg(long, help_heading = INPUT))]
+    pub skip_bad_rows: bool,
+
+    /// Refuse a row longer than this
+    #[cfg_attr(feature = "clap", arg(long, value_name = "BYTES", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = MAX_ROW_BYTES))]
+    pub max_row_bytes: usize,
+
+    /// Refuse an input with more distinct features than this
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = MAX_FEATURES))]
+    pub max_features: usize,
+
+    /// Whether the input holds labels. The caller's job decides this, so it is not a flag or a key.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub labels: Labels,
+}
+
+#[cfg(feature = "clap")]
+const INPUT: &str = "Reading the input";
+const MAX_ROW_BYTES: usize = 64 << 20;
+pub(crate) const MAX_FEATURES: usize = 1 << 26;
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self {
+            label: None,
+            positive: None,
+            drop: Vec::new(),
+            categorical: Vec::new(),
+            weight: None,
+            id: None,
+            format: None,
+            encoding: None,
+            delimiter: None,
+            header: None,
+            decimal: None,
+            hash_bits: None,
+            skip_bad_rows: false,
+            max_row_bytes: MAX_ROW_BYTES,
+            max_features: MAX_FEATURES,
+            labels: Labels::Required,
+        }
+    }
+}
+
+impl ReadOptions {
+    /// Every column that an option names, with the kind that the option gives it.
+    pub(crate) fn declared_columns(&self) -> impl Iterator<Item = (&str, Kind)> {
+        let lists = [
+            (&self.categorical[..], Kind::Categorical),
+            (&self.drop[..], Kind::Dropped),
+            (self.id.as_slice(), Kind::Id),
+            (self.weight.as_slice(), Kind::Weight),
+            (self.label.as_slice(), Kind::Label),
+        ];
+        lists
+            .into_iter()
+            .flat_map(|(names, kind)| names.iter().map(move |name| (name.trim(), kind)))
+    }
+}

@@ -1,0 +1,221 @@
+//! Batches of rows from any input.
+
+use std::io::Read;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use stream_core::Batch;
+
+use crate::error::{InputError, Result};
+use crate::formats::{self, Context, Rows, Stop};
+use crate::source::Source;
+use crate::{Input, Labels, ReadOptions, Schema};
+
+/// What a reader has learned so far, for any thread to see. Nothing waits for input while it holds
+/// one of these locks.
+#[derive(Default)]
+pub(crate) struct Status {
+    schema: Mutex<Schema>,
+    warnings: Mutex<Vec<String>>,
+    skipped_rows: AtomicU64,
+    done: Arc<AtomicU64>,
+    total: Option<u64>,
+    decisions: Vec<String>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Status {
+    pub(crate) fn decisions(&self) -> Vec<String> {
+        self.decisions.clone()
+    }
+
+    pub(crate) fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.warnings))
+    }
+
+    pub(crate) fn skipped_rows(&self) -> u64 {
+        self.skipped_rows.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn progress(&self) -> (u64, Option<u64>) {
+        (self.done.load(Ordering::Relaxed), self.total)
+    }
+
+    pub(crate) fn schema(&self) -> Schema {
+        lock(&self.schema).clone()
+    }
+}
+
+/// Reads rows in order, in memory that follows the number of features and never the input's length.
+pub struct Reader {
+    name: String,
+    rows: Box<dyn Rows>,
+    pub(crate) status: Arc<Status>,
+    skip_bad_rows: bool,
+    /// The rows that opening read, in order to say which class is positive.
+    first: Option<Batch>,
+    /// Set once there are no more rows. An error waits here while the rows before it are delivered.
+    outcome: Option<Result<()>>,
+}
+
+impl Reader {
+    /// Opens an input and decides how to read it, which on a pipe waits for the first row.
+    /// `known` is the schema of the model that the rows are for, if it has seen any.
+    pub fn open(input: &Input, options: &ReadOptions, known: Option<Schema>) -> Result<Self> {
+        let name = input.to_string();
+        let source = Source::open(input).map_err(|error| error.in_input(&name))?;
+        Self::start(source, &name, options, known)
+    }
+
+    /// Reads `bytes` as if they were a file called `name`.
+    pub fn from_read(
+        bytes: impl Read + Send + 'static,
+        name: &str,
+        options: &ReadOptions,
+        known: Option<Schema>,
+    ) -> Result<Self> {
+        let source = Source { bytes: Box::new(bytes), is_pipe: false, file: None };
+        Self::start(source, name, options, known)
+    }
+
+    /// As [`from_read`](Self::from_read), for bytes that arrive in their own time. Format and
+    /// column kinds are decided from the rows that have arrived.
+    pub fn from_pipe(
+        bytes: impl Read + Send + 'static,
+        name: &str,
+        options: &ReadOptions,
+        known: Option<Schema>,
+    ) -> Result<Self> {
+        let source = Source { bytes: Box::new(bytes), is_pipe: true, file: None };
+        Self::start(source, name, options, known)
+    }
+
+    fn start(
+        source: Source,
+        name: &str,
+        options: &ReadOptions,
+        known: Option<Schema>,
+    ) -> Result<Self> {
+        let (mut schema, mut warnings) = (known.unwrap_or_default(), Vec::new());
+        let done = Arc::<AtomicU64>::default();
+        let mut context = Context { options, schema: &mut schema, warnings: &mut warnings };
+        let opened = formats::open(source, name, &mut context, &done);
+        let opened = opened.map_err(|error| error.in_input(name))?;
+        let mut reader = Self {
+            name: name.to_owned(),
+            rows: opened.rows,
+            status: Arc::new(Status {
+                schema: Mutex::new(schema),
+                warnings: Mutex::new(warnings),
+                done,
+                total: opened.total,
+                ..Status::default()
+            }),
+            skip_bad_rows: options.skip_bad_rows,
+            first: None,
+            outcome: None,
+        };
+        let mut first = Batch::default();
+        reader.parse_at_hand(&mut first);
+        reader.first = Some(first).filter(|batch| !batch.is_empty());
+
+        let columns = lock(&reader.status.schema).describe_columns(options.labels != Labels::None);
+        let lines = [("format".to_owned(), opened.format)].into_iter().chain(columns);
+        Arc::get_mut(&mut reader.status).expect("not shared yet").decisions =
+            lines.map(|(heading, value)| format!("{heading}: {value}")).collect();
+        Ok(reader)
+    }
+
+    /// Replaces the contents of `batch` with the next rows, and says whether there were any.
+    ///
+    /// It waits for input only while it has no row to give. The rows before a fault are delivered
+    /// first, and the error comes with the next call.
+    pub fn fill(&mut self, batch: &mut Batch) -> Result<bool> {
+        batch.clear();
+        if let Some(first) = self.first.take() {
+            *batch = first;
+        }
+        while batch.is_empty() {
+            if let Some(outcome) = &self.outcome {
+                return outcome.clone().map(|()| false);
+            }
+            let was_usual = lock(&self.status.schema).labels.is_usual();
+            self.parse_at_hand(batch);
+            let schema = lock(&self.status.schema);
+            if was_usual && !schema.labels.is_usual() {
+                self.warn(format!("the positive class is {}", schema.labels.describe()));
+            }
+            drop(schema);
+            if batch.is_empty()
+                && self.outcome.is_none()
+                && let Err(error) = self.rows.wait()
+            {
+                self.outcome = Some(Err(error.in_input(&self.name)));
+            }
+        }
+        Ok(true)
+    }
+
+    fn parse_at_hand(&mut self, batch: &mut Batch) {
+        let mut schema = lock(&self.status.schema);
+        loop {
+            match self.rows.parse(&mut schema, batch) {
+                Ok(Stop::Paused) => {}
+                Ok(Stop::Ended) => {
+                    lock(&self.status.warnings).extend(schema.labels.positive_never_met());
+                    self.outcome = Some(Ok(()));
+                }
+                Err(error) if error.is_bad_row() && self.skip_bad_rows => {
+                    self.skip(error);
+                    continue;
+                }
+                Err(error) => {
+                    self.outcome = Some(Err(error.in_input(&self.name).offering_to_skip()))
+                }
+            }
+            lock(&self.status.warnings).extend(self.rows.take_warning());
+            return;
+        }
+    }
+
+    fn skip(&self, error: InputError) {
+        const MAX_SHOWN: u64 = 5;
+        match self.status.skipped_rows.fetch_add(1, Ordering::Relaxed) {
+            0..MAX_SHOWN => self.warn(format!("skipped {}", error.in_input(&self.name))),
+            MAX_SHOWN => self.warn("further bad rows are counted and not shown".to_owned()),
+            _ => {}
+        }
+    }
+
+    fn warn(&self, warning: String) {
+        lock(&self.status.warnings).push(warning);
+    }
+
+    /// What was decided at the start, as short lines: format, label, positive class, columns.
+    pub fn decisions(&self) -> Vec<String> {
+        self.status.decisions()
+    }
+
+    /// The warnings since the last call.
+    pub fn take_warnings(&self) -> Vec<String> {
+        self.status.take_warnings()
+    }
+
+    /// How many bad rows have been passed over.
+    pub fn skipped_rows(&self) -> u64 {
+        self.status.skipped_rows()
+    }
+
+    /// How much has been read, and of how much if that is known: stored bytes, or rows of Parquet.
+    pub fn progress(&self) -> (u64, Option<u64>) {
+        self.status.progress()
+    }
+
+    /// A copy of the schema, which covers at least the rows delivered so far.
+    pub fn schema(&self) -> Schema {
+        self.status.schema()
+    }
+}

@@ -1,0 +1,200 @@
+//! Which label value is positive.
+//!
+//! The first label decides, so that a file, a slow pipe and a run that is resumed after any row
+//! all agree: it is positive if it is a usual word for that, and otherwise negative. The next
+//! distinct value takes the other side.
+
+use std::fmt;
+
+use stream_core::Label;
+
+use crate::cell::Cell;
+use crate::error::{InputError, Result, quote, utf8};
+
+const POSITIVE_WORDS: &[&str] = &["true", "t", "yes", "y", "up", "on", "positive", "pos", "spam"];
+const NEGATIVE_WORDS: &[&str] = &["false", "f", "no", "n", "down", "off", "negative", "neg", "ham"];
+
+/// A label value. Numbers compare as numbers, and words in any letter case.
+#[derive(Clone, Debug)]
+pub(super) struct Class {
+    pub(super) spelling: String,
+    folded: String,
+}
+
+impl Class {
+    pub(super) fn new(cell: Cell<'_>) -> Result<Self> {
+        let spelling = utf8(&cell.text())?.trim().to_owned();
+        let folded = match cell.as_number() {
+            Some(number) if number.is_finite() && !matches!(cell, Cell::Flag(_)) => {
+                (number + 0.0).to_string()
+            }
+            _ => spelling.to_lowercase(),
+        };
+        Ok(Self { spelling, folded })
+    }
+
+    /// The side that the value takes by common usage.
+    fn usual_side(&self) -> Option<Label> {
+        let word = self.folded.as_str();
+        if word == "1" || POSITIVE_WORDS.contains(&word) {
+            Some(true)
+        } else {
+            (word == "0" || word == "-1" || NEGATIVE_WORDS.contains(&word)).then_some(false)
+        }
+    }
+}
+
+impl PartialEq for Class {
+    fn eq(&self, other: &Self) -> bool {
+        self.folded == other.folded
+    }
+}
+
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&quote(&self.spelling))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LabelMap {
+    /// The negative class and the positive one, as far as they have been seen.
+    pub(super) classes: [Option<Class>; 2],
+    /// Whether every value but the positive one is negative.
+    pub(super) one_against_rest: bool,
+    /// The classes as this input spells them, which may be `true` where an earlier one had `1`.
+    met: [Option<Class>; 2],
+    /// Texts that have been resolved before.
+    shortcuts: Vec<(Box<[u8]>, Label)>,
+}
+
+impl LabelMap {
+    pub(super) fn start_input(&mut self, positive: Option<&str>) -> Result<()> {
+        self.met = [None, None];
+        self.shortcuts.clear();
+        let Some(positive) = positive else {
+            return Ok(());
+        };
+        let class = Class::new(Cell::Text(positive.as_bytes()))?;
+        if self.classes != [None, None] && self.side_of(&class) != Some(true) {
+            return Err(InputError::new(format!(
+                "--positive {class} contradicts the model, whose positive class is {}; \
+                 leave the option out, or start a new model",
+                self.describe()
+            )));
+        }
+        self.classes[1] = Some(class);
+        self.one_against_rest = true;
+        Ok(())
+    }
+
+    /// The label of a text that has been resolved before.
+    #[inline]
+    pub(crate) fn shortcut(&self, text: &[u8]) -> Option<Label> {
+        // Labels are a few bytes long, for which a call to memcmp costs more than the loop.
+        let same =
+            |known: &[u8]| known.len() == text.len() && known.iter().zip(text).all(|(a, b)| a == b);
+        self.shortcuts.iter().find(|(known, _)| same(known)).map(|&(_, label)| label)
+    }
+
+    /// The label that `cell` gives a row. An error changes nothing.
+    pub(crate) fn resolve(&mut self, cell: Cell<'_>) -> Result<Option<Label>> {
+        const MAX_SHORTCUTS: usize = 16;
+        if cell.is_missing() {
+            return Ok(None);
+        }
+        let text = match cell {
+            Cell::Number(0.0) => b"0".into(),
+            Cell::Number(1.0) => b"1".into(),
+            _ => cell.text(),
+        };
+        if let Some(label) = self.shortcut(&text) {
+            return Ok(Some(label));
+        }
+        if cell.as_number().is_some_and(f64::is_infinite) {
+            return Err(InputError::bad_row(format!("{} is not a label; correct it", quote(text))));
+        }
+        let class = Class::new(cell)?;
+        let side = self.side_of(&class).ok_or_else(|| self.third_value(&class))?;
+        if !self.one_against_rest {
+            self.classes[usize::from(side)].get_or_insert_with(|| class.clone());
+        }
+        self.met[usize::from(side)].get_or_insert(class);
+        if self.shortcuts.len() < MAX_SHORTCUTS {
+            self.shortcuts.push((text.into(), side));
+        }
+        Ok(Some(side))
+    }
+
+    fn side_of(&self, class: &Class) -> Option<Label> {
+        let holder = |side: Label| {
+            self.met[usize::from(side)].as_ref().or(self.classes[usize::from(side)].as_ref())
+        };
+        if let Some(side) = [true, false].into_iter().find(|&side| holder(side) == Some(class)) {
+            return Some(side);
+        }
+        if let Some(side) = class.usual_side()
+            && self.met[usize::from(side)].is_none()
+            && holder(side).is_some_and(|known| known.usual_side() == Some(side))
+            && !self.one_against_rest
+        {
+            return Some(side);
+        }
+        match &self.classes {
+            _ if self.one_against_rest => Some(false),
+            [None, None] => Some(class.usual_side().unwrap_or(false)),
+            [None, Some(_)] => Some(false),
+            [Some(_), None] => Some(true),
+            [Some(_), Some(_)] => None,
+        }
+    }
+
+    fn third_value(&self, class: &Class) -> InputError {
+        let known =
+            (0..2).filter_map(|side| self.met[side].as_ref().or(self.classes[side].as_ref()));
+        let known: Vec<String> = known.map(Class::to_string).collect();
+        InputError::bad_row(format!(
+            "the label has more than two classes: {} and {class}; choose one to tell from the rest \
+             with --positive VALUE, or another column with --label",
+            known.join(", ")
+        ))
+    }
+
+    pub(crate) fn describe(&self) -> String {
+        match &self.classes {
+            [_, Some(positive)] if self.one_against_rest => {
+                format!("{positive} (every other value is negative)")
+            }
+            [Some(negative), Some(positive)] if self.is_usual() => {
+                format!("{positive} ({negative} is negative)")
+            }
+            [Some(negative), Some(positive)] => {
+                format!("{positive} ({negative} is negative, by their order; --positive chooses)")
+            }
+            [None, Some(positive)] => positive.to_string(),
+            [Some(negative), None] => format!("whichever value is not {negative}"),
+            [None, None] => "not known, as no label has been seen".to_owned(),
+        }
+    }
+
+    /// Whether the sides are those that anyone would expect, or were chosen by the user.
+    pub(crate) fn is_usual(&self) -> bool {
+        let [Some(negative), Some(positive)] = &self.classes else {
+            return true;
+        };
+        match (negative.usual_side(), positive.usual_side()) {
+            (Some(true), _) | (_, Some(false)) | (None, None) => self.one_against_rest,
+            _ => true,
+        }
+    }
+
+    /// A warning for an input that has ended without the value that `--positive` names.
+    pub(crate) fn positive_never_met(&self) -> Option<String> {
+        match (&self.classes[1], &self.met) {
+            (Some(positive), [Some(other), None]) if self.one_against_rest => Some(format!(
+                "no row has the positive label {positive}; the first label is {other}"
+            )),
+            _ => None,
+        }
+    }
+}
