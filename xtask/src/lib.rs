@@ -1,3 +1,4 @@
 //! The work behind `cargo xtask`, one module per command.
 
+pub mod data;
 pub mod workspace;
