@@ -15,6 +15,7 @@ mod definition;
 mod generator;
 mod paper;
 mod stream;
+mod survey;
 pub mod toml_file;
 
 pub use definition::{Definition, DefinitionError};
@@ -24,7 +25,8 @@ pub use stream::Stream;
 /// Every generator that a definition may name.
 pub fn generators() -> Vec<&'static GeneratorEntry> {
     let families = [
-        paper::GENERATORS, // The FTRL-ADP paper's.
+        paper::GENERATORS,  // The FTRL-ADP paper's.
+        survey::GENERATORS, // Those that show why each way of forgetting exists.
     ];
     families.into_iter().flatten().collect()
 }
