@@ -3,6 +3,7 @@
 //! [`Prequential`] is the one loop that the command line, experiments and Python all use. It feeds
 //! a [`Scorecard`], whose memory does not grow with the stream.
 
+mod criterion;
 mod curve;
 mod drift_log;
 mod late_labels;
@@ -13,6 +14,7 @@ pub mod stats;
 mod summary;
 mod tally;
 
+pub use criterion::Criterion;
 pub use curve::{Curve, CurvePoint};
 pub use drift_log::DriftLog;
 pub use prequential::{Prequential, Step};
