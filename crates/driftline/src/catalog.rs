@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use stream_core::{Catalog, Detector, Learner, SpecError};
 
+/// The learner to use when none is named.
+pub const DEFAULT_LEARNER: &str = "auto";
+
 static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     Catalog::default()
         .with_learners(tracker::LEARNERS)

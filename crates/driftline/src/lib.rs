@@ -1,6 +1,41 @@
 //! Learn yes/no predictions from data streams whose rules change.
+//!
+//! [`learner`] builds any learner by name, and learns rows that you put together yourself:
+//!
+//! ```
+//! use driftline::{Example, RowBuf};
+//!
+//! let mut model = driftline::learner("ftrl-adp:l1=0.5")?;
+//! for step in 0..200 {
+//!     let temperature = f64::from(step % 10) - 4.5;
+//!     let row = RowBuf::from_dense(&[temperature]);
+//!     model.learn(Example::new(row.as_row(), temperature > 0.0));
+//! }
+//! assert!(model.predict(RowBuf::from_dense(&[3.0]).as_row()) > 0.9);
+//! # Ok::<(), driftline::SpecError>(())
+//! ```
+//!
+//! A [`Model`] is a learner with the meaning of its features, which can be scored on a file
+//! ([`io`], [`eval`]), saved and loaded. An [`experiment`] compares many learners on many streams.
 
 mod catalog;
+mod contest;
+mod error;
+pub mod experiment;
+mod model;
+mod model_file;
+mod whole_file;
 
-pub use catalog::{catalog, detector, learner};
+pub use catalog::{DEFAULT_LEARNER, catalog, detector, learner};
+pub use contest::{Contest, Finish, Measured};
+pub use error::Error;
+pub use eval;
+pub use model::Model;
+pub use model_file::ModelError;
 pub use stream_core::*;
+pub use stream_io as io;
+pub use synth;
+pub use whole_file::WholeFile;
+
+/// The version of driftline.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -58,6 +58,11 @@ impl<'a> StateReader<'a> {
         Self { rest: bytes, feature_count }
     }
 
+    /// The same reader, once the number of features has been read from it.
+    pub fn with_feature_count(self, feature_count: usize) -> Self {
+        Self { feature_count, ..self }
+    }
+
     /// The next value.
     pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, StateError> {
         let (value, rest) =

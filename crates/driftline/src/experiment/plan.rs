@@ -1,0 +1,136 @@
+//! A checked experiment, and the runs that it is made of.
+
+use std::collections::HashSet;
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use eval::Scoring;
+use sha2::{Digest, Sha256};
+use synth::toml_file::{TomlError, TomlFile};
+use toml::Spanned;
+
+use super::definition::ExperimentFile;
+use super::{LearnerPlan, Source, StreamPlan, learners, streams};
+use crate::{Error, VERSION};
+
+const DEFAULT_REPEATS: u32 = 10;
+/// Every run's results are held in memory, at about 15 kB each.
+const MAX_RUNS: usize = 1_000_000;
+
+/// Streams, learners and seeds, all found to be usable.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Experiment {
+    /// The heading of its report.
+    pub title: String,
+    /// The seed from which each run's derives.
+    pub seed: u64,
+    /// The number of draws of each generated stream.
+    pub repeats: u32,
+    /// How many rows late each label arrives.
+    pub delay: u64,
+    /// What is measured.
+    pub scoring: Scoring,
+    /// The streams, in the file's order.
+    pub streams: Vec<StreamPlan>,
+    /// The learners, in the file's order.
+    pub learners: Vec<LearnerPlan>,
+}
+
+/// One run, by position in its experiment.
+#[derive(Clone, Copy)]
+pub struct RunId {
+    pub stream: usize,
+    pub repeat: u32,
+    pub learner: usize,
+}
+
+impl Experiment {
+    /// Reads and checks an experiment's file. Relative paths in it start at its folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let text = fs::read_to_string(path).map_err(Error::file("read", path))?;
+        Self::parse(&path.display().to_string(), &text, |file| Some(path.parent()?.join(file)))
+    }
+
+    /// Checks the `text` of an experiment, which messages call `name`. `locate` finds each file that
+    /// it names, or returns `None` to leave that stream out.
+    pub fn parse(name: &str, text: &str, locate: impl Fn(&Path) -> Option<PathBuf>) -> Result<Self, Error> {
+        let file = TomlFile { name, text };
+        let parsed: ExperimentFile = file.parse()?;
+        let repeats_span = parsed.repeats.as_ref().map_or(0..0, Spanned::span);
+        let mut scoring = Scoring::default();
+        scoring.movement = parsed.movement;
+        scoring.curve_points = parsed.curve_points.map_or(scoring.curve_points, usize::from);
+        let experiment = Self {
+            title: parsed.title.unwrap_or_else(|| Path::new(name).file_stem().unwrap_or_default().display().to_string()),
+            seed: parsed.seed,
+            repeats: parsed.repeats.map_or(DEFAULT_REPEATS, |repeats| repeats.get_ref().get()),
+            delay: parsed.delay,
+            scoring,
+            learners: plan_each(file, "learner", parsed.learners, |entry| learners::plan(file, entry), |plan| &plan.name)?,
+            streams: plan_each(file, "stream", parsed.streams, |entry| streams::plan(file, entry, &locate), |plan| &plan.name)?,
+        };
+        if experiment.run_count() > MAX_RUNS {
+            let message = format!("{} runs are more than the {MAX_RUNS} that fit in one experiment", experiment.run_count());
+            return Err(file.error(repeats_span, message).into());
+        }
+        Ok(experiment)
+    }
+
+    /// The number of runs in all.
+    pub fn run_count(&self) -> usize {
+        self.streams.iter().map(|stream| self.repeats_of(stream).len()).sum::<usize>() * self.learners.len()
+    }
+
+    fn repeats_of(&self, stream: &StreamPlan) -> Range<u32> {
+        0..if matches!(stream.source, Source::Generated(_)) { self.repeats } else { 1 }
+    }
+
+    /// The seed of one draw of a stream, with repeats counted from 0. All learners see the same draw.
+    pub fn seed_of(&self, stream: &str, repeat: u32) -> u64 {
+        let digest = Sha256::digest(format!("{} {repeat} {stream}", self.seed));
+        // 48 bits survive a spreadsheet, and JSON read as floating point.
+        digest[..6].iter().fold(0, |seed, &byte| seed << 8 | u64::from(byte))
+    }
+
+    /// Every run, with those that share their rows side by side.
+    pub(super) fn run_ids(&self) -> impl Iterator<Item = RunId> {
+        let draws = self.streams.iter().enumerate().flat_map(|(stream, plan)| self.repeats_of(plan).map(move |repeat| (stream, repeat)));
+        draws.flat_map(|(stream, repeat)| (0..self.learners.len()).map(move |learner| RunId { stream, repeat, learner }))
+    }
+
+    /// A digest of all that a run's result depends on, so that a stored one is never stale.
+    pub(super) fn fingerprint(&self, id: RunId) -> String {
+        let (stream, learner) = (&self.streams[id.stream], &self.learners[id.learner]);
+        let names = (VERSION, &stream.name, &learner.name, id.repeat);
+        let inputs = (stream.source.identity(), self.seed, &learner.recipe, self.delay, self.scoring);
+        format!("{:x}", Sha256::digest(format!("{names:?} {inputs:?}")))
+    }
+}
+
+/// Plans each entry of a list, and refuses an empty list or a name that is used twice.
+fn plan_each<Entry, Plans: IntoIterator>(
+    file: TomlFile<'_>,
+    kind: &str,
+    entries: Spanned<Vec<Spanned<Entry>>>,
+    plan: impl Fn(Spanned<Entry>) -> Result<Plans, TomlError>,
+    name_of: fn(&Plans::Item) -> &String,
+) -> Result<Vec<Plans::Item>, TomlError> {
+    if entries.get_ref().is_empty() {
+        return Err(file.error(entries.span(), format!("an experiment needs at least one {kind}")));
+    }
+    let (mut plans, mut names) = (Vec::new(), HashSet::new());
+    for entry in entries.into_inner() {
+        let span = entry.span();
+        for plan in plan(entry)? {
+            if !names.insert(name_of(&plan).clone()) {
+                let message = format!("the {kind} `{}` is listed twice; remove one or give it a `name`", name_of(&plan));
+                return Err(file.error(span, message));
+            }
+            plans.push(plan);
+        }
+    }
+    Ok(plans)
+}

@@ -1,0 +1,110 @@
+//! Carries out an experiment's runs, in parallel.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::prelude::*;
+
+use super::journal::{self, Journal};
+use super::plan::RunId;
+use super::{Experiment, Results, Run, Shard, Source};
+use crate::{Contest, Error, Finish};
+
+/// Learners share one pass over the rows, but only so many are in memory together.
+const LEARNERS_PER_PASS: usize = 8;
+
+/// How to carry out an experiment. None of this changes its results.
+#[derive(Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Runner<'a> {
+    /// The number of threads; 0 for one per core.
+    pub threads: usize,
+    /// Which share of the runs to do.
+    pub shard: Shard,
+    /// A folder in which finished runs are kept, and from which they are taken instead of redone.
+    pub out: Option<&'a Path>,
+    /// Called with the number of runs, each time that some finish or are found finished.
+    pub progress: Option<&'a (dyn Fn(u64) + Sync)>,
+    /// Set from another thread to give up.
+    pub stop: Option<&'a AtomicBool>,
+}
+
+impl Runner<'_> {
+    /// The number of runs in this runner's share.
+    pub fn run_count(&self, experiment: &Experiment) -> usize {
+        (0..experiment.run_count()).filter(|&position| self.shard.has(position)).count()
+    }
+
+    /// Does this runner's share of the runs. One that fails is recorded as failed, and tried again
+    /// the next time.
+    pub fn run(&self, experiment: &Experiment) -> Result<Results, Error> {
+        let _span = tracing::info_span!("experiment", title = experiment.title).entered();
+        let share = experiment.run_ids().enumerate().filter(|(position, _)| self.shard.has(*position));
+        let mut to_do: Vec<(RunId, String)> = share.map(|(_, id)| (id, experiment.fingerprint(id))).collect();
+
+        let journal = self.out.map(|out| Journal::open(out, self.shard)).transpose()?;
+        let mut done = HashMap::new();
+        if let Some(out) = self.out {
+            let wanted: HashSet<&str> = to_do.iter().map(|(_, fingerprint)| fingerprint.as_str()).collect();
+            journal::read(out, |fingerprint| wanted.contains(fingerprint), &mut done)?;
+            done.retain(|_, run| run.measured().is_some());
+        }
+        to_do.retain(|(_, fingerprint)| !done.contains_key(fingerprint));
+        self.advance(done.len());
+
+        let draws = to_do.chunk_by(|(a, _), (b, _)| (a.stream, a.repeat) == (b.stream, b.repeat));
+        let passes: Vec<_> = draws.flat_map(|draw| draw.chunks(LEARNERS_PER_PASS)).collect();
+        let carry_out = |pass| {
+            let runs = self.pass(experiment, pass)?;
+            if let Some(journal) = &journal {
+                runs.iter().try_for_each(|run| journal.append(run))?;
+            }
+            self.advance(runs.len());
+            Ok(runs)
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
+        let pool = pool.map_err(|error| Error::Experiment(format!("cannot start the threads: {error}")))?;
+        let fresh: Vec<Vec<Run>> =
+            pool.install(|| passes.into_par_iter().with_max_len(1).map(carry_out).collect::<Result<_, Error>>())?;
+        let reused = done.len();
+        Ok(Results::in_order(experiment, done.into_values().chain(fresh.into_iter().flatten()), reused))
+    }
+
+    /// Runs learners that share a stream and a repeat.
+    fn pass(&self, experiment: &Experiment, runs: &[(RunId, String)]) -> Result<Vec<Run>, Error> {
+        let (stream, repeat) = (&experiment.streams[runs[0].0.stream], runs[0].0.repeat);
+        let _span = tracing::debug_span!("pass", stream = stream.name, repeat, learners = runs.len()).entered();
+        let seed = experiment.seed_of(&stream.name, repeat);
+        let learners = runs.iter().map(|(id, _)| experiment.learners[id.learner].recipe.build());
+        let mut contest = Contest::new(learners, experiment.delay, experiment.scoring);
+        let poured = stream.source.pour(seed, |batch| {
+            contest.feed(batch);
+            !self.stopped()
+        });
+        if self.stopped() {
+            return Err(Error::Experiment("the experiment was stopped".to_owned()));
+        }
+        let record = |((id, fingerprint), finish): (&(RunId, String), Finish)| Run {
+            stream: stream.name.clone(),
+            learner: experiment.learners[id.learner].name.clone(),
+            repeat,
+            seed: matches!(stream.source, Source::Generated(_)).then_some(seed),
+            change_points: poured.as_ref().cloned().unwrap_or_default(),
+            outcome: poured.as_ref().map_err(ToString::to_string).and(finish.outcome),
+            seconds: finish.seconds,
+            fingerprint: fingerprint.clone(),
+        };
+        Ok(runs.iter().zip(contest.finish()).map(record).collect())
+    }
+
+    fn stopped(&self) -> bool {
+        self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
+    }
+
+    fn advance(&self, runs: usize) {
+        if let Some(progress) = self.progress {
+            progress(runs as u64);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The streams of an experiment: generated, or read from files.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+use stream_core::{Batch, Spec};
+use stream_io::{Input, InputError, ReadOptions, Reader};
+use synth::toml_file::{TomlError, TomlFile};
+use synth::{ChangePoint, Definition};
+use toml::Spanned;
+
+use super::definition::{StreamTable, TextOr};
+
+/// One stream of an experiment.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StreamPlan {
+    /// What results call it. The seeds of a generated stream derive from this.
+    pub name: String,
+    /// Where its rows come from.
+    pub source: Source,
+}
+
+/// Where a stream's rows come from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Source {
+    /// A generator, drawn afresh for each repeat.
+    Generated(Definition),
+    /// A file, which is run once because every repeat would be the same.
+    #[non_exhaustive]
+    File {
+        /// Where it is.
+        path: PathBuf,
+        /// How it is read.
+        options: Box<ReadOptions>,
+        /// The SHA-256 of its bytes when the experiment was loaded, in hexadecimal.
+        checksum: String,
+    },
+}
+
+/// Finds a file that an experiment names; `None` leaves its stream out.
+pub type Locate<'a> = &'a dyn Fn(&Path) -> Option<PathBuf>;
+
+pub fn plan(
+    file: TomlFile<'_>,
+    entry: Spanned<TextOr<StreamTable>>,
+    locate: Locate<'_>,
+) -> Result<Option<StreamPlan>, TomlError> {
+    let span = entry.span();
+    let table = match entry.into_inner() {
+        TextOr::Table(table) => table,
+        TextOr::Text(text) if names_a_data_file(&text) => {
+            StreamTable { file: Some(Spanned::new(span.clone(), text.into())), ..Default::default() }
+        }
+        TextOr::Text(text) => StreamTable { generator: Some(Spanned::new(span.clone(), text)), ..Default::default() },
+    };
+    let (default_name, source) = match (table.generator, table.file, table.read) {
+        (Some(spec), None, None) => {
+            let source = generated(spec.get_ref(), locate).map_err(|error| file.error(spec.span(), error))?;
+            (spec.into_inner(), source)
+        }
+        (None, Some(path), options) => {
+            let source = locate(path.get_ref()).map(|found| from_file(found, options.unwrap_or_default()));
+            (path.get_ref().display().to_string(), source.transpose().map_err(|error| file.error(path.span(), error))?)
+        }
+        _ => return Err(file.error(span, "a stream has either `generator`, or `file` and perhaps `read`")),
+    };
+    Ok(source.map(|source| StreamPlan { name: table.name.unwrap_or(default_name), source }))
+}
+
+/// No generator's name has a dot or a slash, and a definition's file ends in `.toml`.
+fn names_a_data_file(text: &str) -> bool {
+    let name = text.split(':').next().unwrap_or(text);
+    !name.ends_with(".toml") && (name.contains(['.', '/']) || Path::new(text).is_absolute())
+}
+
+fn generated(spec: &str, locate: Locate<'_>) -> Result<Option<Source>, Box<dyn std::error::Error>> {
+    let overrides: Spec = spec.parse()?;
+    let name = overrides.name();
+    if !name.ends_with(".toml") {
+        return Ok(Some(Source::Generated(Definition::builtin(spec)?)));
+    }
+    let Some(path) = locate(Path::new(name)) else { return Ok(None) };
+    let text = fs::read_to_string(&path).map_err(|error| unreadable(&path, &error))?;
+    Ok(Some(Source::Generated(Definition::from_toml(TomlFile { name, text: &text }, &overrides)?)))
+}
+
+fn from_file(path: PathBuf, options: ReadOptions) -> Result<Source, Box<dyn std::error::Error>> {
+    let mut hasher = Sha256::new();
+    let hashed = File::open(&path).and_then(|mut file| io::copy(&mut file, &mut hasher));
+    hashed.map_err(|error| unreadable(&path, &error))?;
+    // Finds a wrong column name or format now, before any run has started.
+    Reader::open(&Input::Path(path.clone()), &options, None)?;
+    Ok(Source::File { path, options: Box::new(options), checksum: format!("{:x}", hasher.finalize()) })
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> String {
+    format!("cannot read {}: {error}; a relative path starts at the experiment's folder", path.display())
+}
+
+impl Source {
+    /// Hands each batch to `take` until that returns false, then gives the true change points.
+    pub(super) fn pour(&self, seed: u64, mut take: impl FnMut(&Batch) -> bool) -> Result<Vec<ChangePoint>, InputError> {
+        let mut batch = Batch::default();
+        match self {
+            Self::Generated(definition) => {
+                let mut stream = definition.stream(seed);
+                while stream.fill(&mut batch) && take(&batch) {}
+                Ok(stream.change_points())
+            }
+            Self::File { path, options, .. } => {
+                let mut reader = Reader::open(&Input::Path(path.clone()), options, None)?;
+                while reader.fill(&mut batch)? && take(&batch) {}
+                Ok(Vec::new())
+            }
+        }
+    }
+
+    /// All that the rows depend on, but for the seed.
+    pub(super) fn identity(&self) -> String {
+        match self {
+            Self::Generated(definition) => definition.spec().to_string(),
+            // The name counts too, because its extension picks the format.
+            Self::File { path, options, checksum } => format!("{checksum} {:?} {options:?}", path.file_name()),
+        }
+    }
+}
