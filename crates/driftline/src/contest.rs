@@ -41,7 +41,11 @@ pub struct Finish {
 
 impl Contest {
     /// A contest in which every label arrives `delay` rows late.
-    pub fn new(learners: impl IntoIterator<Item = Box<dyn Learner>>, delay: u64, scoring: Scoring) -> Self {
+    pub fn new(
+        learners: impl IntoIterator<Item = Box<dyn Learner>>,
+        delay: u64,
+        scoring: Scoring,
+    ) -> Self {
         let entrant = |learner| Entrant {
             prequential: Prequential::new(learner, delay),
             scorecard: Scorecard::new(scoring),
@@ -58,7 +62,10 @@ impl Contest {
             let turn = || entrant.prequential.run(batch.iter(), &mut entrant.scorecard, |_| {});
             entrant.failure = catch_unwind(AssertUnwindSafe(turn)).err().map(|panic| {
                 let message = panic.downcast_ref::<String>().map(String::as_str);
-                format!("the learner panicked: {}", message.or(panic.downcast_ref().copied()).unwrap_or("?"))
+                format!(
+                    "the learner panicked: {}",
+                    message.or(panic.downcast_ref().copied()).unwrap_or("?")
+                )
             });
             entrant.elapsed += start.elapsed();
         }
@@ -72,7 +79,10 @@ impl Contest {
                 summary: scorecard.summary(learner),
                 model_bytes: StateWriter::bytes_of(learner).len() as u64,
             };
-            Finish { outcome: failure.map_or_else(|| Ok(measure()), Err), seconds: elapsed.as_secs_f64() }
+            Finish {
+                outcome: failure.map_or_else(|| Ok(measure()), Err),
+                seconds: elapsed.as_secs_f64(),
+            }
         };
         self.entrants.into_iter().map(finish).collect()
     }

@@ -18,7 +18,11 @@ impl Model {
     /// A model that has seen nothing, from a spec such as `auto` or `ftrl-dp:decay=0.8`.
     pub fn new(spec: &str) -> Result<Self, SpecError> {
         let recipe = catalog().learner(spec)?;
-        Ok(Self { prequential: Prequential::new(recipe.build(), 0), recipe, schema: Schema::default() })
+        Ok(Self {
+            prequential: Prequential::new(recipe.build(), 0),
+            recipe,
+            schema: Schema::default(),
+        })
     }
 
     /// The learner's name and parameters.
@@ -59,9 +63,11 @@ impl Model {
     /// Up to `count` features by falling size of weight, with their names, if the learner is linear.
     pub fn strongest_features(&self, count: usize) -> Option<Vec<(String, f64)>> {
         let weights = self.learner().weights()?.features;
-        let mut features: Vec<(u32, f64)> = (0..).zip(weights).filter(|(_, weight)| *weight != 0.0).collect();
+        let mut features: Vec<(u32, f64)> =
+            (0..).zip(weights).filter(|(_, weight)| *weight != 0.0).collect();
         features.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-        let named = features.into_iter().map(|(index, weight)| (self.schema.feature_name(index), weight));
+        let named =
+            features.into_iter().map(|(index, weight)| (self.schema.feature_name(index), weight));
         Some(named.take(count).collect())
     }
 }

@@ -29,7 +29,9 @@ pub enum ModelError {
     #[error("this model is truncated after {0} bytes; copy it again or use an earlier one")]
     Truncated(usize),
     /// They differ from what was saved.
-    #[error("this model is damaged, as its checksum does not match; copy it again or use an earlier one")]
+    #[error(
+        "this model is damaged, as its checksum does not match; copy it again or use an earlier one"
+    )]
     Altered,
     /// They name a learner or a parameter that cannot be built.
     #[error("this model's learner cannot be built: {0}")]
@@ -53,7 +55,8 @@ impl Model {
 
         let mut bytes = out.into_bytes();
         let length = (bytes.len() + CHECKSUM_BYTES) as u64;
-        let header = [MAGIC, &Self::FORMAT_VERSION.to_le_bytes()[..], &length.to_le_bytes()].concat();
+        let header =
+            [MAGIC, &Self::FORMAT_VERSION.to_le_bytes()[..], &length.to_le_bytes()].concat();
         bytes[..HEADER_BYTES].copy_from_slice(&header);
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
@@ -65,7 +68,8 @@ impl Model {
         let recipe = catalog().learner(&input.read::<String>()?)?;
         let schema: Schema = input.read()?;
         // A program that builds its own rows has no dictionary to bound their indices.
-        let features = if schema.feature_count() == 0 { UNNAMED_FEATURES } else { schema.feature_count() };
+        let features =
+            if schema.feature_count() == 0 { UNNAMED_FEATURES } else { schema.feature_count() };
         let mut input = input.with_feature_count(features);
         let mut prequential = Prequential::new(recipe.build(), 0);
         prequential.restore(&mut input)?;

@@ -23,7 +23,11 @@ impl Journal {
         let folder = out.join(FOLDER);
         fs::create_dir_all(&folder).map_err(Error::file("create", &folder))?;
         let path = folder.join(shard.to_string().replace('/', "-of-")).with_extension(EXTENSION);
-        let file = File::options().create(true).append(true).open(&path).map_err(Error::file("write", &path))?;
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .map_err(Error::file("write", &path))?;
         Ok(Self { path, file: Mutex::new(file) })
     }
 
@@ -36,7 +40,11 @@ impl Journal {
 }
 
 /// The runs in the journals of `out` that are `wanted`, by fingerprint.
-pub fn read(out: &Path, wanted: impl Fn(&str) -> bool, runs: &mut HashMap<String, Run>) -> Result<(), Error> {
+pub fn read(
+    out: &Path,
+    wanted: impl Fn(&str) -> bool,
+    runs: &mut HashMap<String, Run>,
+) -> Result<(), Error> {
     let folder = out.join(FOLDER);
     let mut read_all = || -> io::Result<()> {
         for entry in fs::read_dir(&folder)? {
@@ -47,7 +55,8 @@ pub fn read(out: &Path, wanted: impl Fn(&str) -> bool, runs: &mut HashMap<String
             for line in BufReader::new(File::open(path)?).split(b'\n') {
                 // A torn line is a run that did not finish, and will be done again.
                 let Ok(run) = serde_json::from_slice::<Run>(&line?) else { continue };
-                let succeeded_before = runs.get(&run.fingerprint).is_some_and(|old| old.measured().is_some());
+                let succeeded_before =
+                    runs.get(&run.fingerprint).is_some_and(|old| old.measured().is_some());
                 if wanted(&run.fingerprint) && !succeeded_before {
                     runs.insert(run.fingerprint.clone(), run);
                 }

@@ -22,18 +22,25 @@ pub struct LearnerPlan {
     pub recipe: Recipe<dyn Learner>,
 }
 
-pub fn plan(file: TomlFile<'_>, entry: Spanned<TextOr<LearnerTable>>) -> Result<Vec<LearnerPlan>, TomlError> {
+pub fn plan(
+    file: TomlFile<'_>,
+    entry: Spanned<TextOr<LearnerTable>>,
+) -> Result<Vec<LearnerPlan>, TomlError> {
     let span = entry.span();
     let table = match entry.into_inner() {
         TextOr::Table(table) => table,
-        TextOr::Text(spec) => LearnerTable { name: None, spec: Spanned::new(span, spec), grid: Default::default() },
+        TextOr::Text(spec) => {
+            LearnerTable { name: None, spec: Spanned::new(span, spec), grid: Default::default() }
+        }
     };
-    let base: Spec = table.spec.get_ref().parse().map_err(|error| file.error(table.spec.span(), error))?;
+    let base: Spec =
+        table.spec.get_ref().parse().map_err(|error| file.error(table.spec.span(), error))?;
 
     let mut cells = vec![Spec::named("")];
     for (key, values) in &table.grid {
         if !(1..=MAX_GRID_CELLS).contains(&(cells.len() * values.get_ref().len())) {
-            let message = format!("a grid must have from 1 to {MAX_GRID_CELLS} combinations of values");
+            let message =
+                format!("a grid must have from 1 to {MAX_GRID_CELLS} combinations of values");
             return Err(file.error(values.span(), message));
         }
         let extend = |cell: Spec| {
@@ -54,7 +61,9 @@ pub fn plan(file: TomlFile<'_>, entry: Spanned<TextOr<LearnerTable>>) -> Result<
             file.error(values.map_or(table.spec.span(), Spanned::span), error)
         })?;
         Ok(match &table.name {
-            Some(name) => LearnerPlan { name: format!("{name}{cell}"), group: name.clone(), recipe },
+            Some(name) => {
+                LearnerPlan { name: format!("{name}{cell}"), group: name.clone(), recipe }
+            }
             None => LearnerPlan { name: spec.to_string(), group: base.to_string(), recipe },
         })
     };

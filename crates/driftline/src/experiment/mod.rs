@@ -18,6 +18,7 @@
 mod definition;
 mod journal;
 mod learners;
+mod output;
 mod plan;
 mod results;
 mod runner;
@@ -25,6 +26,7 @@ mod shard;
 mod streams;
 
 pub use learners::LearnerPlan;
+pub use output::{Column, Findings};
 pub use plan::Experiment;
 pub use results::{Results, Run};
 pub use runner::Runner;

@@ -56,7 +56,11 @@ impl Experiment {
 
     /// Checks the `text` of an experiment, which messages call `name`. `locate` finds each file that
     /// it names, or returns `None` to leave that stream out.
-    pub fn parse(name: &str, text: &str, locate: impl Fn(&Path) -> Option<PathBuf>) -> Result<Self, Error> {
+    pub fn parse(
+        name: &str,
+        text: &str,
+        locate: impl Fn(&Path) -> Option<PathBuf>,
+    ) -> Result<Self, Error> {
         let file = TomlFile { name, text };
         let parsed: ExperimentFile = file.parse()?;
         let repeats_span = parsed.repeats.as_ref().map_or(0..0, Spanned::span);
@@ -64,16 +68,33 @@ impl Experiment {
         scoring.movement = parsed.movement;
         scoring.curve_points = parsed.curve_points.map_or(scoring.curve_points, usize::from);
         let experiment = Self {
-            title: parsed.title.unwrap_or_else(|| Path::new(name).file_stem().unwrap_or_default().display().to_string()),
+            title: parsed.title.unwrap_or_else(|| {
+                Path::new(name).file_stem().unwrap_or_default().display().to_string()
+            }),
             seed: parsed.seed,
             repeats: parsed.repeats.map_or(DEFAULT_REPEATS, |repeats| repeats.get_ref().get()),
             delay: parsed.delay,
             scoring,
-            learners: plan_each(file, "learner", parsed.learners, |entry| learners::plan(file, entry), |plan| &plan.name)?,
-            streams: plan_each(file, "stream", parsed.streams, |entry| streams::plan(file, entry, &locate), |plan| &plan.name)?,
+            learners: plan_each(
+                file,
+                "learner",
+                parsed.learners,
+                |entry| learners::plan(file, entry),
+                |plan| &plan.name,
+            )?,
+            streams: plan_each(
+                file,
+                "stream",
+                parsed.streams,
+                |entry| streams::plan(file, entry, &locate),
+                |plan| &plan.name,
+            )?,
         };
         if experiment.run_count() > MAX_RUNS {
-            let message = format!("{} runs are more than the {MAX_RUNS} that fit in one experiment", experiment.run_count());
+            let message = format!(
+                "{} runs are more than the {MAX_RUNS} that fit in one experiment",
+                experiment.run_count()
+            );
             return Err(file.error(repeats_span, message).into());
         }
         Ok(experiment)
@@ -81,7 +102,8 @@ impl Experiment {
 
     /// The number of runs in all.
     pub fn run_count(&self) -> usize {
-        self.streams.iter().map(|stream| self.repeats_of(stream).len()).sum::<usize>() * self.learners.len()
+        self.streams.iter().map(|stream| self.repeats_of(stream).len()).sum::<usize>()
+            * self.learners.len()
     }
 
     fn repeats_of(&self, stream: &StreamPlan) -> Range<u32> {
@@ -97,15 +119,21 @@ impl Experiment {
 
     /// Every run, with those that share their rows side by side.
     pub(super) fn run_ids(&self) -> impl Iterator<Item = RunId> {
-        let draws = self.streams.iter().enumerate().flat_map(|(stream, plan)| self.repeats_of(plan).map(move |repeat| (stream, repeat)));
-        draws.flat_map(|(stream, repeat)| (0..self.learners.len()).map(move |learner| RunId { stream, repeat, learner }))
+        let draws =
+            self.streams.iter().enumerate().flat_map(|(stream, plan)| {
+                self.repeats_of(plan).map(move |repeat| (stream, repeat))
+            });
+        draws.flat_map(|(stream, repeat)| {
+            (0..self.learners.len()).map(move |learner| RunId { stream, repeat, learner })
+        })
     }
 
     /// A digest of all that a run's result depends on, so that a stored one is never stale.
     pub(super) fn fingerprint(&self, id: RunId) -> String {
         let (stream, learner) = (&self.streams[id.stream], &self.learners[id.learner]);
         let names = (VERSION, &stream.name, &learner.name, id.repeat);
-        let inputs = (stream.source.identity(), self.seed, &learner.recipe, self.delay, self.scoring);
+        let inputs =
+            (stream.source.identity(), self.seed, &learner.recipe, self.delay, self.scoring);
         format!("{:x}", Sha256::digest(format!("{names:?} {inputs:?}")))
     }
 }
@@ -126,7 +154,10 @@ fn plan_each<Entry, Plans: IntoIterator>(
         let span = entry.span();
         for plan in plan(entry)? {
             if !names.insert(name_of(&plan).clone()) {
-                let message = format!("the {kind} `{}` is listed twice; remove one or give it a `name`", name_of(&plan));
+                let message = format!(
+                    "the {kind} `{}` is listed twice; remove one or give it a `name`",
+                    name_of(&plan)
+                );
                 return Err(file.error(span, message));
             }
             plans.push(plan);

@@ -62,18 +62,30 @@ pub struct Results {
 }
 
 impl Results {
-    pub(super) fn in_order(experiment: &Experiment, runs: impl Iterator<Item = Run>, reused: usize) -> Self {
-        let streams: HashMap<_, _> = experiment.streams.iter().map(|plan| &plan.name).zip(0..).collect();
-        let learners: HashMap<_, _> = experiment.learners.iter().map(|plan| &plan.name).zip(0..).collect();
+    pub(super) fn in_order(
+        experiment: &Experiment,
+        runs: impl Iterator<Item = Run>,
+        reused: usize,
+    ) -> Self {
+        let streams: HashMap<_, _> =
+            experiment.streams.iter().map(|plan| &plan.name).zip(0..).collect();
+        let learners: HashMap<_, _> =
+            experiment.learners.iter().map(|plan| &plan.name).zip(0..).collect();
         let mut runs: Vec<Run> = runs.collect();
-        runs.sort_by_cached_key(|run| (streams.get(&run.stream), learners.get(&run.learner), run.repeat));
+        runs.sort_by_cached_key(|run| {
+            (streams.get(&run.stream), learners.get(&run.learner), run.repeat)
+        });
         Self { runs, reused }
     }
 
     /// Puts together runs that were done elsewhere. Every run of the experiment must be among them;
     /// those of another definition are ignored.
-    pub fn gather(experiment: &Experiment, runs: impl IntoIterator<Item = Run>) -> Result<Self, Error> {
-        let mut by_fingerprint: HashMap<_, _> = runs.into_iter().map(|run| (run.fingerprint.clone(), run)).collect();
+    pub fn gather(
+        experiment: &Experiment,
+        runs: impl IntoIterator<Item = Run>,
+    ) -> Result<Self, Error> {
+        let mut by_fingerprint: HashMap<_, _> =
+            runs.into_iter().map(|run| (run.fingerprint.clone(), run)).collect();
         let (mut found, mut missing) = (Vec::new(), Vec::new());
         for id in experiment.run_ids() {
             match by_fingerprint.remove(&experiment.fingerprint(id)) {
@@ -95,7 +107,8 @@ impl Results {
 
     /// Gathers the runs that shards have left in their output folders.
     pub fn merge(experiment: &Experiment, folders: &[impl AsRef<Path>]) -> Result<Self, Error> {
-        let wanted: HashSet<String> = experiment.run_ids().map(|id| experiment.fingerprint(id)).collect();
+        let wanted: HashSet<String> =
+            experiment.run_ids().map(|id| experiment.fingerprint(id)).collect();
         let mut runs = HashMap::new();
         for folder in folders {
             journal::read(folder.as_ref(), |fingerprint| wanted.contains(fingerprint), &mut runs)?;
@@ -132,8 +145,18 @@ impl Results {
     }
 
     /// At each row of those runs' curves, the `reading` of every repeat that has one.
-    pub fn curve(&self, stream: &str, learner: &str, reading: impl Fn(&CurvePoint) -> Option<f64>) -> Vec<(u64, Vec<f64>)> {
-        let curves: Vec<_> = self.of(stream, learner).iter().filter_map(Run::summary).map(|s| s.curve.points()).collect();
+    pub fn curve(
+        &self,
+        stream: &str,
+        learner: &str,
+        reading: impl Fn(&CurvePoint) -> Option<f64>,
+    ) -> Vec<(u64, Vec<f64>)> {
+        let curves: Vec<_> = self
+            .of(stream, learner)
+            .iter()
+            .filter_map(Run::summary)
+            .map(|s| s.curve.points())
+            .collect();
         let across = |(position, point): (usize, &CurvePoint)| {
             (point.row, curves.iter().filter_map(|curve| reading(curve.get(position)?)).collect())
         };

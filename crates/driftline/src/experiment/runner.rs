@@ -40,13 +40,16 @@ impl Runner<'_> {
     /// the next time.
     pub fn run(&self, experiment: &Experiment) -> Result<Results, Error> {
         let _span = tracing::info_span!("experiment", title = experiment.title).entered();
-        let share = experiment.run_ids().enumerate().filter(|(position, _)| self.shard.has(*position));
-        let mut to_do: Vec<(RunId, String)> = share.map(|(_, id)| (id, experiment.fingerprint(id))).collect();
+        let share =
+            experiment.run_ids().enumerate().filter(|(position, _)| self.shard.has(*position));
+        let mut to_do: Vec<(RunId, String)> =
+            share.map(|(_, id)| (id, experiment.fingerprint(id))).collect();
 
         let journal = self.out.map(|out| Journal::open(out, self.shard)).transpose()?;
         let mut done = HashMap::new();
         if let Some(out) = self.out {
-            let wanted: HashSet<&str> = to_do.iter().map(|(_, fingerprint)| fingerprint.as_str()).collect();
+            let wanted: HashSet<&str> =
+                to_do.iter().map(|(_, fingerprint)| fingerprint.as_str()).collect();
             journal::read(out, |fingerprint| wanted.contains(fingerprint), &mut done)?;
             done.retain(|_, run| run.measured().is_some());
         }
@@ -64,17 +67,25 @@ impl Runner<'_> {
             Ok(runs)
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
-        let pool = pool.map_err(|error| Error::Experiment(format!("cannot start the threads: {error}")))?;
-        let fresh: Vec<Vec<Run>> =
-            pool.install(|| passes.into_par_iter().with_max_len(1).map(carry_out).collect::<Result<_, Error>>())?;
+        let pool =
+            pool.map_err(|error| Error::Experiment(format!("cannot start the threads: {error}")))?;
+        let fresh: Vec<Vec<Run>> = pool.install(|| {
+            passes.into_par_iter().with_max_len(1).map(carry_out).collect::<Result<_, Error>>()
+        })?;
         let reused = done.len();
-        Ok(Results::in_order(experiment, done.into_values().chain(fresh.into_iter().flatten()), reused))
+        Ok(Results::in_order(
+            experiment,
+            done.into_values().chain(fresh.into_iter().flatten()),
+            reused,
+        ))
     }
 
     /// Runs learners that share a stream and a repeat.
     fn pass(&self, experiment: &Experiment, runs: &[(RunId, String)]) -> Result<Vec<Run>, Error> {
         let (stream, repeat) = (&experiment.streams[runs[0].0.stream], runs[0].0.repeat);
-        let _span = tracing::debug_span!("pass", stream = stream.name, repeat, learners = runs.len()).entered();
+        let _span =
+            tracing::debug_span!("pass", stream = stream.name, repeat, learners = runs.len())
+                .entered();
         let seed = experiment.seed_of(&stream.name, repeat);
         let learners = runs.iter().map(|(id, _)| experiment.learners[id.learner].recipe.build());
         let mut contest = Contest::new(learners, experiment.delay, experiment.scoring);

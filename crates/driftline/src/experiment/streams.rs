@@ -52,21 +52,33 @@ pub fn plan(
     let span = entry.span();
     let table = match entry.into_inner() {
         TextOr::Table(table) => table,
-        TextOr::Text(text) if names_a_data_file(&text) => {
-            StreamTable { file: Some(Spanned::new(span.clone(), text.into())), ..Default::default() }
+        TextOr::Text(text) if names_a_data_file(&text) => StreamTable {
+            file: Some(Spanned::new(span.clone(), text.into())),
+            ..Default::default()
+        },
+        TextOr::Text(text) => {
+            StreamTable { generator: Some(Spanned::new(span.clone(), text)), ..Default::default() }
         }
-        TextOr::Text(text) => StreamTable { generator: Some(Spanned::new(span.clone(), text)), ..Default::default() },
     };
     let (default_name, source) = match (table.generator, table.file, table.read) {
         (Some(spec), None, None) => {
-            let source = generated(spec.get_ref(), locate).map_err(|error| file.error(spec.span(), error))?;
+            let source = generated(spec.get_ref(), locate)
+                .map_err(|error| file.error(spec.span(), error))?;
             (spec.into_inner(), source)
         }
         (None, Some(path), options) => {
-            let source = locate(path.get_ref()).map(|found| from_file(found, options.unwrap_or_default()));
-            (path.get_ref().display().to_string(), source.transpose().map_err(|error| file.error(path.span(), error))?)
+            let source =
+                locate(path.get_ref()).map(|found| from_file(found, options.unwrap_or_default()));
+            (
+                path.get_ref().display().to_string(),
+                source.transpose().map_err(|error| file.error(path.span(), error))?,
+            )
         }
-        _ => return Err(file.error(span, "a stream has either `generator`, or `file` and perhaps `read`")),
+        _ => {
+            return Err(
+                file.error(span, "a stream has either `generator`, or `file` and perhaps `read`")
+            );
+        }
     };
     Ok(source.map(|source| StreamPlan { name: table.name.unwrap_or(default_name), source }))
 }
@@ -94,16 +106,27 @@ fn from_file(path: PathBuf, options: ReadOptions) -> Result<Source, Box<dyn std:
     hashed.map_err(|error| unreadable(&path, &error))?;
     // Finds a wrong column name or format now, before any run has started.
     Reader::open(&Input::Path(path.clone()), &options, None)?;
-    Ok(Source::File { path, options: Box::new(options), checksum: format!("{:x}", hasher.finalize()) })
+    Ok(Source::File {
+        path,
+        options: Box::new(options),
+        checksum: format!("{:x}", hasher.finalize()),
+    })
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> String {
-    format!("cannot read {}: {error}; a relative path starts at the experiment's folder", path.display())
+    format!(
+        "cannot read {}: {error}; a relative path starts at the experiment's folder",
+        path.display()
+    )
 }
 
 impl Source {
     /// Hands each batch to `take` until that returns false, then gives the true change points.
-    pub(super) fn pour(&self, seed: u64, mut take: impl FnMut(&Batch) -> bool) -> Result<Vec<ChangePoint>, InputError> {
+    pub(super) fn pour(
+        &self,
+        seed: u64,
+        mut take: impl FnMut(&Batch) -> bool,
+    ) -> Result<Vec<ChangePoint>, InputError> {
         let mut batch = Batch::default();
         match self {
             Self::Generated(definition) => {
@@ -124,7 +147,9 @@ impl Source {
         match self {
             Self::Generated(definition) => definition.spec().to_string(),
             // The name counts too, because its extension picks the format.
-            Self::File { path, options, checksum } => format!("{checksum} {:?} {options:?}", path.file_name()),
+            Self::File { path, options, checksum } => {
+                format!("{checksum} {:?} {options:?}", path.file_name())
+            }
         }
     }
 }

@@ -1,0 +1,151 @@
+//! `driftline generate`.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use driftline::synth::toml_file::TomlFile;
+use driftline::synth::{Definition, Stream};
+use driftline::{Batch, Record, Spec};
+
+use crate::outputs;
+
+const EXAMPLES: &str = "\
+Examples:
+  driftline generate sea-noisy --seed 7 > sea.svm
+  driftline generate hyperplane:features=5,step=0.01 --rows 1000 --output plane.csv
+  driftline generate my-stream.toml | driftline run -";
+
+/// Write a synthetic stream
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// NAME or NAME:key=value,key=value (see `driftline list`), or a definition's FILE.toml
+    stream: String,
+
+    /// The same seed always gives the same rows
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+
+    /// The length. The stream's changes are spread over it
+    #[arg(long)]
+    rows: Option<u64>,
+
+    /// One of the stream's profiles, such as released or printed
+    #[arg(long)]
+    profile: Option<String>,
+
+    /// Default: csv for an output that ends in .csv, else libsvm
+    #[arg(long)]
+    format: Option<Format>,
+
+    /// Write where the rule changes, as CSV, instead of the rows
+    #[arg(long, conflicts_with = "format")]
+    change_points: bool,
+
+    /// Where to write; - is standard output
+    #[arg(long, short, alias = "out", value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Libsvm,
+    Csv,
+}
+
+impl Args {
+    pub fn run(&self) -> Result<()> {
+        let stream = self.definition()?.stream(self.seed);
+        let mut out = BufWriter::with_capacity(1 << 16, outputs::create(&self.output)?);
+        let is_csv =
+            self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        match self.format.unwrap_or(if is_csv { Format::Csv } else { Format::Libsvm }) {
+            _ if self.change_points => write_change_points(stream, &mut out),
+            Format::Libsvm => for_each_record(stream, |record| write_libsvm(record, &mut out)),
+            Format::Csv => write_csv(stream, &mut out),
+        }
+        .and_then(|()| out.flush())
+        .with_context(|| format!("cannot write {}", self.output.display()))
+    }
+
+    fn definition(&self) -> Result<Definition> {
+        let mut spec = if self.stream.ends_with(".toml") {
+            Spec::named(&self.stream)
+        } else {
+            self.stream.parse()?
+        };
+        self.rows.inspect(|rows| spec.set("rows", rows));
+        self.profile.as_ref().inspect(|profile| spec.set("profile", profile));
+        let name = spec.name();
+        if !name.ends_with(".toml") {
+            return Ok(Definition::builtin(&spec.to_string())?);
+        }
+        outputs::keep_apart(
+            &[("the definition", Some(name.as_ref()))],
+            &[("--output", Some(&self.output))],
+        )?;
+        let text = fs::read_to_string(name).with_context(|| format!("cannot read {name}"))?;
+        Ok(Definition::from_toml(TomlFile { name, text: &text }, &spec)?)
+    }
+}
+
+fn for_each_record(
+    mut stream: Stream,
+    mut write: impl FnMut(Record<'_>) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut batch = Batch::default();
+    while stream.fill(&mut batch) {
+        batch.iter().try_for_each(&mut write)?;
+    }
+    Ok(())
+}
+
+fn label_digit(record: Record<'_>) -> &'static [u8] {
+    if record.label == Some(true) { b"1" } else { b"0" }
+}
+
+fn write_libsvm(record: Record<'_>, out: &mut impl Write) -> io::Result<()> {
+    let (mut whole, mut real) = (itoa::Buffer::new(), ryu::Buffer::new());
+    out.write_all(label_digit(record))?;
+    for feature in record.row.features() {
+        for part in [" ", whole.format(feature.index()), ":", real.format(feature.value())] {
+            out.write_all(part.as_bytes())?;
+        }
+    }
+    out.write_all(b"\n")
+}
+
+fn write_csv(stream: Stream, out: &mut impl Write) -> io::Result<()> {
+    let mut cells = vec![Some(0.0); stream.width()];
+    (0..cells.len()).try_for_each(|index| write!(out, "x{index},"))?;
+    writeln!(out, "label")?;
+    for_each_record(stream, |record| {
+        cells.fill(Some(0.0));
+        record
+            .row
+            .features()
+            .iter()
+            .for_each(|feature| cells[feature.index() as usize] = Some(feature.value()));
+        record.row.missing().iter().for_each(|&index| cells[index as usize] = None);
+        let mut real = ryu::Buffer::new();
+        for cell in &cells {
+            out.write_all(cell.map_or("", |value| real.format(value)).as_bytes())?;
+            out.write_all(b",")?;
+        }
+        out.write_all(label_digit(record))?;
+        out.write_all(b"\n")
+    })
+}
+
+fn write_change_points(mut stream: Stream, out: &mut impl Write) -> io::Result<()> {
+    // A rule that changes at random only knows its changes once it has been drawn.
+    let mut batch = Batch::default();
+    while stream.fill(&mut batch) {}
+    writeln!(out, "row,duration")?;
+    stream
+        .change_points()
+        .iter()
+        .try_for_each(|change| writeln!(out, "{},{}", change.position + 1, change.duration))
+}

@@ -1,0 +1,97 @@
+//! `driftline inspect`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use driftline::Model;
+use indicatif::HumanBytes;
+use report::Table;
+use serde_json::{Value, json};
+
+use crate::console::{self, count, counted};
+use crate::summary::{drift_line, gauge_lines, gauges_json};
+
+/// Show what a saved model is, what it has seen and which features drive it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  driftline inspect shop.model --top 5")]
+pub struct Args {
+    /// A model saved by `driftline run --save`
+    model: PathBuf,
+
+    /// How many of the strongest features to show
+    #[arg(long, value_name = "COUNT", default_value_t = 20)]
+    top: usize,
+
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(&self) -> Result<()> {
+        let model = Model::load(&self.model)?;
+        let bytes = self.model.metadata()?.len();
+        Ok(console::print(if self.json {
+            self.json(&model, bytes).to_string()
+        } else {
+            self.text(&model, bytes)
+        })?)
+    }
+
+    fn text(&self, model: &Model, bytes: u64) -> String {
+        let prequential = model.prequential();
+        let own = [
+            ("learner", model.recipe().to_string()),
+            ("size", HumanBytes(bytes).to_string()),
+            ("rows seen", count(prequential.rows_seen())),
+            ("rows learned", count(prequential.rows_learned())),
+            (
+                "label delay",
+                format!(
+                    "{}, {} waiting",
+                    counted(prequential.delay(), "row"),
+                    prequential.rows_pending()
+                ),
+            ),
+            ("drift signalled", drift_line(prequential.drifts())),
+        ];
+        let own = own.into_iter().map(|(name, value)| (name.to_owned(), value));
+        let facts = own.chain(gauge_lines(model.learner())).chain(model.schema().describe());
+        let facts: String = facts.map(|(name, value)| format!("{name}: {value}\n")).collect();
+
+        let Some(features) = model.strongest_features(self.top) else {
+            return format!("{facts}\nThis learner has no weights to rank its features by.");
+        };
+        let mut table = Table::new(["strongest features", "weight"]);
+        for (name, weight) in features {
+            table.push([name, format!("{weight:+.4}")]);
+        }
+        format!("{facts}\n{}", table.text())
+    }
+
+    fn json(&self, model: &Model, bytes: u64) -> Value {
+        let (prequential, schema) = (model.prequential(), model.schema());
+        let features = model.strongest_features(self.top).map(|features| {
+            features
+                .into_iter()
+                .map(|(name, weight)| json!({ "name": name, "weight": weight }))
+                .collect::<Value>()
+        });
+        json!({
+            "learner": model.recipe().to_string(),
+            "parameters": model.recipe().spec().settings().collect::<Value>(),
+            "bytes": bytes,
+            "rows_seen": prequential.rows_seen(),
+            "rows_learned": prequential.rows_learned(),
+            "delay": prequential.delay(),
+            "pending_rows": prequential.rows_pending(),
+            "drifts": prequential.drifts().count(),
+            "drift_rows": prequential.drifts().rows(),
+            "gauges": gauges_json(model.learner()),
+            "features": schema.feature_count(),
+            "positive_class": schema.class_name(true),
+            "negative_class": schema.class_name(false),
+            "strongest_features": features,
+        })
+    }
+}

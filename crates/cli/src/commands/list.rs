@@ -1,0 +1,92 @@
+//! `driftline list`.
+
+use anyhow::Result;
+use driftline::synth::{Definition, generators};
+use driftline::{Entry, Param, catalog};
+use serde_json::{Value, json};
+
+use crate::console;
+
+/// Show every learner, detector, generator and built-in stream, with its parameters
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+struct Item {
+    name: &'static str,
+    summary: String,
+    params: &'static [Param],
+}
+
+fn items<T: ?Sized>(entries: &[&'static Entry<T>]) -> Vec<Item> {
+    entries
+        .iter()
+        .map(|entry| Item {
+            name: entry.name,
+            summary: entry.summary.to_owned(),
+            params: entry.params,
+        })
+        .collect()
+}
+
+fn stream(name: &'static str) -> Result<Item> {
+    let definition = Definition::builtin(name)?;
+    let mut summary = format!("{} ({})", definition.summary(), definition.spec());
+    if !definition.profiles().is_empty() {
+        summary += &format!("; profiles {}", definition.profiles().join(", "));
+    }
+    Ok(Item { name, summary, params: &[] })
+}
+
+impl Args {
+    pub fn run(&self) -> Result<()> {
+        let kinds = [
+            ("learners", items(catalog().learners())),
+            ("detectors", items(catalog().detectors())),
+            ("generators", items(&generators())),
+            ("streams", Definition::builtin_names().map(stream).collect::<Result<_>>()?),
+        ];
+        let kinds = kinds.iter();
+        Ok(console::print(if self.json {
+            kinds
+                .map(|(kind, items)| (*kind, items.iter().map(json_item).collect::<Value>()))
+                .collect::<Value>()
+                .to_string()
+        } else {
+            kinds
+                .map(|(kind, items)| {
+                    format!(
+                        "{}\n{}\n",
+                        kind.to_uppercase(),
+                        items.iter().map(text_item).collect::<String>()
+                    )
+                })
+                .collect()
+        })?)
+    }
+}
+
+fn text_item(item: &Item) -> String {
+    let line = |param: &Param| {
+        format!(
+            "      {:<24}  {} ({})\n",
+            format!("{}={}", param.key, param.default),
+            param.help,
+            param.domain
+        )
+    };
+    format!(
+        "  {:<17} {}\n{}",
+        item.name,
+        item.summary,
+        item.params.iter().map(line).collect::<String>()
+    )
+}
+
+fn json_item(item: &Item) -> Value {
+    let param = |param: &Param| json!({ "key": param.key, "default": param.default, "range": param.domain.to_string(), "help": param.help });
+    json!({ "name": item.name, "summary": item.summary, "parameters": item.params.iter().map(param).collect::<Value>() })
+}

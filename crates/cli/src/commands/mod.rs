@@ -1,0 +1,54 @@
+//! One module per subcommand.
+
+mod compare;
+mod experiment;
+mod generate;
+mod inspect;
+mod list;
+mod predict;
+mod run;
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use crate::console;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Run(Box<run::Args>),
+    Predict(Box<predict::Args>),
+    Inspect(inspect::Args),
+    Compare(Box<compare::Args>),
+    Experiment(experiment::Args),
+    Generate(generate::Args),
+    List(list::Args),
+    /// Print a script that completes driftline's arguments in a shell
+    #[command(after_help = "Example:\n  source <(driftline completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Run(args) => args.run(),
+            Self::Predict(args) => args.run(),
+            Self::Inspect(args) => args.run(),
+            Self::Compare(args) => args.run(),
+            Self::Experiment(args) => args.run(),
+            Self::Generate(args) => args.run(),
+            Self::List(args) => args.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(
+                    shell,
+                    &mut crate::Cli::command(),
+                    "driftline",
+                    &mut script,
+                );
+                Ok(console::print(String::from_utf8(script)?)?)
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! `driftline predict`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use driftline::Model;
+use driftline::io::{Labels, ReadOptions};
+
+use crate::feed::Feed;
+use crate::outputs::{is_dash, keep_apart};
+use crate::predictions::{Predictions, Threshold};
+
+const EXAMPLES: &str = "\
+Examples:
+  driftline predict shop.model new.csv --id customer > scores.csv
+  cat new.jsonl | driftline predict shop.model - --threshold 0.2";
+
+/// Give a saved model's probability for each row, without learning
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A model saved by `driftline run --save`
+    model: PathBuf,
+
+    /// A file with the model's columns in any order, with or without labels, or - for standard input
+    input: PathBuf,
+
+    /// Where to write the CSV; - is standard output
+    #[arg(long, value_name = "FILE", default_value = "-")]
+    predictions: PathBuf,
+
+    #[command(flatten)]
+    threshold: Threshold,
+
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+impl Args {
+    pub fn run(mut self) -> Result<()> {
+        let inputs = [("the input", Some(&*self.input)), ("the model", Some(&*self.model))];
+        keep_apart(&inputs, &[("--predictions", Some(&self.predictions))])?;
+        let mut model = Model::load(&self.model)?;
+        self.read.labels = Labels::Optional;
+        let mut feed =
+            Feed::open(&self.input, &self.read, Some(std::mem::take(model.schema_mut())))?;
+        if is_dash(&self.predictions) {
+            feed.hide_progress();
+        }
+        let mut predictions =
+            Predictions::create(&self.predictions, feed.id_column.as_deref(), self.threshold)?;
+        let mut probabilities = Vec::new();
+        feed.for_each_batch(|batch, _| {
+            probabilities.clear();
+            probabilities.extend(batch.iter().map(|record| model.predict(record.row)));
+            predictions.write(batch, 0, &probabilities)
+        })
+    }
+}

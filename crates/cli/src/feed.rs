@@ -1,0 +1,104 @@
+//! An input as the commands see it: batches, with notes and progress on standard error.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use driftline::Batch;
+use driftline::io::{Fetched, Input, ReadAhead, ReadOptions, Reader, Schema};
+use indicatif::ProgressBar;
+
+use crate::console;
+use crate::interrupt::Interrupts;
+
+/// How often the bar moves, and how long a signal can go unnoticed on a silent pipe.
+const TICK: Duration = Duration::from_millis(100);
+
+pub struct Feed {
+    pub input: Input,
+    /// The column that identifies rows, if one does.
+    pub id_column: Option<String>,
+    pub interrupts: Interrupts,
+    reader: ReadAhead,
+    bar: ProgressBar,
+    last_tick: Instant,
+    rows: u64,
+}
+
+impl Feed {
+    /// Opens the input, and says how it will be read.
+    pub fn open(path: &Path, options: &ReadOptions, known: Option<Schema>) -> Result<Self> {
+        let input = Input::from_arg(path);
+        let reader = Reader::open(&input, options, known)?;
+        reader.decisions().iter().for_each(console::note);
+        Ok(Self {
+            input,
+            id_column: reader.schema().id_column().map(str::to_owned),
+            interrupts: Interrupts::default(),
+            bar: console::progress_bar(reader.progress().1),
+            reader: ReadAhead::spawn(reader),
+            last_tick: Instant::now(),
+            rows: 0,
+        })
+    }
+
+    /// Takes the bar away, for a command whose results would be printed through it.
+    pub fn hide_progress(&mut self) {
+        self.bar = ProgressBar::hidden();
+    }
+
+    /// Hands each batch to `take`, until the input ends or something fails.
+    pub fn for_each_batch(
+        &mut self,
+        mut take: impl FnMut(&Batch, &Self) -> Result<()>,
+    ) -> Result<()> {
+        let _span = tracing::info_span!("read", input = %self.input).entered();
+        let mut batch = Batch::default();
+        let mut drain = || loop {
+            let fetched = self.reader.next(&mut batch, TICK);
+            for warning in self.reader.take_warnings() {
+                self.bar.suspend(|| console::warn(warning));
+            }
+            // Ctrl-C also ends the program upstream, so the signal comes before what that caused.
+            self.interrupts.check()?;
+            match fetched? {
+                Fetched::End => return Ok(()),
+                Fetched::Rows => take(&batch, self)?,
+                Fetched::Idle => {}
+            }
+            self.rows += batch.len() as u64;
+            self.show_progress();
+        };
+        let outcome = drain();
+        self.bar.finish_and_clear();
+        if self.skipped_rows() > 0 {
+            console::warn(format_args!(
+                "skipped {}",
+                console::counted(self.skipped_rows(), "bad row")
+            ));
+        }
+        outcome
+    }
+
+    fn show_progress(&mut self) {
+        if !self.bar.is_hidden() && self.last_tick.elapsed() >= TICK {
+            self.last_tick = Instant::now();
+            self.bar.set_position(self.reader.progress().0);
+            self.bar.set_message(console::counted(self.rows, "row"));
+        }
+    }
+
+    /// Refuses an input that has ended without a row.
+    pub fn require_rows(&self) -> Result<()> {
+        anyhow::ensure!(self.rows > 0, "{} has no rows", self.input);
+        Ok(())
+    }
+
+    pub fn skipped_rows(&self) -> u64 {
+        self.reader.skipped_rows()
+    }
+
+    pub fn schema(&self) -> Schema {
+        self.reader.schema()
+    }
+}

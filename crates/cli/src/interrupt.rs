@@ -1,0 +1,50 @@
+//! SIGINT and SIGTERM, turned into an error so that work can be saved first.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fmt, io};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+/// Holds the number of the signal that has come, or 0.
+#[derive(Default)]
+pub struct Interrupts(Arc<AtomicUsize>);
+
+impl Interrupts {
+    /// From now on a signal is only noted. A second Ctrl-C still ends the program at once.
+    pub fn catch(&self) -> io::Result<()> {
+        let pressed = Arc::default();
+        flag::register_conditional_default(SIGINT, Arc::clone(&pressed))?;
+        flag::register(SIGINT, pressed)?;
+        for signal in [SIGINT, SIGTERM] {
+            flag::register_usize(signal, Arc::clone(&self.0), signal as usize)?;
+        }
+        Ok(())
+    }
+
+    pub fn check(&self) -> Result<(), Interrupted> {
+        match self.0.load(Ordering::Relaxed) {
+            0 => Ok(()),
+            signal => Err(Interrupted(signal as u8)),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Interrupted(u8);
+
+impl Interrupted {
+    /// What a shell reports for a program that the signal killed.
+    pub fn exit_status(&self) -> u8 {
+        128 + self.0
+    }
+}
+
+impl fmt::Display for Interrupted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("interrupted before the end of the input")
+    }
+}
+
+impl std::error::Error for Interrupted {}

@@ -1,0 +1,54 @@
+//! The `driftline` command: arguments in, text out.
+
+mod commands;
+mod console;
+mod feed;
+mod interrupt;
+mod outputs;
+mod predictions;
+mod summary;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tracing_subscriber::fmt::format::FmtSpan;
+
+use crate::commands::Command;
+use crate::interrupt::Interrupted;
+
+const EXAMPLES: &str = "\
+Examples:
+  driftline run clicks.csv                       Score the default learner on a file
+  driftline run clicks.csv --save clicks.model   Keep what it learned
+  driftline predict clicks.model today.csv       Use that model
+  driftline generate sea | driftline run -       Try it on a synthetic stream
+  driftline compare clicks.csv                   Rank several learners";
+
+/// Learn yes/no predictions from data streams whose rules change.
+#[derive(Parser)]
+#[command(name = "driftline", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Log each stage and the time that it took to standard error
+    #[arg(short, long, global = true)]
+    verbose: bool,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    if cli.verbose {
+        let log =
+            tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_target(false);
+        log.with_span_events(FmtSpan::CLOSE).with_writer(std::io::stderr).init();
+    }
+    match cli.command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if console::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::note(format_args!("error: {error:#}"));
+            ExitCode::from(error.downcast_ref().map_or(2, Interrupted::exit_status))
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Files that a command is about to write.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use same_file::Handle;
+
+/// Whether a path stands for standard input or output.
+pub fn is_dash(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Creates a file to be written as results come; `-` is standard output.
+pub fn create(path: &Path) -> Result<Box<dyn Write>> {
+    if is_dash(path) {
+        return Ok(Box::new(io::stdout().lock()));
+    }
+    Ok(Box::new(File::create(path).with_context(|| format!("cannot write {}", path.display()))?))
+}
+
+/// Refuses to write over a file that is being read, or to write one file twice. Each path comes
+/// with what the user knows it as.
+pub fn keep_apart(
+    inputs: &[(&str, Option<&Path>)],
+    outputs: &[(&str, Option<&Path>)],
+) -> Result<()> {
+    for (position, &(flag, output)) in outputs.iter().enumerate() {
+        let Some(output) = output.filter(|path| !is_dash(path)) else { continue };
+        for &(other_flag, other) in inputs.iter().chain(&outputs[..position]) {
+            let clash = other.is_some_and(|other| overwrites(output, other));
+            ensure!(
+                !clash,
+                "{flag} {} would overwrite {other_flag}; name another file",
+                output.display()
+            );
+        }
+    }
+    Ok(())
+}
+
+fn overwrites(output: &Path, other: &Path) -> bool {
+    if !output.exists() {
+        return std::path::absolute(output).ok() == std::path::absolute(other).ok();
+    }
+    // Only regular files are opened to be compared: opening a named pipe would wait on it.
+    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let other = if is_dash(other) { Handle::stdin().ok() } else { handle(other) };
+    other.is_some() && handle(output) == other
+}

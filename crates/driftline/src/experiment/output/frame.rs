@@ -1,0 +1,27 @@
+//! The table of runs in polars.
+
+use polars::prelude::{self as pl, DataFrame, ParquetWriter};
+
+use super::Column;
+use crate::experiment::Results;
+
+impl Results {
+    /// The columns of `runs.csv` as a data frame.
+    pub fn frame(&self) -> DataFrame {
+        let columns = self.columns().into_iter().map(|(name, column)| match column {
+            Column::Text(cells) => pl::Column::new(name.into(), cells),
+            Column::Whole(cells) => pl::Column::new(name.into(), cells),
+            Column::Real(cells) => pl::Column::new(name.into(), cells),
+        });
+        DataFrame::new(self.runs().len(), columns.collect())
+            .expect("each column has a cell per run")
+    }
+
+    pub(super) fn parquet(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        ParquetWriter::new(&mut bytes)
+            .finish(&mut self.frame())
+            .expect("plain columns can be written to memory");
+        bytes
+    }
+}

@@ -1,0 +1,53 @@
+//! What an experiment writes.
+
+mod columns;
+mod figures;
+mod findings;
+#[cfg(feature = "polars")]
+mod frame;
+mod significance;
+
+use std::fs;
+use std::path::Path;
+
+pub use columns::Column;
+pub use findings::Findings;
+use report::Table;
+
+use super::{Experiment, Results};
+use crate::{Error, WholeFile};
+
+impl Results {
+    /// Writes `runs.csv`, `timings.csv`, `tables.md`, `tables.tex` and `report.html` into `folder`,
+    /// and with the `polars` feature `runs.parquet`. All but the timings are the same on every rerun.
+    pub fn write(&self, experiment: &Experiment, folder: &Path) -> Result<Findings, Error> {
+        let _span = tracing::info_span!("write results").entered();
+        fs::create_dir_all(folder).map_err(Error::file("create", folder))?;
+        let write =
+            |name: &str, contents: &[u8]| WholeFile::open(&folder.join(name))?.write(contents);
+        write("runs.csv", self.runs_csv().as_bytes())?;
+        write("timings.csv", self.timings_csv().as_bytes())?;
+        #[cfg(feature = "polars")]
+        write("runs.parquet", &self.parquet())?;
+        let findings = Findings::new(experiment, self);
+        write("tables.md", findings.markdown().as_bytes())?;
+        write("tables.tex", findings.latex().as_bytes())?;
+        let mut page = findings.page();
+        figures::add_to(&mut page, experiment, self);
+        write("report.html", page.html().as_bytes())?;
+        Ok(findings)
+    }
+
+    fn timings_csv(&self) -> String {
+        let mut table = Table::new(["stream", "learner", "repeat", "seconds"]);
+        for run in self.runs() {
+            table.push([
+                &run.stream,
+                &run.learner,
+                &run.repeat.to_string(),
+                &format!("{:.6}", run.seconds),
+            ]);
+        }
+        table.csv()
+    }
+}
