@@ -21,6 +21,12 @@ impl<'a> Cell<'a> {
         Self::Written(text, Some(Decimal::Point))
     }
 
+    /// The cell of a whole number, unless an `f64` would lose some of its digits.
+    #[inline]
+    pub(crate) fn exact(whole: i128) -> Option<Self> {
+        (whole.unsigned_abs() <= 1 << 53).then_some(Self::Number(whole as i64 as f64))
+    }
+
     #[inline]
     pub(crate) fn is_missing(self) -> bool {
         match self {

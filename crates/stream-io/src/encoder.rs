@@ -225,17 +225,21 @@ impl Encoder {
     /// `max_features` are recorded in `schema`.
     pub fn new(options: &ReadOptions, schema: &mut Schema) -> Result<Self> {
         schema.start_input(options)?;
-        let dropped = options.drop.iter().map(|name| (name.clone(), Kind::Dropped));
-        let coded = options.categorical.iter().map(|name| (name.clone(), Kind::Categorical));
-        let declared: Vec<_> = dropped.chain(coded).collect();
-        for (name, kind) in &declared {
+        let encoder = Self::awaiting(options);
+        for (name, kind) in &encoder.declared {
             // A named column is added only when it appears, as that fixes its place in a row.
             let is_known = schema.columns.position(name.as_bytes()).is_some();
             if is_known || number::index(name.as_bytes()).is_some() {
                 schema.declare(name, *kind)?;
             }
         }
-        Ok(Self { declared, ..Self::default() })
+        Ok(encoder)
+    }
+
+    pub(crate) fn awaiting(options: &ReadOptions) -> Self {
+        let dropped = options.drop.iter().map(|name| (name.clone(), Kind::Dropped));
+        let coded = options.categorical.iter().map(|name| (name.clone(), Kind::Categorical));
+        Self { declared: dropped.chain(coded).collect(), ..Self::default() }
     }
 
     /// Adds a value to the open row.
@@ -314,12 +318,13 @@ impl Encoder {
         batch: &mut Batch,
     ) -> Result<()> {
         self.grow(schema, batch)?;
-        let held = &self.held;
-        let cells = held.entries.iter().filter_map(|entry| Some((entry.column?, held.cell(entry))));
-        schema.finish_row(label, cells, batch)
+        let Held { entries, .. } = &self.held;
+        let columns = entries.iter().enumerate().filter_map(|(place, e)| Some((e.column?, place)));
+        schema.finish_row((label, 1.0), columns, |place| self.held.cell(&entries[place]), batch)
     }
 
-    fn grow(&mut self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
+    /// Adds the features of the open row to `sink`.
+    pub(crate) fn grow(&mut self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
         self.held.locate(schema);
         self.add_columns(schema)?;
         self.held.sort()?;

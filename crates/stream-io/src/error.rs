@@ -40,6 +40,11 @@ impl InputError {
         error
     }
 
+    pub(crate) fn fatal(mut self) -> Self {
+        self.0.skippable = false;
+        self
+    }
+
     pub(crate) fn in_input(mut self, name: &str) -> Self {
         self.0.input = Some(name.to_owned());
         self

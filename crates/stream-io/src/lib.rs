@@ -24,7 +24,6 @@
 mod cell;
 mod encoder;
 mod error;
-#[allow(dead_code)]
 mod formats;
 mod number;
 mod options;
@@ -32,8 +31,8 @@ mod read_ahead;
 mod reader;
 mod schema;
 mod sink;
-#[allow(dead_code)]
 mod source;
+mod table;
 
 pub use encoder::{Encoder, Name, Value};
 pub use error::InputError;

@@ -176,7 +176,7 @@ impl Reader {
                     self.outcome = Some(Err(error.in_input(&self.name).offering_to_skip()))
                 }
             }
-            lock(&self.status.warnings).extend(self.rows.take_warning());
+            lock(&self.status.warnings).extend(std::iter::from_fn(|| self.rows.take_warning()));
             return;
         }
     }

@@ -1,7 +1,13 @@
 //! The formats, and the choice among them.
 
+mod arff;
+mod cells;
+mod csv;
+mod jsonl;
 mod libsvm;
+mod sniff;
 mod text;
+mod vw;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;

@@ -3,11 +3,15 @@
 use memchr::{memchr, memchr_iter};
 use stream_core::Batch;
 
+use super::arff::Arff;
+use super::csv::Csv;
+use super::jsonl::Jsonl;
 use super::libsvm::Libsvm;
-use super::{Context, Opened, Rows, Stop, is_full};
-use crate::Schema;
-use crate::error::Result;
+use super::vw::Vw;
+use super::{Context, Opened, Rows, Stop, is_full, sniff};
+use crate::error::{InputError, Result};
 use crate::source::Lines;
+use crate::{Format, Labels, Schema};
 
 pub(super) trait Parser: Send + 'static {
     /// Adds the first line of `text` as a row, if it is of the commonest sort, and returns its
@@ -24,7 +28,7 @@ pub(super) trait Parser: Send + 'static {
 
     /// The length of the first record among whole lines, unless it goes on beyond them.
     #[inline]
-    fn record_length(&self, text: &[u8], _is_all: bool) -> Option<usize> {
+    fn record_length(&mut self, text: &[u8], _is_all: bool) -> Option<usize> {
         line_length(text)
     }
 
@@ -41,7 +45,7 @@ pub(super) fn line_length(text: &[u8]) -> Option<usize> {
     memchr(b'\n', text).map(|at| at + 1)
 }
 
-pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn words(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Clone {
     text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
@@ -49,10 +53,90 @@ pub(super) fn split_once(text: &[u8], mark: u8) -> Option<(&[u8], &[u8])> {
     text.iter().position(|&byte| byte == mark).map(|at| (&text[..at], &text[at + 1..]))
 }
 
-pub(super) fn open(lines: Lines, _name: &str, context: &mut Context<'_>) -> Result<Opened> {
-    let parser = Libsvm::new(context)?;
-    let rows = Box::new(TextRows { lines, parser, line: 1 });
-    Ok(Opened { rows, format: "LIBSVM".to_owned(), total: None })
+/// A parser that is ready once the first `skip` bytes, its title and header, are passed over.
+pub(super) struct Start<P> {
+    pub(super) parser: P,
+    pub(super) skip: usize,
+    pub(super) format: String,
+}
+
+impl<P: Parser> Start<P> {
+    fn at_once(parser: P, format: Format) -> Self {
+        Self { parser, skip: 0, format: format.to_string() }
+    }
+
+    fn into_rows(self, mut lines: Lines, line: u64) -> Opened {
+        let line = line + memchr_iter(b'\n', &lines.text()[..self.skip]).count() as u64;
+        lines.consume(self.skip);
+        let rows = Box::new(TextRows { lines, parser: self.parser, line });
+        Opened { rows, format: self.format, total: None }
+    }
+}
+
+/// Decides how to read text from as little of it as will do.
+pub(super) fn open(mut lines: Lines, name: &str, context: &mut Context<'_>) -> Result<Opened> {
+    let mut line = 1;
+    loop {
+        let (sample, is_all) = lines.sample();
+        sniff::check_is_text(sample)?;
+        let found = sniff::by_content(sample, context.options.labels == Labels::Required);
+        let options = context.options;
+        let is_table = options.delimiter.is_some() || options.header.is_some();
+        let named = options.format.or(sniff::by_name(name)).or(is_table.then_some(Format::Csv));
+        let is_blank = sample.trim_ascii().is_empty();
+        match named.or(found).filter(|_| !is_blank) {
+            Some(format @ Format::Libsvm) => {
+                return Ok(Start::at_once(Libsvm::new(context)?, format).into_rows(lines, line));
+            }
+            Some(format @ Format::Vw) => {
+                return Ok(Start::at_once(Vw::new(context)?, format).into_rows(lines, line));
+            }
+            Some(format @ Format::Jsonl) => {
+                return Ok(
+                    Start::at_once(Jsonl::new(sample, context)?, format).into_rows(lines, line)
+                );
+            }
+            Some(format @ Format::Arff) => {
+                let parser = Arff::new(&mut lines, &mut line, context)?;
+                lines.sample();
+                return Ok(Start::at_once(parser, format).into_rows(lines, line));
+            }
+            Some(Format::Csv | Format::Tsv) => {
+                if let Some(start) = Csv::new(sample, is_all, context)? {
+                    return Ok(start.into_rows(lines, line));
+                }
+            }
+            Some(Format::Parquet) => {
+                let message = "this is not Parquet, whatever its name says; set --format";
+                return Err(InputError::new(message));
+            }
+            None if is_all => {
+                // Nothing but blank lines and comments: pass over them and look again.
+                let skip = sample.len();
+                line += memchr_iter(b'\n', sample).count() as u64;
+                lines.consume(skip);
+                if lines.has_ended() && lines.text().is_empty() {
+                    let start = Start {
+                        parser: NoRows,
+                        skip: 0,
+                        format: "none, as there are no rows".into(),
+                    };
+                    return Ok(start.into_rows(lines, line));
+                }
+                continue;
+            }
+            None => {}
+        }
+        lines.wait_for_line().map_err(|error| error.at("line", line))?;
+    }
+}
+
+struct NoRows;
+
+impl Parser for NoRows {
+    fn row(&mut self, _record: &[u8], _schema: &mut Schema, _batch: &mut Batch) -> Result<()> {
+        Ok(())
+    }
 }
 
 struct TextRows<P> {

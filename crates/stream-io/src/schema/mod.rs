@@ -123,6 +123,14 @@ impl Schema {
         self.labels.start_input(options.positive.as_deref())
     }
 
+    /// Whether `text` has been seen as a category of the column at `at`, or as a label.
+    pub(crate) fn knows_value(&self, at: usize, text: &[u8]) -> bool {
+        let is_class = |label| self.class_name(label).is_some_and(|name| name.as_bytes() == text);
+        let is_category = at < self.columns.len()
+            && self.dictionary.find(Key::Category(at as u32, text)).is_some();
+        is_category || is_class(true) || is_class(false)
+    }
+
     /// Gives a column the kind that the user asks for.
     pub(crate) fn declare(&mut self, name: &str, kind: Kind) -> Result<()> {
         let Some(at) = self.columns.position(name.as_bytes()) else {
@@ -138,21 +146,26 @@ impl Schema {
         Ok(())
     }
 
-    /// Closes the open row of `batch` with the label, weight and identifier among `cells`, each of
-    /// which comes with the position of its column. `label` serves if there is no label column.
+    /// Closes the open row of `batch` with the label, weight and identifier among its columns,
+    /// each given as its position here and its argument to `cell`. `label` and `weight` serve
+    /// where there is no such column.
+    #[inline]
     pub(crate) fn finish_row<'a>(
         &mut self,
-        mut label: Cell<'a>,
-        cells: impl Iterator<Item = (usize, Cell<'a>)>,
+        (mut label, mut weight): (Cell<'a>, f64),
+        columns: impl Iterator<Item = (usize, usize)>,
+        cell: impl Fn(usize) -> Cell<'a>,
         batch: &mut Batch,
     ) -> Result<()> {
-        let (mut label_name, mut weight, mut id) = (None, 1.0, None);
-        for (at, cell) in cells {
+        let (mut label_name, mut id) = (None, None);
+        for (at, place) in columns {
             let column = &self.columns[at];
             match column.kind {
-                Kind::Label => (label, label_name) = (cell, Some(&column.name)),
-                Kind::Weight => weight = cell.weight().map_err(|e| e.in_column(&column.name))?,
-                Kind::Id => id = Some(cell.text()),
+                Kind::Label => (label, label_name) = (cell(place), Some(&column.name)),
+                Kind::Weight => {
+                    weight = cell(place).weight().map_err(|e| e.in_column(&column.name))?
+                }
+                Kind::Id => id = Some(cell(place).text()),
                 _ => {}
             }
         }

@@ -12,7 +12,7 @@ use crate::error::{InputError, Result};
 const READ_BYTES: usize = 128 << 10;
 /// Format and column kinds are decided from this many lines, or this many bytes if that is less.
 const SAMPLE_LINES: usize = 1024;
-const SAMPLE_BYTES: usize = 8 << 20;
+const SAMPLE_BYTES: usize = 4 << 20;
 /// How long a pipe gets to deliver a sample, so that `cat FILE |` is judged as the file would be.
 const PIPE_GRACE: Duration = Duration::from_millis(40);
 

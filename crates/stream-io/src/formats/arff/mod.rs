@@ -1,0 +1,164 @@
+//! ARFF, dense and sparse.
+
+mod header;
+mod tokens;
+
+use stream_core::Batch;
+
+use self::tokens::Tokens;
+use super::Context;
+use super::cells::Cells;
+use super::text::Parser;
+use crate::cell::Cell;
+use crate::error::{InputError, Result, quote};
+use crate::schema::Kind;
+use crate::source::Lines;
+use crate::table::{Heading, Link, QuickRows, Table};
+use crate::{Schema, number};
+
+pub(super) struct Arff {
+    table: Table,
+    quick: Option<QuickRows>,
+    /// What each attribute is when a sparse row leaves it out.
+    omitted: Vec<Vec<u8>>,
+    /// The columns that matter even then.
+    never_blank: Vec<Link>,
+    cells: Cells,
+    /// For a sparse row: the attribute of each cell, the cell of each attribute, the links it needs.
+    given: Vec<usize>,
+    cell_of: Vec<Option<usize>>,
+    links: Vec<Link>,
+}
+
+impl Arff {
+    /// Consumes the header, counting its lines in `line`.
+    pub(super) fn new(
+        lines: &mut Lines,
+        line: &mut u64,
+        context: &mut Context<'_>,
+    ) -> Result<Self> {
+        let (headings, omitted): (Vec<_>, Vec<_>) = header::read(lines, line)?
+            .into_iter()
+            .map(|a| (Heading::declared(a.name, a.kind), a.omitted))
+            .unzip();
+        let table = Table::new(headings, context)?;
+        let is_blank = |link: &Link| {
+            context.schema.columns[link.schema].kind == Kind::Numeric && omitted[link.input] == b"0"
+        };
+        Ok(Self {
+            quick: QuickRows::new(&table, context.schema, b',', b'.'),
+            never_blank: table.used.iter().copied().filter(|link| !is_blank(link)).collect(),
+            table,
+            cell_of: vec![None; omitted.len()],
+            omitted,
+            cells: Cells::default(),
+            given: Vec::new(),
+            links: Vec::new(),
+        })
+    }
+
+    fn split_dense(&mut self, tokens: &mut Tokens<'_>) -> Result<()> {
+        let (record, width) = (tokens.0, self.omitted.len());
+        let by_spaces = width > 1 && !record.contains(&b',');
+        while tokens.peek().is_some_and(|next| next != b'{') {
+            let ends = |byte: u8| byte == b',' || (by_spaces && byte.is_ascii_whitespace());
+            tokens.value(ends, &mut self.cells)?;
+            if !tokens.take(b',') && !by_spaces {
+                break;
+            }
+        }
+        if self.cells.len() != width {
+            return Err(InputError::bad_row(format!(
+                "{} has {} values for {width} attributes; give each a value, with ? for a missing one",
+                quote(record),
+                self.cells.len()
+            )));
+        }
+        Ok(())
+    }
+
+    fn split_sparse(&mut self, tokens: &mut Tokens<'_>, schema: &Schema) -> Result<()> {
+        for attribute in self.given.drain(..) {
+            self.cell_of[attribute] = None;
+        }
+        self.links.clone_from(&self.never_blank);
+        while !tokens.take(b'}') {
+            let mut index = 0;
+            let length = number::digits(tokens.0, 0, &mut index);
+            let is_spaced = tokens.0.get(length).is_some_and(u8::is_ascii_whitespace);
+            let input = index as usize;
+            if !(1..10).contains(&length) || !is_spaced || self.cell_of.get(input) != Some(&None) {
+                let last = self.omitted.len() - 1;
+                return Err(
+                    tokens.unexpected(&format!("}} or a new index up to {last} with its value"))
+                );
+            }
+            tokens.0 = &tokens.0[length..];
+            self.cell_of[input] = Some(self.cells.len());
+            self.given.push(input);
+            self.links.extend(self.table.positions[input].map(|schema| Link { input, schema }));
+            tokens.value(|byte| byte == b',' || byte == b'}', &mut self.cells)?;
+            tokens.take(b',');
+        }
+        tokens.take(b',');
+        self.links.sort_unstable_by_key(|link| schema.columns[link.schema].rank);
+        self.links.dedup_by_key(|link| link.input);
+        Ok(())
+    }
+}
+
+/// The weight in braces that may end a row.
+fn trailing_weight(tokens: &mut Tokens<'_>) -> Result<f64> {
+    let mut weight = 1.0;
+    if tokens.take(b'{') {
+        let mut cells = Cells::default();
+        tokens.value(|byte| byte == b'}', &mut cells)?;
+        weight = Cell::Text(cells.get(0)).weight()?;
+        tokens.take(b'}');
+    }
+    match tokens.peek() {
+        None => Ok(weight),
+        Some(_) => Err(tokens.unexpected("a comma or the end of the row")),
+    }
+}
+
+/// The cell that is all of `raw`, the text between two commas, unless it needs [`Tokens`].
+#[inline]
+fn whole_cell(raw: &[u8]) -> Option<Cell<'_>> {
+    let inner = match raw.trim_ascii() {
+        b"?" => return Some(Cell::Missing),
+        b"" => return None,
+        [b'\'', inner @ .., b'\''] | [b'"', inner @ .., b'"'] => inner,
+        bare => bare,
+    };
+    let is_special = |byte: &u8| matches!(byte, b'\'' | b'"' | b'\\' | b'%' | b'{' | 0xef | 0x1a);
+    (!inner.iter().any(is_special)).then_some(Cell::Text(inner))
+}
+
+impl Parser for Arff {
+    #[inline]
+    fn quick_row(&mut self, text: &[u8], schema: &mut Schema, batch: &mut Batch) -> Option<usize> {
+        self.quick.as_mut()?.row(text, whole_cell, schema, batch)
+    }
+
+    fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {
+        let mut tokens = Tokens(record);
+        if tokens.peek().is_none() {
+            return Ok(());
+        }
+        self.cells.clear();
+        if tokens.take(b'{') {
+            self.split_sparse(&mut tokens, schema)?;
+            let cell = |input: usize| {
+                Cell::Text(
+                    self.cell_of[input].map_or(&self.omitted[input], |at| self.cells.get(at)),
+                )
+            };
+            self.table.row(Some(&self.links), cell, trailing_weight(&mut tokens)?, schema, batch)
+        } else {
+            self.split_dense(&mut tokens)?;
+            let cell = |input| Cell::Text(self.cells.get(input));
+            self.table.row(None, cell, trailing_weight(&mut tokens)?, schema, batch)
+        }
+    }
+}

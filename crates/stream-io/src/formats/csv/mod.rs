@@ -1,0 +1,262 @@
+//! CSV and its relatives.
+
+mod layout;
+mod split;
+
+use stream_core::Batch;
+
+use self::layout::Record;
+use self::split::{SPACES, Split, split, trim, whole_cell};
+use super::Context;
+use super::cells::{Cells, MAX_CELLS};
+use super::text::{Parser, Start, line_length};
+use crate::cell::Cell;
+use crate::error::{InputError, Result, quote, utf8};
+use crate::schema::Kind;
+use crate::table::{Heading, QuickRows, Survey, Table};
+use crate::{Decimal, Format, Labels, Schema};
+
+pub(super) struct Csv {
+    table: Table,
+    quick: Option<QuickRows>,
+    delimiter: u8,
+    decimal: Option<Decimal>,
+    /// The header's line, which joined files repeat.
+    header: Option<Vec<u8>>,
+    /// The fewest cells of a row: a delimiter at the end of the header promises no column.
+    least_cells: usize,
+    cells: Cells,
+}
+
+impl Csv {
+    /// Decides how to read the table that starts with `sample`, unless that takes a row which has
+    /// yet to arrive.
+    pub(super) fn new(
+        sample: &[u8],
+        is_all: bool,
+        context: &mut Context<'_>,
+    ) -> Result<Option<Start<Self>>> {
+        let options = context.options;
+        let delimiter = match &options.delimiter {
+            Some(text) => layout::parse_delimiter(text)?,
+            None if options.format == Some(Format::Tsv) => b'\t',
+            None => layout::find_delimiter(sample),
+        };
+        let records = layout::records(sample, delimiter);
+        if records.is_empty() {
+            let message = "no row can be split into cells; check the quotes, or set --delimiter";
+            return if is_all { Err(InputError::new(message)) } else { Ok(None) };
+        }
+        let (width, count) = layout::common_width(&records);
+        let width = if 8 * count < records.len() && records.len() > 50 { 1 } else { width };
+        if width > MAX_CELLS {
+            return Err(InputError::new(format!(
+                "there are more than {MAX_CELLS} columns; write so wide a table as LIBSVM"
+            )));
+        }
+        let (top, has_header) = layout::find_start(&records, width, context);
+        let header = has_header.then(|| &records[top]);
+        let body: Vec<&Record> = records[top + usize::from(has_header)..]
+            .iter()
+            .filter(|record| header.is_none_or(|header| header.cells != record.cells))
+            .filter(|record| !record.is_comment() || (record.cells.len() == width && width > 1))
+            .collect();
+        if body.is_empty() && !is_all {
+            return Ok(None);
+        }
+        let names = match header {
+            Some(header) => header_names(header, &body, width)?,
+            None => positional_names(&body, width, context),
+        };
+        if names.len() == 1 && options.labels == Labels::Required {
+            return Err(InputError::new(format!(
+                "there is only one column, starting with {}, and so nothing to learn from; \
+                 set --delimiter or --format if that is not so",
+                quote(records[top].value(0))
+            )));
+        }
+        let headings = survey(names, &body);
+        let least_cells =
+            headings.iter().rposition(|h| h.kind != Kind::Dropped).map_or(0, |at| at + 1);
+        let table = Table::new(headings, context)?;
+        let decimal = match options.decimal {
+            Some(mark) => Some(mark),
+            None => {
+                let columns = &context.schema.columns;
+                let is_numeric = |at: usize| {
+                    matches!(columns[at].kind, Kind::Numeric | Kind::Weight | Kind::Label)
+                };
+                let numeric = table.used.iter().filter(|link| is_numeric(link.schema));
+                let values = numeric.flat_map(|link| body.iter().map(|row| row.value(link.input)));
+                layout::find_decimal(values, delimiter, context.warnings)?
+            }
+        };
+        let mark = if decimal == Some(Decimal::Comma) { b',' } else { b'.' };
+        let quick =
+            QuickRows::new(&table, context.schema, delimiter, mark).filter(|_| delimiter != SPACES);
+        let parser = Self {
+            table,
+            quick,
+            delimiter,
+            decimal,
+            header: header.map(|header| sample[header.span.clone()].trim_ascii().to_vec()),
+            least_cells,
+            cells: Cells::default(),
+        };
+        let skip = match header {
+            Some(header) => header.span.end,
+            None => top.checked_sub(1).map_or(0, |title| records[title].span.end),
+        };
+        Ok(Some(Start { format: parser.describe(top), parser, skip }))
+    }
+
+    fn describe(&self, titles: usize) -> String {
+        let mut text = match self.delimiter {
+            b',' => "CSV".to_owned(),
+            b'\t' => "TSV".to_owned(),
+            SPACES => "CSV separated by spaces".to_owned(),
+            other => format!("CSV separated by {}", quote([other])),
+        };
+        if self.decimal == Some(Decimal::Comma) {
+            text.push_str(", with decimal commas");
+        }
+        if self.header.is_none() {
+            text.push_str(", with no header");
+        }
+        match titles {
+            0 => text,
+            1 => text + ", below a title",
+            _ => format!("{text}, below {titles} lines of titles"),
+        }
+    }
+
+    fn wrong_width(&self, record: &[u8]) -> InputError {
+        let (found, expected) = (self.cells.len(), self.least_cells);
+        let remedy = if found > expected {
+            "put quotes around a cell that contains the delimiter"
+        } else {
+            "give every column a cell, even an empty one"
+        };
+        let cells = if found == 1 { "cell" } else { "cells" };
+        let record = quote(record);
+        InputError::bad_row(format!(
+            "{record} has {found} {cells} and the table has {expected} columns; {remedy}"
+        ))
+    }
+}
+
+/// The name of each column; empty if it has none.
+fn header_names(header: &Record, body: &[&Record], width: usize) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    let rows_are_wider =
+        body.iter().filter(|row| row.cells.filled_len() == width).count() * 2 > body.len();
+    let first_differ = || {
+        let firsts: std::collections::BTreeSet<_> = body.iter().map(|row| row.value(0)).collect();
+        firsts.len() == body.len() && body.len() > 1
+    };
+    if header.cells.len() + 1 == width && rows_are_wider && first_differ() {
+        names.push(String::new());
+    }
+    for (position, name) in header.values().enumerate() {
+        let name = if position == 0 { name.strip_prefix(b"# ").unwrap_or(name) } else { name };
+        let name = utf8(name)?.trim_start_matches('\u{feff}');
+        names.push(name.split_whitespace().collect::<Vec<_>>().join(" "));
+    }
+    Ok(names)
+}
+
+/// Names for a table without a header. A later piece of the model's own table takes its names.
+fn positional_names(body: &[&Record], width: usize, context: &mut Context<'_>) -> Vec<String> {
+    let columns = &context.schema.columns;
+    let may_lack_label = context.options.labels == Labels::Optional && width + 1 == columns.len();
+    let known: Vec<String> = (columns.iter())
+        .filter(|column| !(may_lack_label && column.kind == Kind::Label))
+        .map(|column| column.name.clone())
+        .collect();
+    if known.len() == width {
+        return known;
+    }
+    // A delimiter at the end of every row adds no column, unless the rows just lack their label.
+    let filled = body.iter().map(|row| row.cells.filled_len()).max().unwrap_or(width);
+    let width = if body.len() > 1 && filled + 1 == width { filled } else { width };
+    (0..width).map(|position| position.to_string()).collect()
+}
+
+fn survey(names: Vec<String>, body: &[&Record]) -> Vec<Heading> {
+    let last_named = names.iter().rposition(|name| !name.is_empty()).unwrap_or(0);
+    let heading = |(position, name): (usize, String)| {
+        let mut survey = Survey::default();
+        body.iter().for_each(|row| survey.add(Cell::written(row.value(position))));
+        // pandas and R put row numbers in a first column with no name.
+        let is_filler = match name.as_str() {
+            "" => position == 0 || (position > last_named && survey.kind() == Kind::Undecided),
+            name => name == "Unnamed: 0",
+        };
+        let name = if name.is_empty() { format!("unnamed {position}") } else { name };
+        if is_filler {
+            Heading { name, kind: Kind::Dropped, doubt: None }
+        } else {
+            survey.into_heading(name)
+        }
+    };
+    names.into_iter().enumerate().map(heading).collect()
+}
+
+impl Parser for Csv {
+    #[inline]
+    fn quick_row(&mut self, text: &[u8], schema: &mut Schema, batch: &mut Batch) -> Option<usize> {
+        let first = *text.first()?;
+        let may_be_header =
+            |header: &Vec<u8>| header.first() == Some(&first) && text.starts_with(header);
+        if matches!(first, b'#' | 0xef | 0x1a) || self.header.as_ref().is_some_and(may_be_header) {
+            return None;
+        }
+        let decimal = self.decimal;
+        let cell = |raw| whole_cell(raw).map(|text| Cell::Written(text, decimal));
+        self.quick.as_mut()?.row(text, cell, schema, batch)
+    }
+
+    fn record_length(&mut self, text: &[u8], is_all: bool) -> Option<usize> {
+        let line = line_length(text)?;
+        if memchr::memchr_iter(b'"', &text[..line]).count() % 2 == 0 {
+            return Some(line);
+        }
+        match split(text, self.delimiter, &mut self.cells) {
+            Split::Whole(length) => Some(length),
+            Split::Unclosed if !is_all => None,
+            // Only this line is at fault: the next may be a good row.
+            Split::Unclosed | Split::StrayQuote => Some(line),
+        }
+    }
+
+    fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {
+        let is_whole = matches!(split(record, self.delimiter, &mut self.cells), Split::Whole(_));
+        let (cells, width) = (&self.cells, self.table.positions.len());
+        let fits =
+            cells.len() >= self.least_cells && cells.iter().skip(width).all(|c| trim(c).is_empty());
+        let is_comment = record.starts_with(b"#") && !(is_whole && fits && width > 1);
+        if is_comment || self.header.as_deref() == Some(record.trim_ascii()) {
+            return Ok(());
+        }
+        if !is_whole {
+            return Err(InputError::bad_row(format!(
+                "{} has a quote that does not close at the end of its cell; close it, and write a \
+                 quote within quotes as \"\"",
+                quote(record)
+            )));
+        }
+        if cells.iter().all(|cell| trim(cell).is_empty()) {
+            return Ok(());
+        }
+        if !fits {
+            return Err(self.wrong_width(record));
+        }
+        self.table.row(
+            None,
+            |at| Cell::Written(trim(cells.get(at)), self.decimal),
+            1.0,
+            schema,
+            batch,
+        )
+    }
+}

@@ -1,0 +1,238 @@
+//! JSON Lines. Nested objects and arrays are flattened into names such as `user.age` and `x.0`.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::io::Write;
+
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use stream_core::Batch;
+
+use super::Context;
+use super::cells::MAX_CELLS;
+use super::text::Parser;
+use crate::cell::Cell;
+use crate::encoder::MAX_COLUMNS;
+use crate::error::{InputError, Result, quote, utf8};
+use crate::schema::Key;
+use crate::table::{Shape, Survey, bind};
+use crate::{Encoder, Schema};
+
+pub(super) struct Jsonl {
+    encoder: Encoder,
+    path: Vec<u8>,
+}
+
+impl Jsonl {
+    pub(super) fn new(sample: &[u8], context: &mut Context<'_>) -> Result<Self> {
+        let mut lines = sample.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+        if lines.clone().find(|line| !line.is_empty()).is_some_and(|l| l == b"{" || l[0] == b'[') {
+            return Err(InputError::new(
+                "this is one JSON document, not JSON Lines; write one object a line, as \
+                 `jq -c '.[]'` does for an array",
+            ));
+        }
+        let mut surveys: Vec<(String, Survey)> = Vec::new();
+        let mut positions: HashMap<Vec<u8>, usize> = HashMap::new();
+        let mut first_row_width = 0;
+        for line in lines.by_ref().map(without_bare_nan) {
+            let mut add = |name: &[u8], cell: Cell<'_>| {
+                if !positions.contains_key(name) && surveys.len() < MAX_COLUMNS {
+                    positions.insert(name.to_vec(), surveys.len());
+                    surveys.push((String::from_utf8_lossy(name).into_owned(), Survey::default()));
+                }
+                if let Some(&at) = positions.get(name) {
+                    surveys[at].1.add(cell);
+                }
+            };
+            // A bad line is reported when its turn comes, and must name no columns.
+            if flatten(&line, &mut Vec::new(), &mut |_, _| {}).is_ok() {
+                flatten(&line, &mut Vec::new(), &mut add).ok();
+            }
+            if first_row_width == 0 {
+                first_row_width = surveys.len();
+            }
+        }
+        let headings = surveys.into_iter().map(|(name, survey)| survey.into_heading(name));
+        bind(headings.collect(), Shape::Open { first_row_width }, context)?;
+        Ok(Self { encoder: Encoder::awaiting(context.options), path: Vec::new() })
+    }
+
+    fn push_values(&mut self, record: &[u8]) -> serde_json::Result<()> {
+        self.encoder.clear();
+        flatten(record, &mut self.path, &mut |name, cell| {
+            self.encoder.push_cell(Key::named(name), cell)
+        })
+    }
+}
+
+impl Parser for Jsonl {
+    fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {
+        let pushed =
+            self.push_values(record).or_else(|_| self.push_values(&without_bare_nan(record)));
+        if let Err(cause) = pushed {
+            utf8(record)?;
+            let (text, column) = (cause.to_string(), cause.column());
+            let reason = text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason);
+            return Err(InputError::bad_row(format!(
+                "{} is not a JSON object ({} at byte {column}); write one whole object a line",
+                quote(record),
+                crate::error::printable(reason.as_bytes())
+            )));
+        }
+        self.encoder.finish_row(Cell::Missing, schema, batch)
+    }
+}
+
+/// Python writes `NaN` and `Infinity`, which JSON does not have. This puts quotes around them.
+fn without_bare_nan(line: &[u8]) -> Vec<u8> {
+    let (mut mended, mut rest) = (Vec::with_capacity(line.len()), line);
+    let mut in_string = false;
+    while let Some(&byte) = rest.first() {
+        let words: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];
+        let length = match words.into_iter().find(|word| !in_string && rest.starts_with(word)) {
+            Some(word) => {
+                mended.extend([b"\"", word, b"\""].concat());
+                word.len()
+            }
+            None => {
+                in_string ^= byte == b'"';
+                let length = if byte == b'\\' { rest.len().min(2) } else { 1 };
+                mended.extend_from_slice(&rest[..length]);
+                length
+            }
+        };
+        rest = &rest[length..];
+    }
+    mended
+}
+
+fn flatten(
+    line: &[u8],
+    path: &mut Vec<u8>,
+    emit: &mut impl FnMut(&[u8], Cell<'_>),
+) -> serde_json::Result<()> {
+    path.clear();
+    let mut json = serde_json::Deserializer::from_slice(line);
+    de::Deserializer::deserialize_map(
+        &mut json,
+        &mut Flatten { path, emit, count: 0, name_bytes: 0 },
+    )?;
+    json.end()
+}
+
+struct Flatten<'a, F> {
+    path: &'a mut Vec<u8>,
+    emit: &'a mut F,
+    count: usize,
+    name_bytes: usize,
+}
+
+impl<F: FnMut(&[u8], Cell<'_>)> Flatten<'_, F> {
+    #[inline]
+    fn leaf<E: de::Error>(&mut self, cell: Cell<'_>) -> Result<(), E> {
+        // A long key above a long array is repeated in every name.
+        const MAX_NAME_BYTES: usize = 64 << 20;
+        self.count += 1;
+        self.name_bytes += self.path.len();
+        if self.count > MAX_CELLS || self.name_bytes > MAX_NAME_BYTES {
+            return Err(E::custom("more values than a row can hold"));
+        }
+        (self.emit)(self.path, cell);
+        Ok(())
+    }
+
+    /// A whole number. A long one may be a code, whose digits must all be kept.
+    fn whole<E: de::Error>(&mut self, value: i128) -> Result<(), E> {
+        match Cell::exact(value) {
+            Some(cell) => self.leaf(cell),
+            None => self.leaf(Cell::written(value.to_string().as_bytes())),
+        }
+    }
+}
+
+impl<'de, F: FnMut(&[u8], Cell<'_>)> DeserializeSeed<'de> for &mut Flatten<'_, F> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+        json.deserialize_any(self)
+    }
+}
+
+impl<'de, F: FnMut(&[u8], Cell<'_>)> Visitor<'de> for &mut Flatten<'_, F> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
+        self.leaf(Cell::Missing)
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<(), E> {
+        self.leaf(Cell::Flag(value))
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<(), E> {
+        self.whole(value.into())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<(), E> {
+        self.whole(value.into())
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {
+        self.leaf(Cell::Number(value))
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<(), E> {
+        self.leaf(Cell::written(value.trim().as_bytes()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let parent = self.path.len();
+        for position in 0.. {
+            self.path.truncate(parent);
+            write!(self.path, ".{position}").map_err(de::Error::custom)?;
+            if items.next_element_seed(&mut *self)?.is_none() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
+        if !self.path.is_empty() {
+            self.path.push(b'.');
+        }
+        let parent = self.path.len();
+        while members.next_key_seed(AppendKey(self.path))?.is_some() {
+            members.next_value_seed(&mut *self)?;
+            self.path.truncate(parent);
+        }
+        Ok(())
+    }
+}
+
+struct AppendKey<'a>(&'a mut Vec<u8>);
+
+impl<'de> DeserializeSeed<'de> for AppendKey<'_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+        json.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for AppendKey<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<(), E> {
+        self.0.extend_from_slice(key.trim().as_bytes());
+        Ok(())
+    }
+}

@@ -1,0 +1,235 @@
+//! Matches the columns of an input to the options and to the schema, by name.
+
+use std::collections::HashSet;
+
+use stream_core::suggest;
+
+use crate::error::{InputError, Result, list, printable, quote};
+use crate::formats::Context;
+use crate::schema::{Key, Kind};
+use crate::{Labels, Schema};
+
+/// The names that mark a label column, the surest first.
+pub(crate) const LABEL_NAMES: [&str; 4] = ["label", "class", "target", "y"];
+
+pub(super) const ID_DOUBT: &str =
+    "looks like an identifier; if it is one, name it in --id or --drop";
+
+/// A column as its input presents it.
+pub(crate) struct Heading {
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+    /// What to warn of if the column becomes a feature.
+    pub(crate) doubt: Option<String>,
+}
+
+impl Heading {
+    /// A column whose kind the input states.
+    pub(crate) fn declared(name: String, kind: Kind) -> Self {
+        let doubt =
+            (kind.is_feature() && name.eq_ignore_ascii_case("id")).then(|| ID_DOUBT.to_owned());
+        Self { name, kind, doubt }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Shape {
+    /// Every row has these columns.
+    Fixed,
+    /// Rows name their own columns, and later rows may have others.
+    Open { first_row_width: usize },
+}
+
+/// The position in the schema of each heading, unless it is passed over.
+pub(crate) fn bind(
+    mut headings: Vec<Heading>,
+    shape: Shape,
+    context: &mut Context<'_>,
+) -> Result<Vec<Option<usize>>> {
+    rename_repeats(&mut headings, context.warnings);
+    let is_trained = context.schema.feature_count() > 0 || !context.schema.columns.is_empty();
+    let has_columns = context.schema.columns.iter().any(|column| column.kind.is_feature());
+    let mut declared = declared_kinds(&headings, shape, context)?;
+    if context.options.labels != Labels::None {
+        choose_label(&headings, &mut declared, shape, is_trained, context)?;
+    }
+    if is_trained {
+        check_match(&headings, shape, context)?;
+    }
+    let Context { schema, warnings, .. } = context;
+    let (mut positions, mut unknown, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
+    for (Heading { name, kind, doubt }, declared) in headings.iter().zip(declared) {
+        let key = Key::named(name.as_bytes());
+        if let Some(kind) = declared {
+            schema.declare(name, kind)?;
+        } else if schema.columns.position(name.as_bytes()).is_none() {
+            if is_feature_of(schema, name) {
+                schema.columns.add(name, Kind::Numeric);
+            } else if has_columns && shape == Shape::Fixed && matches!(key, Key::Name(_)) {
+                unknown.extend(kind.is_feature().then_some(&**name));
+            } else {
+                schema.columns.add(name, *kind);
+                doubts.extend(doubt.iter().map(|doubt| format!("column {} {doubt}", quote(name))));
+            }
+        }
+        positions.push(schema.columns.position(name.as_bytes()));
+    }
+    if !unknown.is_empty() {
+        warnings.push(format!("left out, as the model was trained without: {}", list(unknown)));
+    }
+    warnings.extend(doubts.into_iter().take(10));
+    Ok(positions)
+}
+
+fn rename_repeats(headings: &mut [Heading], warnings: &mut Vec<String>) {
+    let mut taken = HashSet::new();
+    let mut renamed = Vec::new();
+    for (position, heading) in headings.iter_mut().enumerate() {
+        while !taken.insert(heading.name.clone()) {
+            heading.name = format!("{}.{position}", heading.name);
+            renamed.push(heading.name.clone());
+        }
+    }
+    if !renamed.is_empty() {
+        let names = list(renamed.iter().map(String::as_str));
+        warnings.push(format!("some column names are repeated; the later ones are now {names}"));
+    }
+}
+
+fn find(headings: &[Heading], name: &str) -> Option<usize> {
+    let lower = name.to_lowercase();
+    let exact = headings.iter().position(|heading| heading.name == name);
+    exact.or_else(|| headings.iter().position(|heading| heading.name.to_lowercase() == lower))
+}
+
+fn choices(headings: &[Heading], name: &str) -> String {
+    let names: Vec<String> = headings.iter().map(|h| printable(h.name.as_bytes())).collect();
+    suggest(name, names.iter().map(String::as_str))
+}
+
+fn is_feature_of(schema: &Schema, name: &str) -> bool {
+    match schema.columns.position(name.as_bytes()) {
+        Some(at) => schema.columns[at].kind.is_feature(),
+        None => schema.hash_bits.is_none() && schema.find(Key::named(name.as_bytes())).is_some(),
+    }
+}
+
+/// The kind that the options give each heading.
+fn declared_kinds(
+    headings: &[Heading],
+    shape: Shape,
+    context: &mut Context<'_>,
+) -> Result<Vec<Option<Kind>>> {
+    let mut kinds = vec![None; headings.len()];
+    for (name, kind) in context.options.declared_columns() {
+        let is_known = context.schema.columns.position(name.as_bytes()).is_some();
+        if matches!(kind, Kind::Label | Kind::Weight | Kind::Id) {
+            // The option takes the place of the column that the model remembers.
+            for column in context.schema.columns.iter_mut().filter(|column| column.kind == kind) {
+                column.kind = Kind::Dropped;
+            }
+        }
+        let absence = || format!("there is no column {}", quote(name));
+        match find(headings, name) {
+            Some(at) => {
+                if matches!(kinds[at].replace(kind), Some(Kind::Weight | Kind::Id)) {
+                    let message = "it can be only one of --label, --weight and --id";
+                    return Err(InputError::new(message).in_column(name));
+                }
+            }
+            None if kind == Kind::Label && context.options.labels != Labels::Required => {}
+            None if kind == Kind::Dropped && is_known => context.schema.declare(name, kind)?,
+            None if shape != Shape::Fixed => {
+                let choices = choices(headings, name);
+                context.warnings.push(format!("{} in the first rows; {choices}", absence()));
+                if !matches!(kind, Kind::Categorical) {
+                    context.schema.declare(name, kind)?;
+                }
+            }
+            None => {
+                return Err(InputError::new(format!("{}; {}", absence(), choices(headings, name))));
+            }
+        }
+    }
+    Ok(kinds)
+}
+
+fn choose_label(
+    headings: &[Heading],
+    declared: &mut [Option<Kind>],
+    shape: Shape,
+    is_trained: bool,
+    context: &mut Context<'_>,
+) -> Result<()> {
+    let Context { options, schema, warnings } = context;
+    let is_required = options.labels == Labels::Required;
+    if options.label.is_some() {
+        return Ok(());
+    }
+    if let Some(name) = schema.columns.of_kind(Kind::Label).next() {
+        if is_required && !headings.iter().any(|heading| heading.name == name) {
+            let message = format!(
+                "the model's label column {} is missing; add it, or name another with --label",
+                quote(name)
+            );
+            if shape == Shape::Fixed {
+                return Err(InputError::new(message));
+            }
+            warnings.push(message);
+        }
+        return Ok(());
+    }
+    let mut free = (0..headings.len()).filter(|&at| {
+        matches!(declared[at], None | Some(Kind::Categorical))
+            && !matches!(headings[at].kind, Kind::Dropped | Kind::Date)
+            && !is_feature_of(schema, &headings[at].name)
+    });
+    let named = LABEL_NAMES
+        .iter()
+        .find_map(|name| free.clone().find(|&at| headings[at].name.eq_ignore_ascii_case(name)));
+    let last = free.rfind(|&at| match shape {
+        Shape::Fixed => true,
+        Shape::Open { first_row_width } => at < first_row_width,
+    });
+    match named.or(last.filter(|_| is_required || !is_trained)) {
+        Some(at) => declared[at] = Some(Kind::Label),
+        None if is_required && !headings.is_empty() => {
+            return Err(InputError::new("no column is left to be the label; name it with --label"));
+        }
+        None => {}
+    }
+    Ok(())
+}
+
+/// Refuses an input that lacks what the model was trained on.
+fn check_match(headings: &[Heading], shape: Shape, context: &mut Context<'_>) -> Result<()> {
+    let Context { options, schema, warnings } = context;
+    let present: HashSet<&str> = headings.iter().map(|heading| &*heading.name).collect();
+    let is_needed = |kind: Kind| {
+        kind.is_feature() || (kind == Kind::Weight && options.labels == Labels::Required)
+    };
+    let needed = schema.columns.iter().filter(|column| is_needed(column.kind));
+    let missing = list(needed.map(|column| &*column.name).filter(|name| !present.contains(name)));
+    let shares_none = schema.hash_bits.is_none()
+        && schema.feature_count() > 0
+        && !present.iter().any(|name| is_feature_of(schema, name));
+    let found = list(headings.iter().map(|heading| &*heading.name));
+    let fault = if !missing.is_empty() {
+        format!(
+            "the model was trained with columns that are missing here: {missing}. The columns here \
+             are {found}; add or rename them, or go on without them with --drop"
+        )
+    } else if shares_none {
+        let example = quote(schema.feature_name(0));
+        format!(
+            "the model knows none of the columns {found}; its features have names like {example}"
+        )
+    } else {
+        return Ok(());
+    };
+    match shape {
+        Shape::Fixed => return Err(InputError::new(fault)),
+        Shape::Open { .. } => warnings.push(format!("in the first rows, {fault}")),
+    }
+    Ok(())
+}
