@@ -1,6 +1,9 @@
 //! One value of a row, before its column gives it a meaning.
 
 use std::borrow::Cow;
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{InputError, Result, quote};
 use crate::{Decimal, number};
@@ -21,10 +24,14 @@ impl<'a> Cell<'a> {
         Self::Written(text, Some(Decimal::Point))
     }
 
-    /// The cell of a whole number, unless an `f64` would lose some of its digits.
+    /// Lends the cell of a whole number. A long one may be a code, so all its digits are kept.
     #[inline]
-    pub(crate) fn exact(whole: i128) -> Option<Self> {
-        (whole.unsigned_abs() <= 1 << 53).then_some(Self::Number(whole as i64 as f64))
+    pub(crate) fn with_whole<T>(whole: i128, take: impl FnOnce(Cell<'_>) -> T) -> T {
+        if whole.unsigned_abs() <= 1 << 53 {
+            take(Cell::Number(whole as i64 as f64))
+        } else {
+            take(Cell::written(whole.to_string().as_bytes()))
+        }
     }
 
     #[inline]
@@ -90,7 +97,7 @@ impl<'a> Cell<'a> {
     }
 
     /// The category that the cell names, in the spelling that all formats share: programs
-    /// disagree on `True` or `true`, and on `7.0` or `7`.
+    /// disagree on `True` or `true`, on `7.0` or `7`, and on how to compose an accent.
     #[inline]
     pub(crate) fn category(self) -> Option<Cow<'a, [u8]>> {
         if self.is_missing() {
@@ -102,7 +109,11 @@ impl<'a> Cell<'a> {
             Cow::Borrowed([whole @ .., b'.', b'0']) if number::index(whole).is_some() => {
                 Cow::Borrowed(whole)
             }
-            other => other,
+            text if text.is_ascii() => text,
+            text => match str::from_utf8(&text) {
+                Ok(unicode) => Cow::Owned(unicode.nfkc().collect::<String>().into_bytes()),
+                Err(_) => text,
+            },
         })
     }
 
@@ -115,6 +126,47 @@ impl<'a> Cell<'a> {
                 "{} is not a row weight, which is a finite number, 0 or more",
                 quote(self.text())
             ))),
+        }
+    }
+}
+
+/// A cell whose text is kept in a buffer elsewhere.
+#[derive(Clone, Debug)]
+pub(crate) enum HeldCell {
+    Missing,
+    Number(f64),
+    Flag(bool),
+    Text(Range<usize>),
+    Written(Range<usize>),
+}
+
+/// Appends `text` to `buffer` and returns its place there.
+#[inline]
+pub(crate) fn keep(text: &[u8], buffer: &mut Vec<u8>) -> Range<usize> {
+    buffer.extend_from_slice(text);
+    buffer.len() - text.len()..buffer.len()
+}
+
+impl HeldCell {
+    #[inline]
+    pub(crate) fn new(cell: Cell<'_>, buffer: &mut Vec<u8>) -> Self {
+        match cell {
+            Cell::Missing => Self::Missing,
+            Cell::Number(number) => Self::Number(number),
+            Cell::Flag(flag) => Self::Flag(flag),
+            Cell::Text(text) => Self::Text(keep(text, buffer)),
+            Cell::Written(text, _) => Self::Written(keep(text, buffer)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get<'a>(&self, buffer: &'a [u8]) -> Cell<'a> {
+        match self {
+            Self::Missing => Cell::Missing,
+            Self::Number(number) => Cell::Number(*number),
+            Self::Flag(flag) => Cell::Flag(*flag),
+            Self::Text(range) => Cell::Text(&buffer[range.clone()]),
+            Self::Written(range) => Cell::written(&buffer[range.clone()]),
         }
     }
 }
@@ -136,76 +188,4 @@ fn spells_missing(text: &[u8]) -> bool {
             | b"NULL"
             | b"\\N"
     )
-}
-
-/// Whether `text` is a calendar date or a time of day, in any of the common spellings.
-pub(crate) fn is_date(text: &[u8]) -> bool {
-    const MONTHS: [&str; 12] = [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ];
-    if !(4..=48).contains(&text.len()) {
-        return false;
-    }
-    let text = String::from_utf8_lossy(text).to_ascii_lowercase();
-    let numbers: Vec<&str> =
-        text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect();
-    let mut names_month = false;
-    for word in text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
-        if word.len() >= 3 && MONTHS.iter().any(|month| month.starts_with(word)) {
-            names_month = true;
-        } else if !is_date_filler(word) {
-            return false;
-        }
-    }
-    let lengths: Vec<usize> = numbers.iter().map(|run| run.len()).collect();
-    let count = |mark: char| text.matches(mark).count();
-    let within = |at: usize, most: u32| numbers[at].parse().is_ok_and(|n| (1..=most).contains(&n));
-    let has_clock = count(':') > 0;
-    let day_alone = lengths.len() == 3 && ['-', '/', '.'].iter().any(|&mark| count(mark) >= 2);
-    match lengths[..] {
-        [1 | 2 | 4, 1 | 2 | 4, ..] if names_month => true,
-        [4, 1 | 2, 1 | 2, ..] if day_alone || has_clock => within(1, 12) && within(2, 31),
-        [1 | 2, 1 | 2, 2 | 4, ..] if day_alone => within(0, 31) && within(1, 31),
-        [1 | 2, 1 | 2, 2 | 4, _, ..] | [1 | 2, 2, ..] => has_clock,
-        [8, 4 | 6, ..] => text.as_bytes().get(8) == Some(&b't'),
-        _ => false,
-    }
-}
-
-fn is_date_filler(word: &str) -> bool {
-    const DAYS: [&str; 7] =
-        ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
-    const MARKS: &str = "t z am pm st nd rd th of at utc gmt cet cest bst est edt cst cdt mst mdt \
-                         pst pdt ist jst 年 月 日";
-    MARKS.split(' ').any(|mark| mark == word)
-        || (word.len() >= 3 && DAYS.iter().any(|day| day.starts_with(word)))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn dates_are_told_from_other_text() {
-        let dates = "2024-01-31|31/01/2024|1/31/24|31.01.2024|2024-01-31T10:00:00.5+01:00|\
-                     Jan 31, 2024|31-Jan-24|Wednesday, 31st January 2024|1/31/2024 9:05 PM|09:05|\
-                     20240131T100000Z";
-        for text in dates.split('|') {
-            assert!(is_date(text.as_bytes()), "{text}");
-        }
-        for text in "may|mon|10.0.0.12|1.2.3|18-24|555-12-3456|basic.4y|12.5|mar1".split('|') {
-            assert!(!is_date(text.as_bytes()), "{text}");
-        }
-    }
 }

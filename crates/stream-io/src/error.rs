@@ -34,6 +34,10 @@ impl InputError {
         error
     }
 
+    pub(crate) fn repeated(column: impl AsRef<[u8]>) -> Self {
+        Self::bad_row("it occurs twice in the row; keep one value").in_column(column)
+    }
+
     pub(crate) fn io(doing: &str, cause: &io::Error) -> Self {
         let mut error = Self::new(format!("{doing}: {cause}"));
         error.0.io_kind = cause.raw_os_error().map(|_| cause.kind());

@@ -22,6 +22,7 @@
 //! ```
 
 mod cell;
+mod date;
 mod encoder;
 mod error;
 mod formats;

@@ -140,14 +140,6 @@ impl<F: FnMut(&[u8], Cell<'_>)> Flatten<'_, F> {
         (self.emit)(self.path, cell);
         Ok(())
     }
-
-    /// A whole number. A long one may be a code, whose digits must all be kept.
-    fn whole<E: de::Error>(&mut self, value: i128) -> Result<(), E> {
-        match Cell::exact(value) {
-            Some(cell) => self.leaf(cell),
-            None => self.leaf(Cell::written(value.to_string().as_bytes())),
-        }
-    }
 }
 
 impl<'de, F: FnMut(&[u8], Cell<'_>)> DeserializeSeed<'de> for &mut Flatten<'_, F> {
@@ -174,11 +166,11 @@ impl<'de, F: FnMut(&[u8], Cell<'_>)> Visitor<'de> for &mut Flatten<'_, F> {
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<(), E> {
-        self.whole(value.into())
+        Cell::with_whole(value.into(), |cell| self.leaf(cell))
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<(), E> {
-        self.whole(value.into())
+        Cell::with_whole(value.into(), |cell| self.leaf(cell))
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {

@@ -11,6 +11,7 @@ use crate::schema::{Key, Kind};
 use crate::{Encoder, Labels, Schema};
 
 pub(super) struct Libsvm {
+    pairs: Vec<(u64, f64)>,
     encoder: Encoder,
     label_is_feature: bool,
     /// Whether every index is simply a number, with nothing to drop, hash or treat as a code.
@@ -48,7 +49,7 @@ impl Libsvm {
         let is_plain = numbered.all(|column| column.kind == Kind::Numeric)
             && schema.hash_bits.is_none()
             && !label_is_feature;
-        Ok(Self { encoder: Encoder::default(), label_is_feature, is_plain })
+        Ok(Self { pairs: Vec::new(), encoder: Encoder::default(), label_is_feature, is_plain })
     }
 }
 
@@ -91,15 +92,29 @@ impl Parser for Libsvm {
         if words.peek().is_none() {
             return Ok(());
         }
-        self.encoder.clear();
         let mut label =
             words.next_if(|word| !word.contains(&b':')).map_or(Cell::Missing, Cell::written);
+        self.pairs.clear();
+        for word in words.filter(|word| !word.starts_with(b"qid:")) {
+            self.pairs.push(pair(word)?);
+        }
+        self.pairs.sort_unstable_by_key(|&(index, _)| index);
+        if let Some(pairs) = self.pairs.windows(2).find(|pairs| pairs[0].0 == pairs[1].0) {
+            return Err(InputError::repeated(pairs[0].0.to_string()));
+        }
+        if self.is_plain {
+            for &(index, value) in self.pairs.iter().filter(|(_, value)| *value != 0.0) {
+                batch.push_number(schema.dictionary.intern_number(index)?, value);
+            }
+            batch.finish_row(schema.labels.resolve(label)?, 1.0);
+            return Ok(());
+        }
+        self.encoder.clear();
         if self.label_is_feature {
             self.encoder
                 .push_cell(Key::Name(b"label"), std::mem::replace(&mut label, Cell::Missing));
         }
-        for word in words.filter(|word| !word.starts_with(b"qid:")) {
-            let (index, value) = pair(word)?;
+        for &(index, value) in &self.pairs {
             self.encoder.push_cell(Key::Number(index), Cell::Number(value));
         }
         self.encoder.finish_row(label, schema, batch)

@@ -5,6 +5,8 @@ mod cells;
 mod csv;
 mod jsonl;
 mod libsvm;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod sniff;
 mod text;
 mod vw;
@@ -14,7 +16,7 @@ use std::sync::atomic::AtomicU64;
 
 use stream_core::Batch;
 
-use crate::error::{InputError, Result};
+use crate::error::Result;
 use crate::source::{Content, Source};
 use crate::{ReadOptions, Schema};
 
@@ -70,6 +72,11 @@ pub(crate) fn open(
     let total = source.size();
     match source.decode(context.options, Arc::clone(done))? {
         Content::Text(lines) => Ok(Opened { total, ..text::open(lines, name, context)? }),
-        Content::Parquet(_file) => Err(InputError::new("this build cannot read Parquet")),
+        #[cfg(feature = "parquet")]
+        Content::Parquet(file) => parquet::open(file, context, Arc::clone(done)),
+        #[cfg(not(feature = "parquet"))]
+        Content::Parquet(_file) => Err(crate::InputError::new(
+            "this build leaves Parquet out; use one with the default features, or convert the file to CSV",
+        )),
     }
 }

@@ -11,8 +11,10 @@ use stream_core::Label;
 use crate::cell::Cell;
 use crate::error::{InputError, Result, quote, utf8};
 
-const POSITIVE_WORDS: &[&str] = &["true", "t", "yes", "y", "up", "on", "positive", "pos", "spam"];
-const NEGATIVE_WORDS: &[&str] = &["false", "f", "no", "n", "down", "off", "negative", "neg", "ham"];
+const POSITIVE_WORDS: &[&str] =
+    &["+", "true", "t", "yes", "y", "up", "on", "positive", "pos", "spam"];
+const NEGATIVE_WORDS: &[&str] =
+    &["-", "false", "f", "no", "n", "down", "off", "negative", "neg", "ham"];
 
 /// A label value. Numbers compare as numbers, and words in any letter case.
 #[derive(Clone, Debug)]

@@ -104,6 +104,10 @@ impl QuickRows {
                         }
                     }
                 }
+                // A row of totals starts with a word.
+                Some((_, Kind::Date)) if place == 0 && !raw.iter().any(u8::is_ascii_digit) => {
+                    return None;
+                }
                 Some((at, _)) => schema.encode(at, whole_cell(raw)?, batch).ok()?,
                 None => _ = whole_cell(raw)?,
             }

@@ -6,7 +6,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 
 use super::bind::{Heading, ID_DOUBT};
-use crate::cell::{Cell, is_date};
+use crate::cell::Cell;
+use crate::date::is_date;
 use crate::error::quote;
 use crate::schema::Kind;
 
@@ -14,6 +15,8 @@ use crate::schema::Kind;
 pub(crate) struct Survey {
     numbers: Tally,
     texts: Tally,
+    /// The texts without their letter case and closing punctuation.
+    plain_texts: Tally,
     dates: usize,
     first_text: Option<String>,
     last_number: Option<f64>,
@@ -52,8 +55,11 @@ impl Survey {
                 self.last_number = Some(number);
             }
             None => {
-                let text = cell.text();
+                let text = cell.category().unwrap_or_default();
                 self.texts.add(FixedState::default().hash_one(&text));
+                let mut plain = text.to_ascii_lowercase();
+                plain.pop_if(|last| *last == b'.');
+                self.plain_texts.add(FixedState::default().hash_one(plain));
                 // A column that is mostly other text need not be searched any further.
                 if self.texts.count <= 2 * self.dates + 8 {
                     self.dates += usize::from(is_date(&text));
@@ -94,6 +100,8 @@ impl Survey {
                 "mixes numbers with text such as {text}, and is read as categories; if that text \
                  stands for a missing number, empty those cells"
             ))
+        } else if self.plain_texts.distinct.len() < self.texts.distinct.len() {
+            Some("has values that differ only in letter case or a full stop, and are read as different categories".to_owned())
         } else {
             None
         };

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::split::{SPACES, Split, split, trim};
-use crate::cell::{Cell, is_date};
+use crate::cell::Cell;
+use crate::date::is_date;
 use crate::error::{InputError, Result, quote};
 use crate::formats::Context;
 use crate::formats::cells::Cells;
@@ -17,6 +18,8 @@ pub(super) struct Record {
     pub(super) cells: Cells,
     /// Its bytes within the sample.
     pub(super) span: std::ops::Range<usize>,
+    /// Whether its quotes are wrong, in which case its one cell is its line.
+    pub(super) is_broken: bool,
 }
 
 impl Record {
@@ -41,11 +44,16 @@ pub(super) fn records(sample: &[u8], delimiter: u8) -> Vec<Record> {
     let (mut records, mut start) = (Vec::new(), 0);
     while let Some(line) = line_length(&sample[start..]) {
         let mut cells = Cells::default();
-        let Split::Whole(length) = split(&sample[start..], delimiter, &mut cells) else {
-            start += line;
-            continue;
+        let (length, is_broken) = match split(&sample[start..], delimiter, &mut cells) {
+            Split::Whole(length) => (length, false),
+            Split::Unclosed | Split::StrayQuote => {
+                cells.clear();
+                cells.extend(&sample[start..start + line]);
+                cells.close();
+                (line, true)
+            }
         };
-        let record = Record { cells, span: start..start + length };
+        let record = Record { cells, span: start..start + length, is_broken };
         start += length;
         if record.filled() > 0 {
             records.push(record);
@@ -75,7 +83,7 @@ pub(super) fn parse_delimiter(text: &str) -> Result<u8> {
     }
 }
 
-/// The delimiter that gives the most records one width.
+/// The delimiter that gives the largest share of records one width.
 pub(super) fn find_delimiter(sample: &[u8]) -> u8 {
     const LINES: usize = 100;
     let end = memchr::memchr_iter(b'\n', sample).nth(LINES).map_or(sample.len(), |at| at + 1);
@@ -92,7 +100,7 @@ pub(super) fn find_delimiter(sample: &[u8]) -> u8 {
         } else {
             single / 2
         };
-        if count > needed { count } else { 0 }
+        if count > needed { 1000 * count / records.len() } else { 0 }
     };
     // The last of equals wins: with decimal commas, a comma too may split every row alike.
     let best = [b'|', b',', b';', b'\t'].map(|delimiter| (delimiter, score(delimiter)));
@@ -179,7 +187,8 @@ fn looks_like_header(first: &Record, body: &[Record], context: &Context<'_>) -> 
     let is_name = |at: usize| {
         is_expected_name(first.value(at)) && !first.value(at).eq_ignore_ascii_case(b"y")
     };
-    let names_are_numbers = numbers.len() >= 2 && (counts_from(0) || counts_from(1));
+    let is_no_accident = numbers.len() >= 3 || body.clone().count() >= 10;
+    let names_are_numbers = is_no_accident && (counts_from(0) || counts_from(1));
     if !context.schema.columns.is_empty()
         && words.iter().all(|&at| {
             let value = first.value(at);

@@ -26,6 +26,7 @@ pub(super) struct Csv {
     /// The fewest cells of a row: a delimiter at the end of the header promises no column.
     least_cells: usize,
     cells: Cells,
+    warning: Option<String>,
 }
 
 impl Csv {
@@ -44,7 +45,7 @@ impl Csv {
         };
         let records = layout::records(sample, delimiter);
         if records.is_empty() {
-            let message = "no row can be split into cells; check the quotes, or set --delimiter";
+            let message = "every cell is empty; check the file, or set --delimiter";
             return if is_all { Err(InputError::new(message)) } else { Ok(None) };
         }
         let (width, count) = layout::common_width(&records);
@@ -55,10 +56,16 @@ impl Csv {
             )));
         }
         let (top, has_header) = layout::find_start(&records, width, context);
+        // A line with a stray quote may be a title only if a header follows it.
+        let broken = records[..=top].iter().position(|record| record.is_broken);
+        let (top, has_header) = match broken {
+            Some(broken) if !has_header || records[top].is_broken => (broken, false),
+            _ => (top, has_header),
+        };
         let header = has_header.then(|| &records[top]);
         let body: Vec<&Record> = records[top + usize::from(has_header)..]
             .iter()
-            .filter(|record| header.is_none_or(|header| header.cells != record.cells))
+            .filter(|record| !record.is_broken && header.is_none_or(|h| h.cells != record.cells))
             .filter(|record| !record.is_comment() || (record.cells.len() == width && width > 1))
             .collect();
         if body.is_empty() && !is_all {
@@ -102,6 +109,7 @@ impl Csv {
             header: header.map(|header| sample[header.span.clone()].trim_ascii().to_vec()),
             least_cells,
             cells: Cells::default(),
+            warning: None,
         };
         let skip = match header {
             Some(header) => header.span.end,
@@ -128,6 +136,19 @@ impl Csv {
             1 => text + ", below a title",
             _ => format!("{text}, below {titles} lines of titles"),
         }
+    }
+
+    /// Whether the current cells are the sums that a spreadsheet has below its rows.
+    fn is_total(&self, schema: &Schema) -> bool {
+        const WORDS: [&[u8]; 4] = [b"total", b"totals", b"grand total", b"sum"];
+        let first = trim(self.cells.get(0));
+        let kind = |at: usize| schema.columns[at].kind;
+        let mut links = self.table.used.iter();
+        WORDS.iter().any(|word| first.eq_ignore_ascii_case(word))
+            && (matches!(self.table.positions[0].map(kind), Some(Kind::Numeric | Kind::Date))
+                || links.any(|link| {
+                    kind(link.schema) == Kind::Label && trim(self.cells.get(link.input)).is_empty()
+                }))
     }
 
     fn wrong_width(&self, record: &[u8]) -> InputError {
@@ -216,6 +237,10 @@ impl Parser for Csv {
         self.quick.as_mut()?.row(text, cell, schema, batch)
     }
 
+    fn take_warning(&mut self) -> Option<String> {
+        self.warning.take()
+    }
+
     fn record_length(&mut self, text: &[u8], is_all: bool) -> Option<usize> {
         let line = line_length(text)?;
         if memchr::memchr_iter(b'"', &text[..line]).count() % 2 == 0 {
@@ -246,6 +271,10 @@ impl Parser for Csv {
             )));
         }
         if cells.iter().all(|cell| trim(cell).is_empty()) {
+            return Ok(());
+        }
+        if self.is_total(schema) {
+            self.warning = Some(format!("{} is left out, as a row of totals", quote(record)));
             return Ok(());
         }
         if !fits {

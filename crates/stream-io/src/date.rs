@@ -1,0 +1,73 @@
+//! Tells dates from other text, so that they do not become one category a row.
+
+/// Whether `text` is a calendar date or a time of day, in any of the common spellings.
+pub(crate) fn is_date(text: &[u8]) -> bool {
+    const MONTHS: [&str; 12] = [
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+    ];
+    if !(4..=48).contains(&text.len()) {
+        return false;
+    }
+    let text = String::from_utf8_lossy(text).to_ascii_lowercase();
+    let numbers: Vec<&str> =
+        text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect();
+    let mut names_month = false;
+    for word in text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
+        if word.len() >= 3 && MONTHS.iter().any(|month| month.starts_with(word)) {
+            names_month = true;
+        } else if !is_date_filler(word) {
+            return false;
+        }
+    }
+    let lengths: Vec<usize> = numbers.iter().map(|run| run.len()).collect();
+    let count = |mark: char| text.matches(mark).count();
+    let within = |at: usize, most: u32| numbers[at].parse().is_ok_and(|n| (1..=most).contains(&n));
+    let has_clock = count(':') > 0;
+    let day_alone = lengths.len() == 3 && ['-', '/', '.'].iter().any(|&mark| count(mark) >= 2);
+    match lengths[..] {
+        [1 | 2 | 4, 1 | 2 | 4, ..] if names_month => true,
+        [4, 1 | 2, 1 | 2, ..] if day_alone || has_clock => within(1, 12) && within(2, 31),
+        [1 | 2, 1 | 2, 2 | 4, ..] if day_alone => within(0, 31) && within(1, 31),
+        [1 | 2, 1 | 2, 2 | 4, _, ..] | [1 | 2, 2, ..] => has_clock,
+        [8, 4 | 6, ..] => text.as_bytes().get(8) == Some(&b't'),
+        _ => false,
+    }
+}
+
+fn is_date_filler(word: &str) -> bool {
+    const DAYS: [&str; 7] =
+        ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+    const MARKS: &str = "t z am pm st nd rd th of at utc gmt cet cest bst est edt cst cdt mst mdt \
+                         pst pdt ist jst 年 月 日";
+    MARKS.split(' ').any(|mark| mark == word)
+        || (word.len() >= 3 && DAYS.iter().any(|day| day.starts_with(word)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dates_are_told_from_other_text() {
+        let dates = "2024-01-31|31/01/2024|1/31/24|31.01.2024|2024-01-31T10:00:00.5+01:00|\
+                     Jan 31, 2024|31-Jan-24|Wednesday, 31st January 2024|1/31/2024 9:05 PM|09:05|\
+                     20240131T100000Z";
+        for text in dates.split('|') {
+            assert!(is_date(text.as_bytes()), "{text}");
+        }
+        for text in "may|mon|10.0.0.12|1.2.3|18-24|555-12-3456|basic.4y|12.5|mar1".split('|') {
+            assert!(!is_date(text.as_bytes()), "{text}");
+        }
+    }
+}

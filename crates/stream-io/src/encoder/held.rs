@@ -1,0 +1,199 @@
+//! The values of an open row, and their way to features.
+
+use std::io::Write;
+use std::ops::Range;
+
+use stream_core::Batch;
+
+use crate::Schema;
+use crate::cell::{Cell, HeldCell, keep};
+use crate::error::{InputError, Result, utf8};
+use crate::schema::{Key, Kind, kind_shown_by, rank_of_number};
+use crate::sink::Sink;
+
+/// Past this many columns, new names are features with no column, so that an endless vocabulary
+/// costs only its dictionary.
+pub(crate) const MAX_COLUMNS: usize = 1 << 16;
+/// The rank of such a feature, to which its place in the row is added.
+const LOOSE: u64 = 1 << 63;
+
+#[derive(Clone, Debug)]
+enum HeldName {
+    Number(u64),
+    Text(Range<usize>),
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    name: HeldName,
+    cell: HeldCell,
+    column: Option<usize>,
+    rank: u64,
+}
+
+/// The values of the open row.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Held {
+    entries: Vec<Entry>,
+    text: Vec<u8>,
+}
+
+impl Held {
+    #[inline]
+    pub(super) fn push(&mut self, key: Key<'_>, cell: Cell<'_>) {
+        let name = match key {
+            Key::Number(number) => HeldName::Number(number),
+            Key::Name(text) | Key::Category(_, text) => HeldName::Text(keep(text, &mut self.text)),
+        };
+        let cell = HeldCell::new(cell, &mut self.text);
+        self.entries.push(Entry { name, cell, column: None, rank: 0 });
+    }
+
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.entries.clear();
+        self.text.clear();
+    }
+    #[inline]
+    fn key(&self, entry: &Entry) -> Key<'_> {
+        match &entry.name {
+            HeldName::Number(number) => Key::Number(*number),
+            HeldName::Text(range) => Key::Name(&self.text[range.clone()]),
+        }
+    }
+
+    fn name(&self, entry: &Entry) -> Vec<u8> {
+        match &entry.name {
+            HeldName::Number(number) => number.to_string().into_bytes(),
+            HeldName::Text(range) => self.text[range.clone()].to_vec(),
+        }
+    }
+
+    #[inline]
+    fn cell(&self, entry: &Entry) -> Cell<'_> {
+        entry.cell.get(&self.text)
+    }
+
+    /// Finds the column of each entry that has one.
+    pub(super) fn locate(&mut self, schema: &Schema) {
+        let columns = &schema.columns;
+        // Rows tend to list their columns in one order, which saves hashing the names.
+        let mut guess = 0;
+        for (place, entry) in (0..).zip(&mut self.entries) {
+            let expected = columns.get(guess);
+            match &entry.name {
+                HeldName::Text(range) => {
+                    let name = &self.text[range.clone()];
+                    let is_expected = expected.is_some_and(|column| column.name.as_bytes() == name);
+                    entry.column = if is_expected { Some(guess) } else { columns.position(name) };
+                    entry.rank = entry.column.map_or(LOOSE + place, |at| columns[at].rank);
+                }
+                HeldName::Number(number) => {
+                    entry.rank = rank_of_number(*number);
+                    entry.column = match expected {
+                        Some(column) if column.rank == entry.rank => Some(guess),
+                        _ if columns.is_empty() => None,
+                        _ => {
+                            let mut digits = std::io::Cursor::new([0; 20]);
+                            write!(digits, "{number}").expect("a u64 has at most 20 digits");
+                            columns.position(&digits.get_ref()[..digits.position() as usize])
+                        }
+                    };
+                }
+            }
+            guess = entry.column.map_or(guess, |at| at + 1);
+        }
+    }
+
+    pub(super) fn sort(&mut self) -> Result<()> {
+        if self.entries.is_sorted_by(|a, b| a.rank < b.rank) {
+            return Ok(());
+        }
+        self.entries.sort_unstable_by_key(|entry| entry.rank);
+        match self.entries.windows(2).find(|pair| pair[0].rank == pair[1].rank) {
+            Some(pair) => Err(InputError::repeated(self.name(&pair[0]))),
+            None => Ok(()),
+        }
+    }
+
+    /// Calls `add` with the feature, if any, of an entry that has no column.
+    #[inline]
+    fn loose(&self, entry: &Entry, mut add: impl FnMut(Key<'_>, f64) -> Result<()>) -> Result<()> {
+        let cell = self.cell(entry);
+        let added = if matches!(cell, Cell::Number(_)) || kind_shown_by(cell) != Kind::Categorical {
+            cell.finite_or_missing()
+                .and_then(|value| if value == 0.0 { Ok(()) } else { add(self.key(entry), value) })
+        } else {
+            add(Key::Name(&[&self.name(entry), &b"="[..], &cell.text()].concat()), 1.0)
+        };
+        added.map_err(|error| error.in_column(self.name(entry)))
+    }
+
+    pub(super) fn grow(&self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
+        self.entries.iter().try_for_each(|entry| match entry.column {
+            Some(at) => schema.encode(at, self.cell(entry), sink),
+            None => self.loose(entry, |key, value| {
+                sink.number(schema.intern(key)?, value);
+                Ok(())
+            }),
+        })
+    }
+
+    pub(super) fn look_up(&self, schema: &Schema, sink: &mut impl Sink) -> Result<()> {
+        self.entries.iter().try_for_each(|entry| match entry.column {
+            Some(at) => schema.encode_known(at, self.cell(entry), sink),
+            None if kind_shown_by(self.cell(entry)) == Kind::Date => Ok(()),
+            None => self.loose(entry, |key, value| {
+                if let Some(index) = schema.find(key) {
+                    sink.number(index, value);
+                }
+                Ok(())
+            }),
+        })
+    }
+
+    /// Gives a column to each name that needs one and has none.
+    pub(super) fn add_columns(
+        &mut self,
+        declared: &[(String, Kind)],
+        schema: &mut Schema,
+    ) -> Result<()> {
+        for place in 0..self.entries.len() {
+            let entry = &self.entries[place];
+            if entry.column.is_some() {
+                continue;
+            }
+            let (key, cell) = (self.key(entry), self.cell(entry));
+            let is_numbered_number = matches!(key, Key::Number(_))
+                && (matches!(cell, Cell::Number(_)) || cell.is_missing());
+            if is_numbered_number || schema.columns.len() >= MAX_COLUMNS {
+                continue;
+            }
+            let name = self.name(entry);
+            let name = utf8(&name)?;
+            let kind = match declared.iter().find(|(declared, _)| declared == name) {
+                Some(&(_, kind)) => kind,
+                None if schema.dictionary.find(key).is_some() && schema.hash_bits.is_none() => {
+                    Kind::Numeric
+                }
+                None => Kind::Undecided,
+            };
+            let known = schema.columns.position(name.as_bytes());
+            let at = known.unwrap_or_else(|| schema.columns.add(name, kind));
+            let entry = &mut self.entries[place];
+            (entry.column, entry.rank) = (Some(at), schema.columns[at].rank);
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish_row(
+        &self,
+        label: Cell<'_>,
+        schema: &mut Schema,
+        batch: &mut Batch,
+    ) -> Result<()> {
+        let columns =
+            self.entries.iter().enumerate().filter_map(|(place, e)| Some((e.column?, place)));
+        schema.finish_row((label, 1.0), columns, |place| self.cell(&self.entries[place]), batch)
+    }
+}

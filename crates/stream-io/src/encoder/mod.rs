@@ -1,0 +1,212 @@
+//! Rows from named values: dictionaries, JSON objects and sparse lines.
+
+mod held;
+
+use stream_core::{Batch, RowBuf};
+
+use self::held::Held;
+pub(crate) use self::held::MAX_COLUMNS;
+use crate::cell::Cell;
+use crate::error::Result;
+use crate::schema::{Key, Kind};
+use crate::sink::{Merger, Sink};
+use crate::{ReadOptions, Schema, number};
+
+const INDEX_BOUND: u64 = 10u64.pow(number::MAX_INDEX_DIGITS as u32);
+
+/// What a value is called. `Index(7)` and `Text("7")` are the same name, and the same as index 7
+/// of a LIBSVM file or a column headed `7`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Name<'a> {
+    /// A position in an array.
+    Index(u64),
+    /// A key or a column name.
+    Text(&'a str),
+}
+
+/// One value of a row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value<'a> {
+    /// A number. NaN is a missing value, and infinity an error.
+    Number(f64),
+    /// A category; in a numeric column, it must spell a number.
+    Text(&'a str),
+    /// The category `true` or `false`; in a numeric column, 1 or 0.
+    Flag(bool),
+    /// An unknown value, as opposed to zero.
+    Missing,
+}
+
+impl<'a> From<Value<'a>> for Cell<'a> {
+    #[inline]
+    fn from(value: Value<'a>) -> Self {
+        match value {
+            Value::Number(number) => Self::Number(number),
+            Value::Text(text) => Self::Text(text.as_bytes()),
+            Value::Flag(flag) => Self::Flag(flag),
+            Value::Missing => Self::Missing,
+        }
+    }
+}
+
+/// Builds rows from named values, exactly as a [`Reader`](crate::Reader) would from a file.
+///
+/// [`push`](Self::push) each value of a row, in any order, then encode it. A name that is not
+/// pushed counts as zero. Encoding empties the encoder, and on failure leaves the schema as it was.
+///
+/// ```
+/// use stream_core::RowBuf;
+/// use stream_io::{Encoder, Name, Schema, Value};
+///
+/// let (mut schema, mut encoder, mut row) = (Schema::default(), Encoder::default(), RowBuf::default());
+/// encoder.push(Name::Text("age"), Value::Number(41.0));
+/// encoder.push(Name::Text("job"), Value::Text("nurse"));
+/// encoder.encode(&mut schema, &mut row)?;
+/// assert_eq!(schema.feature_name(1), "job=nurse");
+///
+/// encoder.push(Name::Text("job"), Value::Text("pilot"));
+/// encoder.encode_known(&schema, &mut row)?;
+/// assert!(row.as_row().features().is_empty());
+/// # Ok::<(), stream_io::InputError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Encoder {
+    held: Held,
+    merger: Merger,
+    /// The kinds that the user has given to columns which may yet appear.
+    declared: Vec<(String, Kind)>,
+}
+
+impl Encoder {
+    /// An encoder that heeds `drop` and `categorical`. The options `positive`, `hash_bits` and
+    /// `max_features` are recorded in `schema`.
+    pub fn new(options: &ReadOptions, schema: &mut Schema) -> Result<Self> {
+        schema.start_input(options)?;
+        let encoder = Self::awaiting(options);
+        for (name, kind) in &encoder.declared {
+            // A named column is added only when it appears, as that fixes its place in a row.
+            let is_known = schema.columns.position(name.as_bytes()).is_some();
+            if is_known || number::index(name.as_bytes()).is_some() {
+                schema.declare(name, *kind)?;
+            }
+        }
+        Ok(encoder)
+    }
+
+    pub(crate) fn awaiting(options: &ReadOptions) -> Self {
+        let dropped = options.drop.iter().map(|name| (name.clone(), Kind::Dropped));
+        let coded = options.categorical.iter().map(|name| (name.clone(), Kind::Categorical));
+        Self { declared: dropped.chain(coded).collect(), ..Self::default() }
+    }
+
+    /// Adds a value to the open row.
+    #[inline]
+    pub fn push(&mut self, name: Name<'_>, value: Value<'_>) {
+        match name {
+            Name::Index(index) if index < INDEX_BOUND => {
+                self.push_cell(Key::Number(index), value.into());
+            }
+            Name::Index(index) => {
+                self.push_cell(Key::Name(index.to_string().as_bytes()), value.into())
+            }
+            Name::Text(text) => self.push_cell(Key::named(text.as_bytes()), value.into()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn push_cell(&mut self, key: Key<'_>, cell: Cell<'_>) {
+        self.held.push(key, cell);
+    }
+
+    /// Forgets the values of the open row.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.held.clear();
+    }
+
+    /// Replaces `row` with the open row. New columns, categories and features join `schema`.
+    pub fn encode(&mut self, schema: &mut Schema, row: &mut RowBuf) -> Result<()> {
+        row.clear();
+        let mark = schema.mark();
+        let result = self.grow(schema, row);
+        if result.is_err() {
+            schema.roll_back(mark);
+            row.clear();
+        }
+        self.clear();
+        result
+    }
+
+    /// Replaces `row` with the open row, leaving out what `schema` does not know.
+    pub fn encode_known(&mut self, schema: &Schema, row: &mut RowBuf) -> Result<()> {
+        row.clear();
+        self.held.locate(schema);
+        let result = self.held.sort().and_then(|()| {
+            if schema.hash_bits.is_none() {
+                return self.held.look_up(schema, row);
+            }
+            self.merger.clear();
+            self.held.look_up(schema, &mut self.merger).map(|()| self.merger.pour_into(row))
+        });
+        if result.is_err() {
+            row.clear();
+        }
+        self.clear();
+        result
+    }
+
+    /// Replaces `row` with a row of an array, given as indices and values. The result is that of
+    /// pushing each and encoding, and it is quicker if the indices ascend.
+    #[inline]
+    pub fn encode_numbers(
+        &mut self,
+        values: impl Iterator<Item = (u64, f64)> + Clone,
+        schema: &mut Schema,
+        row: &mut RowBuf,
+    ) -> Result<()> {
+        row.clear();
+        self.clear();
+        let (mark, mut lowest) = (schema.mark(), 0);
+        let is_plain = schema.columns.is_empty() && schema.hash_bits.is_none();
+        let mut push_plain = |(number, value): (u64, f64)| {
+            if !(lowest..INDEX_BOUND).contains(&number) || value.is_infinite() {
+                return None;
+            }
+            lowest = number + 1;
+            if value != 0.0 {
+                row.push_number(schema.dictionary.intern_number(number).ok()?, value);
+            }
+            Some(())
+        };
+        if is_plain && values.clone().try_for_each(&mut push_plain).is_some() {
+            return Ok(());
+        }
+        schema.roll_back(mark);
+        values.for_each(|(index, value)| self.push(Name::Index(index), Value::Number(value)));
+        self.encode(schema, row)
+    }
+
+    /// Finishes a row of `batch`. Its label is `label`, unless the row has a label column.
+    pub(crate) fn finish_row(
+        &mut self,
+        label: Cell<'_>,
+        schema: &mut Schema,
+        batch: &mut Batch,
+    ) -> Result<()> {
+        self.grow(schema, batch)?;
+        self.held.finish_row(label, schema, batch)
+    }
+
+    /// Adds the features of the open row to `sink`.
+    pub(crate) fn grow(&mut self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
+        self.held.locate(schema);
+        self.held.add_columns(&self.declared, schema)?;
+        self.held.sort()?;
+        if schema.hash_bits.is_none() {
+            return self.held.grow(schema, sink);
+        }
+        self.merger.clear();
+        self.held.grow(schema, &mut self.merger).map(|()| self.merger.pour_into(sink))
+    }
+}

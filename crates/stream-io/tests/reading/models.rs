@@ -1,0 +1,86 @@
+//! Reading for a model that has seen rows before.
+
+use stream_io::{Labels, Schema};
+
+use crate::{Outcome, options, read, read_with, resume};
+
+const TEXT: &str = "age,leak,job,won\n1,9,nurse,yes\n2,9,pilot,no\n";
+
+fn trained() -> Outcome {
+    read_with("a.csv", TEXT, r#""drop": ["leak"]"#)
+}
+
+#[test]
+fn columns_are_matched_by_name_in_any_order_and_format() {
+    let first = trained();
+    for (name, text) in [
+        ("b.csv", TEXT),
+        ("b.csv", "won,job,extra,age\nyes,nurse,5,1\nno,pilot,5,2\n"),
+        ("b.csv", "1,9,nurse,yes\n2,9,pilot,no\n"),
+        (
+            "b.jsonl",
+            "{\"job\":\"nurse\",\"won\":\"yes\",\"age\":1,\"leak\":9}\n{\"won\":false,\"job\":\"pilot\",\"age\":2}",
+        ),
+        (
+            "b.arff",
+            "@attribute job string\n@attribute won {no,yes}\n@attribute age real\n@data\nnurse,yes,1\npilot,no,2",
+        ),
+        ("b.vw", "1 | job=nurse age:1\n-1 | age:2 job=pilot leak:9\n"),
+    ] {
+        let later = resume(name, text, &options(""), first.saved());
+        assert_eq!(later.rows, first.rows, "{text}: {:?}", later.error);
+    }
+}
+
+#[test]
+fn what_is_missing_is_named() {
+    let later = |name, text| resume(name, text, &options(""), trained().saved());
+    later("b.csv", "age,won\n1,yes\n").fails_with(&["missing here: job"]);
+    later("b.csv", "age,job\n1,nurse\n").fails_with(&["label column `won` is missing"]);
+    later("b.svm", "1 1:1\n").fails_with(&["trained on the columns age, job"]);
+    let numbered = read("a.svm", "1 1:1\n").saved();
+    resume("b.csv", TEXT, &options(""), numbered).fails_with(&["knows none of the columns"]);
+}
+
+#[test]
+fn prediction_needs_no_label_and_takes_new_categories() {
+    let mut predicting = options("");
+    predicting.labels = Labels::Optional;
+    resume("b.csv", "age,job\n3,baker\n", &predicting, trained().saved())
+        .has_rows(&["? age:3 job=baker"]);
+    let numbered = read("a.svm", "1 0:1 1:1\n").saved();
+    resume("b.csv", "0,1,2\n4,5,6\n", &predicting, numbered).has_rows(&["? 0:4 1:5 2:6"]);
+}
+
+#[test]
+fn hashing_bounds_the_features_and_sums_collisions() {
+    let pairs: String = (0..100).map(|index| format!(" {index}:1")).collect();
+    let first = read_with("a.svm", format!("1{pairs}"), r#""hash-bits": 2"#);
+    let features = first.rows[0].0.as_row().features();
+    assert_eq!((features.len(), features.iter().map(|f| f.value()).sum()), (4, 100.0));
+    assert_eq!(resume("b.vw", format!("1 |{pairs}"), &options(""), first.saved()).rows, first.rows);
+    resume("b.svm", "1", &options(r#""hash-bits": 3"#), first.saved()).fails_with(&["contradicts"]);
+    read_with("a.svm", "1", r#""hash-bits": 64"#).fails_with(&["1 to 30"]);
+}
+
+/// Saved models depend on these. The numbers are XXH3 as the Python package `xxhash` computes it.
+#[test]
+fn buckets_never_move() {
+    read_with("a.csv", "age,job,7,y\n2,nurse,3,1\n", r#""hash-bits": 20"#)
+        .has_rows(&["+ bucket 607363:2 bucket 802865:1 bucket 530033:3"]);
+}
+
+#[test]
+fn a_damaged_schema_is_refused_or_usable() {
+    let bytes = postcard::to_stdvec(&trained().schema).unwrap();
+    let mut refused = 0;
+    for (at, byte) in (0..bytes.len()).flat_map(|at| [0, 1, 2, 9, 0xff].map(|byte| (at, byte))) {
+        let mut damaged = bytes.clone();
+        damaged[at] = byte;
+        match postcard::from_bytes::<Schema>(&damaged) {
+            Ok(schema) => drop(resume("b.csv", TEXT, &options(""), Some(schema)).shown()),
+            Err(_) => refused += 1,
+        }
+    }
+    assert!(refused > bytes.len());
+}
