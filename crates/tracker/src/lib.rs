@@ -1,6 +1,77 @@
 //! The default learner of driftline, which has nothing to tune.
+//!
+//! No one memory length suits every stream, so [`Auto`] runs many side by side and lets the stream
+//! choose among them.
+//!
+//! # Equations
+//!
+//! Each expert is eight Kalman filters for logistic regression, the *lanes*, which differ in their
+//! prior variance and in the variance `q` that a weight gains with each row. With mean `μ` and
+//! covariance `S`, a lane answers a row `x` and learns its label `y` by
+//!
+//! ```text
+//! m = μ·x      s = x'Sx      p = sigmoid(m / sqrt(1 + πs/8))      c = max(p(1-p), 1e-4)
+//! μ += Sx (y-p) / (1+cs)     S += q I - Sx (Sx)' c / (1+cs)
+//! ```
+//!
+//! A row's weight multiplies `y-p` and `c`. The experts differ in what `x` is:
+//!
+//! | expert | inputs | covariance |
+//! |---|---|---|
+//! | bank | every feature, scaled as by [`Scale`], and the last label | diagonal |
+//! | joint | the 13 most relevant of those, and the bank's margin from the rest | full |
+//! | forest | the leaves of 16 boosted trees, regrown in turn on recent rows | diagonal |
+//! | stack | the margins of the other experts and of a gradient learner | full |
+//!
+//! Lanes, and then experts, are averaged by their posterior weights, with a small fixed share handed
+//! back after each row. A row of which the bank is sure goes no further, and the forest and the
+//! stack rest between trials unless they lower the loss.
+//!
+//! # Parameters
+//!
+//! `auto` has none. `scale` has `base`, the learner that it stands in front of.
+//!
+//! # Example
+//!
+//! ```
+//! use stream_core::{Example, Learner, RowBuf};
+//! use tracker::Auto;
+//!
+//! // A band in one unscaled column, which no linear model can learn.
+//! let mut model = Auto::default();
+//! for t in 0..2000 {
+//!     let price = f64::from(t * 7919 % 1000);
+//!     let row = RowBuf::from_dense(&[price]);
+//!     model.learn(Example::new(row.as_row(), (400.0..600.0).contains(&price)));
+//! }
+//! let yes = |price| model.predict(RowBuf::from_dense(&[price]).as_row()) > 0.5;
+//! assert_eq!([200.0, 500.0, 800.0].map(yes), [false, true, false]);
+//! ```
+//!
+//! # Paper
+//!
+//! `auto` is driftline's own. It takes the step that the FTRL-ADP paper leaves for later: a
+//! forgetting factor that adapts in the manner of recursive least squares.
 
-use stream_core::LearnerEntry;
+mod answer;
+mod auto;
+mod bank;
+mod block;
+mod effort;
+mod entries;
+mod forest;
+mod joint;
+mod kalman;
+mod lanes;
+mod memory;
+mod mixer;
+mod model;
+mod picks;
+mod scale;
+mod scaler;
+mod stack;
+mod tree;
 
-/// The learners of this crate.
-pub static LEARNERS: &[LearnerEntry] = &[];
+pub use auto::{Auto, Part};
+pub use entries::LEARNERS;
+pub use scale::Scale;

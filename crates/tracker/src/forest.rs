@@ -1,0 +1,230 @@
+//! Boosted trees that are regrown in turn on recent rows, and whose leaves learn with every row.
+
+use serde::{Deserialize, Serialize};
+
+use crate::bank::Bank;
+use crate::kalman::{Assumptions, Belief, Cell, Forecast, Lesson};
+use crate::lanes::Lanes;
+use crate::picks::Picks;
+use crate::scaler::Scaled;
+use crate::tree::{DEPTH, LEAVES, Point, Tree};
+
+const TREES: usize = 16;
+/// The most columns that a row may have.
+const MAX_COLUMNS: usize = 64;
+/// The columns: the linear experts' margin, the last label, and the picked features unscaled.
+const LINEAR: usize = 0;
+const LAST_LABEL: usize = 1;
+const FIRST_PICK: usize = 2;
+const PICKS: usize = MAX_COLUMNS - FIRST_PICK;
+/// The rows that are kept. It is no power of two, so the columns fall in different cache sets.
+const WINDOW: usize = 4112;
+const MAX_SAMPLE: usize = 2048;
+
+#[inline(always)]
+fn assumptions<const V: bool>() -> Assumptions<V> {
+    Assumptions {
+        prior: Lanes([0.003, 0.02, 0.1, 0.1, 0.05, 0.3, 3.0, 0.3]),
+        drift: Lanes([0.0, 0.0, 0.0, 1e-3, 0.0, 0.0, 0.0, 1e-2]),
+        noise: Lanes::ZERO,
+    }
+}
+
+/// How much of the linear margin each lane starts from.
+#[inline(always)]
+fn head_start<const V: bool>() -> Lanes<V> {
+    Lanes([1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0])
+}
+
+/// A row as the trees see it.
+#[derive(Clone, Debug)]
+pub(crate) struct Columns([f32; MAX_COLUMNS]);
+
+impl Default for Columns {
+    fn default() -> Self {
+        Self([0.0; MAX_COLUMNS])
+    }
+}
+
+/// The leaf that a row reaches in each tree.
+pub(crate) type Leaves = [u8; TREES];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Forest<const V: bool> {
+    trees: [Tree; TREES],
+    leaves: Box<[[Cell<V>; LEAVES]; TREES]>,
+    grown: u64,
+    picks: Picks<PICKS>,
+    /// The recent rows, column after column, and their labels.
+    window: Vec<f32>,
+    lessons: Vec<Lesson>,
+    kept: u64,
+    /// The recent gain from splitting on each column.
+    credit: Vec<f32>,
+    #[serde(skip)]
+    scratch: Scratch<V>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Scratch<const V: bool> {
+    points: Vec<Point>,
+    /// For each point, the slope and curvature in every lane.
+    fits: Vec<(u32, Lanes<V>, Lanes<V>)>,
+}
+
+impl<const V: bool> Default for Forest<V> {
+    fn default() -> Self {
+        Self {
+            trees: [Tree::STUMP; TREES],
+            leaves: Box::new([[Cell::default(); LEAVES]; TREES]),
+            grown: 0,
+            picks: Picks::default(),
+            window: Vec::new(),
+            lessons: vec![Lesson::default(); WINDOW],
+            kept: 0,
+            credit: vec![0.0; MAX_COLUMNS],
+            scratch: Scratch::default(),
+        }
+    }
+}
+
+impl<const V: bool> Forest<V> {
+    #[inline(always)]
+    pub fn lay_out(&self, row: &[Scaled], linear: f32, last_label: f32, columns: &mut Columns) {
+        *columns = Columns::default();
+        (columns.0[LINEAR], columns.0[LAST_LABEL]) = (linear, last_label);
+        for feature in row {
+            if let Some(place) = self.picks.place(feature.index) {
+                columns.0[FIRST_PICK + place] = feature.raw;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn believe(&self, columns: &Columns, leaves: &mut Leaves) -> Belief<V> {
+        let mut nodes = [1; TREES];
+        for _ in 0..DEPTH {
+            for (node, tree) in nodes.iter_mut().zip(&self.trees) {
+                *node = tree.child(*node, |column| columns.0[column % MAX_COLUMNS]);
+            }
+        }
+        let mut belief = Belief::default();
+        for ((leaf, node), cells) in leaves.iter_mut().zip(nodes).zip(&*self.leaves) {
+            *leaf = (node % LEAVES) as u8;
+            cells[node % LEAVES].add_to(&mut belief, 1.0);
+        }
+        belief.margin += head_start() * columns.0[LINEAR];
+        belief
+    }
+
+    #[inline(always)]
+    pub fn forecast(&self, columns: &Columns, leaves: &mut Leaves) -> Forecast<V> {
+        self.believe(columns, leaves).forecast(assumptions::<V>().noise)
+    }
+
+    #[inline(always)]
+    pub fn learn(&mut self, leaves: &Leaves, forecast: &Forecast<V>, lesson: Lesson) {
+        let Assumptions { drift, noise, .. } = assumptions::<V>();
+        let step = forecast.step(noise, lesson);
+        for (cells, &leaf) in self.leaves.iter_mut().zip(leaves) {
+            cells[usize::from(leaf) % LEAVES].learn(1.0, &step, drift);
+        }
+    }
+
+    /// Adds a row to the window.
+    #[inline(always)]
+    pub fn keep(&mut self, features: &[Scaled], columns: &Columns, lesson: Lesson) {
+        let columns = &columns.0[..FIRST_PICK + self.picks.features().len()];
+        self.picks.admit(features);
+        if self.window.len() < columns.len() * WINDOW {
+            self.window.resize(columns.len() * WINDOW, 0.0);
+        }
+        let row = (self.kept % WINDOW as u64) as usize;
+        for (column, &value) in self.window.chunks_exact_mut(WINDOW).zip(columns) {
+            column[row] = value;
+        }
+        self.lessons[row] = lesson;
+        self.kept += 1;
+    }
+
+    /// Swaps in features that have become more relevant, for those of little use to the trees.
+    pub fn review(&mut self, bank: &Bank<V>) {
+        let much = self.credit.iter().sum::<f32>() / 32.0;
+        let is_kept = |place: usize| self.credit[FIRST_PICK + place] > much;
+        let changed = self.picks.review(bank.width(), |index| bank.relevance(index), is_kept);
+        let columns = self.window.chunks_exact_mut(WINDOW).skip(FIRST_PICK);
+        columns.zip(changed).filter(|(_, changed)| *changed).for_each(|(old, _)| old.fill(0.0));
+    }
+
+    /// Replaces the oldest tree with one that fits what the others leave unexplained, in the eyes
+    /// of the lanes weighted by `favour`.
+    #[inline(always)]
+    pub fn regrow(&mut self, favour: Lanes<V>) {
+        let Assumptions { prior, noise, .. } = assumptions::<V>();
+        let turn = (self.grown % TREES as u64) as usize;
+        self.grown += 1;
+        self.leaves[turn] = [Cell::default(); LEAVES];
+        let Scratch { mut points, mut fits } = std::mem::take(&mut self.scratch);
+        points.clear();
+        fits.clear();
+        points.reserve(MAX_SAMPLE);
+        fits.reserve(MAX_SAMPLE);
+
+        let width = self.window.len() / WINDOW;
+        let available = self.kept.min(WINDOW as u64) as usize;
+        let sample = 512_usize;
+        let stride = (available / sample).clamp(1, 1 << (self.grown % 4_u64));
+        let (mut columns, mut leaves) = (Columns::default(), Leaves::default());
+        for age in (0..available).step_by(stride).take(sample) {
+            let row = ((self.kept - 1 - age as u64) % WINDOW as u64) as usize;
+            for (value, column) in columns.0.iter_mut().zip(self.window.chunks_exact(WINDOW)) {
+                *value = column[row];
+            }
+            let margin = self.believe(&columns, &mut leaves).margin;
+            let forecast = Belief { margin, variance: Lanes::ZERO }.forecast(noise);
+            let (slope, curvature) = forecast.slope_and_curvature(noise, self.lessons[row]);
+            fits.push((row as u32, slope, curvature));
+            let (slope, curvature) = ((slope * favour).sum(), (curvature * favour).sum());
+            points.push(Point { row: row as u32, slope, curvature });
+        }
+
+        // The columns with the most credit are always tried, and the others take turns.
+        let mut order: [u8; MAX_COLUMNS] = std::array::from_fn(|column| column as u8);
+        let order = &mut order[..width];
+        let tried = (6144_usize / points.len().max(1)).min(width);
+        if tried < width {
+            let credit = |column: u8| self.credit[usize::from(column)];
+            order.sort_unstable_by(|&a, &b| credit(b).total_cmp(&credit(a)).then(a.cmp(&b)));
+            let others = &mut order[tried / 2..];
+            others.sort_unstable();
+            others.rotate_left((self.grown * (tried as u64 / 2) % others.len() as u64) as usize);
+        }
+        self.credit.iter_mut().for_each(|credit| *credit = *credit * 0.95 + 1e-9);
+        let values = |column: u8| &self.window[usize::from(column) * WINDOW..][..WINDOW];
+        let tree = Tree::grow::<V>(&mut points, values, &order[..tried], &mut self.credit);
+
+        let mut sums = [(Lanes::<V>::ZERO, Lanes::ZERO); LEAVES];
+        for &(row, slope, curvature) in &fits {
+            let value_in = |column: usize| self.window[column * WINDOW + row as usize];
+            let sum = &mut sums[(0..DEPTH).fold(1, |node, _| tree.child(node, value_in)) % LEAVES];
+            sum.0 += slope;
+            sum.1 += curvature;
+        }
+        self.trees[turn] = tree;
+        for (cell, (slope, curvature)) in self.leaves[turn].iter_mut().zip(sums) {
+            let variance = prior / (prior * curvature + 1.0);
+            *cell = Cell { mean: (variance * slope * 0.6).within(4.0), variance };
+        }
+        self.scratch = Scratch { points, fits };
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.picks.is_sound()
+            && self.lessons.len() == WINDOW
+            && self.credit.len() == MAX_COLUMNS
+            && self.window.len().is_multiple_of(WINDOW)
+            && self.window.len() <= MAX_COLUMNS * WINDOW
+            && self.kept.max(self.grown) < 1 << 56
+            && self.leaves.iter().flatten().all(Cell::is_sound)
+    }
+}

@@ -1,0 +1,47 @@
+//! Weighting eight forecasts by how well each has done lately.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kalman::Lesson;
+use crate::lanes::{LANES, Lanes};
+
+/// Bayesian averaging with a fixed share: each row, a little weight goes back to the forecasts
+/// that have held it before, and a very little to all of them.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Mixer<const V: bool> {
+    pub weights: Lanes<V>,
+    /// The long-run average of the weights.
+    pub habit: Lanes<V>,
+}
+
+impl<const V: bool> Default for Mixer<V> {
+    fn default() -> Self {
+        let even = Lanes::splat(1.0 / LANES as f32);
+        Self { weights: even, habit: even }
+    }
+}
+
+impl<const V: bool> Mixer<V> {
+    #[inline(always)]
+    pub fn mix(&self, values: Lanes<V>) -> f32 {
+        (self.weights * values).sum()
+    }
+
+    #[inline(always)]
+    pub fn learn(&mut self, probabilities: Lanes<V>, lesson: Lesson) {
+        let mut likelihood = lesson.likelihood(probabilities);
+        if lesson.weight != 1.0 {
+            likelihood = (likelihood.ln() * lesson.weight.min(3.0)).exp();
+        }
+        let posterior = self.weights * likelihood;
+        let posterior = posterior / posterior.total();
+        let (to_habit, to_all) = (1e-3, 5e-5);
+        self.weights =
+            posterior * (1.0 - to_habit - to_all) + (self.habit * to_habit + to_all / LANES as f32);
+        self.habit += (self.weights - self.habit) * 1e-3;
+    }
+
+    pub fn is_sound(&self) -> bool {
+        [self.weights, self.habit].iter().all(|w| w.all(|w| w > 0.0) && (w.sum() - 1.0).abs() < 0.1)
+    }
+}
