@@ -140,9 +140,10 @@ fn row_weights_count() {
     for_each_learner(|name| {
         // The same row is negative twice as often, but its positives weigh a hundred times more.
         let (row, mut model) = (RowBuf::from_dense(&[1.0]), learner(name).unwrap());
-        let mut yeses = 0;
+        // The labels come in no order, or a learner that sees the last one would rightly use it.
+        let (mut rng, mut yeses) = (ChaCha8Rng::seed_from_u64(5), 0);
         for t in 0..6000 {
-            let (label, weight) = if t % 3 == 0 { (true, 1.0) } else { (false, 0.01) };
+            let (label, weight) = if rng.random_ratio(1, 3) { (true, 1.0) } else { (false, 0.01) };
             let outcome = model.learn(Example::weighted(row.as_row(), label, weight).unwrap());
             yeses += usize::from(t >= 3000 && outcome.probability > 0.5);
         }
