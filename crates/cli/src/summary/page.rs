@@ -7,8 +7,9 @@ use super::RunSummary;
 use crate::console::{counted, decimal};
 
 const FEATURES_SHOWN: usize = 15;
-/// A window of fewer rows shows chance more than it shows the model.
+/// A window or a bin of fewer rows shows chance more than it shows the model.
 const MIN_WINDOW_ROWS: u64 = 50;
+const MIN_BIN_ROWS: u64 = 10;
 /// More marks than this would hide the curves.
 const MAX_DRIFT_MARKS: u64 = 100;
 
@@ -79,7 +80,8 @@ impl RunSummary<'_> {
     }
 
     fn add_calibration(&self, page: &mut Page) {
-        let bins = &self.metrics.calibration;
+        let bins: Vec<_> =
+            self.metrics.calibration.iter().filter(|bin| bin.rows >= MIN_BIN_ROWS).collect();
         let points = bins.iter().map(|bin| (bin.predicted, bin.observed));
         let standard_errors = bins.iter().map(|bin| {
             (bin.observed, (bin.observed * (1.0 - bin.observed) / bin.rows as f64).sqrt())
@@ -87,7 +89,7 @@ impl RunSummary<'_> {
         let band = standard_errors
             .map(|(share, error)| ((share - 2.0 * error).max(0.0), (share + 2.0 * error).min(1.0)));
         page.heading("Calibration")
-            .paragraph("On the diagonal, a probability means what it says. The band is two standard errors each way.")
+            .paragraph(&format!("On the diagonal, a probability means what it says. Each point is a tenth of the range with at least {MIN_BIN_ROWS} rows; the band is two standard errors each way."))
             .figure(Chart::calibration("Predicted against observed").marked_line(Series::new("model", points).band(band)));
     }
 

@@ -92,12 +92,16 @@ impl Findings {
         self.sections.iter().map(tabular).collect::<Vec<_>>().join("\n")
     }
 
-    pub(super) fn page(&self) -> Page {
+    /// Every table, with figures after the first.
+    pub(super) fn page(&self, add_figures: impl FnOnce(&mut Page)) -> Page {
         let mut page = Page::new(&self.title);
         page.paragraph(&self.setting);
-        for Section { heading, note, table } in &self.sections {
-            page.heading(heading).paragraph(note).table(table);
-        }
+        let add = |page: &mut Page, section: &Section| {
+            page.heading(&section.heading).paragraph(&section.note).table(&section.table);
+        };
+        add(&mut page, &self.sections[0]);
+        add_figures(&mut page);
+        self.sections[1..].iter().for_each(|section| add(&mut page, section));
         page
     }
 }

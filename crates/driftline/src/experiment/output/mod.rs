@@ -32,8 +32,7 @@ impl Results {
         let findings = Findings::new(experiment, self);
         write("tables.md", findings.markdown().as_bytes())?;
         write("tables.tex", findings.latex().as_bytes())?;
-        let mut page = findings.page();
-        figures::add_to(&mut page, experiment, self);
+        let page = findings.page(|page| figures::add_to(page, experiment, self));
         write("report.html", page.html().as_bytes())?;
         Ok(findings)
     }
