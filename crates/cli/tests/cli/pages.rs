@@ -48,7 +48,7 @@ fn pages_stand_alone_and_keep_names_as_text() {
     for (page, figures) in [("run.html", 3), ("e/report.html", 2)] {
         let (document, console) = load(&bench, page).unwrap();
         assert_eq!(console, [""; 0], "{page}");
-        assert_eq!(document.matches("<svg").count(), figures, "{page}");
+        assert_eq!(document.matches("<figure>").count(), figures, "{page}");
         assert!(document.contains("&lt;script&gt;console.log(1)"), "{page}");
         for request in ["<script", "<img", "<iframe", "href=\"http", "@import", "url(http"] {
             assert!(!document.contains(request), "{page} has {request}");
