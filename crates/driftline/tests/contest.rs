@@ -1,0 +1,41 @@
+//! One learner's failure in a contest.
+
+use driftline::eval::Scoring;
+use driftline::synth::Definition;
+use driftline::{
+    Batch, Contest, Example, Learner, Outcome, Persist, Row, StateError, StateReader, StateWriter,
+};
+
+struct Broken;
+
+impl Learner for Broken {
+    fn predict(&self, _: Row<'_>) -> f64 {
+        0.5
+    }
+
+    fn learn(&mut self, _: Example<'_>) -> Outcome {
+        panic!("out of order")
+    }
+}
+
+impl Persist for Broken {
+    fn save(&self, _: &mut StateWriter) {}
+
+    fn restore(&mut self, _: &mut StateReader<'_>) -> Result<(), StateError> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_learner_that_panics_drops_out_alone() {
+    let mut contest =
+        Contest::new([Box::new(Broken), driftline::learner("pa1").unwrap()], 0, Scoring::default());
+    let (mut stream, mut batch) =
+        (Definition::builtin("sea:rows=3000").unwrap().stream(0), Batch::default());
+    while stream.fill(&mut batch) {
+        contest.feed(&batch);
+    }
+    let finishes = contest.finish();
+    assert_eq!(finishes[0].outcome, Err("the learner panicked: out of order".to_owned()));
+    assert_eq!(finishes[1].outcome.as_ref().unwrap().summary.rows, 3000);
+}
