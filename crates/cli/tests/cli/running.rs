@@ -52,7 +52,8 @@ fn scaling_rescues_a_learner_from_a_timestamp() {
     bench.write("t.csv", format!("time,flag,y\n{}", (0..2000).map(row).collect::<String>()));
     let error = |flags| bench.json(&format!("run t.csv {flags}"))["error_rate"].as_f64().unwrap();
     assert!(error("--learner ftrl-adp") > 0.2);
-    assert!(error("--learner ftrl-adp --scale") < 0.02 && error("") < 0.02);
+    assert!(error("--learner ftrl-adp --scale") < error("--learner ftrl-adp --drop time") + 0.01);
+    assert!(error("") < 0.01);
 }
 
 #[test]
