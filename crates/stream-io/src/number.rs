@@ -2,68 +2,100 @@
 
 use crate::Decimal;
 
-const POWERS_OF_TEN: [f64; 16] =
-    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+const POWERS_OF_TEN: [f64; 9] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
 
 /// The most digits in a feature's number.
 pub(crate) const MAX_INDEX_DIGITS: usize = 18;
 
-/// Appends the digits at `at` to `value`, which wraps if they are many. Returns where they end.
+/// The whole number at `start`, which wraps if it is very long, and where it ends.
 #[inline(always)]
-pub(crate) fn digits(text: &[u8], mut at: usize, value: &mut u64) -> usize {
-    while let Some(digit) = text.get(at).map(|byte| byte.wrapping_sub(b'0'))
-        && digit < 10
-    {
-        *value = value.wrapping_mul(10).wrapping_add(u64::from(digit));
-        at += 1;
+pub(crate) fn whole(text: &[u8], start: usize) -> (u64, usize) {
+    const ONES: u64 = u64::MAX / 255;
+    if let Some(word) = text.get(start..start + 8).and_then(<[u8]>::first_chunk) {
+        // Digits become 0 to 9, and adding 0x76 sets the top bit of any byte above that.
+        let word = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'0'));
+        let others = (word.wrapping_add(ONES * 0x76) | word) & (ONES << 7);
+        let count = others.trailing_zeros() as usize / 8;
+        if (1..8).contains(&count) {
+            // Neighbours are joined into pairs, then fours, then the number.
+            let digits = word << (64 - 8 * count);
+            let pairs = digits.wrapping_mul((10 << 8) + 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+            let fours = pairs.wrapping_mul((100 << 16) + 1) >> 16 & 0x0000_ffff_0000_ffff;
+            return (fours.wrapping_mul((10_000 << 32) + 1) >> 32, start + count);
+        }
     }
-    at
+    let digits = text[start..].iter().take_while(|byte| byte.is_ascii_digit());
+    digits.fold((0, start), |(value, end), digit| {
+        (value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0')), end + 1)
+    })
 }
 
-/// The finite number that starts at `start`, and where it ends.
+/// Appends up to `MOST` digits to `value` and counts them. The fixed bound unrolls the loop.
+#[inline(always)]
+fn few_digits<const MOST: usize>(text: &[u8], value: &mut u64) -> usize {
+    for (count, &byte) in text[..MOST].iter().enumerate() {
+        let digit = u64::from(byte).wrapping_sub(u64::from(b'0'));
+        if digit > 9 {
+            return count;
+        }
+        *value = *value * 10 + digit;
+    }
+    MOST
+}
+
+/// The finite number that starts at `start`, and where it ends. With a `mark` other than the
+/// point, only a short number is found.
 #[inline(always)]
 pub(crate) fn leading(text: &[u8], start: usize, mark: u8) -> Option<(f64, usize)> {
-    let negative = *text.get(start)? == b'-';
-    let first = start + usize::from(negative);
+    if let Some(window) = text.get(start..start + 18) {
+        let short = if window[0] == b'-' {
+            short_decimal(&window[1..], mark).map(|(value, length)| (-value, length + 1))
+        } else {
+            short_decimal(window, mark)
+        };
+        if let Some((value, length)) = short {
+            return Some((value, start + length));
+        }
+    }
+    leading_long(text, start).filter(|_| mark == b'.')
+}
+
+/// A number of up to 7 digits and 8 decimals, and its length. `window` has at least 17 bytes.
+#[inline(always)]
+fn short_decimal(window: &[u8], mark: u8) -> Option<(f64, usize)> {
+    let goes_on = |byte: u8| byte > b',' && matches!(byte, b'0'..=b'9' | b'e' | b'E');
     let mut mantissa = 0;
-    let mut end = digits(text, first, &mut mantissa);
-    let mut count = end - first;
-    let mut decimals = 0;
-    if text.get(end) == Some(&mark) {
-        let fraction = end + 1;
-        end = digits(text, fraction, &mut mantissa);
-        decimals = end - fraction;
-        count += decimals;
+    let point = few_digits::<7>(window, &mut mantissa);
+    if point == 0 {
+        return None;
     }
-    if !(1..=15).contains(&count) || matches!(text.get(end), Some(b'e' | b'E')) {
-        return leading_long(text, start).filter(|_| mark == b'.');
+    if window[point] != mark {
+        return (!goes_on(window[point])).then_some((mantissa as i64 as f64, point));
     }
+    let decimals = few_digits::<8>(&window[point + 1..], &mut mantissa);
+    let end = point + 1 + decimals;
     // Both operands are exact, so the quotient is correctly rounded.
-    let value = mantissa as i64 as f64 / POWERS_OF_TEN[decimals & 15];
-    Some((if negative { -value } else { value }, end))
+    (!goes_on(window[end])).then(|| (mantissa as i64 as f64 / POWERS_OF_TEN[decimals], end))
 }
 
 #[inline(never)]
 fn leading_long(text: &[u8], start: usize) -> Option<(f64, usize)> {
-    let (value, length) = fast_float2::parse_partial::<f64, _>(&text[start..]).ok()?;
+    let (value, length) = fast_float2::parse_partial::<f64, _>(text.get(start..)?).ok()?;
     value.is_finite().then_some((value, start + length))
 }
 
 /// A number as programs write it, infinity and NaN included.
 #[inline]
 pub(crate) fn plain(text: &[u8]) -> Option<f64> {
-    match leading(text, 0, b'.') {
-        Some((value, end)) if end == text.len() => Some(value),
-        _ => fast_float2::parse(text).ok(),
-    }
+    fast_float2::parse(text).ok()
 }
 
 /// The number of the feature called `name`, if that is a whole number in its one usual spelling.
 #[inline]
 pub(crate) fn index(name: &[u8]) -> Option<u64> {
-    let mut value = 0;
     let usual = matches!(name, [b'1'..=b'9', ..] | [b'0']) && name.len() <= MAX_INDEX_DIGITS;
-    (usual && digits(name, 0, &mut value) == name.len()).then_some(value)
+    let (value, end) = usual.then(|| whole(name, 0))?;
+    (end == name.len()).then_some(value)
 }
 
 /// A number as a spreadsheet may show it: `1,234.5`, `−3`, `$12`, `(40)`, `7.5%`. Where the mark
@@ -79,6 +111,9 @@ pub(crate) fn written(text: &[u8], mark: Option<Decimal>) -> Option<f64> {
 }
 
 fn dressed(text: &[u8], mark: char, grouping: char) -> Option<f64> {
+    if !text.iter().any(u8::is_ascii_digit) {
+        return None;
+    }
     let is_dress = |c: char| c.is_whitespace() || "$€£¥₹".contains(c);
     let mut text = str::from_utf8(text).ok()?.trim_matches(is_dress);
     let mut bare = String::new();
@@ -132,6 +167,21 @@ mod tests {
             assert_eq!(point(text), None, "{text}");
         }
         assert_eq!([comma("1.5"), comma("0.123"), comma("01.02.2024")], [None; 3]);
+    }
+
+    #[test]
+    fn the_short_paths_agree_with_the_standard_library_at_every_length() {
+        let digits = "9876543210987654321";
+        for before in 1..=18 {
+            let text = format!("{}:{digits}", &digits[..before]);
+            assert_eq!(whole(text.as_bytes(), 0), (digits[..before].parse().unwrap(), before));
+            for (after, end) in (0..12).flat_map(|after| ["", "e-3"].map(|end| (after, end))) {
+                let number = format!("-{}.{}{end}", &digits[..before], &digits[..after]);
+                let text = format!("{number} {digits}");
+                let expected = (number.parse().unwrap(), number.len());
+                assert_eq!(leading(text.as_bytes(), 0, b'.'), Some(expected));
+            }
+        }
     }
 
     #[test]

@@ -55,7 +55,7 @@ impl Libsvm {
 
 impl Parser for Libsvm {
     /// Takes a known label, then ascending indices with finite values, separated by single spaces.
-    #[inline]
+    #[inline(never)]
     fn quick_row(&mut self, text: &[u8], schema: &mut Schema, batch: &mut Batch) -> Option<usize> {
         if !self.is_plain {
             return None;
@@ -64,8 +64,9 @@ impl Parser for Libsvm {
         let label = schema.labels.shortcut(&text[..at])?;
         let mut lowest = 0;
         while *text.get(at)? == b' ' {
-            let (start, mut number) = (at + 1, 0);
-            at = number::digits(text, start, &mut number);
+            let start = at + 1;
+            let number;
+            (number, at) = number::whole(text, start);
             if at == start {
                 continue;
             }
@@ -126,8 +127,7 @@ fn pair(word: &[u8]) -> Result<(u64, f64)> {
     let Some((index, value)) = split_once(word, b':') else {
         return Err(fault("is not index:value; correct it, or set --format if this is not LIBSVM"));
     };
-    let mut number = 0;
-    let length = number::digits(index, 0, &mut number);
+    let (number, length) = number::whole(index, 0);
     if length != index.len() || !(1..=MAX_INDEX_DIGITS).contains(&length) {
         return Err(fault("does not start with an index, a whole number of at most 18 digits"));
     }

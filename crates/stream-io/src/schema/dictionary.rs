@@ -52,7 +52,7 @@ const SPELLED: u64 = 1 << 63;
 const NO_COLUMN: u32 = u32::MAX;
 
 impl Keys {
-    #[inline]
+    #[inline(always)]
     fn get(&self, index: u32) -> Key<'_> {
         let word = self.words[index as usize];
         if word & SPELLED == 0 {

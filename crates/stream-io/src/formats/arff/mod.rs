@@ -83,8 +83,7 @@ impl Arff {
         }
         self.links.clone_from(&self.never_blank);
         while !tokens.take(b'}') {
-            let mut index = 0;
-            let length = number::digits(tokens.0, 0, &mut index);
+            let (index, length) = number::whole(tokens.0, 0);
             let is_spaced = tokens.0.get(length).is_some_and(u8::is_ascii_whitespace);
             let input = index as usize;
             if !(1..10).contains(&length) || !is_spaced || self.cell_of.get(input) != Some(&None) {
