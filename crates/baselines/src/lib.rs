@@ -23,6 +23,7 @@ pub use linear::gradient::{RDA, SGD};
 pub use linear::passive_aggressive::{PA1, PA2};
 pub use linear::proximal::{FTRL_PROXIMAL, TDAP};
 pub use restart::{DDM_HT, RESTART};
+pub use tree::cvfdt::CVFDT;
 pub use tree::hoeffding::HOEFFDING_TREE;
 
 /// The learners of this crate.
@@ -39,6 +40,7 @@ pub static LEARNERS: &[LearnerEntry] = &[
     RDA,
     NAIVE_BAYES,
     HOEFFDING_TREE,
+    CVFDT,
     DDM_HT,
     RESTART,
     NO_CHANGE,

@@ -1,15 +1,11 @@
 use serde::{Deserialize, Serialize};
 use stream_core::{DetectorEntry, Domain, LossRange, Param, Signal};
 
-use crate::monitor::{Rule, Tally, verdict};
+use crate::monitor::{Rule, verdict};
+use crate::params::WARM_UP;
+use crate::tally::Tally;
 
 const DEVIATIONS: Domain = Domain::Above(0.0, 1e3);
-pub(crate) const WARM_UP: Param = Param::new(
-    "warm_up",
-    "30",
-    Domain::Count(1, 1_000_000_000),
-    "first row at which it can signal",
-);
 pub(crate) const WARNING: Param =
     Param::new("warning", "2", DEVIATIONS, "standard deviations of rise that make a warning");
 pub(crate) const DRIFT: Param =

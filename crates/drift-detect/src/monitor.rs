@@ -69,28 +69,3 @@ pub(crate) fn verdict(warning: bool, drift: bool) -> Signal {
         (false, false) => Signal::Stable,
     }
 }
-
-/// How many losses there have been, and their sum.
-#[derive(Clone, Copy, Debug, Default, Serialize, serde::Deserialize)]
-pub(crate) struct Tally {
-    pub rows: f64,
-    pub sum: f64,
-}
-
-impl Tally {
-    #[inline]
-    pub fn add(&mut self, loss: f64) {
-        self.rows += 1.0;
-        self.sum += loss;
-    }
-
-    #[inline]
-    pub fn mean(self) -> f64 {
-        self.sum / self.rows
-    }
-
-    /// Whether losses from 0 to 1 can add up to this.
-    pub fn is_possible(self) -> bool {
-        self.rows.is_finite() && (0.0..=self.rows).contains(&self.sum)
-    }
-}

@@ -9,11 +9,9 @@ use stream_core::math::log2;
 pub(crate) struct Classes(pub [f64; 2]);
 
 impl Classes {
-    /// A negative weight takes a row out again.
     #[inline]
     pub fn add(&mut self, label: Label, weight: f64) {
-        let sum = &mut self.0[usize::from(label)];
-        *sum = (*sum + weight).max(0.0);
+        self.0[usize::from(label)] += weight;
     }
 
     #[inline]
@@ -40,6 +38,11 @@ impl Classes {
     #[inline]
     pub fn probability(self) -> f64 {
         (self.0[1] + 0.5) / (self.total() + 1.0)
+    }
+
+    /// The same mix, with the weight of one row at most.
+    pub fn as_one_row(self) -> Self {
+        Self(self.0.map(|weight| weight / self.total().max(1.0)))
     }
 
     /// The entropy in bits, times the total weight.

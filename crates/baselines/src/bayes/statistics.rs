@@ -71,6 +71,18 @@ impl Statistics {
         self.front.len() + self.back.len() + self.columns.len() + self.categories.len()
     }
 
+    /// Counts these examples alone, in the memory that it already has.
+    pub fn recount(&mut self, examples: &[Example<'_>]) {
+        self.front.clear();
+        self.back.clear();
+        self.columns.clear();
+        self.categories.clear();
+        (self.classes, self.front_met, self.back_absence, self.stalest) = Default::default();
+        for &example in examples {
+            self.add(example, true);
+        }
+    }
+
     /// Counts an example. Features that are new to it are passed over unless it `may_grow`.
     pub fn add(&mut self, example: Example<'_>, may_grow: bool) {
         let (row, label, weight) = (example.row(), example.label(), example.weight());

@@ -35,12 +35,15 @@ const SLOT_BYTES: f64 = 128.0;
 /// The slots of a node; the statistics of a feature take one.
 pub(super) const NODE_SLOTS: usize = 3;
 
+pub(super) fn max_slots(settings: &Settings) -> usize {
+    (settings.number(&MEMORY) * 1e6 / SLOT_BYTES) as usize
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Growth {
     pub grace: f64,
     pub tie: f64,
     pub max_depth: usize,
-    pub max_slots: usize,
     log_confidence: f64,
 }
 
@@ -50,7 +53,6 @@ impl Growth {
             grace: settings.number(&GRACE),
             tie: settings.number(&TIE),
             max_depth: settings.count(&DEPTH),
-            max_slots: (settings.number(&MEMORY) * 1e6 / SLOT_BYTES) as usize,
             log_confidence: -ln(settings.number(&DELTA)),
         }
     }

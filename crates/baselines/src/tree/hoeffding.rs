@@ -4,7 +4,7 @@ use stream_core::{
     StateReader, StateWriter,
 };
 
-use super::growth::{DELTA, DEPTH, GRACE, Growth, MEMORY, NODE_SLOTS, TIE};
+use super::growth::{DELTA, DEPTH, GRACE, Growth, MEMORY, NODE_SLOTS, TIE, max_slots};
 use super::leaf::Leaf;
 use super::split::{Split, Test};
 
@@ -53,7 +53,8 @@ pub const HOEFFDING_TREE: LearnerEntry = LearnerEntry {
 
 pub(crate) fn fresh_tree(settings: &Settings) -> Box<dyn Learner> {
     let nodes = vec![Node::Leaf(Box::default())];
-    Box::new(HoeffdingTree { growth: Growth::new(settings), nodes, slots: NODE_SLOTS })
+    let (growth, max_slots) = (Growth::new(settings), max_slots(settings));
+    Box::new(HoeffdingTree { growth, max_slots, nodes, slots: NODE_SLOTS })
 }
 
 #[derive(Serialize, Deserialize)]
@@ -68,6 +69,7 @@ enum Node {
 
 struct HoeffdingTree {
     growth: Growth,
+    max_slots: usize,
     /// The root is first.
     nodes: Vec<Node>,
     slots: usize,
@@ -104,7 +106,7 @@ impl Learner for HoeffdingTree {
         let Node::Leaf(leaf) = &mut self.nodes[position] else {
             unreachable!("a descent ends at a leaf")
         };
-        let (may_grow, before) = (self.slots < self.growth.max_slots, leaf.statistics.size());
+        let (may_grow, before) = (self.slots < self.max_slots, leaf.statistics.size());
         let probability = leaf.learn(example, may_grow);
         self.slots += leaf.statistics.size() - before;
         if may_grow

@@ -23,7 +23,7 @@ impl Leaf {
     }
 
     #[inline]
-    fn classes(&self) -> Classes {
+    pub fn classes(&self) -> Classes {
         self.inherited.plus(self.statistics.classes())
     }
 
@@ -40,11 +40,17 @@ impl Leaf {
         let majority = self.classes().probability();
         let bayes = self.statistics.posterior(self.classes(), example.row());
         let probability = if self.majority_lead > 0.0 { majority } else { bayes };
-        let hit = |probability: f64| f64::from((probability > 0.5) == example.label());
-        self.majority_lead += example.weight() * (hit(majority) - hit(bayes));
+        self.majority_lead += super::hit(example, majority) - super::hit(example, bayes);
         self.weight_since_attempt += example.weight();
         self.statistics.add(example, may_grow);
         probability
+    }
+
+    /// Forgets all but these examples, and keeps a trace of its classes in case there are none.
+    pub fn recount(&mut self, examples: &[Example<'_>]) {
+        self.inherited = self.classes().as_one_row();
+        self.statistics.recount(examples);
+        self.majority_lead /= 2.0;
     }
 
     /// The split to make, if an attempt is due and there is enough evidence.

@@ -84,7 +84,7 @@ pub(super) fn best_split(statistics: &Statistics) -> Option<(Split, f64)> {
         offer((whole.information() - left) / seen.total(), &|| {
             let categories = group.iter().map(|&(_, index, _)| index).collect();
             // The last branch starts as one row of the usual mix.
-            let other = Classes(seen.0.map(|weight| weight / seen.total()));
+            let other = seen.as_one_row();
             (
                 Test::Column { column: group[0].0, categories },
                 branches.clone().chain([other]).collect(),
