@@ -15,6 +15,7 @@ mod definition;
 mod generator;
 mod paper;
 mod stream;
+mod stress;
 mod survey;
 pub mod toml_file;
 
@@ -27,6 +28,7 @@ pub fn generators() -> Vec<&'static GeneratorEntry> {
     let families = [
         paper::GENERATORS,  // The FTRL-ADP paper's.
         survey::GENERATORS, // Those that show why each way of forgetting exists.
+        stress::GENERATORS, // Those that are hard on default settings.
     ];
     families.into_iter().flatten().collect()
 }

@@ -21,12 +21,13 @@ pub(crate) enum Panel {
     /// The mixtures of the two above, and the gradient learner.
     Linear,
     Forest,
+    Neighbours,
     Stack,
-    /// The mixtures of the three above.
+    /// The mixtures of the four above.
     Top,
 }
 
-pub(crate) const PANELS: usize = 6;
+pub(crate) const PANELS: usize = 7;
 
 impl Panel {
     #[inline(always)]
@@ -34,7 +35,7 @@ impl Panel {
         match self {
             Self::Bank => Tier::Bank,
             Self::Joint | Self::Linear => Tier::Linear,
-            Self::Forest | Self::Stack | Self::Top => Tier::Full,
+            Self::Forest | Self::Neighbours | Self::Stack | Self::Top => Tier::Full,
         }
     }
 }

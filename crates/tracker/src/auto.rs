@@ -29,6 +29,8 @@ pub enum Part {
     Gradient,
     /// The boosted trees.
     Trees,
+    /// The distances to recent rows of each class.
+    Neighbours,
     /// The filters that combine the other experts' margins.
     Stack,
     /// The last known label as a feature.

@@ -17,6 +17,7 @@ pub(crate) fn assumptions<const V: bool>() -> Assumptions<V> {
 
 /// Cells come in pages, so that a wide model grows without being copied.
 const PAGE: usize = 32;
+const LEARNING_RATE: f32 = 0.3;
 
 /// A weight learned by adaptive gradient steps: FTRL-Proximal without a penalty.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -29,7 +30,7 @@ impl Stepped {
     #[inline(always)]
     fn learn(&mut self, slope: f32) {
         self.squares += slope * slope;
-        self.weight += 0.3 * slope / (1.0 + self.squares.sqrt());
+        self.weight += LEARNING_RATE * slope / (1.0 + self.squares.sqrt());
     }
 }
 
@@ -95,10 +96,11 @@ impl<const V: bool> Bank<V> {
         let Assumptions { drift, noise, .. } = assumptions::<V>();
         let step = lanes.step(noise, lesson);
         let slope = (lesson.target - stepped_probability) * lesson.weight;
-        for ((cell, stepped), (x, k)) in
-            self.context.iter_mut().zip([(1.0, 1.0), (last_label, 1.0)])
+        let is_news = (lesson.target - stepped_probability).abs() > 1e-3;
+        for ((cell, stepped), (x, pace)) in
+            self.context.iter_mut().zip([(1.0, 1.0), (last_label, 0.01)])
         {
-            cell.learn(x, &step, drift * k);
+            cell.learn(x, &step, drift * pace);
             stepped.learn(slope * x);
         }
         for feature in row {
@@ -108,7 +110,9 @@ impl<const V: bool> Bank<V> {
             }
             let page = &mut *self.pages[page];
             page.cells[at].learn(feature.value, &step, drift);
-            page.stepped[at].learn(slope * feature.value);
+            if is_news {
+                page.stepped[at].learn(slope * feature.value);
+            }
         }
     }
 

@@ -4,6 +4,13 @@ use serde::{Deserialize, Serialize};
 
 /// Everything runs, and trees grow often, for this many rows at the start.
 const YOUTH: u64 = 1024;
+/// After that, experts that do not save this share of the loss rest between trials.
+const MIN_GAIN: f32 = 0.01;
+const TRIAL: u32 = 384;
+const TRIAL_EVERY: u32 = 8192;
+/// The most rows between new trees, while the trees themselves earn and while only the stack does.
+const BUSY_WAIT: u64 = 128;
+const IDLE_WAIT: u64 = 1024;
 
 /// All its counts are of rows that the bank did not find easy.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -19,12 +26,12 @@ pub(crate) struct Effort {
 impl Effort {
     #[inline(always)]
     fn earns(&self, loss: f32) -> bool {
-        loss < self.losses[0] * 0.99
+        loss < self.losses[0] * (1.0 - MIN_GAIN)
     }
 
     #[inline(always)]
     fn is_on_trial(&self) -> bool {
-        self.since_trial < 384_u32 || self.rows < YOUTH
+        self.since_trial < TRIAL || self.rows < YOUTH
     }
 
     /// Whether the trees and the stack are to be consulted.
@@ -54,11 +61,11 @@ impl Effort {
     #[inline(always)]
     pub fn tick(&mut self) -> bool {
         self.rows = self.rows.saturating_add(1);
-        self.since_trial = self.since_trial.wrapping_add(1) % 4096_u32;
+        self.since_trial = self.since_trial.wrapping_add(1) % TRIAL_EVERY;
         self.since_growth = self.since_growth.saturating_add(u32::from(self.is_awake()));
         let is_busy = self.is_on_trial() || self.earns(self.losses[1]);
-        let longest = if is_busy { 128_u64 } else { 1024_u64 };
-        let is_due = u64::from(self.since_growth) >= (self.rows / 16_u64).clamp(4, longest);
+        let longest = if is_busy { BUSY_WAIT } else { IDLE_WAIT };
+        let is_due = u64::from(self.since_growth) >= (self.rows / 24).clamp(4, longest);
         if is_due {
             self.since_growth = 0;
         }

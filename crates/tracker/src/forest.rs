@@ -16,16 +16,20 @@ const MAX_COLUMNS: usize = 64;
 const LINEAR: usize = 0;
 const LAST_LABEL: usize = 1;
 const FIRST_PICK: usize = 2;
-const PICKS: usize = MAX_COLUMNS - FIRST_PICK;
+pub(crate) const PICKS: usize = MAX_COLUMNS - FIRST_PICK;
 /// The rows that are kept. It is no power of two, so the columns fall in different cache sets.
 const WINDOW: usize = 4112;
-const MAX_SAMPLE: usize = 2048;
+/// The most rows that a tree is grown on.
+const MAX_SAMPLE: usize = 1024;
+/// A new leaf starts at this share of its Newton step, because it was chosen on the same rows.
+const SHRINKAGE: f32 = 0.6;
+const MAX_LEAF: f32 = 4.0;
 
 #[inline(always)]
 fn assumptions<const V: bool>() -> Assumptions<V> {
     Assumptions {
         prior: Lanes([0.003, 0.02, 0.1, 0.1, 0.05, 0.3, 3.0, 0.3]),
-        drift: Lanes([0.0, 0.0, 0.0, 1e-3, 0.0, 0.0, 0.0, 1e-2]),
+        drift: Lanes([0.0, 0.0, 0.0, 1e-3, 0.0, 0.0, 0.0, 1e-3]),
         noise: Lanes::ZERO,
     }
 }
@@ -38,11 +42,15 @@ fn head_start<const V: bool>() -> Lanes<V> {
 
 /// A row as the trees see it.
 #[derive(Clone, Debug)]
-pub(crate) struct Columns([f32; MAX_COLUMNS]);
+pub(crate) struct Columns {
+    raw: [f32; MAX_COLUMNS],
+    /// The picked features after scaling, for the expert that measures distances.
+    pub scaled: [f32; PICKS],
+}
 
 impl Default for Columns {
     fn default() -> Self {
-        Self([0.0; MAX_COLUMNS])
+        Self { raw: [0.0; MAX_COLUMNS], scaled: [0.0; PICKS] }
     }
 }
 
@@ -61,6 +69,8 @@ pub(crate) struct Forest<const V: bool> {
     kept: u64,
     /// The recent gain from splitting on each column.
     credit: Vec<f32>,
+    /// How much each picked feature counts in a distance; 0 if it is of little use to the trees.
+    pub emphasis: Vec<f32>,
     #[serde(skip)]
     scratch: Scratch<V>,
 }
@@ -75,13 +85,14 @@ struct Scratch<const V: bool> {
 impl<const V: bool> Default for Forest<V> {
     fn default() -> Self {
         Self {
-            trees: [Tree::STUMP; TREES],
+            trees: [Tree::EMPTY; TREES],
             leaves: Box::new([[Cell::default(); LEAVES]; TREES]),
             grown: 0,
             picks: Picks::default(),
             window: Vec::new(),
             lessons: vec![Lesson::default(); WINDOW],
             kept: 0,
+            emphasis: vec![1.0; PICKS],
             credit: vec![0.0; MAX_COLUMNS],
             scratch: Scratch::default(),
         }
@@ -92,10 +103,11 @@ impl<const V: bool> Forest<V> {
     #[inline(always)]
     pub fn lay_out(&self, row: &[Scaled], linear: f32, last_label: f32, columns: &mut Columns) {
         *columns = Columns::default();
-        (columns.0[LINEAR], columns.0[LAST_LABEL]) = (linear, last_label);
+        (columns.raw[LINEAR], columns.raw[LAST_LABEL]) = (linear, last_label);
         for feature in row {
             if let Some(place) = self.picks.place(feature.index) {
-                columns.0[FIRST_PICK + place] = feature.raw;
+                columns.raw[FIRST_PICK + place] = feature.raw;
+                columns.scaled[place] = feature.value;
             }
         }
     }
@@ -105,7 +117,7 @@ impl<const V: bool> Forest<V> {
         let mut nodes = [1; TREES];
         for _ in 0..DEPTH {
             for (node, tree) in nodes.iter_mut().zip(&self.trees) {
-                *node = tree.child(*node, |column| columns.0[column % MAX_COLUMNS]);
+                *node = tree.child(*node, |column| columns.raw[column % MAX_COLUMNS]);
             }
         }
         let mut belief = Belief::default();
@@ -113,7 +125,7 @@ impl<const V: bool> Forest<V> {
             *leaf = (node % LEAVES) as u8;
             cells[node % LEAVES].add_to(&mut belief, 1.0);
         }
-        belief.margin += head_start() * columns.0[LINEAR];
+        belief.margin += head_start() * columns.raw[LINEAR];
         belief
     }
 
@@ -134,7 +146,7 @@ impl<const V: bool> Forest<V> {
     /// Adds a row to the window.
     #[inline(always)]
     pub fn keep(&mut self, features: &[Scaled], columns: &Columns, lesson: Lesson) {
-        let columns = &columns.0[..FIRST_PICK + self.picks.features().len()];
+        let columns = &columns.raw[..FIRST_PICK + self.picked()];
         self.picks.admit(features);
         if self.window.len() < columns.len() * WINDOW {
             self.window.resize(columns.len() * WINDOW, 0.0);
@@ -145,6 +157,11 @@ impl<const V: bool> Forest<V> {
         }
         self.lessons[row] = lesson;
         self.kept += 1;
+    }
+
+    #[inline(always)]
+    pub fn picked(&self) -> usize {
+        self.picks.features().len()
     }
 
     /// Swaps in features that have become more relevant, for those of little use to the trees.
@@ -159,7 +176,7 @@ impl<const V: bool> Forest<V> {
     /// Replaces the oldest tree with one that fits what the others leave unexplained, in the eyes
     /// of the lanes weighted by `favour`.
     #[inline(always)]
-    pub fn regrow(&mut self, favour: Lanes<V>) {
+    pub fn regrow(&mut self, favour: Lanes<V>, is_thorough: bool) {
         let Assumptions { prior, noise, .. } = assumptions::<V>();
         let turn = (self.grown % TREES as u64) as usize;
         self.grown += 1;
@@ -172,12 +189,13 @@ impl<const V: bool> Forest<V> {
 
         let width = self.window.len() / WINDOW;
         let available = self.kept.min(WINDOW as u64) as usize;
-        let sample = 512_usize;
+        let sample = if is_thorough { MAX_SAMPLE } else { MAX_SAMPLE / 2 };
+        // Trees take turns to look at the latest rows closely and at all of them thinly.
         let stride = (available / sample).clamp(1, 1 << (self.grown % 4_u64));
         let (mut columns, mut leaves) = (Columns::default(), Leaves::default());
         for age in (0..available).step_by(stride).take(sample) {
             let row = ((self.kept - 1 - age as u64) % WINDOW as u64) as usize;
-            for (value, column) in columns.0.iter_mut().zip(self.window.chunks_exact(WINDOW)) {
+            for (value, column) in columns.raw.iter_mut().zip(self.window.chunks_exact(WINDOW)) {
                 *value = column[row];
             }
             let margin = self.believe(&columns, &mut leaves).margin;
@@ -191,7 +209,7 @@ impl<const V: bool> Forest<V> {
         // The columns with the most credit are always tried, and the others take turns.
         let mut order: [u8; MAX_COLUMNS] = std::array::from_fn(|column| column as u8);
         let order = &mut order[..width];
-        let tried = (6144_usize / points.len().max(1)).min(width);
+        let tried = (12 * sample / points.len().max(1)).min(width);
         if tried < width {
             let credit = |column: u8| self.credit[usize::from(column)];
             order.sort_unstable_by(|&a, &b| credit(b).total_cmp(&credit(a)).then(a.cmp(&b)));
@@ -203,6 +221,13 @@ impl<const V: bool> Forest<V> {
         let values = |column: u8| &self.window[usize::from(column) * WINDOW..][..WINDOW];
         let tree = Tree::grow::<V>(&mut points, values, &order[..tried], &mut self.credit);
 
+        let credit = &self.credit[FIRST_PICK..];
+        let most = credit.iter().copied().fold(0.0, f32::max);
+        for (emphasis, credit) in self.emphasis.iter_mut().zip(credit) {
+            let share = credit / most;
+            *emphasis = if share > 0.005 { share.sqrt() } else { 0.0 };
+        }
+
         let mut sums = [(Lanes::<V>::ZERO, Lanes::ZERO); LEAVES];
         for &(row, slope, curvature) in &fits {
             let value_in = |column: usize| self.window[column * WINDOW + row as usize];
@@ -213,7 +238,7 @@ impl<const V: bool> Forest<V> {
         self.trees[turn] = tree;
         for (cell, (slope, curvature)) in self.leaves[turn].iter_mut().zip(sums) {
             let variance = prior / (prior * curvature + 1.0);
-            *cell = Cell { mean: (variance * slope * 0.6).within(4.0), variance };
+            *cell = Cell { mean: (variance * slope * SHRINKAGE).within(MAX_LEAF), variance };
         }
         self.scratch = Scratch { points, fits };
     }

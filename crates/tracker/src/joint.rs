@@ -21,7 +21,7 @@ const PICKS: usize = REST - FIRST_PICK;
 pub(crate) fn assumptions<const V: bool>() -> Assumptions<V> {
     Assumptions {
         prior: Lanes([0.3, 10.0, 3.0, 1.0, 3.0, 1.0, 1.0, 1.0]),
-        drift: Lanes([0.0, 1e-5, 1e-3, 1e-4, 1e-2, 1e-3, 2e-2, 0.5]),
+        drift: Lanes([0.0, 1e-6, 1e-3, 3e-5, 1e-2, 1e-3, 2e-2, 0.5]),
         noise: Lanes([0.0, 0.0, 0.1, 0.0, 0.1, 0.0, 0.0, 0.0]),
     }
 }
@@ -29,6 +29,9 @@ pub(crate) fn assumptions<const V: bool>() -> Assumptions<V> {
 /// The lanes that start again from the best one when they fall behind. The first never does, in
 /// case the old rule comes back, and the last two forget quickly enough by themselves.
 const RESTARTING: std::ops::Range<usize> = 1..6;
+const MAX_LAG: f32 = 3000.0;
+/// How fast the weights of the last label and of the rest drift, relative to the others.
+const SLOW_PACE: f32 = 0.003;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Joint<const V: bool> {
@@ -44,7 +47,7 @@ impl<const V: bool> Default for Joint<V> {
     fn default() -> Self {
         let mut block = Box::new(Block::new(assumptions().prior));
         block.restart(LAST_LABEL, Lanes::ZERO, Lanes::splat(0.1));
-        block.restart(REST, Lanes::splat(0.7), Lanes::splat(0.1));
+        block.restart(REST, Lanes::splat(0.9), Lanes::splat(0.1));
         Self { block, picks: Picks::default(), lag: Lanes::ONE, age: Lanes::ONE }
     }
 }
@@ -87,7 +90,7 @@ impl<const V: bool> Joint<V> {
         lesson: Lesson,
     ) {
         let mut pace = [1.0; MAX_INPUTS];
-        (pace[LAST_LABEL], pace[REST]) = (0.01, 0.01);
+        (pace[LAST_LABEL], pace[REST]) = (SLOW_PACE, SLOW_PACE);
         self.block.learn(&reach[..self.inputs()], forecast, &assumptions(), &pace, lesson);
         self.age += Lanes::ONE;
         self.picks.admit(row);
@@ -97,11 +100,10 @@ impl<const V: bool> Joint<V> {
     /// a slow lane thus gets the quick lanes' start and then settles, which they never do.
     #[inline(always)]
     pub fn catch_up(&mut self, likelihood: Lanes<V>, favour: Lanes<V>, memory: &Memory) {
-        let limit = 3000.0;
         let ratio = (likelihood * favour).total() / likelihood;
-        self.lag = (self.lag * ratio).at_least(1.0).at_most(2.0 * limit);
+        self.lag = (self.lag * ratio).at_least(1.0).at_most(2.0 * MAX_LAG);
         for lane in RESTARTING {
-            if self.lag.0[lane] > limit {
+            if self.lag.0[lane] > MAX_LAG {
                 let best = favour.largest_lane();
                 let memory = memory.of_lanes(assumptions().drift, self.age);
                 self.block.copy_lane(self.inputs(), best, lane);

@@ -6,8 +6,10 @@ use crate::lanes::Lanes;
 
 /// Beyond this, a probability is too near to 1 for an `f32`.
 const MAX_MARGIN: f32 = 15.0;
+/// Even a row that was certain says a little about the weights.
+const MIN_CURVATURE: f32 = 1e-4;
 /// Variances stay within these, so they neither underflow nor grow without bound.
-pub(crate) const MIN_VARIANCE: f32 = 1e-9;
+const MIN_VARIANCE: f32 = 1e-9;
 pub(crate) const MAX_VARIANCE: f32 = 100.0;
 
 /// What each lane assumes about the stream.
@@ -47,7 +49,7 @@ pub(crate) struct Belief<const V: bool> {
 /// The lanes' answer to one row.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Forecast<const V: bool> {
-    pub belief: Belief<V>,
+    belief: Belief<V>,
     /// The probability of a yes, before and after allowing for flipped labels.
     clean: Lanes<V>,
     pub probability: Lanes<V>,
@@ -87,7 +89,7 @@ impl<const V: bool> Forecast<V> {
         let rise = self.clean * (Lanes::ONE - self.clean) * (Lanes::ONE - noise * 2.0);
         let trust = rise / (p * (Lanes::ONE - p));
         let slope = (Lanes::splat(lesson.target) - p) * trust;
-        let curvature = (rise * trust).at_least(1e-4);
+        let curvature = (rise * trust).at_least(MIN_CURVATURE);
         (slope * lesson.weight, curvature * lesson.weight)
     }
 

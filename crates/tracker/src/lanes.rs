@@ -195,3 +195,23 @@ impl<const V: bool> SubAssign for Lanes<V> {
         *self = *self - other;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use stream_core::math::{exp, ln};
+
+    use super::*;
+
+    #[test]
+    fn exp_and_ln_are_good_to_five_digits() {
+        for step in -8000..=8000 {
+            let x = step as f32 / 100.0;
+            let power = Lanes::<false>::splat(x).exp();
+            assert!((f64::from(power.0[0]) / exp(f64::from(x)) - 1.0).abs() < 2e-5, "exp {x}");
+            assert!(
+                (f64::from(power.ln().0[0]) - ln(f64::from(power.0[0]))).abs() < 2e-5,
+                "ln {x}"
+            );
+        }
+    }
+}

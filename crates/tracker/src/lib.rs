@@ -23,7 +23,7 @@
 //! | forest | the leaves of 16 boosted trees, regrown in turn on recent rows | diagonal |
 //! | stack | the margins of the other experts and of a gradient learner | full |
 //!
-//! Lanes, and then experts, are averaged by their posterior weights, with a small fixed share handed
+//! A fifth expert compares the distances to the nearest recent positives and negatives. Lanes, and then experts, are averaged by their posterior weights, with a small fixed share handed
 //! back after each row. A row of which the bank is sure goes no further, and the forest and the
 //! stack rest between trials unless they lower the loss.
 //!
@@ -66,10 +66,13 @@ mod lanes;
 mod memory;
 mod mixer;
 mod model;
+mod neighbours;
 mod picks;
 mod scale;
 mod scaler;
 mod stack;
+#[cfg(test)]
+mod transcription;
 mod tree;
 
 pub use auto::{Auto, Part};

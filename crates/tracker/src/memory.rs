@@ -6,6 +6,8 @@ use crate::lanes::Lanes;
 
 /// A collapse is to less than this share of the usual length.
 const COLLAPSE: f32 = 0.25;
+/// The likelihood ratio that puts a change of favour beyond doubt.
+const PROOF: f32 = 1000.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Memory {
@@ -38,11 +40,10 @@ impl Memory {
     /// changed beyond doubt.
     #[inline(always)]
     pub fn observe(&mut self, probability: f32, ratio: f32) -> bool {
-        let limit = 1000.0;
         self.information += (probability * (1.0 - probability) + 1e-4 - self.information) * 0.002;
-        self.evidence = (self.evidence * ratio * 0.99).clamp(1.0, 2.0 * limit);
+        self.evidence = (self.evidence * ratio * 0.99).clamp(1.0, 2.0 * PROOF);
         self.quiet = self.quiet.saturating_sub(1);
-        self.evidence > limit
+        self.evidence > PROOF
     }
 
     /// Takes the favoured length, about once in 32 rows.

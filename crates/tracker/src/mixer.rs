@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::kalman::Lesson;
 use crate::lanes::{LANES, Lanes};
 
+const TO_HABIT: f32 = 5e-4;
+const TO_ALL: f32 = 2e-5;
+const HABIT_RATE: f32 = 3e-4;
+
 /// Bayesian averaging with a fixed share: each row, a little weight goes back to the forecasts
 /// that have held it before, and a very little to all of them.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -35,10 +39,9 @@ impl<const V: bool> Mixer<V> {
         }
         let posterior = self.weights * likelihood;
         let posterior = posterior / posterior.total();
-        let (to_habit, to_all) = (1e-3, 5e-5);
         self.weights =
-            posterior * (1.0 - to_habit - to_all) + (self.habit * to_habit + to_all / LANES as f32);
-        self.habit += (self.weights - self.habit) * 1e-3;
+            posterior * (1.0 - TO_HABIT - TO_ALL) + (self.habit * TO_HABIT + TO_ALL / LANES as f32);
+        self.habit += (self.weights - self.habit) * HABIT_RATE;
     }
 
     pub fn is_sound(&self) -> bool {

@@ -14,6 +14,7 @@ use crate::kalman::{Forecast, Lesson, logit, sigmoid};
 use crate::lanes::Lanes;
 use crate::memory::Memory;
 use crate::mixer::Mixer;
+use crate::neighbours::Neighbours;
 use crate::scaler::{Scaled, Scaler};
 use crate::stack::Stack;
 
@@ -25,6 +26,11 @@ const STEPPED: usize = 2;
 const LINEAR: usize = 0;
 const FOREST: usize = 1;
 
+/// A row is easy if the bank's probability is this near to 0 or 1.
+const EASY: f32 = 5e-4;
+/// Trees that save this share of the loss are grown on twice as many rows.
+const LARGE_GAIN: f32 = 0.1;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Model<const V: bool> {
     #[serde(skip)]
@@ -33,6 +39,7 @@ pub(crate) struct Model<const V: bool> {
     bank: Bank<V>,
     joint: Joint<V>,
     forest: Forest<V>,
+    neighbours: Neighbours<V>,
     stack: Stack<V>,
     mixers: [Mixer<V>; PANELS],
     effort: Effort,
@@ -111,7 +118,7 @@ impl<const V: bool> Model<V> {
         work.stepped = sigmoid(Lanes::<V>::splat(forecast.stepped_margin)).0[0];
         let bank = self.hear(Panel::Bank, work.bank.probability, issued, &mut work.answer);
         let is_easy =
-            issued.map_or(bank.min(1.0 - bank) < 5e-4, |issued| issued.tier == Tier::Bank);
+            issued.map_or(bank.min(1.0 - bank) < EASY, |issued| issued.tier == Tier::Bank);
         if is_easy && label.is_none_or(|label| label == (bank > 0.5)) {
             return bank;
         }
@@ -145,12 +152,17 @@ impl<const V: bool> Model<V> {
         work.forest = self.forest.forecast(&work.columns, &mut work.leaves);
         let forest = self.hear(Panel::Forest, work.forest.probability, issued, answer);
         let forest = if self.has(Part::Trees) { forest } else { linear };
-        let trees = logit(Lanes::<V>::splat(forest)).0[0];
-        let inputs = [margins[BANK], margins[JOINT], margins[STEPPED], trees, 1.0, last_label];
+        let near = self.neighbours.forecast(&work.columns, &self.forest.emphasis);
+        let near = self.hear(Panel::Neighbours, near, issued, answer);
+        let near = if self.has(Part::Neighbours) { near } else { linear };
+        let [trees, distances, ..] =
+            logit::<V>(Lanes([forest, near, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5])).0;
+        let inputs =
+            [margins[BANK], margins[JOINT], margins[STEPPED], trees, distances, 1.0, last_label];
         work.stack = self.stack.forecast(&inputs, &mut work.stack_reach);
         let stack = self.hear(Panel::Stack, work.stack.probability, issued, answer);
         let stack = if self.has(Part::Stack) { stack } else { forest };
-        let panel = Lanes([linear, forest, stack, linear, forest, stack, linear, stack]);
+        let panel = Lanes([linear, forest, stack, near, forest, stack, linear, stack]);
         self.hear(Panel::Top, panel, issued, answer)
     }
 
@@ -188,6 +200,7 @@ impl<const V: bool> Model<V> {
             if work.answer.tier == Tier::Full {
                 self.learn_full(work, lesson, verdict);
             }
+            self.neighbours.keep(&work.columns.scaled[..self.forest.picked()], example.label());
             self.forest.keep(&work.row, &work.columns, lesson);
             self.keep_house();
         }
@@ -232,6 +245,7 @@ impl<const V: bool> Model<V> {
         self.forest.learn(&work.leaves, &work.forest, lesson);
         self.stack.learn(&work.stack_reach, &work.stack, lesson);
         self.judge(Panel::Forest, &work.answer, verdict);
+        self.judge(Panel::Neighbours, &work.answer, verdict);
         self.judge(Panel::Stack, &work.answer, verdict);
         self.judge(Panel::Top, &work.answer, verdict);
     }
@@ -240,7 +254,7 @@ impl<const V: bool> Model<V> {
     #[inline(always)]
     fn keep_house(&mut self) {
         if self.effort.tick() && self.has(Part::Trees) {
-            self.forest.regrow(self.favour(Panel::Forest));
+            self.forest.regrow(self.favour(Panel::Forest), self.effort.tree_gain() > LARGE_GAIN);
         }
         let rows = self.effort.rows;
         if rows.is_multiple_of(64) {
@@ -295,7 +309,10 @@ impl<const V: bool> Model<V> {
             blend(bank, self.joint.means(index, bank))
         };
         let bias = blend(in_bank(self.bank.bias()), self.joint.bias());
-        Weights { bias, features: (0..self.scaler.width()).map(weight).collect() }
+        let mut features: Vec<f64> = (0..self.bank.width()).map(weight).collect();
+        features
+            .truncate(features.iter().rposition(|&weight| weight != 0.0).map_or(0, |at| at + 1));
+        Weights { bias, features }
     }
 
     pub fn is_sound(&self) -> bool {
@@ -303,6 +320,7 @@ impl<const V: bool> Model<V> {
             && self.bank.is_sound()
             && self.joint.is_sound()
             && self.forest.is_sound()
+            && self.neighbours.is_sound()
             && self.stack.is_sound()
             && self.mixers.iter().all(Mixer::is_sound)
             && self.last_label.abs() <= 1.0

@@ -6,7 +6,10 @@ use stream_core::{FeatureTable, Row};
 /// Scaled values are clipped here.
 const CLIP: f64 = 6.0;
 /// The statistics follow about this many values.
-const HORIZON: u16 = 8192;
+const HORIZON: u16 = 2048;
+/// After this many rows, a sample of one in four is as good and much cheaper.
+const EVERY_ROW_UNTIL: u64 = 1024;
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 /// Until a feature has this many values, none of them counts as wild.
 const SETTLED: u16 = 8;
 /// So many values in a row that are far too large or small mean that the units have changed.
@@ -51,6 +54,8 @@ struct Column {
 pub(crate) struct Scaler {
     units: FeatureTable<Unit>,
     columns: Vec<Column>,
+    offered: u64,
+    /// The rows that were sampled.
     rows: u64,
 }
 
@@ -96,6 +101,11 @@ impl Scaler {
 
     #[inline(always)]
     pub fn learn(&mut self, row: Row<'_>) {
+        self.offered = self.offered.wrapping_add(1);
+        // Multiples of the golden ratio fall into step with no period in the stream.
+        if self.offered > EVERY_ROW_UNTIL && self.offered.wrapping_mul(GOLDEN) >> 62 != 0 {
+            return;
+        }
         self.rows = self.rows.wrapping_add(1);
         let now = self.rows as u16;
         let mut seen = 0;
@@ -146,11 +156,6 @@ impl Scaler {
                 }
             }
         }
-    }
-
-    /// One more than the largest index seen.
-    pub fn width(&self) -> u32 {
-        self.units.as_slice().len() as u32
     }
 
     pub fn is_sound(&self) -> bool {

@@ -7,10 +7,10 @@ use crate::block::{Block, MAX_INPUTS, Reach};
 use crate::kalman::{Assumptions, Forecast, Lesson};
 use crate::lanes::Lanes;
 
-/// The margins of the bank, the joint filters, the gradient learner and the trees; a constant; and
-/// the last label.
-pub(crate) const INPUTS: usize = 6;
-const FIRST_WEIGHTS: [f32; INPUTS] = [0.3, 0.3, 0.0, 0.4, 0.0, 0.0];
+/// The margins of the bank, the joint filters, the gradient learner, the trees and the
+/// neighbours; a constant; and the last label.
+pub(crate) const INPUTS: usize = 7;
+const FIRST_WEIGHTS: [f32; INPUTS] = [0.3, 0.3, 0.0, 0.3, 0.2, 0.0, 0.0];
 
 #[inline(always)]
 fn assumptions<const V: bool>() -> Assumptions<V> {

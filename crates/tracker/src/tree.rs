@@ -6,11 +6,14 @@ use crate::lanes::{LANES, Lanes};
 
 pub(crate) const DEPTH: usize = 4;
 pub(crate) const LEAVES: usize = 1 << DEPTH;
+const MIN_GAIN: f32 = 0.7;
+const RIDGE: f32 = 0.5;
+const REFINEMENTS: usize = 2;
 
 /// A complete binary tree. Node 1 is the root, and node `n` has the children `2n` and `2n + 1`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Tree {
-    pub columns: [u8; LEAVES],
+    columns: [u8; LEAVES],
     /// A value above the threshold goes to the second child.
     thresholds: [f32; LEAVES],
 }
@@ -32,7 +35,7 @@ struct Split {
 
 impl Tree {
     /// The tree that sends every row to its first leaf.
-    pub const STUMP: Self = Self { columns: [0; LEAVES], thresholds: [f32::INFINITY; LEAVES] };
+    pub const EMPTY: Self = Self { columns: [0; LEAVES], thresholds: [f32::INFINITY; LEAVES] };
 
     /// The child of `node` that a row goes to.
     #[inline(always)]
@@ -49,7 +52,7 @@ impl Tree {
         candidates: &[u8],
         credit: &mut [f32],
     ) -> Self {
-        let mut tree = Self::STUMP;
+        let mut tree = Self::EMPTY;
         let mut spans = [(0, 0); 2 * LEAVES];
         spans[1] = (0, points.len());
         for node in 1..LEAVES {
@@ -99,7 +102,7 @@ fn best_split<'a, const V: bool>(
                 (Split { gain: gains.0[lane], column, threshold: tried.0[lane] }, tried);
         }
     }
-    if best.gain <= 0.5 {
+    if best.gain <= MIN_GAIN / 4.0 {
         return None;
     }
     let values = values(best.column);
@@ -109,7 +112,7 @@ fn best_split<'a, const V: bool>(
         (low, high) =
             (if value < low { value } else { low }, if value > high { value } else { high });
     }
-    for _ in 0..2_usize {
+    for _ in 0..REFINEMENTS {
         for tried in best_tried.0 {
             low = if tried < best.threshold { low.max(tried) } else { low };
             high = if tried > best.threshold { high.min(tried) } else { high };
@@ -121,7 +124,7 @@ fn best_split<'a, const V: bool>(
             (best.gain, best.threshold) = (gains.0[lane], best_tried.0[lane]);
         }
     }
-    (best.gain > 2.0).then_some(best)
+    (best.gain > MIN_GAIN).then_some(best)
 }
 
 /// Twice the log likelihood that a Newton step on each side of each threshold would gain.
@@ -145,5 +148,5 @@ fn gains<const V: bool>(
 
 #[inline(always)]
 fn worth<const V: bool>(slope: Lanes<V>, curvature: Lanes<V>) -> Lanes<V> {
-    slope * slope / (curvature.at_least(0.0) + 1.0)
+    slope * slope / (curvature.at_least(0.0) + RIDGE)
 }
