@@ -1,4 +1,5 @@
 //! The work behind `cargo xtask`, one module per command.
 
 pub mod data;
+pub mod reproduce;
 pub mod workspace;

@@ -3,21 +3,28 @@
 use std::process::ExitCode;
 
 use clap::Parser;
+use xtask::data::DataOptions;
+use xtask::reproduce;
 
 /// The project's chores.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Command {
-    /// Print the root of the workspace
-    Root,
+    /// Regenerate Table 2 of the FTRL-ADP paper, with its claims and Figures 2 to 6
+    ReproduceTable2(reproduce::Options),
+    /// Regenerate Table 3, with its claims, Figures 7 to 9 and the sensitivity figures
+    ReproduceTable3 {
+        #[command(flatten)]
+        data: DataOptions,
+        #[command(flatten)]
+        options: reproduce::Options,
+    },
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
-        Command::Root => {
-            println!("{}", xtask::workspace::root().display());
-            Ok(())
-        }
+        Command::ReproduceTable2(options) => reproduce::run_table2(&options),
+        Command::ReproduceTable3 { data, options } => reproduce::run_table3(&options, &data),
     }
 }
 
