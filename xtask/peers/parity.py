@@ -93,6 +93,8 @@ PAIRS = [
     Pair(
         "awe:batch=500,experts=15,folds=10",
         Moa("meta.AccuracyWeightedEnsemble -l bayes.NaiveBayes -c 500 -n 15 -r 15 -f 10"),
+        streams=("weather", "sea_noisy", "hyperplane_noisy"),
+        reason="MOA's answers stay close to those of its newest model alone",
     ),
 ]
 

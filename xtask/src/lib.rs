@@ -2,4 +2,5 @@
 
 pub mod data;
 pub mod reproduce;
+pub mod survey;
 pub mod workspace;

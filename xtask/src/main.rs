@@ -19,12 +19,15 @@ enum Command {
         #[command(flatten)]
         options: reproduce::Options,
     },
+    /// Answer the survey's questions, in reports/survey
+    ReproduceSurvey(xtask::survey::Options),
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::ReproduceTable2(options) => reproduce::run_table2(&options),
         Command::ReproduceTable3 { data, options } => reproduce::run_table3(&options, &data),
+        Command::ReproduceSurvey(options) => xtask::survey::reproduce(&options),
     }
 }
 

@@ -10,6 +10,7 @@ use indicatif::ProgressBar;
 
 use crate::console;
 use crate::interrupt::Interrupts;
+use crate::weight_file::WeightFile;
 
 /// How often the bar moves, and how long a signal can go unnoticed on a silent pipe.
 const TICK: Duration = Duration::from_millis(100);
@@ -19,6 +20,7 @@ pub struct Feed {
     /// The column that identifies rows, if one does.
     pub id_column: Option<String>,
     pub interrupts: Interrupts,
+    pub weights: Option<WeightFile>,
     reader: ReadAhead,
     bar: ProgressBar,
     last_tick: Instant,
@@ -35,6 +37,7 @@ impl Feed {
             input,
             id_column: reader.schema().id_column().map(str::to_owned),
             interrupts: Interrupts::default(),
+            weights: None,
             bar: console::progress_bar(reader.progress().1),
             reader: ReadAhead::spawn(reader),
             last_tick: Instant::now(),
@@ -62,8 +65,11 @@ impl Feed {
             // Ctrl-C also ends the program upstream, so the signal comes before what that caused.
             self.interrupts.check()?;
             match fetched? {
-                Fetched::End => return Ok(()),
-                Fetched::Rows => take(&batch, self)?,
+                Fetched::End => return self.weights.as_ref().map_or(Ok(()), WeightFile::finish),
+                Fetched::Rows => {
+                    self.weights.iter_mut().try_for_each(|file| file.apply(&mut batch))?;
+                    take(&batch, self)?;
+                }
                 Fetched::Idle => {}
             }
             self.rows += batch.len() as u64;

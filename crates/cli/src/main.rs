@@ -7,6 +7,7 @@ mod interrupt;
 mod outputs;
 mod predictions;
 mod summary;
+mod weight_file;
 
 use std::process::ExitCode;
 

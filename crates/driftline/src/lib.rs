@@ -30,6 +30,7 @@ pub use catalog::{DEFAULT_LEARNER, catalog, detector, learner};
 pub use contest::{Contest, Finish, Measured};
 pub use error::Error;
 pub use eval;
+pub use forgetting::{Kliep, KliepError};
 pub use model::Model;
 pub use model_file::ModelError;
 pub use stream_core::*;

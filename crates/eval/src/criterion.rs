@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Summary;
+use crate::tally::ratio;
 
 /// Judges a way of learning by its loss and by how much it moves its model to get there:
 ///
@@ -29,6 +30,16 @@ impl Criterion {
     pub fn of(summary: &Summary, capacity_bytes: u64) -> Option<Self> {
         let loss = summary.log_loss.unwrap_or(0.0) * summary.rows as f64;
         Some(Self { loss, movement: summary.movement?, capacity_bytes })
+    }
+
+    /// The mean of each term over several runs, if there are any.
+    pub fn mean(runs: &[Self]) -> Option<Self> {
+        let mean = |term: fn(&Self) -> f64| ratio(runs.iter().map(term).sum(), runs.len() as f64);
+        Some(Self {
+            loss: mean(|run| run.loss)?,
+            movement: mean(|run| run.movement)?,
+            capacity_bytes: mean(|run| run.capacity_bytes as f64)?.round() as u64,
+        })
     }
 
     /// `L(λ)`; lower is better.

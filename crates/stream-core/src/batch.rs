@@ -106,6 +106,11 @@ impl Batch {
         self.finish_row(record.label, record.weight);
     }
 
+    /// Multiplies the weight of each finished row by its factor, as far as the factors go.
+    pub fn scale_weights(&mut self, factors: &[f64]) {
+        self.ends.iter_mut().zip(factors).for_each(|(end, factor)| end.weight *= factor);
+    }
+
     /// Gives the last finished row an identifier, to be carried through to its prediction.
     pub fn name_last_row(&mut self, id: &str) {
         self.id_ends.resize(self.len().saturating_sub(1), self.id_text.len());

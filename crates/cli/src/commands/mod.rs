@@ -6,6 +6,7 @@ mod generate;
 mod inspect;
 mod list;
 mod predict;
+mod reweight;
 mod run;
 
 use anyhow::Result;
@@ -19,6 +20,7 @@ pub enum Command {
     Predict(Box<predict::Args>),
     Inspect(inspect::Args),
     Compare(Box<compare::Args>),
+    Reweight(Box<reweight::Args>),
     Experiment(experiment::Args),
     Generate(generate::Args),
     List(list::Args),
@@ -36,6 +38,7 @@ impl Command {
             Self::Predict(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Compare(args) => args.run(),
+            Self::Reweight(args) => args.run(),
             Self::Experiment(args) => args.run(),
             Self::Generate(args) => args.run(),
             Self::List(args) => args.run(),

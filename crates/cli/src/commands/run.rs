@@ -14,6 +14,7 @@ use crate::interrupt::Interrupted;
 use crate::outputs::{is_dash, keep_apart};
 use crate::predictions::{Predictions, Threshold};
 use crate::summary::RunSummary;
+use crate::weight_file::WeightFile;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,6 +42,10 @@ pub struct Args {
     /// Learn each row this many rows after predicting it. Default: 0, or the loaded model's
     #[arg(long, value_name = "ROWS", allow_negative_numbers = true)]
     delay: Option<u64>,
+
+    /// A CSV whose `weight` column has a weight for each row, as `driftline reweight` writes
+    #[arg(long, value_name = "FILE")]
+    weight_file: Option<PathBuf>,
 
     /// Go on from a saved model
     #[arg(long, value_name = "MODEL")]
@@ -83,6 +88,7 @@ impl Args {
         let mut model = self.model()?;
         let known = self.load.is_some().then(|| std::mem::take(model.schema_mut()));
         let mut feed = Feed::open(&self.input, &self.read, known)?;
+        feed.weights = self.weight_file.as_deref().map(WeightFile::read).transpose()?;
         feed.interrupts.catch()?;
         let mut scoring = Scoring::default();
         (scoring.threshold, scoring.window) = (self.threshold.threshold, self.window.get());
@@ -109,10 +115,11 @@ impl Args {
     fn check_outputs(&self) -> Result<()> {
         let input = ("the input", Some(&*self.input));
         let save = ("--save", self.save.as_deref());
-        keep_apart(&[input], &[save])?;
+        let weights = ("--weight-file", self.weight_file.as_deref());
+        keep_apart(&[input, weights], &[save])?;
         let results =
             [("--predictions", self.predictions.as_deref()), ("--report", self.report.as_deref())];
-        keep_apart(&[input, save, ("--load", self.load.as_deref())], &results)?;
+        keep_apart(&[input, weights, save, ("--load", self.load.as_deref())], &results)?;
         for path in self.save.iter().chain(&self.report) {
             ensure!(!is_dash(path), "--save and --report need the name of a file, not -");
             WholeFile::open(path)?;

@@ -53,6 +53,7 @@ impl Findings {
                 "The sum of squared changes of a linear learner's weights.",
                 movements,
             ));
+            sections.push(Section::new("Equation 15", "A linear learner's summed log loss plus λ times its movement, and the λ for which that is the least on its stream.", results.criterion_table(experiment)));
         }
         sections.extend(significance::sections(experiment, results));
         sections.extend(definitions(experiment));

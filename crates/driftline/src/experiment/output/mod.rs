@@ -1,6 +1,7 @@
 //! What an experiment writes.
 
 mod columns;
+mod criterion;
 mod figures;
 mod findings;
 #[cfg(feature = "polars")]

@@ -1,0 +1,49 @@
+//! Every way of forgetting side by side: the tables behind `docs/choosing.md`.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use driftline::experiment::Experiment;
+use report::{Cell, Table};
+
+use super::study::{Study, load, mean};
+use crate::workspace;
+
+pub fn synthetic() -> Result<String> {
+    let study = Study::run(load("survey")?)?;
+    Ok(format!(
+        "# Learners on synthetic streams\n\nWritten by `cargo xtask reproduce-survey` from \
+         `experiments/survey.toml`. Test-then-train error in percent, at default parameters, as the \
+         mean of {} draws.\n\n{}",
+        study.experiment.repeats,
+        table(&study).markdown()
+    ))
+}
+
+pub fn real(data: &Path) -> Result<String> {
+    const FILE: &str = "experiments/survey-real.toml";
+    let text = fs::read_to_string(workspace::root().join(FILE)).context(FILE)?;
+    let study = Study::run(Experiment::parse(FILE, &text, |file| Some(data.join(file)))?)?;
+    Ok(format!(
+        "# Learners on real streams\n\nWritten by `cargo xtask reproduce-survey --data DIR` from \
+         `{FILE}`. Test-then-train error in percent, at default parameters.\n\n{}",
+        table(&study).markdown()
+    ))
+}
+
+/// Learners by streams, with each column's least in bold.
+fn table(study: &Study) -> Table {
+    let (streams, learners) = (study.streams(), study.learners());
+    let error = |stream: &str, learner: &str| mean(&study.errors(stream, learner));
+    let mut table = Table::new(["learner"].iter().chain(&streams));
+    for learner in &learners {
+        let cell = |stream: &&str| {
+            let own = error(stream, learner);
+            let is_least = learners.iter().all(|rival| own <= error(stream, rival));
+            Cell::from(format!("{own:.1}")).strong_if(is_least)
+        };
+        table.push([Cell::from(learner)].into_iter().chain(streams.iter().map(cell)));
+    }
+    table
+}
