@@ -46,7 +46,8 @@ impl Study {
         let bar = ProgressBar::new(runs as u64).with_style(style);
         let advance = |runs| bar.inc(runs);
         let mut runner = Runner::default();
-        (runner.threads, runner.progress) = (threads, Some(&advance));
+        runner.threads = threads;
+        runner.progress = Some(&advance);
         let results = runner.run(&experiment)?;
         bar.finish_and_clear();
         if let Some(run) = results.runs().iter().find(|run| run.error_rate().is_none()) {
