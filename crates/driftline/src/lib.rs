@@ -28,6 +28,7 @@ mod whole_file;
 
 pub use catalog::{DEFAULT_LEARNER, catalog, detector, learner};
 pub use contest::{Contest, Finish, Measured};
+pub use drift_detect::{FeatureWatch, Shift};
 pub use error::Error;
 pub use eval;
 pub use forgetting::{Kliep, KliepError};

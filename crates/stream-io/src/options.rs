@@ -170,6 +170,12 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(skip)]
     pub labels: Labels,
+
+    /// If it names any, a table of several columns has no features but these, in any letter case.
+    /// They need not exist. Like `labels`, it follows from the caller's job.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub only: Vec<String>,
 }
 
 #[cfg(feature = "clap")]
@@ -196,6 +202,7 @@ impl Default for ReadOptions {
             max_row_bytes: MAX_ROW_BYTES,
             max_features: MAX_FEATURES,
             labels: Labels::Required,
+            only: Vec::new(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! One module per subcommand.
 
 mod compare;
+mod detect;
 mod experiment;
 mod generate;
 mod inspect;
@@ -20,6 +21,7 @@ pub enum Command {
     Predict(Box<predict::Args>),
     Inspect(inspect::Args),
     Compare(Box<compare::Args>),
+    Detect(Box<detect::Args>),
     Reweight(Box<reweight::Args>),
     Experiment(experiment::Args),
     Generate(generate::Args),
@@ -38,6 +40,7 @@ impl Command {
             Self::Predict(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Compare(args) => args.run(),
+            Self::Detect(args) => args.run(),
             Self::Reweight(args) => args.run(),
             Self::Experiment(args) => args.run(),
             Self::Generate(args) => args.run(),

@@ -1,9 +1,11 @@
 //! The `driftline` command, used as a person or a script would use it.
 
+mod detecting;
 mod experiments;
 mod models;
 mod pages;
 #[cfg(unix)]
 mod pipes;
+mod reweighting;
 mod running;
 mod workbench;

@@ -74,6 +74,19 @@ fn a_slow_pipe_is_answered_row_by_row() {
 }
 
 #[test]
+fn a_drift_is_printed_while_the_pipe_is_open() {
+    let bench = Workbench::new();
+    for (detector, text, row) in [
+        ("ddm", "0\n".repeat(40) + "1\n", 41),
+        ("kswin", format!("x,z\n{}{}", "1,1\n".repeat(100), "1,2\n".repeat(100)), 200),
+    ] {
+        let mut filter = Filter::start(&bench, &format!("detect - --detector {detector}"));
+        filter.ask(&text, row);
+        assert!(filter.child.wait().unwrap().success());
+    }
+}
+
+#[test]
 fn a_signal_saves_what_was_learned() {
     for (name, status) in [("INT", 130), ("TERM", 143)] {
         let bench = Workbench::new();

@@ -62,6 +62,21 @@ impl Schema {
         }
     }
 
+    /// The name of every column of a table, whether it is used or not.
+    pub fn column_names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| &*column.name)
+    }
+
+    /// The columns whose values are categories.
+    pub fn categorical_columns(&self) -> impl Iterator<Item = &str> {
+        self.columns.of_kind(Kind::Categorical)
+    }
+
+    /// The columns that give features, or will once they hold a value.
+    pub fn feature_columns(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().filter(|column| column.kind.is_feature()).map(|column| &*column.name)
+    }
+
     /// The column whose values identify rows, if there is one.
     pub fn id_column(&self) -> Option<&str> {
         self.columns.of_kind(Kind::Id).next()

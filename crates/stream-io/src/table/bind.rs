@@ -53,6 +53,12 @@ pub(crate) fn bind(
     if context.options.labels != Labels::None {
         choose_label(&headings, &mut declared, shape, is_trained, context)?;
     }
+    if !context.options.only.is_empty() && headings.len() > 1 {
+        let kept: Vec<_> = context.options.only.iter().map(|name| find(&headings, name)).collect();
+        for at in (0..headings.len()).filter(|&at| !kept.contains(&Some(at))) {
+            declared[at].get_or_insert(Kind::Dropped);
+        }
+    }
     if is_trained {
         check_match(&headings, shape, context)?;
     }
