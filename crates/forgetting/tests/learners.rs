@@ -32,8 +32,9 @@ fn error(spec: &str, rows: &[(RowBuf, bool)]) -> f64 {
 #[test]
 fn every_learner_follows_flips_that_the_plain_tree_does_not() {
     let rows = draw("flipping");
+    assert_eq!(rows.len(), 30_000);
     let tree = error("hoeffding-tree", &rows);
-    for name in names() {
+    for name in names().chain(["cvfdt"]) {
         let error = error(name, &rows);
         assert!(error < tree.min(0.3), "{name} errs {error}, and the tree {tree}");
     }
