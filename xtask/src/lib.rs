@@ -1,6 +1,7 @@
 //! The work behind `cargo xtask`, one module per command.
 
 pub mod data;
+pub mod detectors;
 pub mod reproduce;
 pub mod survey;
 pub mod workspace;

@@ -21,6 +21,8 @@ enum Command {
     },
     /// Answer the survey's questions, in reports/survey
     ReproduceSurvey(xtask::survey::Options),
+    /// Score the detectors on series with known changes, in reports/detectors
+    ScoreDetectors(xtask::detectors::Options),
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
@@ -28,6 +30,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::ReproduceTable2(options) => reproduce::run_table2(&options),
         Command::ReproduceTable3 { data, options } => reproduce::run_table3(&options, &data),
         Command::ReproduceSurvey(options) => xtask::survey::reproduce(&options),
+        Command::ScoreDetectors(options) => xtask::detectors::score(&options),
     }
 }
 

@@ -10,25 +10,32 @@ use report::{Cell, Table};
 use super::study::{Study, load, mean};
 use crate::workspace;
 
+const RESTARTS: &str = "## Naive Bayes, restarted by each detector\n\n\
+                        The learners of `experiments/survey-detectors.toml`.";
+
 pub fn synthetic() -> Result<String> {
-    let study = Study::run(load("survey")?)?;
+    let (study, restarts) = (Study::run(load("survey")?)?, Study::run(load("survey-detectors")?)?);
     Ok(format!(
         "# Learners on synthetic streams\n\nWritten by `cargo xtask reproduce-survey` from \
          `experiments/survey.toml`. Test-then-train error in percent, at default parameters, as the \
-         mean of {} draws.\n\n{}",
+         mean of {} draws.\n\n{}\n{RESTARTS}\n\n{}",
         study.experiment.repeats,
-        table(&study).markdown()
+        table(&study).markdown(),
+        table(&restarts).markdown()
     ))
 }
 
 pub fn real(data: &Path) -> Result<String> {
     const FILE: &str = "experiments/survey-real.toml";
     let text = fs::read_to_string(workspace::root().join(FILE)).context(FILE)?;
-    let study = Study::run(Experiment::parse(FILE, &text, |file| Some(data.join(file)))?)?;
+    let parse = || Experiment::parse(FILE, &text, |file| Some(data.join(file)));
+    let mut restarts = parse()?;
+    restarts.learners = load("survey-detectors")?.learners;
     Ok(format!(
         "# Learners on real streams\n\nWritten by `cargo xtask reproduce-survey --data DIR` from \
-         `{FILE}`. Test-then-train error in percent, at default parameters.\n\n{}",
-        table(&study).markdown()
+         `{FILE}`. Test-then-train error in percent, at default parameters.\n\n{}\n{RESTARTS}\n\n{}",
+        table(&Study::run(parse()?)?).markdown(),
+        table(&Study::run(restarts)?).markdown()
     ))
 }
 

@@ -10,7 +10,7 @@ use super::study::{Rows, cells, is_clearly_lower, mean, position_of_least};
 use super::{Answer, verdict};
 
 const STREAM: &str = "recurring:concepts=1,features=20,flips=0.05,rows=36000";
-const DRAWS: u64 = 5;
+const DRAWS: u64 = 20;
 const TEST_ROWS: usize = 4000;
 const BUDGETS: [usize; 5] = [125, 500, 2000, 8000, 32_000];
 const ONLINE_RATES: [f64; 4] = [0.25, 0.5, 1.0, 2.0];

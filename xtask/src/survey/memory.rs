@@ -50,7 +50,7 @@ pub fn strategies() -> Result<Answer> {
         table: error_table(&study, "error %", &names),
         figure: Figure::grid(
             "Error % of knn, by the row that it forgets",
-            3,
+            2,
             streams.iter().map(panel),
         ),
     })

@@ -53,7 +53,7 @@ fn verdict(holds: bool, evidence: &str) -> String {
     format!("**{}.** {evidence}", if holds { "Yes" } else { "No" }).trim_end().to_owned()
 }
 
-/// The report's files that need no outside data, by name.
+/// The answers and their figures, by file name.
 pub fn files() -> Result<Vec<(String, String)>> {
     let mut answers = vec![descent::answer()?, memory::strategies()?];
     answers.extend(shift::answers()?);
@@ -72,7 +72,6 @@ pub fn files() -> Result<Vec<(String, String)>> {
         files.push((format!("{name}.svg"), figure.svg()));
     }
     files.push(("README.md".to_owned(), page));
-    files.push(("learners.md".to_owned(), comparison::synthetic()?));
     Ok(files)
 }
 
@@ -83,6 +82,7 @@ pub fn reproduce(options: &Options) -> Result<()> {
     if let Some(data) = &options.data {
         write("learners-real.md", &comparison::real(data)?)?;
     }
+    write("learners.md", &comparison::synthetic()?)?;
     files()?.iter().try_for_each(|(name, text)| write(name, text))?;
     println!("wrote {}", folder.join("README.md").display());
     Ok(())
