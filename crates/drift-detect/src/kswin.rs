@@ -162,8 +162,7 @@ impl Kswin {
             cells.extend(row.features().iter().map(|f| cell(f.index(), f.value())));
             cells.extend(row.missing().iter().map(|&index| cell(index, f64::NAN)));
         }
-        // A stable sort, so that means are summed in one order on every platform.
-        cells.sort_by(|a, b| a.feature.cmp(&b.feature).then(a.value.total_cmp(&b.value)));
+        cells.sort_unstable_by(|a, b| a.feature.cmp(&b.feature).then(a.value.total_cmp(&b.value)));
         let features = || cells.chunk_by(|a, b| a.feature == b.feature);
         let level = 0.5 * (ln(2.0 * features().count() as f64) - ln(self.alpha));
         let sizes = [reference as f64, self.window as f64];
@@ -194,10 +193,10 @@ fn shift(cells: &[Cell], mut sizes: [f64; 2], level: f64) -> Option<Shift> {
             zeros = [0.0; 2];
             measure(passed);
         }
-        for cell in ties {
-            let side = usize::from(cell.is_latest);
-            passed[side] += 1.0;
-            means[side] += cell.value / sizes[side];
+        let latest = ties.iter().filter(|cell| cell.is_latest).count();
+        for (side, count) in [ties.len() - latest, latest].into_iter().enumerate() {
+            passed[side] += count as f64;
+            means[side] += ties[0].value * (count as f64 / sizes[side]);
         }
         measure(passed);
     }

@@ -53,6 +53,7 @@ pub enum LossRange {
 
 impl LossRange {
     /// Whether `loss` is in the range.
+    #[inline]
     pub fn contains(self, loss: f64) -> bool {
         match self {
             Self::Binary => loss == 0.0 || loss == 1.0,

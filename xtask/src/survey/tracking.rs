@@ -67,7 +67,7 @@ pub fn criterion() -> Result<Answer> {
     let empty = Chart::new(
         "Equation 15 for ftrl-dp",
         Axis::new("λ").log(),
-        Axis::new("criterion / the least").range(0.98, 2.0),
+        Axis::new("criterion / the least").log().range(0.95, 10.0),
     );
     let chart = decays.iter().zip(&criteria).fold(empty, |chart, (decay, terms)| {
         let lambdas = std::iter::successors(Some(0.1), |lambda| Some(lambda * 1.25)).take(52);

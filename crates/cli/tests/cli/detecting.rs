@@ -122,6 +122,28 @@ fn kswin_names_the_column_that_moved() {
 }
 
 #[test]
+fn kswin_watches_the_label_too_unless_it_is_named() {
+    let bench = Workbench::new();
+    for (name, features) in [("a.svm", "3:1"), ("a.vw", "| x:1")] {
+        bench.write(name, lines("", |row| format!("{} {features}", u8::from(row > 1000))));
+        let moved =
+            |flags| column(&bench.ok(&format!("detect {name} --detector kswin {flags}")), "column");
+        assert_eq!(["", "--label label"].map(moved), [vec!["label"], vec![]], "{name}");
+    }
+}
+
+#[test]
+fn any_detector_can_reset_ftrl_adp() {
+    let bench = Workbench::new();
+    bench.ok("generate flipping:rows=4000,segments=2 --output flips.svm");
+    for name in driftline::catalog().detectors().iter().map(|entry| entry.name) {
+        let run = bench.json(&format!("run flips.svm --learner ftrl-adp:detector={name}"));
+        let rows = run["drift_rows"].as_array().unwrap().iter().filter_map(Value::as_u64);
+        assert!(rows.into_iter().any(|row| (2001..=2200).contains(&row)), "{name}: {run}");
+    }
+}
+
+#[test]
 fn bad_input_is_refused_with_the_remedy() {
     let bench = with_errors();
     bench.write("half.txt", "0\n1\n0.5\n");
@@ -140,6 +162,7 @@ fn bad_input_is_refused_with_the_remedy() {
         ("table.csv --column miss --weight price", &["--weight"]),
         ("blank.csv", &["no row", "`error`"]),
         ("rows.svm", &["kswin"]),
+        ("errors.txt --detector kswin --drop 0", &["no column"]),
         ("errors.txt --detector adwn", &["adwin"]),
         ("errors.txt --detector adwin:delta=2", &["`delta`", "below 1"]),
         ("errors.txt --detector kswin:window=900", &["`reference`"]),

@@ -35,8 +35,9 @@ impl Libsvm {
                  give it a table with those columns"
             )));
         }
+        let label_is_feature = options.labels == Labels::None;
         for (name, kind) in options.declared_columns() {
-            if is_named(&name) {
+            if is_named(&name) && !(label_is_feature && name == "label") {
                 return Err(InputError::new(format!(
                     "there is no column {}: LIBSVM's features go by their index, such as 3",
                     quote(name)
@@ -44,7 +45,6 @@ impl Libsvm {
             }
             schema.declare(name, kind)?;
         }
-        let label_is_feature = options.labels == Labels::None;
         let mut numbered = schema.columns.iter().filter(|column| !is_named(&&*column.name));
         let is_plain = numbered.all(|column| column.kind == Kind::Numeric)
             && schema.hash_bits.is_none()

@@ -27,6 +27,7 @@ impl Column {
         Some(column)
     }
 
+    #[cold]
     fn catch_up(&mut self, schema: &Schema) {
         self.is_categorical = schema.categorical_columns().any(|column| column == self.name);
         for index in self.roles.len()..schema.feature_count() {
@@ -43,8 +44,12 @@ impl Column {
 
     /// Its value in `row`, unless that is missing. `schema` is asked for only if the row has a
     /// feature that is new.
+    #[inline]
     pub fn value(&mut self, row: Row<'_>, schema: impl Fn() -> Schema) -> Option<Value<'_>> {
-        if row.width() > self.roles.len() {
+        let is_new = |index: u32| index as usize >= self.roles.len();
+        if row.features().iter().any(|feature| is_new(feature.index()))
+            || row.missing().iter().any(|&index| is_new(index))
+        {
             self.catch_up(&schema());
         }
         let role = |index: u32| &self.roles[index as usize];

@@ -56,10 +56,7 @@ impl Losses {
     pub fn find(wanted: &Wanted, schema: &Schema, options: &ReadOptions) -> Result<Self> {
         let names: Vec<_> = schema.column_names().collect();
         if names.is_empty() {
-            bail!(
-                "the input has no columns; give one loss a line or a table, or watch its features \
-                 with --detector kswin"
-            );
+            bail!("the input is empty or has no columns; give a table, or one loss a line");
         }
         let require = |name: &str| {
             Column::find(name, schema).with_context(|| {
@@ -91,6 +88,7 @@ impl Losses {
     }
 
     /// The loss of a row, unless a value that it needs is missing.
+    #[inline]
     pub fn of(&mut self, row: Row<'_>, schema: impl Fn() -> Schema) -> Result<Option<f64>> {
         match self {
             Self::Given(column) => column.value(row, schema).map(loss_in).transpose(),
@@ -105,6 +103,7 @@ impl Losses {
     }
 }
 
+#[inline]
 fn loss_in(value: Value<'_>) -> Result<f64> {
     match value {
         Value::Number(loss) => Ok(loss),

@@ -141,12 +141,16 @@ impl Args {
             Ok(alarms.flush()?)
         })?;
         feed.require_rows()?;
+        let schema = feed.schema();
+        let has_features = schema.feature_count() > 0 || schema.feature_columns().next().is_some();
+        ensure!(has_features, "{} has no column of numbers or categories to watch", feed.input);
         console::note(format_args!("watched {}: {alarms}", counted(rows, "row")));
         Ok(())
     }
 }
 
 /// The detector's verdict on a row that has a loss.
+#[inline]
 fn observe(detector: &mut dyn Detector, loss: Option<f64>) -> Result<Option<Signal>> {
     let Some(loss) = loss else { return Ok(None) };
     detector.update(loss).map(Some).map_err(|error| {
