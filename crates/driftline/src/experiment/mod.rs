@@ -15,6 +15,7 @@
 //! # Ok::<(), driftline::Error>(())
 //! ```
 
+mod backlog;
 mod definition;
 mod journal;
 mod learners;
@@ -25,6 +26,7 @@ mod runner;
 mod shard;
 mod streams;
 
+pub use backlog::{Backlog, Pass};
 pub use learners::LearnerPlan;
 pub use output::{Column, Findings};
 pub use plan::Experiment;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use eval::Scoring;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use synth::toml_file::{TomlError, TomlFile};
 use toml::Spanned;
@@ -39,7 +40,7 @@ pub struct Experiment {
 }
 
 /// One run, by position in its experiment.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct RunId {
     pub stream: usize,
     pub repeat: u32,
@@ -126,6 +127,13 @@ impl Experiment {
         draws.flat_map(|(stream, repeat)| {
             (0..self.learners.len()).map(move |learner| RunId { stream, repeat, learner })
         })
+    }
+
+    /// Whether this experiment has the run, with the same definition and data.
+    pub(super) fn has(&self, id: RunId, fingerprint: &str) -> bool {
+        id.stream < self.streams.len()
+            && id.learner < self.learners.len()
+            && self.fingerprint(id) == fingerprint
     }
 
     /// A digest of all that a run's result depends on, so that a stored one is never stale.

@@ -1,18 +1,13 @@
 //! Carries out an experiment's runs, in parallel.
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
-use super::journal::{self, Journal};
 use super::plan::RunId;
-use super::{Experiment, Results, Run, Shard, Source};
+use super::{Backlog, Experiment, Pass, Results, Run, Shard, Source};
 use crate::{Contest, Error, Finish};
-
-/// Learners share one pass over the rows, but only so many are in memory together.
-const LEARNERS_PER_PASS: usize = 8;
 
 /// How to carry out an experiment. None of this changes its results.
 #[derive(Clone, Copy, Default)]
@@ -40,29 +35,11 @@ impl Runner<'_> {
     /// the next time.
     pub fn run(&self, experiment: &Experiment) -> Result<Results, Error> {
         let _span = tracing::info_span!("experiment", title = experiment.title).entered();
-        let share =
-            experiment.run_ids().enumerate().filter(|(position, _)| self.shard.has(*position));
-        let mut to_do: Vec<(RunId, String)> =
-            share.map(|(_, id)| (id, experiment.fingerprint(id))).collect();
-
-        let journal = self.out.map(|out| Journal::open(out, self.shard)).transpose()?;
-        let mut done = HashMap::new();
-        if let Some(out) = self.out {
-            let wanted: HashSet<&str> =
-                to_do.iter().map(|(_, fingerprint)| fingerprint.as_str()).collect();
-            journal::read(out, |fingerprint| wanted.contains(fingerprint), &mut done)?;
-            done.retain(|_, run| run.measured().is_some());
-        }
-        to_do.retain(|(_, fingerprint)| !done.contains_key(fingerprint));
-        self.advance(done.len());
-
-        let draws = to_do.chunk_by(|(a, _), (b, _)| (a.stream, a.repeat) == (b.stream, b.repeat));
-        let passes: Vec<_> = draws.flat_map(|draw| draw.chunks(LEARNERS_PER_PASS)).collect();
+        let backlog = Backlog::open(experiment, self.shard, self.out)?;
+        self.advance(backlog.reused());
         let carry_out = |pass| {
             let runs = self.pass(experiment, pass)?;
-            if let Some(journal) = &journal {
-                runs.iter().try_for_each(|run| journal.append(run))?;
-            }
+            backlog.keep(&runs)?;
             self.advance(runs.len());
             Ok(runs)
         };
@@ -70,18 +47,20 @@ impl Runner<'_> {
         let pool =
             pool.map_err(|error| Error::Experiment(format!("cannot start the threads: {error}")))?;
         let fresh: Vec<Vec<Run>> = pool.install(|| {
-            passes.into_par_iter().with_max_len(1).map(carry_out).collect::<Result<_, Error>>()
+            backlog.passes().par_iter().with_max_len(1).map(carry_out).collect::<Result<_, Error>>()
         })?;
-        let reused = done.len();
-        Ok(Results::in_order(
-            experiment,
-            done.into_values().chain(fresh.into_iter().flatten()),
-            reused,
-        ))
+        Ok(backlog.finish(experiment, fresh.into_iter().flatten()))
     }
 
-    /// Runs learners that share a stream and a repeat.
-    fn pass(&self, experiment: &Experiment, runs: &[(RunId, String)]) -> Result<Vec<Run>, Error> {
+    /// Does one pass on this thread. It may come from another machine's copy of the experiment,
+    /// and is refused if that differs from this one.
+    pub fn pass(&self, experiment: &Experiment, pass: &Pass) -> Result<Vec<Run>, Error> {
+        let runs = &pass.runs;
+        if runs.is_empty() || !runs.iter().all(|(id, print)| experiment.has(*id, print)) {
+            let message = "the experiment differs between two machines; give each the same \
+                           version of driftline and the same files";
+            return Err(Error::Experiment(message.to_owned()));
+        }
         let (stream, repeat) = (&experiment.streams[runs[0].0.stream], runs[0].0.repeat);
         let _span =
             tracing::debug_span!("pass", stream = stream.name, repeat, learners = runs.len())

@@ -103,14 +103,20 @@ impl Encoder {
     /// Adds a value to the open row.
     #[inline]
     pub fn push(&mut self, name: Name<'_>, value: Value<'_>) {
+        self.push_named(name, value.into());
+    }
+
+    /// Adds a whole number. If it is a category, every digit counts, even past an `f64`'s.
+    pub fn push_whole(&mut self, name: Name<'_>, whole: i128) {
+        Cell::with_whole(whole, |cell| self.push_named(name, cell));
+    }
+
+    #[inline]
+    fn push_named(&mut self, name: Name<'_>, cell: Cell<'_>) {
         match name {
-            Name::Index(index) if index < INDEX_BOUND => {
-                self.push_cell(Key::Number(index), value.into());
-            }
-            Name::Index(index) => {
-                self.push_cell(Key::Name(index.to_string().as_bytes()), value.into())
-            }
-            Name::Text(text) => self.push_cell(Key::named(text.as_bytes()), value.into()),
+            Name::Index(index) if index < INDEX_BOUND => self.push_cell(Key::Number(index), cell),
+            Name::Index(index) => self.push_cell(Key::Name(index.to_string().as_bytes()), cell),
+            Name::Text(text) => self.push_cell(Key::named(text.as_bytes()), cell),
         }
     }
 
@@ -134,6 +140,17 @@ impl Encoder {
             schema.roll_back(mark);
             row.clear();
         }
+        self.clear();
+        result
+    }
+
+    /// Replaces `row` with what [`encode`](Self::encode) would give, and leaves `schema` as it was.
+    /// This is the row to predict, as some learners are less sure of a row with new features.
+    pub fn preview(&mut self, schema: &mut Schema, row: &mut RowBuf) -> Result<()> {
+        row.clear();
+        let mark = schema.mark();
+        let result = self.grow(schema, row).inspect_err(|_| row.clear());
+        schema.roll_back(mark);
         self.clear();
         result
     }

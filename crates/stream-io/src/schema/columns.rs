@@ -75,9 +75,11 @@ impl Columns {
     }
 
     pub(super) fn truncate(&mut self, len: usize) {
-        if len < self.list.len() {
-            self.list.truncate(len);
-            self.by_name.retain(|&mut at| (at as usize) < len);
+        for (at, column) in (len as u32..).zip(self.list.drain(len..)) {
+            let hash = self.hasher.hash_one(column.name.as_bytes());
+            if let Ok(entry) = self.by_name.find_entry(hash, |&found| found == at) {
+                entry.remove();
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod columns;
 mod dictionary;
+mod in_memory;
 mod labels;
 mod saved;
 
@@ -31,6 +32,8 @@ pub struct Schema {
     group_count: u32,
     /// The columns whose kind the open row has decided.
     just_decided: Vec<usize>,
+    /// The columns to which it has given an index or a group.
+    just_numbered: Vec<usize>,
 }
 
 /// The size of a schema before a row, so that a bad row can leave no trace.
@@ -201,6 +204,7 @@ impl Schema {
     #[inline]
     pub(crate) fn mark(&mut self) -> Mark {
         self.just_decided.clear();
+        self.just_numbered.clear();
         Mark {
             features: self.dictionary.len(),
             columns: self.columns.len(),
@@ -212,15 +216,13 @@ impl Schema {
         for at in self.just_decided.drain(..) {
             self.columns[at].kind = Kind::Undecided;
         }
-        self.columns.truncate(mark.columns);
-        if self.dictionary.len() > mark.features || self.group_count > mark.groups {
-            self.dictionary.truncate(mark.features);
-            self.group_count = mark.groups;
-            for column in self.columns.iter_mut() {
-                column.index.take_if(|index| *index as usize >= mark.features);
-                column.group.take_if(|group| *group >= mark.groups);
-            }
+        for at in self.just_numbered.drain(..) {
+            self.columns[at].index.take_if(|index| *index as usize >= mark.features);
+            self.columns[at].group.take_if(|group| *group >= mark.groups);
         }
+        self.columns.truncate(mark.columns);
+        self.dictionary.truncate(mark.features);
+        self.group_count = mark.groups;
     }
 
     /// The key under which the dictionary holds a feature.
@@ -270,6 +272,7 @@ impl Schema {
                 if let Some(value) = cell.category() {
                     let index = self.intern(Key::Category(at as u32, &value))?;
                     let group = *self.columns[at].group.get_or_insert_with(|| {
+                        self.just_numbered.push(at);
                         self.group_count += 1;
                         self.group_count - 1
                     });
@@ -286,6 +289,7 @@ impl Schema {
         let key = self.stored(Key::named(self.columns[at].name.as_bytes()));
         let index = self.dictionary.intern(key)?;
         self.columns[at].index = Some(index);
+        self.just_numbered.push(at);
         Ok(index)
     }
 

@@ -1,0 +1,42 @@
+//! Learners, detectors and streams by name.
+
+use driftline::synth::{Definition, generators};
+use driftline::{Entry, Spec};
+use pyo3::prelude::*;
+
+use crate::error::value_error;
+
+/// A parameter's key, default, range and help.
+type Parameter = (&'static str, &'static str, String, &'static str);
+/// A name, a summary and parameters.
+type Item = (&'static str, String, Vec<Parameter>);
+
+fn items<T: ?Sized>(entries: &[&'static Entry<T>]) -> Vec<Item> {
+    let item = |entry: &&Entry<T>| {
+        let params = entry.params.iter().map(|p| (p.key, p.default, p.domain.to_string(), p.help));
+        (entry.name, entry.summary.to_owned(), params.collect())
+    };
+    entries.iter().map(item).collect()
+}
+
+#[pyfunction]
+pub fn catalog() -> PyResult<Vec<(&'static str, Vec<Item>)>> {
+    let stream = |name| {
+        let definition = Definition::builtin(name).map_err(value_error)?;
+        Ok((name, definition.summary().to_owned(), Vec::new()))
+    };
+    Ok(vec![
+        ("learners", items(driftline::catalog().learners())),
+        ("detectors", items(driftline::catalog().detectors())),
+        ("generators", items(&generators())),
+        ("streams", Definition::builtin_names().map(stream).collect::<PyResult<_>>()?),
+    ])
+}
+
+/// The text of a spec with `settings` in place of its own.
+#[pyfunction]
+pub fn spec(text: &str, settings: Vec<(String, String)>) -> PyResult<String> {
+    let mut spec: Spec = text.parse().map_err(value_error)?;
+    settings.iter().for_each(|(key, value)| spec.set(key, value));
+    Ok(spec.to_string())
+}

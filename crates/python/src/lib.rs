@@ -1,0 +1,32 @@
+//! `driftline._core`, the compiled part of the Python package.
+//!
+//! It converts values and holds state. The public classes are in `python/driftline`, and
+//! `_core.pyi` there has the types of everything here.
+
+mod catalog;
+mod detector;
+mod error;
+mod experiment;
+mod interrupt;
+mod labels;
+mod model;
+mod scalar;
+mod stream;
+mod table;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::{
+        catalog::{catalog, spec},
+        detector::Detector,
+        experiment::{Backlog, Experiment},
+        model::Model,
+        stream::{Definition, Draw},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = driftline::VERSION;
+}

@@ -1,0 +1,123 @@
+//! Python's values as the names and values of a row.
+
+use driftline::io::{Encoder, Name, Value};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyMapping, PyString};
+
+/// A value that can be read without the GIL.
+pub enum Scalar {
+    Number(f64),
+    /// A whole number that an `f64` would round.
+    Long(i128),
+    Text(PyBackedStr),
+    Flag(bool),
+    Missing,
+}
+
+impl Scalar {
+    #[inline]
+    pub fn of(value: &Bound<'_, PyAny>) -> PyResult<Self> {
+        if let Ok(number) = value.cast_exact::<PyFloat>() {
+            return Ok(Self::Number(number.value()));
+        }
+        if let Ok(flag) = value.cast_exact::<PyBool>() {
+            return Ok(Self::Flag(flag.is_true()));
+        }
+        Self::of_rarer(value)
+    }
+
+    fn of_rarer(value: &Bound<'_, PyAny>) -> PyResult<Self> {
+        static PLAIN: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        if value.is_instance_of::<PyString>() {
+            value.extract().map(Self::Text)
+        } else if value.is_instance_of::<PyInt>() {
+            Ok(match value.extract::<i64>() {
+                Ok(whole) if whole.unsigned_abs() <= 1 << 53 => Self::Number(whole as f64),
+                _ => value.extract().map_or_else(
+                    |_| Self::Number(value.extract().unwrap_or(f64::INFINITY)),
+                    Self::Long,
+                ),
+            })
+        } else if let Ok(number) = value.cast::<PyFloat>() {
+            Ok(Self::Number(number.value()))
+        } else if value.is_none() {
+            Ok(Self::Missing)
+        } else {
+            Self::of(&PLAIN.import(value.py(), "driftline._values", "plain")?.call1((value,))?)
+        }
+    }
+
+    #[inline]
+    pub fn value(&self) -> Value<'_> {
+        match self {
+            Self::Number(number) => Value::Number(*number),
+            Self::Long(whole) => Value::Number(*whole as f64),
+            Self::Text(text) => Value::Text(text),
+            Self::Flag(flag) => Value::Flag(*flag),
+            Self::Missing => Value::Missing,
+        }
+    }
+
+    #[inline]
+    pub fn push(&self, name: Name<'_>, encoder: &mut Encoder) {
+        match self {
+            Self::Long(whole) => encoder.push_whole(name, *whole),
+            _ => encoder.push(name, self.value()),
+        }
+    }
+}
+
+impl<'py> FromPyObject<'_, 'py> for Scalar {
+    type Error = PyErr;
+
+    #[inline]
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        Self::of(&value)
+    }
+}
+
+/// Makes the items of a mapping the encoder's open row.
+#[inline]
+pub fn push_row(row: &Bound<'_, PyAny>, encoder: &mut Encoder) -> PyResult<()> {
+    encoder.clear();
+    if let Ok(dict) = row.cast::<PyDict>() {
+        return dict.iter().try_for_each(|(key, value)| push_item(&key, &value, encoder));
+    }
+    // A pandas Series has `items` and is no mapping.
+    if row.cast::<PyMapping>().is_err() && !row.hasattr("items")? {
+        let message = format!("a row must be a dict, not {}", row.get_type().name()?);
+        return Err(PyTypeError::new_err(message));
+    }
+    row.call_method0("items")?.try_iter()?.try_for_each(|item| {
+        let (key, value) = item?.extract()?;
+        push_item(&key, &value, encoder)
+    })
+}
+
+#[inline]
+fn push_item(
+    key: &Bound<'_, PyAny>,
+    value: &Bound<'_, PyAny>,
+    encoder: &mut Encoder,
+) -> PyResult<()> {
+    let value = Scalar::of(value).map_err(|error| in_column(key, error))?;
+    if let Ok(text) = key.cast_exact::<PyString>() {
+        value.push(Name::Text(text.to_str()?), encoder);
+    } else if let Some(index) = key.cast_exact::<PyInt>().ok().and_then(|int| int.extract().ok()) {
+        value.push(Name::Index(index), encoder);
+    } else {
+        value.push(Name::Text(key.str()?.to_str()?), encoder);
+    }
+    Ok(())
+}
+
+#[cold]
+fn in_column(key: &Bound<'_, PyAny>, error: PyErr) -> PyErr {
+    if !error.is_instance_of::<PyTypeError>(key.py()) {
+        return error;
+    }
+    PyTypeError::new_err(format!("column `{key}`: {}", error.value(key.py())))
+}

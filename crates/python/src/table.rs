@@ -1,0 +1,253 @@
+//! Arrays and frames, in the three forms to which `_tables.py` brings them.
+
+use std::ops::Range;
+
+use driftline::io::{Encoder, InputError, Name, Schema, Value};
+use driftline::{Row, RowBuf};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+
+use crate::error::{at_row, value_error};
+use crate::scalar::Scalar;
+
+type Numbers<'py> = PyReadonlyArray1<'py, f64>;
+type Wholes<'py> = PyReadonlyArray1<'py, i64>;
+
+#[derive(FromPyObject)]
+pub enum PyColumn<'py> {
+    Numbers(Numbers<'py>),
+    Coded(Wholes<'py>, Vec<Scalar>),
+}
+
+#[derive(FromPyObject)]
+pub enum PyTable<'py> {
+    Dense(PyReadonlyArray2<'py, f64>),
+    Sparse(Wholes<'py>, Wholes<'py>, Numbers<'py>),
+    Frame(usize, Vec<(String, PyColumn<'py>)>),
+}
+
+pub enum Column<'a> {
+    Numbers(&'a [f64]),
+    /// Positions among the distinct values. Any other code is a missing value.
+    Coded(&'a [i64], &'a [Scalar]),
+}
+
+pub enum Table<'a> {
+    Dense { rows: usize, width: usize, values: &'a [f64] },
+    Sparse { starts: &'a [i64], indices: &'a [i64], values: &'a [f64] },
+    Frame { rows: usize, columns: Vec<(&'a str, Column<'a>)> },
+}
+
+impl PyColumn<'_> {
+    pub fn view(&self) -> PyResult<Column<'_>> {
+        Ok(match self {
+            Self::Numbers(values) => Column::Numbers(values.as_slice()?),
+            Self::Coded(codes, levels) => Column::Coded(codes.as_slice()?, levels),
+        })
+    }
+}
+
+impl PyTable<'_> {
+    pub fn view(&self) -> PyResult<Table<'_>> {
+        Ok(match self {
+            Self::Dense(array) => {
+                let (rows, width) = (array.shape()[0], array.shape()[1]);
+                Table::Dense { rows, width, values: array.as_slice()? }
+            }
+            Self::Sparse(starts, indices, values) => Table::Sparse {
+                starts: starts.as_slice()?,
+                indices: indices.as_slice()?,
+                values: values.as_slice()?,
+            },
+            Self::Frame(rows, columns) => {
+                let columns = columns.iter().map(|(name, column)| Ok((&**name, column.view()?)));
+                Table::Frame { rows: *rows, columns: columns.collect::<PyResult<_>>()? }
+            }
+        })
+    }
+}
+
+impl Column<'_> {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Numbers(values) => values.len(),
+            Self::Coded(codes, _) => codes.len(),
+        }
+    }
+
+    /// Lends the value at `position`.
+    #[inline]
+    pub fn with<T>(&self, position: usize, take: impl FnOnce(&Scalar) -> T) -> T {
+        match self {
+            Self::Numbers(values) => take(&Scalar::Number(values[position])),
+            Self::Coded(codes, levels) => {
+                take(levels.get(codes[position] as usize).unwrap_or(&Scalar::Missing))
+            }
+        }
+    }
+
+    /// A number below [`code_count`](Self::code_count) that only equal values share. Of plain
+    /// numbers, only -1, 0 and 1 have one.
+    #[inline]
+    pub fn code(&self, position: usize) -> Option<usize> {
+        let code = match self {
+            Self::Numbers(values) => {
+                let whole = values[position] as i32;
+                (f64::from(whole) == values[position]).then_some((i64::from(whole) + 1) as usize)?
+            }
+            Self::Coded(codes, _) => codes[position] as usize,
+        };
+        (code < self.code_count()).then_some(code)
+    }
+
+    #[inline]
+    pub fn code_count(&self) -> usize {
+        match self {
+            Self::Numbers(_) => 3,
+            Self::Coded(_, levels) => levels.len(),
+        }
+    }
+
+    fn is_surely_usable(&self, name: &str, schema: &Schema) -> bool {
+        match self {
+            Self::Numbers(values) => !has_infinity(values),
+            Self::Coded(_, levels) => {
+                let has = |test: fn(Value<'_>) -> bool| levels.iter().any(|v| test(v.value()));
+                let has_text = has(|value| matches!(value, Value::Text(_)));
+                let has_number = has(|value| matches!(value, Value::Number(n) if !n.is_nan()));
+                let is_infinite = has(|value| matches!(value, Value::Number(n) if n.is_infinite()));
+                let may_be_numeric = has_number || schema.is_numeric(name);
+                !(is_infinite || (has_text && may_be_numeric))
+            }
+        }
+    }
+}
+
+fn has_infinity(values: &[f64]) -> bool {
+    // With no early exit, this compiles to vector instructions.
+    values.iter().fold(false, |found, value| found | (value.abs() == f64::INFINITY))
+}
+
+/// What rows are encoded for. Only learning adds their new features to the schema.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Learning,
+    Predicting,
+}
+
+/// Makes rows, with buffers that it keeps.
+#[derive(Default)]
+pub struct RowMaker {
+    pub encoder: Encoder,
+    pub row: RowBuf,
+}
+
+impl RowMaker {
+    /// Makes a row of what has been pushed.
+    #[inline]
+    pub fn finish(&mut self, purpose: Purpose, schema: &mut Schema) -> Result<(), InputError> {
+        match purpose {
+            Purpose::Learning => self.encoder.encode(schema, &mut self.row),
+            Purpose::Predicting => self.encoder.preview(schema, &mut self.row),
+        }
+    }
+
+    #[inline]
+    fn of_numbers(
+        &mut self,
+        cells: impl Iterator<Item = (u64, f64)> + Clone,
+        purpose: Purpose,
+        schema: &mut Schema,
+    ) -> Result<(), InputError> {
+        if purpose == Purpose::Learning {
+            return self.encoder.encode_numbers(cells, schema, &mut self.row);
+        }
+        cells.for_each(|(at, value)| self.encoder.push(Name::Index(at), Value::Number(value)));
+        self.finish(purpose, schema)
+    }
+}
+
+impl Table<'_> {
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Dense { rows, .. } | Self::Frame { rows, .. } => *rows,
+            Self::Sparse { starts, .. } => starts.len().saturating_sub(1),
+        }
+    }
+
+    /// A quick test that no row can be refused. One that fails it may still be fine.
+    pub fn is_surely_usable(&self, schema: &Schema) -> bool {
+        match self {
+            Self::Dense { values, .. } | Self::Sparse { values, .. } => !has_infinity(values),
+            Self::Frame { columns, .. } => {
+                columns.iter().all(|(name, column)| column.is_surely_usable(name, schema))
+            }
+        }
+    }
+
+    /// Hands each of `rows` to `take`, with its position.
+    #[inline]
+    pub fn encode(
+        &self,
+        rows: Range<usize>,
+        purpose: Purpose,
+        maker: &mut RowMaker,
+        schema: &mut Schema,
+        mut take: impl FnMut(usize, Row<'_>),
+    ) -> PyResult<()> {
+        // Zeros can be passed over, but in a column of codes, where 0 is a category.
+        let keeps_zeros: Vec<bool> = match self {
+            Self::Frame { columns, .. } => {
+                columns.iter().map(|(name, _)| !schema.is_numeric(name)).collect()
+            }
+            _ => vec![schema.has_columns()],
+        };
+        let mut present = Vec::new();
+        maker.encoder.clear();
+        for position in rows {
+            let encoded = match self {
+                Self::Dense { width, values, .. } => {
+                    let values = &values[position * width..][..*width];
+                    let present = compact(values, keeps_zeros[0], &mut present);
+                    let cells = present.iter().map(|&index| (index as u64, values[index]));
+                    maker.of_numbers(cells, purpose, schema)
+                }
+                Self::Sparse { starts, indices, values } => {
+                    let span = starts[position] as usize..starts[position + 1] as usize;
+                    let cells = indices.get(span.clone()).zip(values.get(span));
+                    let (indices, values) =
+                        cells.ok_or_else(|| value_error("the sparse matrix is malformed"))?;
+                    let cells = indices.iter().zip(values).map(|(&i, &value)| (i as u64, value));
+                    maker.of_numbers(cells, purpose, schema)
+                }
+                Self::Frame { columns, .. } => {
+                    for ((name, column), &keeps_zeros) in columns.iter().zip(&keeps_zeros) {
+                        if keeps_zeros
+                            || !matches!(column, Column::Numbers(v) if v[position] == 0.0)
+                        {
+                            column.with(position, |value| {
+                                value.push(Name::Text(name), &mut maker.encoder)
+                            });
+                        }
+                    }
+                    maker.finish(purpose, schema)
+                }
+            };
+            encoded.map_err(|error| at_row(position, error))?;
+            take(position, maker.row.as_row());
+        }
+        Ok(())
+    }
+}
+
+/// The positions of the values that count, found with no branch to mispredict.
+#[inline]
+fn compact<'a>(values: &[f64], keeps_zeros: bool, positions: &'a mut Vec<usize>) -> &'a [usize] {
+    positions.resize(values.len(), 0);
+    let mut count = 0;
+    for (position, &value) in values.iter().enumerate() {
+        positions[count] = position;
+        count += usize::from(keeps_zeros | (value != 0.0));
+    }
+    &positions[..count]
+}

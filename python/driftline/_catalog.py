@@ -1,0 +1,39 @@
+"""Everything that can be built by name."""
+
+from dataclasses import dataclass
+
+from driftline import _core
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One parameter, with its default as it would be typed in a spec."""
+
+    key: str
+    default: str
+    range: str
+    help: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A learner, detector, generator or built-in stream."""
+
+    name: str
+    summary: str
+    parameters: list[Parameter]
+
+
+def catalog() -> dict[str, list[Entry]]:
+    """The "learners", "detectors", "generators" and "streams" that `driftline list` shows.
+
+    >>> catalog()["learners"][0].name
+    'auto'
+    """
+    return {
+        kind: [
+            Entry(name, summary, [Parameter(*parameter) for parameter in parameters])
+            for name, summary, parameters in entries
+        ]
+        for kind, entries in _core.catalog()
+    }

@@ -1,0 +1,124 @@
+"""One column of NumPy, pandas or polars, in the forms that the compiled module reads."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers: TypeAlias = NDArray[np.float64]
+Wholes: TypeAlias = NDArray[np.int64]
+# Numbers, or positions among the distinct values with -1 where one is missing.
+Column: TypeAlias = Numbers | tuple[Wholes, Sequence[Any]]
+
+# Past this a float rounds a whole number, and two codes would become one category.
+EXACT_WHOLES = 2**53
+FLAGS = [False, True]
+
+
+def is_of(value: object, library: str, class_name: str) -> bool:
+    """`isinstance`, with no import of a library that the caller does not use."""
+    return isinstance(value, getattr(sys.modules.get(library), class_name, ()))
+
+
+def numbers(values: Any) -> Numbers:
+    """Contiguous floats, copied only if they have to be."""
+    if np.iscomplexobj(values):
+        raise ValueError("complex numbers cannot be learned from")
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.astype(np.float64).filled(np.nan)
+    return np.require(values, np.float64, ["C", "A", "E"])
+
+
+def wholes(values: Any) -> Wholes:
+    """Contiguous whole numbers, copied only if they have to be."""
+    return np.require(values, np.int64, ["C", "A", "E"])
+
+
+def array(values: Any) -> NDArray[Any]:
+    """An array in which a list's numbers stay numbers, even beside text."""
+    found = np.asanyarray(values)
+    if found.dtype.kind == "U" and not isinstance(values, np.ndarray):
+        return np.asarray(values, dtype=object)
+    return found
+
+
+def vector(name: str, values: Any) -> NDArray[Any]:
+    """An array of one dimension, from that or from a single column."""
+    found = array(values)
+    if found.ndim == 0 or found.shape[1:] not in ((), (1,)):
+        raise ValueError(f"{name} must have one value for each row, not the shape {found.shape}")
+    return np.ravel(found)
+
+
+def column(name: str, values: Any) -> Column:
+    """Any sequence of values."""
+    if is_of(values, "pandas", "Series"):
+        return _of_pandas(values)
+    if is_of(values, "polars", "Series"):
+        return _of_polars(values)
+    return _of_numpy(vector(name, values))
+
+
+def constant(value: object, rows: int) -> Column:
+    """The same value in every row."""
+    return np.zeros(rows, np.int64), [value]
+
+
+def holds_dates(values: Any) -> bool:
+    """Whether a column's type is a date or a point in time."""
+    if is_of(values, "polars", "Series"):
+        return values.dtype.base_type().__name__ in ("Date", "Datetime")
+    return getattr(getattr(values, "dtype", None), "kind", None) == "M"
+
+
+def _is_exact(floats: Numbers) -> bool:
+    return not (np.abs(floats) >= EXACT_WHOLES).any()
+
+
+def _of_numpy(values: NDArray[Any]) -> Column:
+    kind = values.dtype.kind
+    if kind in "iufc":
+        floats = numbers(values)
+        if kind == "f" or _is_exact(floats):
+            return floats
+    if isinstance(values, np.ma.MaskedArray):
+        return _of_objects(values.tolist())
+    if kind == "b":
+        return wholes(values), FLAGS
+    return _of_objects(list(values) if kind in "mM" else values.tolist())
+
+
+def _of_objects(values: list[Any]) -> Column:
+    codes: dict[object, int] = {}
+    return wholes([codes.setdefault(value, len(codes)) for value in values]), list(codes)
+
+
+def _of_pandas(series: Any) -> Column:
+    if series.dtype.name == "category":
+        return wholes(series.cat.codes), [str(level) for level in series.cat.categories]
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biufc":
+        return _of_numpy(series.to_numpy())
+    if series.dtype.kind in "iuf":
+        floats = numbers(series.to_numpy(np.float64, na_value=np.nan))
+        if series.dtype.kind == "f" or _is_exact(floats):
+            return floats
+    codes, levels = series.factorize()
+    return wholes(codes), levels.tolist()
+
+
+def _of_polars(series: Any) -> Column:
+    polars = sys.modules["polars"]
+    if series.dtype.is_numeric():
+        floats = numbers(series.cast(polars.Float64).to_numpy())
+        if not series.dtype.is_integer() or _is_exact(floats):
+            return floats
+    if series.dtype == polars.Boolean:
+        return wholes(series.cast(polars.Int64).fill_null(-1).to_numpy()), FLAGS
+    if series.dtype in (polars.String, polars.Categorical, polars.Enum):
+        text = series.cast(polars.String)
+        levels = text.drop_nulls().unique()
+        codes = text.cast(polars.Enum(levels)).to_physical().cast(polars.Int64).fill_null(-1)
+        return wholes(codes.to_numpy()), levels.to_list()
+    return _of_objects(series.to_list())

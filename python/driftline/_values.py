@@ -1,0 +1,35 @@
+"""Values that the compiled module does not read by itself."""
+
+import datetime
+import decimal
+import enum
+import numbers
+import sys
+
+import numpy as np
+
+
+def plain(value: object) -> float | str | None:
+    """`value` as a built-in number, a bool, text, or None if it is missing."""
+    pandas = sys.modules.get("pandas")
+    if value is np.ma.masked or (pandas and (value is pandas.NA or value is pandas.NaT)):
+        return None
+    if isinstance(value, np.datetime64):
+        return None if np.isnat(value) else str(value)
+    if isinstance(value, np.timedelta64):
+        return float(value / np.timedelta64(1, "s"))
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real | decimal.Decimal):
+        return float(value)
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds()
+    if isinstance(value, enum.Enum):
+        return value.name
+    raise TypeError(
+        f"a value must be a number, text, a bool, a date or None, not {type(value).__name__}"
+    )

@@ -1,0 +1,73 @@
+import pickle
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import estimator_checks
+
+import driftline
+from driftline.sklearn import Classifier
+
+
+@estimator_checks.parametrize_with_checks([Classifier(), Classifier("ftrl-adp", l1=0.5)])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_column_names_are_checked_as_scikit_learn_expects():
+    estimator_checks.check_dataframe_column_names_consistency("Classifier", Classifier())
+
+
+@pytest.mark.parametrize(
+    "classes", [(0, 1), (-1, 0), (1, 2), (False, True), ("cat", "dog"), ("error", "false")], ids=str
+)
+def test_the_second_class_is_positive_whatever_it_is_called(classes):
+    X, y = driftline.Stream("sea", rows=400).to_numpy()
+    plain = driftline.Classifier()
+    plain.test_then_train(X, y)
+    labels = np.take(classes, y)
+    estimator = Classifier().partial_fit(X[:1], labels[:1], classes).partial_fit(X[1:], labels[1:])
+    assert estimator.predict_proba(X)[:, 1].tolist() == plain.probabilities(X).tolist()
+    assert estimator.predict(X).tolist() == np.take(classes, plain.probabilities(X) > 0.5).tolist()
+
+
+@pytest.mark.parametrize("form", [lambda frame: frame, pl.from_pandas])
+def test_a_frame_with_text_gives_a_model_for_the_command_line(command, shop, form):
+    X, y = shop
+    estimator = Classifier(drop=["visits"]).fit(form(X), y)
+    estimator.model_.save("shop.model")
+    X.to_csv("shop.csv", index=False)
+    expected = command.probabilities("predict", "shop.model", "shop.csv")
+    assert estimator.predict_proba(form(X))[:, 1].tolist() == expected
+    assert command.json("inspect", "shop.model")["positive_class"] == "yes"
+
+
+def test_an_array_after_a_frame_is_matched_by_position(shop):
+    X, y = shop[0][["price", "visits"]], shop[1]
+    estimator = Classifier().fit(X, y)
+    with pytest.warns(UserWarning, match="feature names"):
+        assert np.array_equal(estimator.predict_proba(X.to_numpy()), estimator.predict_proba(X))
+
+
+def test_a_grid_search_reaches_the_learners_parameters():
+    X, y = driftline.Stream("stationary", rows=600).to_numpy()
+    pipeline = make_pipeline(StandardScaler(), Classifier("ftrl-adp"))
+    search = GridSearchCV(pipeline, {"classifier__l1": [1e6, 0.1]}, cv=TimeSeriesSplit(2)).fit(X, y)
+    assert search.best_params_ == {"classifier__l1": 0.1}
+    assert clone(search.best_estimator_[-1]).get_params()["l1"] == 0.1
+
+
+def test_a_refused_call_leaves_the_estimator_as_it_was():
+    estimator = Classifier().fit(np.eye(2), ["a", "b"])
+    before = pickle.dumps(estimator)
+    with pytest.raises(ValueError, match="`c` is neither"):
+        estimator.partial_fit(np.eye(2), ["a", "c"])
+    with pytest.raises(ValueError, match="Only binary"):
+        estimator.fit(np.eye(3), ["a", "b", "c"])
+    with pytest.raises(ValueError, match="finite"):
+        estimator.fit([[1.0], [np.inf]], ["a", "b"])
+    assert pickle.dumps(estimator) == before
