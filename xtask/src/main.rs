@@ -23,10 +23,13 @@ enum Command {
     ReproduceSurvey(xtask::survey::Options),
     /// Score the detectors on series with known changes, in reports/detectors
     ScoreDetectors(xtask::detectors::Options),
+    /// Time driftline beside Vowpal Wabbit, River and MOA, and write docs/performance.md
+    Bench(xtask::bench::Options),
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
+        Command::Bench(options) => xtask::bench::run(&options),
         Command::ReproduceTable2(options) => reproduce::run_table2(&options),
         Command::ReproduceTable3 { data, options } => reproduce::run_table3(&options, &data),
         Command::ReproduceSurvey(options) => xtask::survey::reproduce(&options),

@@ -1,0 +1,179 @@
+//! The files that the benchmark reads: the same rows in each tool's format.
+//!
+//! Everything streams, because a child's peak memory is never reported below its parent's.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::data::libsvm_path;
+
+/// A file, and how many rows a tool must report after reading it.
+#[derive(Clone)]
+pub struct Input {
+    pub path: PathBuf,
+    pub rows: u64,
+}
+
+/// The same rows for driftline and for Vowpal Wabbit.
+pub struct Sparse {
+    pub libsvm: Input,
+    pub vw: Input,
+}
+
+/// The same rows in the three formats whose readers are compared.
+pub struct Dense {
+    pub libsvm: Input,
+    pub csv: Input,
+    pub arff: Input,
+}
+
+pub struct Inputs {
+    pub folder: PathBuf,
+    pub data: PathBuf,
+    pub intrusion_x10: Sparse,
+    pub spam_x30: Sparse,
+    pub url_shape: Sparse,
+    pub intrusion: Dense,
+    pub weather_x100: Dense,
+    pub electricity: Input,
+    pub elec2: Input,
+}
+
+impl Inputs {
+    pub fn prepare(data: &Path, folder: &Path) -> Result<Self> {
+        eprintln!("writing the inputs, about 3 GB, into {}", folder.display());
+        fs::create_dir_all(folder)?;
+        let repeated = |name: &str, times: usize| {
+            let source = libsvm_path(data, name)?;
+            let copy = |out: &mut BufWriter<File>| {
+                (0..times).try_for_each(|_| io::copy(&mut File::open(&source)?, out).map(drop))
+            };
+            libsvm(once(folder.join(format!("{name}-x{times}.svm")), copy)?)
+        };
+        let elec2 = data.join("electricity-normalized.arff");
+        let lines = lines(&elec2).with_context(|| {
+            format!("cannot read {}, which is Elec2 (OpenML 151)", elec2.display())
+        })?;
+        let elec2_rows = lines
+            .map_while(Result::ok)
+            .filter(|line| line.starts_with(|c: char| c.is_ascii_digit()))
+            .count();
+        Ok(Self {
+            folder: folder.to_owned(),
+            data: data.canonicalize()?,
+            intrusion_x10: sparse(repeated("intrusion", 10)?)?,
+            spam_x30: sparse(repeated("spam", 30)?)?,
+            url_shape: sparse(libsvm(once(folder.join("url-shape.svm"), write_url_shape)?)?)?,
+            intrusion: dense(repeated("intrusion", 1)?, 122)?,
+            weather_x100: dense(repeated("weather", 100)?, 8)?,
+            electricity: repeated("electricity", 1)?,
+            elec2: Input { path: elec2.canonicalize()?, rows: elec2_rows as u64 },
+        })
+    }
+}
+
+/// Writes a file unless an earlier benchmark finished writing it.
+fn once(
+    path: PathBuf,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> Result<PathBuf> {
+    if !path.exists() {
+        let partial = path.with_extension("partial");
+        let mut out = BufWriter::new(File::create(&partial)?);
+        write(&mut out)?;
+        out.into_inner()?.sync_all()?;
+        fs::rename(partial, &path)?;
+    }
+    Ok(path)
+}
+
+fn lines(path: &Path) -> io::Result<io::Lines<BufReader<File>>> {
+    Ok(BufReader::new(File::open(path)?).lines())
+}
+
+fn libsvm(path: PathBuf) -> Result<Input> {
+    Ok(Input { rows: lines(&path)?.count() as u64, path })
+}
+
+/// `source` in another format, with each row written from its label and its `index:value` pairs.
+fn convert(
+    source: &Input,
+    extension: &str,
+    header: &str,
+    mut write_row: impl FnMut(&mut BufWriter<File>, bool, &str) -> io::Result<()>,
+) -> Result<Input> {
+    let path = once(source.path.with_extension(extension), |out| {
+        out.write_all(header.as_bytes())?;
+        lines(&source.path)?.try_for_each(|line| {
+            let line = line?;
+            let (label, pairs) = line.split_once(' ').unwrap_or((&line, ""));
+            write_row(out, label == "1", pairs)
+        })
+    })?;
+    Ok(Input { path, rows: source.rows })
+}
+
+fn sparse(libsvm: Input) -> Result<Sparse> {
+    // Vowpal Wabbit needs no `:1`, so it is spared reading them.
+    let write_row = |out: &mut BufWriter<File>, label, pairs: &str| {
+        writeln!(
+            out,
+            "{} | {}",
+            if label { 1 } else { -1 },
+            format!("{pairs} ").replace(":1 ", " ").trim_end()
+        )
+    };
+    Ok(Sparse { vw: convert(&libsvm, "vw", "", write_row)?, libsvm })
+}
+
+fn dense(libsvm: Input, width: usize) -> Result<Dense> {
+    let write_row = |out: &mut BufWriter<File>, label, pairs: &str| {
+        let mut cells = vec!["0"; width];
+        for (index, value) in pairs.split_whitespace().filter_map(|pair| pair.split_once(':')) {
+            cells[index.parse::<usize>().map_err(io::Error::other)?] = value;
+        }
+        writeln!(out, "{},{}", cells.join(","), u8::from(label))
+    };
+    let names: String = (0..width).map(|index| format!("x{index},")).collect();
+    let attributes: String =
+        (0..width).map(|index| format!("@attribute x{index} numeric\n")).collect();
+    let arff_header = format!("@relation rows\n{attributes}@attribute class {{0,1}}\n@data\n");
+    Ok(Dense {
+        csv: convert(&libsvm, "csv", &format!("{names}class\n"), write_row)?,
+        arff: convert(&libsvm, "arff", &arff_header, write_row)?,
+        libsvm,
+    })
+}
+
+/// Made-up rows with the size of the URL data set: 616,000 rows of 115 features out of 3.2 million.
+/// Six features of each row are spread so that every index occurs; the rest follow Zipf's law.
+fn write_url_shape(out: &mut BufWriter<File>) -> io::Result<()> {
+    const FEATURES: u64 = 3_200_000;
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut indices = Vec::new();
+    for row in 0..616_000 {
+        indices.clear();
+        indices.extend((0..6).map(|extra| (row * 6 + extra) * 1_000_003 % FEATURES + 1));
+        while indices.len() < 115 {
+            let index = (FEATURES as f64).powf(random.random()) as u64;
+            if !indices.contains(&index) {
+                indices.push(index);
+            }
+        }
+        indices.sort_unstable();
+        let vote: i64 = indices
+            .iter()
+            .filter(|&&index| index <= 200)
+            .map(|index| [1, -1][*index as usize % 2])
+            .sum();
+        write!(out, "{}", u8::from(vote > 0))?;
+        indices.iter().try_for_each(|index| write!(out, " {index}:1"))?;
+        writeln!(out)?;
+    }
+    Ok(())
+}

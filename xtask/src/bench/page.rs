@@ -1,0 +1,125 @@
+//! `docs/performance.md`, from the records and `page.md`.
+
+use report::{Cell, Table};
+
+use super::jobs::NAMESAKES;
+use super::records::{Machine, Records, Run};
+use super::targets::{self, Goal};
+
+pub fn markdown(records: &Records) -> String {
+    let Machine { processor, cores, versions } = &records.machine;
+    let rounds = records.runs.iter().map(|run| run.round).max().unwrap_or(0);
+    let setting = format!(
+        "{rounds} rounds on {cores} cores of an {processor}, with {}.",
+        versions.join(", ")
+    );
+    include_str!("page.md")
+        .replace("{setting}", &setting)
+        .replace("{targets}\n", &targets(records).markdown())
+        .replace("{namesakes}\n", &namesakes(records).markdown())
+        .replace("{measurements}\n", &measurements(records).markdown())
+}
+
+pub fn targets(records: &Records) -> Table {
+    let mut table = Table::new(["what", "median", "range", "target", "verdict"]);
+    for target in targets::all(records) {
+        let Some((middle, range)) = spread(target.figures) else { continue };
+        let goal = match target.goal {
+            Goal::AtLeast(goal) => format!("{goal} or more"),
+            Goal::AtMost(goal) => format!("{goal} or less"),
+            Goal::None => String::new(),
+        };
+        let verdict = match target.goal.is_met_by(middle) {
+            Some(true) => Cell::from("met"),
+            Some(false) => Cell::from("missed").strong(),
+            None => Cell::from(""),
+        };
+        table.push(
+            [target.name, three_digits(middle), range, goal]
+                .map(Cell::from)
+                .into_iter()
+                .chain([verdict]),
+        );
+    }
+    table
+}
+
+pub fn namesakes(records: &Records) -> Table {
+    let mut table = Table::new(["work", "peer", "CPU seconds", "peer's", "times as fast"]);
+    for peer in records.runs.iter().filter(|run| run.tool != "driftline") {
+        let Some(work) = peer.work.strip_prefix(NAMESAKES) else { continue };
+        let Some(ours) = records.of(&peer.work, "driftline").pop() else { continue };
+        let ratio = peer.seconds / ours.seconds;
+        let cells = [
+            work.trim_start_matches(", ").to_owned(),
+            peer.tool.clone(),
+            three_digits(ours.seconds),
+            three_digits(peer.seconds),
+        ];
+        table.push(
+            cells
+                .map(Cell::from)
+                .into_iter()
+                .chain([Cell::from(three_digits(ratio)).strong_if(ratio < 1.0)]),
+        );
+    }
+    table
+}
+
+pub fn measurements(records: &Records) -> Table {
+    let mut table = Table::new([
+        "work",
+        "tool",
+        "rows",
+        "error %",
+        "seconds",
+        "range",
+        "CPU seconds",
+        "peak MB",
+    ]);
+    for first in
+        records.runs.iter().filter(|run| run.round == 1 && !run.work.starts_with(NAMESAKES))
+    {
+        let rounds = records.of(&first.work, &first.tool);
+        let of = |measure: fn(&Run) -> Option<f64>| {
+            let spread = spread(rounds.iter().filter_map(|run| measure(run)).collect());
+            spread.map(|(middle, range)| (three_digits(middle), range)).unwrap_or_default()
+        };
+        let (seconds, range) = of(|run| Some(run.seconds));
+        let rows = if first.rows > 0 {
+            indicatif::HumanCount(first.rows).to_string()
+        } else {
+            String::new()
+        };
+        let error =
+            first.errors.map(|errors| format!("{:.2}", 100.0 * errors as f64 / first.rows as f64));
+        let [cpu, memory] = [of(|run| run.cpu_seconds).0, of(|run| run.peak_mb).0];
+        table.push([
+            first.work.clone(),
+            first.tool.clone(),
+            rows,
+            error.unwrap_or_default(),
+            seconds,
+            range,
+            cpu,
+            memory,
+        ]);
+    }
+    table
+}
+
+/// The median, and the range as text if there are several figures.
+fn spread(mut figures: Vec<f64>) -> Option<(f64, String)> {
+    figures.sort_by(f64::total_cmp);
+    let (low, high, count) = (*figures.first()?, *figures.last()?, figures.len());
+    let range = if count > 1 {
+        format!("{} to {}", three_digits(low), three_digits(high))
+    } else {
+        String::new()
+    };
+    Some(((figures[(count - 1) / 2] + figures[count / 2]) / 2.0, range))
+}
+
+fn three_digits(value: f64) -> String {
+    format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 5.0) as usize)
+}

@@ -1,0 +1,134 @@
+//! What driftline sets out to reach, worked out from the records.
+
+use super::records::{Records, Run};
+
+pub struct Target {
+    pub name: String,
+    pub goal: Goal,
+    /// One figure for each round.
+    pub figures: Vec<f64>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Goal {
+    AtLeast(f64),
+    AtMost(f64),
+    /// Shown for fairness.
+    None,
+}
+
+impl Goal {
+    pub fn is_met_by(self, figure: f64) -> Option<bool> {
+        match self {
+            Self::AtLeast(goal) => Some(figure >= goal),
+            Self::AtMost(goal) => Some(figure <= goal),
+            Self::None => None,
+        }
+    }
+}
+
+type Measure = fn(&Run) -> f64;
+const SECONDS: Measure = |run| run.seconds;
+const SECONDS_PER_BYTE: Measure =
+    |run| run.seconds / run.bytes.map_or(f64::NAN, |bytes| bytes as f64);
+const SECONDS_PER_ROW: Measure = |run| run.seconds / run.rows as f64;
+const PEAK_MB: Measure = |run| run.peak_mb.unwrap_or(f64::NAN);
+
+struct Targets<'a> {
+    records: &'a Records,
+    found: Vec<Target>,
+}
+
+impl Targets<'_> {
+    fn figure(&mut self, name: &str, goal: Goal, (work, tool): (&str, &str), measure: Measure) {
+        let figures = self.records.of(work, tool).into_iter().map(measure).collect();
+        self.found.push(Target { name: format!("{work}: {name}"), goal, figures });
+    }
+
+    /// `above` over `below`, within each round.
+    fn ratio(
+        &mut self,
+        name: String,
+        goal: Goal,
+        [above, below]: [(&str, &str); 2],
+        measure: Measure,
+    ) {
+        let pairs =
+            self.records.of(above.0, above.1).into_iter().zip(self.records.of(below.0, below.1));
+        self.found.push(Target {
+            name,
+            goal,
+            figures: pairs.map(|(a, b)| measure(a) / measure(b)).collect(),
+        });
+    }
+
+    fn speed_up(&mut self, work: &str, ours: &str, peer: &str, goal: Goal) {
+        self.ratio(
+            format!("{work}: {ours}, times as fast as {peer}"),
+            goal,
+            [(work, peer), (work, ours)],
+            SECONDS,
+        );
+    }
+}
+
+/// Every target for which there are records.
+pub fn all(records: &Records) -> Vec<Target> {
+    use Goal::{AtLeast, AtMost};
+    let mut targets = Targets { records, found: Vec::new() };
+    for (work, adp, auto) in [
+        ("Intrusion x10", AtLeast(6.0), AtLeast(1.5)),
+        ("Spam x30", AtLeast(6.0), AtLeast(1.5)),
+        ("URL's shape", AtLeast(3.0), AtLeast(3.0)),
+    ] {
+        for (learner, goal) in [("ftrl-adp", adp), ("auto", auto)] {
+            targets.speed_up(work, learner, "vw", goal);
+            targets.speed_up(work, learner, "vw, cached", Goal::None);
+        }
+    }
+    for learner in ["ftrl-adp", "auto"] {
+        targets.figure(
+            &format!("{learner}, peak MB"),
+            AtMost(400.0),
+            ("URL's shape", learner),
+            PEAK_MB,
+        );
+    }
+    let intrusion = ("Intrusion", "ftrl-adp");
+    targets.figure("ftrl-adp, million rows a second", AtLeast(3.0), intrusion, |run| {
+        1e-6 / SECONDS_PER_ROW(run)
+    });
+    targets.figure("ftrl-adp, peak MB", AtMost(50.0), intrusion, PEAK_MB);
+    for work in ["reading Intrusion", "reading Weather x100"] {
+        for format in ["CSV", "ARFF"] {
+            let name = format!("{work}: {format}'s time per byte over LIBSVM's");
+            targets.ratio(name, AtMost(2.0), [(work, format), (work, "LIBSVM")], SECONDS_PER_BYTE);
+        }
+    }
+    for work in ["Intrusion as ARFF", "Elec2"] {
+        targets.speed_up(work, "ddm-ht", "MOA", AtLeast(5.0));
+    }
+    let (work, river) = ("Electricity in memory", "River's FTRL");
+    targets.speed_up(work, "ftrl-adp", river, AtLeast(100.0));
+    for learner in ["ftrl-adp", "auto"] {
+        targets.speed_up(work, &format!("{learner}, dicts"), river, AtLeast(10.0));
+        let (name, array) = (
+            format!("{work}: {learner}, time for an array over Rust's"),
+            format!("{learner}, array"),
+        );
+        targets.ratio(name, AtMost(1.5), [(work, &array), (work, learner)], SECONDS);
+    }
+    targets.speed_up("Table 2", "two threads", "one thread", AtLeast(1.8));
+    targets.figure("seconds on two threads", AtMost(10.0), ("Table 2", "two threads"), SECONDS);
+    let pipes = ["50 million rows", "5 million rows"].map(|tool| ("a pipe into auto", tool));
+    for (what, measure) in [("peak memory", PEAK_MB), ("time per row", SECONDS_PER_ROW)] {
+        targets.ratio(
+            format!("a pipe into auto: {what} at 50 million rows over 5 million"),
+            AtMost(1.2),
+            pipes,
+            measure,
+        );
+    }
+    targets.found.retain(|target| !target.figures.is_empty());
+    targets.found
+}
