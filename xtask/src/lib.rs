@@ -1,5 +1,6 @@
 //! The work behind `cargo xtask`, one module per command.
 
+pub mod auto;
 pub mod bench;
 pub mod data;
 pub mod detectors;

@@ -23,6 +23,8 @@ enum Command {
     ReproduceSurvey(xtask::survey::Options),
     /// Score the detectors on series with known changes, in reports/detectors
     ScoreDetectors(xtask::detectors::Options),
+    /// Set `auto` beside its peers, with late labels and without each part, in reports/auto
+    EvaluateAuto(xtask::auto::Options),
     /// Time driftline beside Vowpal Wabbit, River and MOA, and write docs/performance.md
     Bench(xtask::bench::Options),
 }
@@ -30,6 +32,7 @@ enum Command {
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Bench(options) => xtask::bench::run(&options),
+        Command::EvaluateAuto(options) => xtask::auto::evaluate(&options),
         Command::ReproduceTable2(options) => reproduce::run_table2(&options),
         Command::ReproduceTable3 { data, options } => reproduce::run_table3(&options, &data),
         Command::ReproduceSurvey(options) => xtask::survey::reproduce(&options),

@@ -61,7 +61,7 @@ pub fn run_table3(options: &Options, data: &DataOptions) -> Result<()> {
 /// Section 5.1: Table 2 in both profiles, its claims, and Figures 2 to 6.
 pub fn table2(threads: usize) -> Result<Output> {
     let mut output = Output::default();
-    table2::report(&Study::run(study::load("table2", |_| None)?, threads)?, threads, &mut output)?;
+    table2::report(&Study::run(workspace::experiment("table2", |_| None)?, threads)?, threads, &mut output)?;
     Ok(output)
 }
 
@@ -73,9 +73,9 @@ pub fn table3(store: &mut Store, threads: usize) -> Result<(Output, Vec<String>)
     let synthetic = Inventory::take(store, &manifest.synthetic);
     let mut output = Output::default();
 
-    let sensitivity = Study::run(study::load("sensitivity", |_| None)?, threads)?;
+    let sensitivity = Study::run(workspace::experiment("sensitivity", |_| None)?, threads)?;
     output.file("figures/sensitivity-synthetic.svg", figures::sensitivity(&sensitivity));
-    let study = Study::run(study::load("table3", |file| real.locate(file))?, threads)?;
+    let study = Study::run(workspace::experiment("table3", |file| real.locate(file))?, threads)?;
     table3::report(&study, &real, threads, &mut output)?;
     if real.has_any() {
         let mut experiment = sensitivity.experiment;
@@ -83,9 +83,9 @@ pub fn table3(store: &mut Store, threads: usize) -> Result<(Output, Vec<String>)
         let svg = figures::sensitivity(&Study::run(experiment, threads)?);
         output.file("figures/sensitivity-real.svg", svg);
     }
-    table3::report_sea(&Study::run(study::load("figure9", |_| None)?, threads)?, &mut output)?;
+    table3::report_sea(&Study::run(workspace::experiment("figure9", |_| None)?, threads)?, &mut output)?;
     if synthetic.has_any() {
-        let experiment = study::load("authors-files", |file| synthetic.locate(file))?;
+        let experiment = workspace::experiment("authors-files", |file| synthetic.locate(file))?;
         authors_files::report(&Study::run(experiment, threads)?, &synthetic, &mut output);
     }
 

@@ -1,23 +1,11 @@
 //! An experiment of `experiments/` with its results, read as the paper reads them.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use driftline::Spec;
 use driftline::eval::stats::{Estimate, Friedman};
 use driftline::eval::{CurvePoint, Summary};
 use driftline::experiment::{Experiment, LearnerPlan, Results, Run, Runner};
 use indicatif::{ProgressBar, ProgressStyle};
-
-use crate::workspace;
-
-/// Reads `experiments/<name>.toml`. A file that `locate` does not find is left out.
-pub fn load(name: &str, locate: impl Fn(&Path) -> Option<PathBuf>) -> Result<Experiment> {
-    let name = format!("experiments/{name}.toml");
-    let text = fs::read_to_string(workspace::root().join(&name));
-    Ok(Experiment::parse(&name, &text.with_context(|| format!("cannot read {name}"))?, locate)?)
-}
 
 /// The name that the experiments give a generated stream.
 pub fn in_profile(stream: &str, profile: &str) -> String {

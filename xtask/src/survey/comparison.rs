@@ -1,10 +1,8 @@
 //! Every way of forgetting side by side: the tables behind `docs/choosing.md`.
 
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use driftline::experiment::Experiment;
+use anyhow::Result;
 use report::{Cell, Table};
 
 use super::study::{Study, load, mean};
@@ -27,8 +25,7 @@ pub fn synthetic() -> Result<String> {
 
 pub fn real(data: &Path) -> Result<String> {
     const FILE: &str = "experiments/survey-real.toml";
-    let text = fs::read_to_string(workspace::root().join(FILE)).context(FILE)?;
-    let parse = || Experiment::parse(FILE, &text, |file| Some(data.join(file)));
+    let parse = || workspace::experiment("survey-real", |file| Some(data.join(file)));
     let mut restarts = parse()?;
     restarts.learners = load("survey-detectors")?.learners;
     Ok(format!(

@@ -16,7 +16,7 @@ pub type Rows = Vec<(RowBuf, bool)>;
 
 /// One of `experiments/`.
 pub fn load(name: &str) -> Result<Experiment> {
-    Ok(Experiment::load(workspace::root().join(format!("experiments/{name}.toml")))?)
+    workspace::experiment(name, |_| None)
 }
 
 /// An experiment in which every run succeeded.

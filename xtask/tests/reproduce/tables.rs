@@ -23,7 +23,8 @@ const TABLE2: [(&str, [f64; 5]); 8] = [
     ("hyperplane-noisy", [44.6, 37.2, 35.5, 34.6, 40.5]),
 ];
 
-/// Final errors. DDM-HT's are MOA's.
+/// Final errors. DDM-HT's are MOA's, where docs/baselines.md gives no cause for a gap. CW's on
+/// Weather is from a transcription of its formulas in Python.
 const TABLE3_LEARNERS: [&str; 10] = [
     "ftrl-adp",
     "ftrl-adp:tuned",
@@ -38,9 +39,9 @@ const TABLE3_LEARNERS: [&str; 10] = [
 ];
 const TABLE3: [(&str, [f64; 10]); 4] = [
     ("spam", [4.59, f64::NAN, 1.90, 2.02, 1.72, 1.59, 1.2, 1.3, f64::NAN, 8.39]),
-    ("weather", [27.07, 27.07, 26.28, 27.86, 32.0, 32.0, 31.3, 31.5, 26.36, 31.97]),
-    ("electricity", [19.61, 10.29, 8.82, 25.6, 10.22, 10.22, 10.0, 9.3, 26.82, 14.13]),
-    ("intrusion", [16.28, 0.08, 0.12, 0.05, 0.04, 0.04, 0.04, 0.05, 0.19, 0.10]),
+    ("weather", [27.07, 27.07, 26.28, 27.86, 32.0, 32.0, 25.14, 31.5, 26.36, 31.97]),
+    ("electricity", [19.61, 10.29, 8.82, 25.6, 10.22, 10.22, 10.0, 9.3, f64::NAN, 14.13]),
+    ("intrusion", [16.28, 0.08, 0.12, 0.05, 0.04, 0.04, 0.04, 0.05, f64::NAN, 0.10]),
 ];
 
 fn find<'a>(table: &'a [Record], stream: &str, learner: &str) -> &'a Record {

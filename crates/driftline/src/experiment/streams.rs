@@ -122,7 +122,8 @@ fn unreadable(path: &Path, error: &io::Error) -> String {
 
 impl Source {
     /// Hands each batch to `take` until that returns false, then gives the true change points.
-    pub(super) fn pour(
+    /// A file ignores the `seed`.
+    pub fn pour(
         &self,
         seed: u64,
         mut take: impl FnMut(&Batch) -> bool,

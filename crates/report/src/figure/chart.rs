@@ -2,10 +2,11 @@
 
 use super::axis::Scale;
 use super::canvas::{Anchor, Canvas, Point, text_width, widest};
+use super::thin::thin;
 use super::{Axis, Draw, Key, Palette, Style};
 
-/// More points than this in one series add size to a file and nothing to the picture.
-const MAX_POINTS: usize = 1000;
+/// More markers than this in one series add size to a file and nothing to the picture.
+const MAX_MARKERS: usize = 1000;
 
 /// Named points. One that is not finite leaves a gap.
 #[derive(Clone, Debug)]
@@ -135,7 +136,7 @@ impl Chart {
             let marked = stretches.iter().filter(|stretch| *markers || stretch.len() == 1);
             let marked: Vec<Point> = marked.flatten().copied().collect();
             if !marked.is_empty() {
-                let sample = marked.iter().copied().step_by(marked.len().div_ceil(MAX_POINTS));
+                let sample = marked.iter().copied().step_by(marked.len().div_ceil(MAX_MARKERS));
                 plot.markers(&sample.collect::<Vec<_>>(), style);
             }
         }
@@ -190,36 +191,5 @@ impl Draw for Chart {
         let mut plot = Canvas::new(width, height);
         self.draw_data(&mut plot, (&x, &y), palette);
         canvas.place((left, top), plot);
-    }
-}
-
-/// Keeps both ends, and the highest and lowest point of each short stretch.
-fn thin(points: &[Point]) -> Vec<Point> {
-    if points.len() <= MAX_POINTS {
-        return points.to_vec();
-    }
-    let mut kept = vec![points[0]];
-    for stretch in points.chunks(points.len().div_ceil(MAX_POINTS / 2)) {
-        let by_height = |a: &usize, b: &usize| stretch[*a].1.total_cmp(&stretch[*b].1);
-        let places = 0..stretch.len();
-        let mut extremes = [places.clone().min_by(by_height), places.max_by(by_height)];
-        extremes.sort();
-        kept.extend(extremes.into_iter().flatten().map(|place| stretch[place]));
-    }
-    kept.extend(points.last());
-    kept.dedup();
-    kept
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn thinning_keeps_a_lone_spike() {
-        let spiked = |x| (f64::from(x), if x == 54_321 { 9.0 } else { 0.0 });
-        let kept = thin(&(0..100_000).map(spiked).collect::<Vec<_>>());
-        assert!(kept.len() <= MAX_POINTS + 2 && kept.contains(&(54_321.0, 9.0)));
-        assert!(kept.is_sorted_by(|a, b| a.0 < b.0));
     }
 }

@@ -10,6 +10,7 @@ mod chart;
 mod heat_map;
 mod palette;
 mod ranks;
+mod thin;
 
 pub use axis::Axis;
 pub use bars::Bars;

@@ -89,8 +89,10 @@ impl Claim {
         let mut text = verdict.words()[0].to_owned();
         if self.checks.len() > 1 && verdict != Verdict::NotRun {
             text += &format!(": {} of {}", self.count(Verdict::Holds), self.checks_run());
-            if self.checks_run() < self.checks.len() {
-                text += &format!(", {} not run", self.count(Verdict::NotRun));
+            for (kind, word) in [(Verdict::Nearly, "nearly"), (Verdict::NotRun, "not run")] {
+                if self.count(kind) > 0 {
+                    text += &format!(", {} {word}", self.count(kind));
+                }
             }
         }
         Cell::from(text).strong_if(verdict == Verdict::Holds)

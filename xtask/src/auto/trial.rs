@@ -1,0 +1,53 @@
+//! Every run of `auto` on one stream, in one pass over it.
+
+use anyhow::{Result, anyhow};
+use driftline::eval::{Scoring, Summary};
+use driftline::experiment::StreamPlan;
+use driftline::{Contest, Learner};
+use tracker::{Auto, Part};
+
+pub const DELAYS: [u64; 3] = [1, 48, 1000];
+pub const PARTS: [(&str, Part); 7] = [
+    ("covariance", Part::Covariance),
+    ("restarts", Part::Restarts),
+    ("gradient", Part::Gradient),
+    ("trees", Part::Trees),
+    ("neighbours", Part::Neighbours),
+    ("stack", Part::Stack),
+    ("last label", Part::LastLabel),
+];
+
+pub struct Trial {
+    pub stream: String,
+    pub whole: Summary,
+    /// Without each of [`PARTS`].
+    pub without: Vec<Summary>,
+    /// With each of [`DELAYS`].
+    pub late: Vec<Summary>,
+}
+
+impl Trial {
+    pub fn run(plan: &StreamPlan, seed: u64) -> Result<Self> {
+        let alone = |model: Auto, delay| {
+            Contest::new([Box::new(model) as Box<dyn Learner>], delay, Scoring::default())
+        };
+        let mut contests = vec![alone(Auto::default(), 0)];
+        contests.extend(PARTS.map(|(_, part)| alone(Auto::without(part), 0)));
+        contests.extend(DELAYS.map(|delay| alone(Auto::default(), delay)));
+        plan.source.pour(seed, |batch| {
+            contests.iter_mut().for_each(|contest| contest.feed(batch));
+            true
+        })?;
+        let outcomes = contests.into_iter().flat_map(Contest::finish).map(|finish| {
+            finish.outcome.map(|run| run.summary).map_err(|cause| anyhow!("{}: {cause}", plan.name))
+        });
+        let mut without = outcomes.collect::<Result<Vec<_>>>()?;
+        let (whole, late) = (without.remove(0), without.split_off(PARTS.len()));
+        Ok(Self { stream: plan.name.clone(), whole, without, late })
+    }
+
+    /// Some errors on this stream, in percent.
+    pub fn percent(&self, errors: u64) -> f64 {
+        100.0 * errors as f64 / self.whole.rows as f64
+    }
+}
