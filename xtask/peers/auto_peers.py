@@ -66,7 +66,9 @@ def write_arff(table: pd.DataFrame, path: Path) -> None:
             kind = "{" + ",".join(map(str, range(table[name].max() + 1))) + "}"
         header.append(f"@attribute x{at} {kind}")
     body = table.astype({name: int for name in table.select_dtypes(bool)})
-    path.write_text("\n".join([*header, "@data", body.to_csv(header=False, index=False, na_rep="?")]))
+    path.write_text(
+        "\n".join([*header, "@data", body.to_csv(header=False, index=False, na_rep="?")])
+    )
 
 
 def moa(jar: Path | None, learner: str, stream: Stream, scratch: Path) -> int | None:

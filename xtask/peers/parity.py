@@ -68,11 +68,15 @@ def compare(options: argparse.Namespace) -> Iterator[Comparison]:
         for pair in LEARNERS + DETECTORS:
             if options.names and pair.name not in options.names:
                 continue
-            ours, theirs = (learn, pair.peer.learn) if pair in LEARNERS else (detect, pair.peer.detect)
+            ours, theirs = (
+                (learn, pair.peer.learn) if pair in LEARNERS else (detect, pair.peer.detect)
+            )
             for name in pair.inputs:
                 if name != "intrusion" or options.intrusion:
                     given = load(name)
-                    yield Comparison(pair, name, given.rows, ours(pair.spec, given), theirs(given, jvm))
+                    yield Comparison(
+                        pair, name, given.rows, ours(pair.spec, given), theirs(given, jvm)
+                    )
 
 
 def parse_options() -> argparse.Namespace:

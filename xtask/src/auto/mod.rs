@@ -11,8 +11,8 @@ use anyhow::{Context, Result};
 use driftline::experiment::{Experiment, StreamPlan};
 use rayon::prelude::*;
 
-pub use self::peers::Standing;
 use self::peers::Peers;
+pub use self::peers::Standing;
 use self::trial::Trial;
 use crate::data::libsvm_path;
 use crate::workspace;
@@ -64,7 +64,8 @@ pub fn report(data: &Path) -> Result<Report> {
 }
 
 fn other_page(folder: &Path) -> Result<String> {
-    let files = fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
+    let files =
+        fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
     let mut files = files.map(|file| Ok(file?.path())).collect::<Result<Vec<_>>>()?;
     files.sort();
     let stream = |path: &PathBuf| {

@@ -65,7 +65,9 @@ impl Peers {
         for trial in trials {
             let cell = |name: &&str| {
                 let record = self.on(trial).find(|record| record.peer == *name);
-                record.map_or_else(Cell::default, |r| format!("{:.2}", trial.percent(r.errors)).into())
+                record.map_or_else(Cell::default, |r| {
+                    format!("{:.2}", trial.percent(r.errors)).into()
+                })
             };
             table.push([Cell::from(&trial.stream)].into_iter().chain(names.iter().map(cell)));
         }

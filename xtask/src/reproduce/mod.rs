@@ -61,7 +61,11 @@ pub fn run_table3(options: &Options, data: &DataOptions) -> Result<()> {
 /// Section 5.1: Table 2 in both profiles, its claims, and Figures 2 to 6.
 pub fn table2(threads: usize) -> Result<Output> {
     let mut output = Output::default();
-    table2::report(&Study::run(workspace::experiment("table2", |_| None)?, threads)?, threads, &mut output)?;
+    table2::report(
+        &Study::run(workspace::experiment("table2", |_| None)?, threads)?,
+        threads,
+        &mut output,
+    )?;
     Ok(output)
 }
 
@@ -83,7 +87,10 @@ pub fn table3(store: &mut Store, threads: usize) -> Result<(Output, Vec<String>)
         let svg = figures::sensitivity(&Study::run(experiment, threads)?);
         output.file("figures/sensitivity-real.svg", svg);
     }
-    table3::report_sea(&Study::run(workspace::experiment("figure9", |_| None)?, threads)?, &mut output)?;
+    table3::report_sea(
+        &Study::run(workspace::experiment("figure9", |_| None)?, threads)?,
+        &mut output,
+    )?;
     if synthetic.has_any() {
         let experiment = workspace::experiment("authors-files", |file| synthetic.locate(file))?;
         authors_files::report(&Study::run(experiment, threads)?, &synthetic, &mut output);
