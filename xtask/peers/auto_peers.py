@@ -43,7 +43,16 @@ def vowpal_wabbit(flags: list[str], stream: Stream, scratch: Path) -> int:
             for features, label in stream.rows:
                 cells = " ".join(f"{name}:{value}" for name, value in features.items() if value)
                 out.write(f"{1 if label else -1} | {cells}\n")
-    options = "-d rows.vw -p answers --quiet --loss_function logistic --binary".split()
+    options = [
+        "-d",
+        "rows.vw",
+        "-p",
+        "answers",
+        "--quiet",
+        "--loss_function",
+        "logistic",
+        "--binary",
+    ]
     output_of([sys.executable, "-m", "vowpalwabbit", *options, *flags], scratch)
     answers = zip((scratch / "answers").read_text().split(), stream.rows, strict=True)
     return sum((float(answer) > 0) != label for answer, (_, label) in answers)
@@ -65,7 +74,7 @@ def write_arff(table: pd.DataFrame, path: Path) -> None:
             table[name] = table[name].astype("category").cat.codes + 1
             kind = "{" + ",".join(map(str, range(table[name].max() + 1))) + "}"
         header.append(f"@attribute x{at} {kind}")
-    body = table.astype({name: int for name in table.select_dtypes(bool)})
+    body = table.astype(dict.fromkeys(table.select_dtypes(bool), int))
     path.write_text(
         "\n".join([*header, "@data", body.to_csv(header=False, index=False, na_rep="?")])
     )
@@ -76,7 +85,8 @@ def moa(jar: Path | None, learner: str, stream: Stream, scratch: Path) -> int | 
         return None
     write_arff(stream.table, scratch / "rows.arff")
     rows = len(stream.rows)
-    task = f"EvaluateInterleavedTestThenTrain -l ({learner}) -f {rows} -s (ArffFileStream -f rows.arff)"
+    source = "ArffFileStream -f rows.arff"
+    task = f"EvaluateInterleavedTestThenTrain -l ({learner}) -f {rows} -s ({source})"
     lines = output_of(["java", "-cp", str(jar.resolve()), "moa.DoTask", task], scratch)
     last = list(csv.DictReader(line for line in lines.splitlines() if line))[-1]
     if float(last["classified instances"]) != rows:

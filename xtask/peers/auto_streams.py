@@ -65,7 +65,7 @@ def load(path: Path) -> Stream:
         return from_table(labelled(pd.read_csv(path, sep=";").drop(columns="duration"), "y", "yes"))
     if path.name == "electricity-normalized.arff":
         rows = [line.split(",") for line in path.read_text().split("@data")[1].split()]
-        table = pd.DataFrame(rows).astype({column: float for column in (0, 2, 3, 4, 5, 6, 7)})
+        table = pd.DataFrame(rows).astype(dict.fromkeys((0, 2, 3, 4, 5, 6, 7), float))
         return from_table(labelled(table.rename(columns=str), "8", "UP"))
     return from_table(pd.read_csv(path)) if path.suffix == ".csv" else from_libsvm(path)
 

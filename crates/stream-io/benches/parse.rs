@@ -70,3 +70,7 @@ fn encode_dictionaries(bencher: Bencher<'_, '_>) {
         assert_eq!(schema.feature_count(), NAMES.len());
     });
 }
+
+fn main() {
+    divan::main();
+}

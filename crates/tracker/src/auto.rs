@@ -91,9 +91,10 @@ macro_rules! learner {
                 }
 
                 fn take(&mut self, example: Example<'_>, issued: Option<&Answer<$vector>>) -> Outcome {
-                    // SAFETY: as above.
-                    let (probability, signal) =
-                        WORK.with_borrow_mut(|work| unsafe { learn(self, example, issued, work) });
+                    let (probability, signal) = WORK.with_borrow_mut(|work| {
+                        // SAFETY: as above.
+                        unsafe { learn(self, example, issued, work) }
+                    });
                     Outcome::new(f64::from(probability.min(1.0)), signal)
                 }
             }

@@ -70,7 +70,8 @@ fn other_page(folder: &Path) -> Result<String> {
     files.sort();
     let stream = |path: &PathBuf| {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        toml::toml! { name = (name.as_ref()) file = (path.to_string_lossy().as_ref()) }
+        let file = path.to_string_lossy();
+        toml::toml! { name = (name.as_ref()) file = (file.as_ref()) }
     };
     let streams: Vec<_> = files.iter().map(stream).collect();
     let definition = toml::toml! { learners = ["auto"] streams = streams }.to_string();

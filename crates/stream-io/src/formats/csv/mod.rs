@@ -243,7 +243,7 @@ impl Parser for Csv {
 
     fn record_length(&mut self, text: &[u8], is_all: bool) -> Option<usize> {
         let line = line_length(text)?;
-        if memchr::memchr_iter(b'"', &text[..line]).count() % 2 == 0 {
+        if memchr::memchr_iter(b'"', &text[..line]).count().is_multiple_of(2) {
             return Some(line);
         }
         match split(text, self.delimiter, &mut self.cells) {
