@@ -43,6 +43,8 @@ impl Panel {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Answer<const V: bool> {
     pub tier: Tier,
+    /// The rows that had been learned at the time.
+    pub rows: u64,
     /// The last label known at the time, as -1 or 1; 0 if there was none.
     pub last_label: f32,
     /// The probabilities of each panel within the tier.
@@ -56,13 +58,13 @@ impl<const V: bool> Answer<V> {
             Tier::Linear => 3,
             Tier::Full => PANELS,
         };
-        notes.push(f64::from(self.last_label));
+        notes.extend([self.rows as f64, f64::from(self.last_label)]);
         notes.extend(self.panels[..panels].iter().flat_map(|panel| panel.0).map(f64::from));
     }
 
     /// `None` unless the notes are such as [`write`](Self::write) makes.
     pub fn read(notes: &[f64]) -> Option<Self> {
-        let (&last_label, probabilities) = notes.split_first()?;
+        let (&[rows, last_label], probabilities) = notes.split_first_chunk()?;
         let (panels, []) = probabilities.as_chunks::<LANES>() else {
             return None;
         };
@@ -72,7 +74,8 @@ impl<const V: bool> Answer<V> {
             PANELS => Tier::Full,
             _ => return None,
         };
-        let mut answer = Self { tier, last_label: last_label as f32, ..Self::default() };
+        let mut answer =
+            Self { tier, rows: rows as u64, last_label: last_label as f32, ..Self::default() };
         for (panel, noted) in answer.panels.iter_mut().zip(panels) {
             *panel = Lanes(noted.map(|probability| probability as f32));
         }

@@ -97,9 +97,16 @@ impl<const V: bool> Joint<V> {
     }
 
     /// Restarts from the best lane any that the mixture has clearly beaten. After an abrupt change,
-    /// a slow lane thus gets the quick lanes' start and then settles, which they never do.
+    /// a slow lane thus gets the quick lanes' start and then settles, which they never do. Returns 1
+    /// in the lanes that it restarted.
     #[inline(always)]
-    pub fn catch_up(&mut self, likelihood: Lanes<V>, favour: Lanes<V>, memory: &Memory) {
+    pub fn catch_up(
+        &mut self,
+        likelihood: Lanes<V>,
+        favour: Lanes<V>,
+        memory: &Memory,
+    ) -> Lanes<V> {
+        let mut restarted = Lanes::ZERO;
         let ratio = (likelihood * favour).total() / likelihood;
         self.lag = (self.lag * ratio).at_least(1.0).at_most(2.0 * MAX_LAG);
         for lane in RESTARTING {
@@ -108,8 +115,10 @@ impl<const V: bool> Joint<V> {
                 let memory = memory.of_lanes(assumptions().drift, self.age);
                 self.block.copy_lane(self.inputs(), best, lane);
                 (self.lag.0[lane], self.age.0[lane]) = (1.0, memory.0[best]);
+                restarted.0[lane] = 1.0;
             }
         }
+        restarted
     }
 
     #[inline(always)]

@@ -112,6 +112,7 @@ impl<const V: bool> Model<V> {
     ) -> f32 {
         let last_label = issued.map_or(self.last_label, |issued| issued.last_label);
         (work.answer.tier, work.answer.last_label) = (Tier::Bank, last_label);
+        work.answer.rows = self.rows;
         self.scaler.scale(row, &mut work.row);
         let forecast = self.bank.forecast(&work.row, last_label);
         work.bank = forecast.lanes;
@@ -182,13 +183,18 @@ impl<const V: bool> Model<V> {
         // The floor keeps squared slopes clear of subnormal numbers.
         let lesson =
             Lesson { target: example.target() as f32, weight: example.weight().max(1e-9) as f32 };
+        let lateness = issued.map_or(0, |issued| self.rows.saturating_sub(issued.rows));
         self.rows = self.rows.saturating_add(1);
         // Mixers go by a row's weight relative to the others', so that they are equally decisive
         // whatever the unit of the weights.
         if lesson.weight != self.usual_weight {
             self.usual_weight += (lesson.weight - self.usual_weight) / self.rows.min(1024) as f32;
         }
-        let verdict = Lesson { weight: lesson.weight / self.usual_weight, ..lesson };
+        let mut verdict = Lesson { weight: lesson.weight / self.usual_weight, ..lesson };
+        // A late verdict may be out of date, so it takes more of them to change the favourites.
+        if lateness > 0 {
+            verdict.weight /= (1.0 + lateness as f32).sqrt();
+        }
 
         let last_label = work.answer.last_label;
         self.bank.learn(&work.row, last_label, &work.bank, work.stepped, lesson);
@@ -227,7 +233,10 @@ impl<const V: bool> Model<V> {
         self.judge(Panel::Joint, &work.answer, verdict);
         self.judge(Panel::Linear, &work.answer, verdict);
         if self.has(Part::Restarts) {
-            self.joint.catch_up(likelihood, weights, &self.memory);
+            let restarted = self.joint.catch_up(likelihood, weights, &self.memory);
+            if (restarted * habit).sum() > 0.5 {
+                self.memory.convince();
+            }
         }
         if self.memory.observe(work.linear, ratio) && self.memory.collapses_to(self.memory_rows()) {
             self.effort.begin_trial();

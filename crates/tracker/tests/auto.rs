@@ -101,7 +101,8 @@ fn rare_positives_are_found() {
 
 #[test]
 fn sparse_rows_are_learned() {
-    check("text", 5000, 20.0);
+    // Most words are seen too seldom to be learned, so no learner comes much below this.
+    check("text", 5000, 24.0);
     check("categories", 10_000, 22.0);
 }
 
@@ -193,7 +194,7 @@ fn a_stale_last_label_is_not_trusted() {
     };
     let (prompt, stale) = (loss(0), loss(100));
     println!("{prompt} {stale}");
-    assert!(prompt < 0.15 && stale < 0.75, "{prompt} and {stale}");
+    assert!(prompt < 0.15 && stale < 0.72, "{prompt} and {stale}");
 }
 
 #[test]

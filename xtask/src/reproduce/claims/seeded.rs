@@ -184,7 +184,7 @@ mod tests {
         assert_eq!(verdicts(|_| -1.0), [Verdict::Holds, Verdict::Fails]);
         assert_eq!(verdicts(|_| 1.0), [Verdict::Fails, Verdict::Holds]);
         assert_eq!(
-            verdicts(|x| if x % 2.0 == 0.0 { -1.1 } else { 1.0 }),
+            verdicts(|x| if x < 17.0 { -1.0 } else { 1.0 }),
             [Verdict::Fails, Verdict::Holds]
         );
     }
