@@ -70,6 +70,7 @@ impl Prequential {
             scorecard.record(step, record.label, &*self.learner);
             answer(step.probability);
         }
+        scorecard.settle();
     }
 
     /// Predicts one record, then learns whatever is due.

@@ -30,6 +30,8 @@ impl Default for Scoring {
 /// A certain and wrong answer costs 34.5 nats instead of infinitely many.
 const LEAST_LIKELIHOOD: f64 = 1e-15;
 const CALIBRATION_BINS: usize = 10;
+/// Probabilities are binned this many at a time. One by one, the next row would wait for each.
+const UNSETTLED_ROWS: usize = 256;
 
 /// The running metrics of one run.
 pub struct Scorecard {
@@ -39,6 +41,8 @@ pub struct Scorecard {
     /// A ring of the latest scored rows, and where the next one goes once it is full.
     recent: Vec<Verdicts>,
     oldest: usize,
+    /// Probabilities, with their labels, that the likelihood and the bins still lack.
+    unsettled: Vec<(f64, Label)>,
     /// Likelihoods are multiplied, and a logarithm is only taken when the product nears underflow.
     likelihood: f64,
     log_likelihood: f64,
@@ -60,6 +64,7 @@ impl Scorecard {
             tally: Tally::default(),
             recent: Vec::new(),
             oldest: 0,
+            unsettled: Vec::with_capacity(UNSETTLED_ROWS),
             likelihood: 1.0,
             log_likelihood: 0.0,
             ranking: Ranking::new(),
@@ -108,8 +113,21 @@ impl Scorecard {
             *oldest = verdicts;
             self.oldest = if self.oldest + 1 == self.recent.len() { 0 } else { self.oldest + 1 };
         }
+        self.unsettled.push((step.probability, label));
+        if self.unsettled.len() == UNSETTLED_ROWS {
+            self.settle();
+        }
+    }
 
-        let probability = step.probability;
+    /// Must follow the last [`record`](Self::record) before any summary.
+    pub(crate) fn settle(&mut self) {
+        let mut unsettled = std::mem::take(&mut self.unsettled);
+        unsettled.drain(..).for_each(|(probability, label)| self.weigh(probability, label));
+        self.unsettled = unsettled;
+    }
+
+    #[inline]
+    fn weigh(&mut self, probability: f64, label: Label) {
         self.likelihood *=
             [1.0 - probability, probability][usize::from(label)].max(LEAST_LIKELIHOOD);
         if self.likelihood < 1e-280 {

@@ -74,6 +74,12 @@ impl Parser for Libsvm {
                 return None;
             }
             lowest = number + 1;
+            // Most values of most sparse files are 1.
+            if text.get(at + 1..at + 3) == Some(b"1 ") {
+                at += 2;
+                batch.push_number(schema.dictionary.intern_number(number).ok()?, 1.0);
+                continue;
+            }
             let value;
             (value, at) = number::leading(text, at + 1, b'.')?;
             if value != 0.0 {
