@@ -5,7 +5,7 @@
 Each FILE is a published stream (Spam and Intrusion as `cargo xtask evaluate-auto` unpacks them into
 .cache/streams) or one written by auto_streams.py. Results replace those of the same stream and
 peer in the output, and leave the others. MOA runs only if its jar is given, and only on tables of
-up to 200 columns.
+up to 200 columns and LIBSVM files of up to 100 features.
 """
 
 import argparse
