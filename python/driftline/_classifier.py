@@ -205,6 +205,7 @@ class Classifier:
         self._adopt(_core.Model.from_bytes(state["_model"]))
 
     def __repr__(self) -> str:
-        defaults = {"delay": 0, "positive": None, "drop": [], "categorical": [], "hash_bits": None}
+        defaults: dict[str, Any] = {"delay": 0, "positive": None, "hash_bits": None}
+        defaults |= {"drop": [], "categorical": []}
         options = {key: vars(self)[key] for key in defaults if vars(self)[key] != defaults[key]}
         return _arguments.call(self, self.learner, options | self.params)

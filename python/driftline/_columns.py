@@ -27,7 +27,7 @@ def numbers(values: Any) -> Numbers:
     if np.iscomplexobj(values):
         raise ValueError("complex numbers cannot be learned from")
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(np.float64).filled(np.nan)
+        values = np.ma.filled(values.astype(np.float64), np.nan)
     return np.require(values, np.float64, ["C", "A", "E"])
 
 
@@ -38,7 +38,7 @@ def wholes(values: Any) -> Wholes:
 
 def array(values: Any) -> NDArray[Any]:
     """An array in which a list's numbers stay numbers, even beside text."""
-    found = np.asanyarray(values)
+    found: NDArray[Any] = np.asanyarray(values)
     if found.dtype.kind == "U" and not isinstance(values, np.ndarray):
         return np.asarray(values, dtype=object)
     return found

@@ -108,8 +108,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model = driftline.Classifier(positive=positive, **self.get_params())
         model.test_then_train(rows, _is_positive(y, classes), sample_weight)
 
-        vars(self).pop("feature_names_in_", None)
-        vars(self).update(vars(fresh))
+        self.__dict__.pop("feature_names_in_", None)
+        self.__dict__.update(vars(fresh))
         self.classes_: NDArray[Any] = classes
         self.model_ = model
         return self

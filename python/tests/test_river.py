@@ -14,7 +14,7 @@ def test_rivers_own_checks(arguments):
 
 @pytest.mark.parametrize("kind", [driftline.Classifier, driftline.river.Classifier])
 def test_progressive_validation_of_a_pipeline_agrees_with_test_then_train(kind):
-    rows = list(datasets.Phishing())
+    rows = [(dict(sorted(x.items())), y) for x, y in datasets.Phishing()]
     pipeline = compose.Discard("https") | kind()
     accuracy, loss = evaluate.progressive_val_score(
         rows, pipeline, metrics.Accuracy() + metrics.LogLoss()
