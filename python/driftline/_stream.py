@@ -46,7 +46,7 @@ class Stream:
         self._call = stream, {"seed": seed, **params}
         self._seed = _arguments.whole("seed", seed)
         name = os.fspath(stream)
-        if name.endswith(".toml"):
+        if name.lower().endswith(".toml"):
             self._definition = _core.Definition(_arguments.spec("file", params), name)
         else:
             self._definition = _core.Definition(_arguments.spec(name, params))

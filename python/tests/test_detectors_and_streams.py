@@ -57,10 +57,10 @@ def test_a_stream_has_the_rows_of_the_command_line(command, name):
 
 
 def test_a_stream_from_a_file(command):
-    Path("steps.toml").write_text('generator = "sea"\n[parameters]\nthresholds = [5, 10, 15]\n')
-    stream = Stream(Path("steps.toml"), rows=3000)
+    Path("steps.TOML").write_text('generator = "sea"\n[parameters]\nthresholds = [5, 10, 15]\n')
+    stream = Stream(Path("steps.TOML"), rows=3000)
     assert stream.change_points() == [(1000, 0), (2000, 0)]
-    command("generate", "steps.toml", "--rows", 3000, "--output", "steps.svm")
+    command("generate", "steps.TOML", "--rows", 3000, "--output", "steps.svm")
     X, y = load_svmlight_file("steps.svm", zero_based=True)
     assert all(map(np.array_equal, stream.to_numpy(), (X.toarray(), y)))
 

@@ -73,6 +73,11 @@ impl Definition {
         })
     }
 
+    /// Whether `name` is that of a definition's file: it ends in `.toml`, in any case.
+    pub fn is_file_name(name: &str) -> bool {
+        name.to_ascii_lowercase().ends_with(".toml")
+    }
+
     /// A stream defined in a file. The settings of `overrides` replace the file's.
     pub fn from_toml(file: TomlFile<'_>, overrides: &Spec) -> Result<Self, DefinitionError> {
         let parsed: DefinitionFile = file.parse()?;

@@ -71,7 +71,7 @@ impl Args {
     }
 
     fn definition(&self) -> Result<Definition> {
-        let mut spec = if self.stream.ends_with(".toml") {
+        let mut spec = if Definition::is_file_name(&self.stream) {
             Spec::named(&self.stream)
         } else {
             self.stream.parse()?
@@ -79,7 +79,7 @@ impl Args {
         self.rows.inspect(|rows| spec.set("rows", rows));
         self.profile.as_ref().inspect(|profile| spec.set("profile", profile));
         let name = spec.name();
-        if !name.ends_with(".toml") {
+        if !Definition::is_file_name(name) {
             return Ok(Definition::builtin(&spec.to_string())?);
         }
         outputs::keep_apart(

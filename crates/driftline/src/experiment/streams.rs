@@ -86,13 +86,13 @@ pub fn plan(
 /// No generator's name has a dot or a slash, and a definition's file ends in `.toml`.
 fn names_a_data_file(text: &str) -> bool {
     let name = text.split(':').next().unwrap_or(text);
-    !name.ends_with(".toml") && (name.contains(['.', '/']) || Path::new(text).is_absolute())
+    !Definition::is_file_name(name) && (name.contains(['.', '/']) || Path::new(text).is_absolute())
 }
 
 fn generated(spec: &str, locate: Locate<'_>) -> Result<Option<Source>, Box<dyn std::error::Error>> {
     let overrides: Spec = spec.parse()?;
     let name = overrides.name();
-    if !name.ends_with(".toml") {
+    if !Definition::is_file_name(name) {
         return Ok(Some(Source::Generated(Definition::builtin(spec)?)));
     }
     let Some(path) = locate(Path::new(name)) else { return Ok(None) };

@@ -1,4 +1,5 @@
-//! Figures 2 to 4: what the streams look like, over the same rows as in the paper.
+//! Figures 2 to 4: what the streams look like, over the same rows as in the paper. Figure 3
+//! adds the first rows, as the weights wander and may be alike in the other two panels.
 
 use anyhow::Result;
 use driftline::experiment::Experiment;
@@ -32,7 +33,7 @@ const SCATTERS: [Scatter; 3] = [
         stream: "hyperplane",
         title: "Gradual drift in Hyperplane",
         range: (0.0, 1.0),
-        starts: &[10_000, 30_000],
+        starts: &[0, 10_000, 30_000],
     },
     Scatter {
         number: 4,
