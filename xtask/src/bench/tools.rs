@@ -38,7 +38,7 @@ impl Tools {
         if !tools.python.exists() {
             succeed(Command::new("python3").args(["-m", "venv"]).arg(folder.join("venv")))?;
         }
-        succeed(tools.pip("install").args(PYTHON_PEERS).arg(root()))?;
+        succeed(tools.pip("install").args(PYTHON_PEERS).arg("scikit-learn").arg(root()))?;
         if !tools.moa.exists() {
             tools.extract_moa(folder)?;
         }
