@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use driftline::Record;
 use driftline::eval::{Scorecard, Scoring};
 use driftline::io::{Encoder, ReadOptions, Schema};
+use driftline::{Batch, Record};
 use numpy::{PyArray1, PyReadonlyArray1};
 use parking_lot::{Mutex, MutexGuard};
 use pyo3::prelude::*;
@@ -140,17 +140,20 @@ impl Model {
 
         let mut scoring = Scoring::default();
         scoring.curve_points = 0;
-        let mut scorecard = Scorecard::new(scoring);
+        let (mut scorecard, mut batch) = (Scorecard::new(scoring), Batch::default());
         let mut probabilities = Vec::with_capacity(table.rows());
         in_blocks(py, table.rows(), |rows| {
             self.0.lock().with_schema_apart(|model, maker, schema| {
                 labels.record(&rows, &column, schema)?;
-                let prequential = model.prequential_mut();
-                table.encode(rows, Purpose::Learning, maker, schema, |position, row| {
-                    let weight = weights.as_ref().map_or(1.0, |weights| weights[position]);
-                    let record = Record::new(row, labels.of_row[position], weight);
-                    prequential.run([record], &mut scorecard, |answer| probabilities.push(answer));
-                })
+                batch.clear();
+                let encoded =
+                    table.encode(rows, Purpose::Learning, maker, schema, |position, row| {
+                        let weight = weights.as_ref().map_or(1.0, |weights| weights[position]);
+                        batch.push(Record::new(row, labels.of_row[position], weight));
+                    });
+                let keep = |answer| probabilities.push(answer);
+                model.prequential_mut().run(batch.iter(), &mut scorecard, keep);
+                encoded
             })
         })?;
         let summary = serde_json::to_string(&scorecard.summary(self.lock(py).model.learner()));

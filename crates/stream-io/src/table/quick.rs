@@ -38,10 +38,13 @@ struct Column {
     terminator: u8,
     /// Its position in the schema.
     position: Option<usize>,
+    /// How many columns from this one on are known to be numeric, so that zeros can be passed over.
+    numbers_ahead: u8,
 }
 
 pub(crate) struct QuickRows {
     columns: Vec<Column>,
+    rows: u64,
     delimiter: u8,
     decimal_mark: u8,
     recent: Box<[Recent; RECENT]>,
@@ -65,13 +68,30 @@ impl QuickRows {
             step: Step::Other,
             terminator: if place + 1 == table.positions.len() { b'\n' } else { delimiter },
             position,
+            numbers_ahead: 0,
         };
         suits.then(|| Self {
             columns: table.positions.iter().enumerate().map(column).collect(),
+            rows: 0,
             delimiter,
             decimal_mark,
             recent: vec![Recent::default(); RECENT].try_into().ok().expect("the lengths agree"),
         })
+    }
+
+    /// Brings `numbers_ahead` up to date. A numeric column stays one, so old counts do no harm.
+    #[cold]
+    fn count_numbers(&mut self, schema: &Schema) {
+        let mut ahead = 0_u8;
+        for column in self.columns.iter_mut().rev() {
+            let kind = column.position.map(|at| schema.columns[at].kind);
+            ahead = if kind == Some(Kind::Numeric) { ahead.saturating_add(1) } else { 0 };
+            column.numbers_ahead = ahead;
+        }
+        // The last cell ends the line, so it is no part of a run.
+        for (column, left) in self.columns.iter_mut().rev().zip(0..=u8::MAX) {
+            column.numbers_ahead = column.numbers_ahead.min(left);
+        }
     }
 
     /// Adds the first line of `text` and returns its length. `whole_cell` reads the text between
@@ -84,6 +104,10 @@ impl QuickRows {
         schema: &mut Schema,
         batch: &mut Batch,
     ) -> Option<usize> {
+        self.rows += 1;
+        if self.rows.is_power_of_two() {
+            self.count_numbers(schema);
+        }
         let mut row = OpenRow {
             settled_features: schema.feature_count(),
             label: None,
@@ -91,8 +115,15 @@ impl QuickRows {
             schema,
             batch,
         };
-        let mut start = 0;
-        for (place, column) in (0..).zip(&mut self.columns) {
+        let (mut start, mut next) = (0, 0);
+        while let Some(column) = self.columns.get_mut(next) {
+            let zeros = leading_zeros(text, start, self.delimiter).min(column.numbers_ahead.into());
+            if zeros > 0 {
+                (start, next, row.has_value) = (start + 2 * zeros, next + zeros, true);
+                continue;
+            }
+            let place = next as u32;
+            next += 1;
             if let Step::Number(index) = column.step
                 && let Some((value, end)) = number::leading(text, start, self.decimal_mark)
                 && text.get(end) == Some(&column.terminator)
@@ -171,6 +202,18 @@ impl OpenRow<'_> {
             _ => {}
         }
         self.schema.encode(at, cell, self.batch).ok().map(|()| None)
+    }
+}
+
+/// How many of the next eight cells are a bare 0, of which a wide table has long runs.
+#[inline(always)]
+fn leading_zeros(text: &[u8], start: usize, delimiter: u8) -> usize {
+    let zeros = u128::from(u16::from_le_bytes([b'0', delimiter])) * (u128::MAX / 0xffff);
+    match text.get(start..).and_then(<[u8]>::first_chunk) {
+        Some(&window) if window[..2] == [b'0', delimiter] => {
+            (u128::from_le_bytes(window) ^ zeros).trailing_zeros() as usize / 16
+        }
+        _ => 0,
     }
 }
 

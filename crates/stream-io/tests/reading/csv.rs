@@ -148,3 +148,22 @@ fn encodings_are_honoured_and_never_guessed() {
     read("a.csv", latin).fails_with(&["line 2", "not UTF-8", "--encoding"]);
     read_with("a.csv", latin, r#""encoding": "latin-1""#).has_rows(&["+ job=café"]);
 }
+
+#[test]
+fn runs_of_zeros_keep_every_value_in_its_column() {
+    const WIDTH: usize = 20;
+    let header: String = (0..WIDTH).map(|column| format!("c{column},")).collect();
+    let (mut text, mut expected) = (header + "code,y\n", Vec::new());
+    for (column, value) in (0..WIDTH).flat_map(|at| ["0.5", "10", "0"].map(|value| (at, value))) {
+        let mut cells = ["0"; WIDTH];
+        cells[column] = value;
+        text += &format!("{},0,0\n", cells.join(","));
+        let number = if value == "0" { String::new() } else { format!(" c{column}:{value}") };
+        expected.push(format!("-{number} code=0"));
+    }
+    let options = r#""categorical": ["code"]"#;
+    let expected: Vec<_> = expected.iter().map(String::as_str).collect();
+    read_with("a.csv", &text, options).has_rows(&expected);
+    let long = format!("{text}{}0\n{text}", "0,".repeat(WIDTH + 2));
+    read_with("a.csv", long, options).fails_with(&["line 62", "23 cells"]);
+}
