@@ -9,8 +9,9 @@ use super::targets::{self, Goal};
 pub fn markdown(records: &Records) -> String {
     let Machine { processor, cores, versions } = &records.machine;
     let rounds = records.runs.iter().map(|run| run.round).max().unwrap_or(0);
+    let plural = if rounds == 1 { "" } else { "s" };
     let setting = format!(
-        "{rounds} rounds on {cores} cores of an {processor}, with {}.",
+        "{rounds} round{plural} on {cores} cores of an {processor}, with {}.",
         versions.join(", ")
     );
     include_str!("page.md")
