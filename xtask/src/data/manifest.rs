@@ -23,8 +23,7 @@ pub struct Manifest {
 impl Manifest {
     /// The project's manifest.
     pub fn builtin() -> Self {
-        toml::from_str(include_str!("../../../data-gen/real/manifest.toml"))
-            .expect("data-gen/real/manifest.toml is well formed")
+        toml::from_str(data_gen::MANIFEST).expect("data-gen/real/manifest.toml is well formed")
     }
 
     /// Every file, real ones first.
