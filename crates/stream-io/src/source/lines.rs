@@ -165,15 +165,20 @@ impl Lines {
 
     fn take_in(&mut self, count: usize) {
         // One byte back, as only the byte after a carriage return tells what it is.
-        let from = self.end.saturating_sub(1).max(self.whole);
+        let mut from = self.end.saturating_sub(1).max(self.whole);
         self.end += count;
-        let fresh = &mut self.buffer[from..self.end];
         if self.terminator.is_none() {
+            let fresh = &self.buffer[from..self.end];
             let first_feed = memchr(b'\n', fresh);
             let mut returns = memchr_iter(b'\r', &fresh[..first_feed.unwrap_or(fresh.len())]);
             let lone = returns.any(|at| !matches!(fresh.get(at + 1), None | Some(b'\n' | b'\r')));
             self.terminator = if lone { Some(b'\r') } else { first_feed.map(|_| b'\n') };
+            if lone {
+                // The run of returns may have begun in an earlier read.
+                from = self.whole;
+            }
         }
+        let fresh = &mut self.buffer[from..self.end];
         if self.terminator == Some(b'\r') {
             fresh.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }

@@ -26,6 +26,19 @@ fn trickle(name: &str, text: &[u8], step: usize, members: &str) -> Outcome {
     Outcome::of(Reader::from_read(bytes, name, &options(members), None))
 }
 
+#[test]
+fn blank_lines_are_counted_under_every_line_end_at_any_buffer_size() {
+    let lines = "1 1:0.5 2:0.25 3:0.125\n\n\n\n0 1:2\n1 1:oops\n";
+    for end in ["\n", "\r\n", "\r\r\n", "\r"] {
+        for step in 1..=40 {
+            let outcome = trickle("a.svm", lines.replace('\n', end).as_bytes(), step, "");
+            let error = outcome.error.unwrap().to_string();
+            assert!(error.contains("line 6"), "{end:?} in reads of {step}: {error}");
+            assert_eq!(outcome.rows.len(), 2);
+        }
+    }
+}
+
 fn number() -> impl Strategy<Value = f64> {
     use proptest::num::f64::{NEGATIVE, NORMAL, POSITIVE, SUBNORMAL};
     let short =
