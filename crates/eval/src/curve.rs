@@ -1,6 +1,7 @@
 //! How a run went over time, in a bounded number of points.
 
 use serde::{Deserialize, Serialize};
+use stream_core::Time;
 
 /// The totals of a run after some row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +17,9 @@ pub struct CurvePoint {
     pub no_change_errors: u64,
     /// The learner's first gauge, such as its decay.
     pub gauge: Option<f64>,
+    /// The clock, if the stream has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<Time>,
 }
 
 impl CurvePoint {
@@ -81,7 +85,9 @@ impl Curve {
     /// The curve with `last` as its final point.
     pub(crate) fn ending_at(&self, last: CurvePoint) -> Self {
         let mut curve = self.clone();
-        if last.row > curve.points.last().map_or(0, |point| point.row) {
+        // Labels may have come since the last row.
+        curve.points.pop_if(|point| point.row == last.row);
+        if last.row > 0 {
             curve.points.push(last);
         }
         curve

@@ -3,12 +3,16 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
+use stream_core::Time;
 
 /// How many drifts were signalled, and where the latest were.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DriftLog {
     count: u64,
     rows: VecDeque<u64>,
+    /// The times of the latest rows, as far back as there was a clock.
+    #[serde(default, skip_serializing_if = "VecDeque::is_empty")]
+    times: VecDeque<Time>,
 }
 
 impl DriftLog {
@@ -25,11 +29,33 @@ impl DriftLog {
         self.rows.iter().copied().collect()
     }
 
-    pub(crate) fn push(&mut self, row: u64) {
+    /// The time by the clock of each of [`rows`](Self::rows), where there was a clock.
+    pub fn times(&self) -> Vec<Option<Time>> {
+        let untimed = std::iter::repeat_n(None, self.rows.len().saturating_sub(self.times.len()));
+        untimed.chain(self.times.iter().copied().map(Some)).collect()
+    }
+
+    /// Several labels may be learned between two rows. Their signals count as one.
+    pub(crate) fn push(&mut self, row: u64, time: Option<Time>) {
+        let row = row.max(1);
+        if self.rows.back() == Some(&row) {
+            return;
+        }
         if self.rows.len() >= Self::KEPT {
             self.rows.pop_front();
         }
         self.rows.push_back(row);
+        self.times.extend(time);
+        self.times.drain(..self.times.len().saturating_sub(self.rows.len()));
         self.count = self.count.saturating_add(1);
+    }
+
+    /// What a model file holds of it.
+    pub(crate) fn parts(&self) -> (u64, &VecDeque<u64>, &VecDeque<Time>) {
+        (self.count, &self.rows, &self.times)
+    }
+
+    pub(crate) fn from_parts((count, rows, times): (u64, Vec<u64>, Vec<Time>)) -> Self {
+        Self { count, rows: rows.into(), times: times.into() }
     }
 }

@@ -1,41 +1,16 @@
-//! The test-then-train loop.
+//! The test-then-train loop for a yes or a no.
 
-use serde::{Deserialize, Serialize};
 use stream_core::{
-    Example, Label, Learner, Outcome, Persist, Record, Signal, StateError, StateReader, StateWriter,
+    Delay, Event, Label, Learner, Persist, Record, Row, Signal, StateError, StateReader,
+    StateWriter, Time,
 };
 
-use crate::late_labels::{LateLabels, PendingRow};
-use crate::{DriftLog, Scorecard};
+use crate::binary::{Binary, LabelHistory};
+use crate::stream_loop::{Handled, Incoming, Loop};
+use crate::{DriftLog, LabelFate, Scorecard, Timing};
 
-/// A learner that predicts each row before it learns it, at once or some rows later.
-pub struct Prequential {
-    learner: Box<dyn Learner>,
-    history: History,
-    late: LateLabels,
-    /// The buffers of the last row learned late, for the next one to reuse.
-    spare: PendingRow,
-}
-
-/// What has gone by, counting only the labels that have arrived.
-#[derive(Default, Serialize, Deserialize)]
-struct History {
-    rows: u64,
-    learned: u64,
-    last_label: Label,
-    /// Negatives, then positives.
-    labels: [u64; 2],
-    drifts: DriftLog,
-}
-
-impl History {
-    #[inline]
-    fn receive(&mut self, label: Label, learned: bool) {
-        self.last_label = label;
-        self.labels[usize::from(label)] += 1;
-        self.learned += u64::from(learned);
-    }
-}
+/// A learner that predicts each row before it learns it, at once or when its label comes.
+pub struct Prequential(Loop<Binary>);
 
 /// What was said about one row before its label was known.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,11 +26,41 @@ pub struct Step {
     pub signal: Signal,
 }
 
+/// What came of one event.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Reply {
+    /// It was a row, and this is its probability of the positive class.
+    Probability(f64),
+    /// It was a label for an id.
+    Label(LabelFate),
+}
+
+impl Reply {
+    /// The probability, if the event was a row.
+    pub fn probability(self) -> Option<f64> {
+        match self {
+            Self::Probability(probability) => Some(probability),
+            Self::Label(_) => None,
+        }
+    }
+}
+
+impl<'a> From<Event<'a>> for Incoming<'a, Label> {
+    #[inline]
+    fn from(event: Event<'a>) -> Self {
+        let Event {
+            record: Record { row, label, weight, .. }, arrival, id, time, label_time, ..
+        } = event;
+        Self { row, label, weight, arrival, id, time, label_time }
+    }
+}
+
 impl Prequential {
     /// A loop in which each label arrives `delay` rows after its row.
     pub fn new(learner: Box<dyn Learner>, delay: u64) -> Self {
-        let late = LateLabels { delay, ..LateLabels::default() };
-        Self { learner, history: History::default(), late, spare: PendingRow::default() }
+        let timing = Timing { delay: Delay::Rows(delay), ..Timing::default() };
+        Self(Loop::new(Binary { learner, labels: LabelHistory::default() }, timing))
     }
 
     /// Predicts, scores and learns each record, and hands each probability to `answer`.
@@ -66,9 +71,23 @@ impl Prequential {
         mut answer: impl FnMut(f64),
     ) {
         for record in records {
-            let step = self.step(record);
-            scorecard.record(step, record.label, &*self.learner);
-            answer(step.probability);
+            answer(self.0.predict(Event::from(record).into(), scorecard).probability);
+        }
+        scorecard.settle();
+    }
+
+    /// The same for events, which have times and ids and may be labels for earlier rows.
+    pub fn run_events<'a>(
+        &mut self,
+        events: impl IntoIterator<Item = Event<'a>>,
+        scorecard: &mut Scorecard,
+        mut reply: impl FnMut(Reply),
+    ) {
+        for event in events {
+            reply(match self.0.handle(event.into(), scorecard) {
+                Handled::Row(answer) => Reply::Probability(answer.probability),
+                Handled::Label(fate) => Reply::Label(fate),
+            });
         }
         scorecard.settle();
     }
@@ -76,119 +95,102 @@ impl Prequential {
     /// Predicts one record, then learns whatever is due.
     #[inline]
     pub fn step(&mut self, record: Record<'_>) -> Step {
-        if self.late.delay > 0 || !self.late.waiting.is_empty() {
-            return self.step_late(record);
+        self.0.signal = Signal::Stable;
+        let answer = self.0.predict(Event::from(record).into(), &mut ());
+        Step {
+            probability: answer.probability,
+            no_change: answer.no_change,
+            majority: answer.majority,
+            signal: self.0.signal,
         }
-        let rivals = self.rivals();
-        let example =
-            record.label.and_then(|label| Example::weighted(record.row, label, record.weight));
-        let outcome = match example {
-            Some(example) => self.learner.learn(example),
-            None => Outcome::stable(self.learner.predict(record.row)),
-        };
-        self.history.rows += 1;
-        if let Some(label) = record.label {
-            self.history.receive(label, example.is_some());
-        }
-        self.conclude(outcome, rivals)
     }
 
-    fn step_late(&mut self, record: Record<'_>) -> Step {
-        // Only a delay that has just been shortened leaves anything due here.
-        let overdue = self.learn_due();
-        let rivals = self.rivals();
-        self.spare.notes.clear();
-        let probability = self.learner.predict_noting(record.row, &mut self.spare.notes);
-        self.history.rows += 1;
-        if let Some(label) = record.label {
-            let mut pending = std::mem::take(&mut self.spare);
-            pending.row.copy_from(record.row);
-            (pending.number, pending.label, pending.weight) =
-                (self.history.rows, label, record.weight);
-            self.late.waiting.push_back(pending);
-        }
-        let signal = self.learn_due().max(overdue);
-        self.conclude(Outcome::new(probability, signal), rivals)
+    /// Moves the clock on with no event, so that labels fall due and waits end.
+    pub fn advance(&mut self, time: Time, scorecard: &mut Scorecard) {
+        self.0.advance(time, scorecard);
+        scorecard.settle();
     }
 
-    fn learn_due(&mut self) -> Signal {
-        let mut signal = Signal::Stable;
-        while let Some(due) = self.late.pop_due(self.history.rows) {
-            let example = Example::weighted(due.row.as_row(), due.label, due.weight);
-            if let Some(example) = example {
-                signal = signal.max(self.learner.learn_late(example, &due.notes));
-            }
-            self.history.receive(due.label, example.is_some());
-            self.spare = due;
-        }
-        signal
+    /// Predicts a row that has no id, and keeps the answer under `cells`, which are any bytes that
+    /// tell this row from others.
+    #[doc(hidden)]
+    pub fn predict_unnamed(&mut self, cells: &[u8], row: Row<'_>) -> f64 {
+        self.0.predict_unnamed(cells, row).probability
     }
 
-    #[inline]
-    fn rivals(&self) -> (Label, Label) {
-        (self.history.last_label, self.history.labels[1] > self.history.labels[0])
-    }
-
-    #[inline]
-    fn conclude(&mut self, outcome: Outcome, (no_change, majority): (Label, Label)) -> Step {
-        if outcome.signal == Signal::Drift {
-            self.history.drifts.push(self.history.rows);
-        }
-        Step { probability: outcome.probability, no_change, majority, signal: outcome.signal }
+    /// Learns a record, and scores the answer that was kept under `cells`, if there is one.
+    #[doc(hidden)]
+    pub fn learn_unnamed(
+        &mut self,
+        cells: &[u8],
+        record: Record<'_>,
+        scorecard: &mut Scorecard,
+    ) -> f64 {
+        let answer = self.0.learn_unnamed(cells, Event::from(record).into(), scorecard);
+        scorecard.settle();
+        answer.probability
     }
 
     /// The learner.
     pub fn learner(&self) -> &dyn Learner {
-        &*self.learner
+        &*self.0.task.learner
     }
 
-    /// How many rows late each label arrives.
+    /// How many rows late each label arrives; 0 if the delay is a time.
     pub fn delay(&self) -> u64 {
-        self.late.delay
+        match self.0.timing.delay {
+            Delay::Rows(rows) => rows,
+            Delay::Time(_) => 0,
+        }
     }
 
     /// Changes the delay, for the rows that are waiting too.
     pub fn set_delay(&mut self, delay: u64) {
-        self.late.delay = delay;
+        self.0.timing.delay = Delay::Rows(delay);
+    }
+
+    /// When labels come, and how long they are waited for.
+    pub fn timing(&self) -> Timing {
+        self.0.timing
+    }
+
+    /// Changes that, for the rows that are waiting too.
+    pub fn set_timing(&mut self, timing: Timing) {
+        self.0.timing = timing;
+    }
+
+    /// The latest time of any event.
+    pub fn clock(&self) -> Option<Time> {
+        self.0.clock
     }
 
     /// The rows predicted so far, with or without a label.
     pub fn rows_seen(&self) -> u64 {
-        self.history.rows
+        self.0.rows
     }
 
     /// The rows learned so far.
     pub fn rows_learned(&self) -> u64 {
-        self.history.learned
+        self.0.task.labels.learned
     }
 
     /// The rows whose labels have not yet arrived.
     pub fn rows_pending(&self) -> usize {
-        self.late.waiting.len()
+        self.0.rows_waiting()
     }
 
     /// Where the learner signalled drift, counting every row that it has seen.
     pub fn drifts(&self) -> &DriftLog {
-        &self.history.drifts
+        &self.0.drifts
     }
 }
 
 impl Persist for Prequential {
     fn save(&self, out: &mut StateWriter) {
-        out.write(&self.history);
-        out.write(&self.late);
-        self.learner.save(out);
+        self.0.save(out);
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        self.history = input.read()?;
-        let History { rows, learned, labels: [negatives, positives], .. } = self.history;
-        let possible = rows < u64::MAX / 2 && learned.max(negatives).max(positives) <= rows;
-        StateError::unless(possible, "its row counts are impossible")?;
-        self.late = input.read()?;
-        for pending in &self.late.waiting {
-            input.check_row(pending.row.as_row())?;
-        }
-        self.learner.restore(input)
+        self.0.restore(input)
     }
 }

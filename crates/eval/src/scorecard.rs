@@ -1,11 +1,13 @@
 //! Accumulates the metrics of a run.
 
 use stream_core::math::ln;
-use stream_core::{Label, Learner, Signal, Weights};
+use stream_core::{Label, Learner, Time, Weights};
 
+use crate::binary::{Binary, BinaryAnswer};
 use crate::ranking::Ranking;
 use crate::tally::{Tally, Verdicts, Voice, ratio};
-use crate::{CalibrationBin, Curve, CurvePoint, DriftLog, Step, Summary};
+use crate::task::Metrics;
+use crate::{Arrivals, CalibrationBin, Curve, CurvePoint, DriftLog, Summary};
 
 /// What to measure.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +39,10 @@ const UNSETTLED_ROWS: usize = 256;
 pub struct Scorecard {
     scoring: Scoring,
     rows: u64,
+    /// Scored rows that an earlier run predicted.
+    inherited: u64,
+    clock: Option<Time>,
+    arrivals: Arrivals,
     tally: Tally,
     /// A ring of the latest scored rows, and where the next one goes once it is full.
     recent: Vec<Verdicts>,
@@ -61,6 +67,9 @@ impl Scorecard {
         Self {
             scoring,
             rows: 0,
+            inherited: 0,
+            clock: None,
+            arrivals: Arrivals::default(),
             tally: Tally::default(),
             recent: Vec::new(),
             oldest: 0,
@@ -86,40 +95,7 @@ impl Scorecard {
         ratio(self.tally.errors(Voice::Model) as f64, self.tally.rows() as f64)
     }
 
-    #[inline]
-    pub(crate) fn record(&mut self, step: Step, label: Option<Label>, learner: &dyn Learner) {
-        self.rows += 1;
-        if let Some(label) = label {
-            self.score(step, label);
-        }
-        if step.signal == Signal::Drift {
-            self.drifts.push(self.rows);
-        }
-        if self.rows == self.next_point {
-            self.next_point = self.curve.push(self.point(learner));
-        }
-        if self.movement.is_some() {
-            self.follow_weights(learner);
-        }
-    }
-
-    #[inline]
-    fn score(&mut self, step: Step, label: Label) {
-        let verdicts = Verdicts::new(step, label, self.scoring.threshold);
-        self.tally.add(verdicts);
-        if self.recent.len() < self.scoring.window {
-            self.recent.push(verdicts);
-        } else if let Some(oldest) = self.recent.get_mut(self.oldest) {
-            *oldest = verdicts;
-            self.oldest = if self.oldest + 1 == self.recent.len() { 0 } else { self.oldest + 1 };
-        }
-        self.unsettled.push((step.probability, label));
-        if self.unsettled.len() == UNSETTLED_ROWS {
-            self.settle();
-        }
-    }
-
-    /// Must follow the last [`record`](Self::record) before any summary.
+    /// Must follow the last event before any summary.
     pub(crate) fn settle(&mut self) {
         let mut unsettled = std::mem::take(&mut self.unsettled);
         unsettled.drain(..).for_each(|(probability, label)| self.weigh(probability, label));
@@ -159,6 +135,7 @@ impl Scorecard {
             errors: self.tally.errors(Voice::Model),
             no_change_errors: self.tally.errors(Voice::NoChange),
             gauge: learner.gauges().first().map(|gauge| gauge.value),
+            time: self.clock,
         }
     }
 
@@ -176,7 +153,7 @@ impl Scorecard {
         );
         Summary {
             rows,
-            unlabelled_rows: self.rows - rows,
+            unlabelled_rows: (self.rows + self.inherited).saturating_sub(rows),
             positives: self.tally.positives(),
             recent_rows: recent.rows(),
             threshold: self.scoring.threshold,
@@ -190,6 +167,50 @@ impl Scorecard {
             drifts: self.drifts.clone(),
             curve: self.curve.ending_at(self.point(learner)),
             movement: self.movement.as_ref().map(|(sum, _)| *sum),
+            arrivals: self.arrivals,
         }
+    }
+}
+
+impl Metrics<Binary> for Scorecard {
+    #[inline]
+    fn open_row(&mut self, time: Option<Time>) {
+        self.rows += 1;
+        self.clock = time;
+    }
+
+    #[inline]
+    fn score(&mut self, answer: &BinaryAnswer, label: Label, rows_ago: u64) {
+        self.inherited += u64::from(rows_ago >= self.rows);
+        let verdicts = Verdicts::new(answer, label, self.scoring.threshold);
+        self.tally.add(verdicts);
+        if self.recent.len() < self.scoring.window {
+            self.recent.push(verdicts);
+        } else if let Some(oldest) = self.recent.get_mut(self.oldest) {
+            *oldest = verdicts;
+            self.oldest = if self.oldest + 1 == self.recent.len() { 0 } else { self.oldest + 1 };
+        }
+        self.unsettled.push((answer.probability, label));
+        if self.unsettled.len() == UNSETTLED_ROWS {
+            self.settle();
+        }
+    }
+
+    fn drift(&mut self, time: Option<Time>) {
+        self.drifts.push(self.rows, time);
+    }
+
+    #[inline]
+    fn close_row(&mut self, task: &Binary) {
+        if self.rows == self.next_point {
+            self.next_point = self.curve.push(self.point(&*task.learner));
+        }
+        if self.movement.is_some() {
+            self.follow_weights(&*task.learner);
+        }
+    }
+
+    fn count(&mut self, change: impl FnOnce(&mut Arrivals)) {
+        change(&mut self.arrivals);
     }
 }

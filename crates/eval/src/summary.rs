@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Curve, DriftLog};
+use crate::{Arrivals, Curve, DriftLog};
 
 /// How one predictor did. Every labelled row counts once, whatever its weight.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +70,9 @@ pub struct Summary {
     pub curve: Curve,
     /// The sum of `‖w_t - w_{t-1}‖²` from zero weights on, if asked for and the learner is linear.
     pub movement: Option<f64>,
+    /// The rows and labels that did not come as expected.
+    #[serde(default, skip_serializing_if = "Arrivals::is_uneventful")]
+    pub arrivals: Arrivals,
 }
 
 impl Summary {

@@ -2,7 +2,8 @@
 
 use stream_core::Label;
 
-use crate::{Scores, Step};
+use crate::Scores;
+use crate::binary::BinaryAnswer;
 
 /// One scored row in five bits, so that every count costs a single increment.
 #[derive(Clone, Copy)]
@@ -21,14 +22,14 @@ const COMBINATIONS: usize = 32;
 
 impl Verdicts {
     #[inline]
-    pub fn new(step: Step, label: Label, threshold: f64) -> Self {
-        let bit = |answer: bool, voice: Voice| u8::from(answer) << voice as u8;
+    pub fn new(answer: &BinaryAnswer, label: Label, threshold: f64) -> Self {
+        let bit = |yes: bool, voice: Voice| u8::from(yes) << voice as u8;
         Self(
             u8::from(label)
-                | bit(step.probability > 0.5, Voice::Model)
-                | bit(step.probability > threshold, Voice::ModelAtThreshold)
-                | bit(step.no_change, Voice::NoChange)
-                | bit(step.majority, Voice::Majority),
+                | bit(answer.probability > 0.5, Voice::Model)
+                | bit(answer.probability > threshold, Voice::ModelAtThreshold)
+                | bit(answer.no_change, Voice::NoChange)
+                | bit(answer.majority, Voice::Majority),
         )
     }
 }

@@ -1,6 +1,6 @@
 //! Many rows in a few flat, reused buffers.
 
-use crate::{Label, Row, RowBuf};
+use crate::{Arrival, Event, Label, Row, RowBuf, Time};
 
 /// A row as a source delivers it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +37,9 @@ pub struct Batch {
     ends: Vec<RowEnd>,
     id_text: String,
     id_ends: Vec<usize>,
+    /// Each row's time and its label's. Empty in a stream without a clock.
+    times: Vec<[Option<Time>; 2]>,
+    arrival: Arrival,
 }
 
 impl Batch {
@@ -64,6 +67,8 @@ impl Batch {
         self.ends.clear();
         self.id_text.clear();
         self.id_ends.clear();
+        self.times.clear();
+        self.arrival = Arrival::default();
     }
 
     /// Adds a number to the open row, as [`RowBuf::push_number`] does.
@@ -125,6 +130,30 @@ impl Batch {
         };
         let start = position.checked_sub(1).map_or(0, |before| self.id_ends[before]);
         &self.id_text[start..end]
+    }
+
+    /// Says when the last finished row happened, and when its label became known.
+    pub fn time_last_row(&mut self, time: Option<Time>, label_time: Option<Time>) {
+        self.times.resize(self.len().saturating_sub(1), [None; 2]);
+        self.times.push([time, label_time]);
+    }
+
+    /// Says how the labels of these rows come.
+    pub fn set_arrival(&mut self, arrival: Arrival) {
+        self.arrival = arrival;
+    }
+
+    /// Whether [`events`](Self::events) says nothing about time that [`iter`](Self::iter) leaves out.
+    pub fn is_untimed(&self) -> bool {
+        self.times.is_empty() && self.arrival == Arrival::AfterDelay
+    }
+
+    /// The finished rows, in order, with their ids and times.
+    pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'_>> {
+        self.iter().enumerate().map(|(position, record)| {
+            let [time, label_time] = self.times.get(position).copied().unwrap_or_default();
+            Event { record, arrival: self.arrival, id: self.id(position), time, label_time }
+        })
     }
 
     /// The finished rows, in order.

@@ -24,6 +24,25 @@ pub trait Learner: Persist + Send + Sync {
         self.learn(example).signal
     }
 
+    /// The probability for one of many rows that are scored with no label in between. It leans on
+    /// nothing that goes stale within a few rows, such as the last label.
+    fn predict_frozen(&self, row: Row<'_>) -> f64 {
+        self.predict(row)
+    }
+
+    /// Learns from a row that is still waiting for its label, where one class is reported sooner
+    /// than the other. `notes` are those of [`predict_noting`](Self::predict_noting). A learner
+    /// that cannot take back what it has learned leaves this as it is.
+    fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], silence: Silence) {
+        let _ = (row, notes, silence);
+    }
+
+    /// Learns the label of a row whose silence has been learned from, up to the evidence `taught`.
+    fn learn_after_silence(&mut self, example: Example<'_>, notes: &[f64], taught: f64) -> Signal {
+        let _ = taught;
+        self.learn_late(example, notes)
+    }
+
     /// The current weights, if the learner is linear.
     fn weights(&self) -> Option<Weights> {
         None
@@ -32,6 +51,26 @@ pub trait Learner: Persist + Send + Sync {
     /// Readings that say how the learner is adapting, the most telling first.
     fn gauges(&self) -> Vec<Gauge> {
         Vec::new()
+    }
+}
+
+/// What the lack of a label says about a row. Evidence is a log-likelihood ratio in favour of the
+/// positive class, to be added to the log-odds of a prediction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Silence {
+    /// The evidence that the learner has already been given for this row.
+    pub taught: f64,
+    /// The evidence of the whole wait so far.
+    pub evidence: f64,
+    /// The row's importance in learning.
+    pub weight: f64,
+}
+
+impl Silence {
+    /// Evidence that has moved from `taught` to `evidence`.
+    pub fn new(taught: f64, evidence: f64, weight: f64) -> Self {
+        Self { taught, evidence, weight }
     }
 }
 

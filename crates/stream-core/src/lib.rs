@@ -7,6 +7,7 @@
 mod batch;
 mod catalog;
 mod detector;
+mod event;
 mod learner;
 pub mod math;
 mod param;
@@ -14,13 +15,18 @@ mod row;
 mod spec;
 mod state;
 mod table;
+mod time;
 
 pub use batch::{Batch, Record};
 pub use catalog::{Catalog, DetectorEntry, Entry, LearnerEntry, Recipe, Settings};
 pub use detector::{Detector, LossError, LossRange, Signal};
-pub use learner::{Gauge, Learner, Outcome, Weights};
+pub use event::{Arrival, Event};
+pub use learner::{Gauge, Learner, Outcome, Silence, Weights};
 pub use param::{Domain, Param};
 pub use row::{Example, Feature, Label, Row, RowBuf};
-pub use spec::{Spec, SpecError, suggest};
+#[doc(hidden)]
+pub use spec::suggest;
+pub use spec::{Spec, SpecError};
 pub use state::{Persist, StateError, StateReader, StateWriter};
 pub use table::FeatureTable;
+pub use time::{Delay, Time, TimeError};

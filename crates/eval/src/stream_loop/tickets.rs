@@ -1,0 +1,60 @@
+//! Rows that have been predicted and wait for their labels.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use serde::{Deserialize, Serialize};
+use stream_core::RowBuf;
+
+use super::join::Key;
+use crate::task::Task;
+
+/// A waiting row. What is needed only when its label comes is packed, which halves its size.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Ticket {
+    /// The clock when it was predicted, in microseconds.
+    pub issued: i64,
+    /// The evidence that the learner has drawn from its silence.
+    pub taught: f32,
+    packed: Box<[u8]>,
+}
+
+/// All that was known and said when a row was predicted.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub(super) struct Contents<T: Task> {
+    pub key: Option<Key>,
+    pub answer: T::Answer,
+    /// The label that a row of a recorded stream came with. It has been scored, and not learned.
+    pub label: Option<T::Label>,
+    pub weight: f64,
+    pub row: RowBuf,
+    /// What the learner asked to have kept.
+    pub notes: Vec<f64>,
+}
+
+impl Ticket {
+    pub fn new<T: Task>(issued: i64, contents: &Contents<T>, buffer: &mut Vec<u8>) -> Self {
+        buffer.clear();
+        postcard::to_io(contents, &mut *buffer).expect("a vector takes any bytes");
+        Self { issued, taught: 0.0, packed: buffer.as_slice().into() }
+    }
+
+    pub fn try_contents<T: Task>(&self) -> Option<Contents<T>> {
+        postcard::from_bytes(&self.packed).ok()
+    }
+
+    pub fn contents<T: Task>(&self) -> Contents<T> {
+        self.try_contents().expect("a ticket is packed here, or checked when it is restored")
+    }
+}
+
+/// The tickets by the number of their row, and when the labels that they carry are due. An entry
+/// of a schedule outlives a ticket that expires, so that its label can be counted as late.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Tickets {
+    pub waiting: BTreeMap<u64, Ticket>,
+    /// The numbers of the rows whose labels come after the fixed delay.
+    pub delayed: VecDeque<u64>,
+    /// Label times, with the numbers of their rows.
+    pub scheduled: BTreeSet<(i64, u64)>,
+}

@@ -1,0 +1,63 @@
+//! A row with its place in time, and how its label comes.
+
+use crate::{Record, Time};
+
+/// How the labels of a source reach the learner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Arrival {
+    /// A row carries its label, which is learned after a fixed delay, or at once.
+    #[default]
+    AfterDelay,
+    /// A row carries its label and the time at which that became known.
+    AtLabelTime,
+    /// A row without a label is predicted and held. One with a label is the label of the held row
+    /// that has its id.
+    ById,
+}
+
+/// A record with all that its source knows about it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event<'a> {
+    /// The features, the label and the weight.
+    pub record: Record<'a>,
+    /// How its label comes.
+    pub arrival: Arrival,
+    /// Its identifier; empty if it has none.
+    pub id: &'a str,
+    /// When it happened.
+    pub time: Option<Time>,
+    /// When its label became known, under [`Arrival::AtLabelTime`].
+    pub label_time: Option<Time>,
+}
+
+impl<'a> From<Record<'a>> for Event<'a> {
+    #[inline]
+    fn from(record: Record<'a>) -> Self {
+        Self { record, arrival: Arrival::AfterDelay, id: "", time: None, label_time: None }
+    }
+}
+
+impl<'a> Event<'a> {
+    /// The same event, at `time`.
+    pub fn at(self, time: impl Into<Option<Time>>) -> Self {
+        Self { time: time.into(), ..self }
+    }
+
+    /// The same event, with a label that became known at `label_time`, or has not yet.
+    pub fn labelled_at(self, label_time: impl Into<Option<Time>>) -> Self {
+        Self { arrival: Arrival::AtLabelTime, label_time: label_time.into(), ..self }
+    }
+
+    /// The same event, as a row or a label that is joined to its other half by `id`.
+    pub fn joined_by(self, id: &'a str) -> Self {
+        Self { arrival: Arrival::ById, id, ..self }
+    }
+
+    /// Whether it is a label for an earlier row, and not a row to predict.
+    #[inline]
+    pub fn is_label(&self) -> bool {
+        self.arrival == Arrival::ById && self.record.label.is_some()
+    }
+}
