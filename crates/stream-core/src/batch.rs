@@ -123,6 +123,11 @@ impl Batch {
         self.id_ends.push(self.id_text.len());
     }
 
+    /// Whether any row has an identifier.
+    pub fn has_ids(&self) -> bool {
+        !self.id_text.is_empty()
+    }
+
     /// The identifier of the row at `position`; empty if it has none.
     pub fn id(&self, position: usize) -> &str {
         let Some(&end) = self.id_ends.get(position) else {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use stream_core::Time;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{InputError, Result, quote};
@@ -13,6 +14,7 @@ pub(crate) enum Cell<'a> {
     Missing,
     Number(f64),
     Flag(bool),
+    Time(Time),
     /// Text that its source declares to be text.
     Text(&'a [u8]),
     /// Text that may spell a number or a missing value, with the decimal mark of its file.
@@ -39,7 +41,7 @@ impl<'a> Cell<'a> {
         match self {
             Self::Missing => true,
             Self::Number(value) => value.is_nan(),
-            Self::Flag(_) => false,
+            Self::Flag(_) | Self::Time(_) => false,
             Self::Text(text) => text.is_empty(),
             Self::Written(text, _) => spells_missing(text),
         }
@@ -52,6 +54,7 @@ impl<'a> Cell<'a> {
             Self::Missing => return Some(f64::NAN),
             Self::Number(value) => return Some(value),
             Self::Flag(flag) => return Some(f64::from(flag)),
+            Self::Time(_) => return None,
             Self::Text(text) => (text.trim_ascii(), Some(Decimal::Point)),
             Self::Written(text, mark) => (text, mark),
         };
@@ -92,6 +95,7 @@ impl<'a> Cell<'a> {
             Self::Missing => Cow::Borrowed(b""),
             Self::Number(value) => Cow::Owned((value + 0.0).to_string().into_bytes()),
             Self::Flag(flag) => Cow::Borrowed(if flag { b"true" } else { b"false" }),
+            Self::Time(time) => Cow::Owned(time.to_string().into_bytes()),
             Self::Text(text) | Self::Written(text, _) => Cow::Borrowed(text),
         }
     }
@@ -136,6 +140,7 @@ pub(crate) enum HeldCell {
     Missing,
     Number(f64),
     Flag(bool),
+    Time(Time),
     Text(Range<usize>),
     Written(Range<usize>),
 }
@@ -154,6 +159,7 @@ impl HeldCell {
             Cell::Missing => Self::Missing,
             Cell::Number(number) => Self::Number(number),
             Cell::Flag(flag) => Self::Flag(flag),
+            Cell::Time(time) => Self::Time(time),
             Cell::Text(text) => Self::Text(keep(text, buffer)),
             Cell::Written(text, _) => Self::Written(keep(text, buffer)),
         }
@@ -165,6 +171,7 @@ impl HeldCell {
             Self::Missing => Cell::Missing,
             Self::Number(number) => Cell::Number(*number),
             Self::Flag(flag) => Cell::Flag(*flag),
+            Self::Time(time) => Cell::Time(*time),
             Self::Text(range) => Cell::Text(&buffer[range.clone()]),
             Self::Written(range) => Cell::written(&buffer[range.clone()]),
         }

@@ -22,6 +22,7 @@
 //! ```
 
 mod cell;
+mod context;
 mod date;
 mod encoder;
 mod error;
@@ -30,10 +31,12 @@ mod number;
 mod options;
 mod read_ahead;
 mod reader;
+mod returning_ids;
 mod schema;
 mod sink;
 mod source;
 mod table;
+mod time_cell;
 
 pub use encoder::{Encoder, Name, Value};
 pub use error::InputError;

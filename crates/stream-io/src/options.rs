@@ -126,6 +126,28 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = INPUT))]
     pub id: Option<String>,
 
+    /// The clock: a column of dates, times or Unix seconds. Its hour and weekday become features
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = TIME))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+
+    /// How times are written, if that is unclear: day-first, month-first, unix, unix-ms, unix-us,
+    /// unix-ns, or a pattern such as "%d/%m/%Y %H:%M"
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", help_heading = TIME))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date_format: Option<String>,
+
+    /// A column that says when each row's label became known. It is learned then, and not before
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = TIME))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label_time: Option<String>,
+
+    /// Read events: a row without a label is predicted and held, and a later row with its --id and
+    /// a label is that label
+    #[cfg_attr(feature = "clap", arg(long, help_heading = TIME))]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub join: bool,
+
     /// The format. Default: from the extension, else from the first rows
     #[cfg_attr(feature = "clap", arg(long, help_heading = INPUT))]
     pub format: Option<Format>,
@@ -180,6 +202,8 @@ pub struct ReadOptions {
 
 #[cfg(feature = "clap")]
 const INPUT: &str = "Reading the input";
+#[cfg(feature = "clap")]
+const TIME: &str = "Time and late labels";
 const MAX_ROW_BYTES: usize = 64 << 20;
 pub(crate) const MAX_FEATURES: usize = 1 << 26;
 
@@ -192,6 +216,10 @@ impl Default for ReadOptions {
             categorical: Vec::new(),
             weight: None,
             id: None,
+            time: None,
+            date_format: None,
+            label_time: None,
+            join: false,
             format: None,
             encoding: None,
             delimiter: None,
@@ -213,6 +241,8 @@ impl ReadOptions {
         let lists = [
             (&self.categorical[..], Kind::Categorical),
             (&self.drop[..], Kind::Dropped),
+            (self.time.as_slice(), Kind::Time),
+            (self.label_time.as_slice(), Kind::LabelTime),
             (self.id.as_slice(), Kind::Id),
             (self.weight.as_slice(), Kind::Weight),
             (self.label.as_slice(), Kind::Label),

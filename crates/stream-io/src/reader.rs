@@ -4,10 +4,12 @@ use std::io::Read;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use stream_core::Batch;
+use stream_core::{Arrival, Batch};
 
+use crate::context::Context;
 use crate::error::{InputError, Result};
-use crate::formats::{self, Context, Rows, Stop};
+use crate::formats::{self, Rows, Stop};
+use crate::returning_ids::ReturningIds;
 use crate::source::Source;
 use crate::{Input, Labels, ReadOptions, Schema};
 
@@ -55,6 +57,8 @@ pub struct Reader {
     rows: Box<dyn Rows>,
     pub(crate) status: Arc<Status>,
     skip_bad_rows: bool,
+    arrival: Arrival,
+    returning_ids: Option<ReturningIds>,
     /// The rows that opening read, in order to say which class is positive.
     first: Option<Batch>,
     /// Set once there are no more rows. An error waits here while the rows before it are delivered.
@@ -104,6 +108,8 @@ impl Reader {
         let mut context = Context { options, schema: &mut schema, warnings: &mut warnings };
         let opened = formats::open(source, name, &mut context, &done);
         let opened = opened.map_err(|error| error.in_input(name))?;
+        let arrival = schema.arrival();
+        let may_be_events = arrival != Arrival::ById && options.labels == Labels::Required;
         let mut reader = Self {
             name: name.to_owned(),
             rows: opened.rows,
@@ -115,6 +121,8 @@ impl Reader {
                 ..Status::default()
             }),
             skip_bad_rows: options.skip_bad_rows,
+            arrival,
+            returning_ids: may_be_events.then(ReturningIds::default),
             first: None,
             outcome: None,
         };
@@ -155,6 +163,10 @@ impl Reader {
             {
                 self.outcome = Some(Err(error.in_input(&self.name)));
             }
+        }
+        batch.set_arrival(self.arrival);
+        if let Some(warning) = self.returning_ids.as_mut().and_then(|ids| ids.warning_for(batch)) {
+            self.warn(warning);
         }
         Ok(true)
     }

@@ -3,13 +3,14 @@
 use std::io::Write;
 use std::ops::Range;
 
-use stream_core::Batch;
+use stream_core::{Batch, Time};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
-use crate::Schema;
 use crate::cell::{Cell, HeldCell, keep};
 use crate::error::{InputError, Result, utf8};
-use crate::schema::{Key, Kind, kind_shown_by, rank_of_number};
+use crate::schema::{Key, Kind, Stamps, kind_shown_by, rank_of_number};
 use crate::sink::Sink;
+use crate::{Schema, time_cell};
 
 /// Past this many columns, new names are features with no column, so that an endless vocabulary
 /// costs only its dictionary.
@@ -36,6 +37,7 @@ struct Entry {
 pub(super) struct Held {
     entries: Vec<Entry>,
     text: Vec<u8>,
+    pub(super) time: Option<Time>,
 }
 
 impl Held {
@@ -53,7 +55,9 @@ impl Held {
     pub(super) fn clear(&mut self) {
         self.entries.clear();
         self.text.clear();
+        self.time = None;
     }
+
     #[inline]
     fn key(&self, entry: &Entry) -> Key<'_> {
         match &entry.name {
@@ -72,6 +76,41 @@ impl Held {
     #[inline]
     fn cell(&self, entry: &Entry) -> Cell<'_> {
         entry.cell.get(&self.text)
+    }
+
+    /// A hash of the names and values, whatever their order.
+    pub(super) fn fingerprint(&self) -> u128 {
+        let of_entry = |entry: &Entry| {
+            let name = match &entry.name {
+                HeldName::Number(number) => *number,
+                HeldName::Text(range) => xxh3_64(&self.text[range.clone()]),
+            };
+            match self.cell(entry) {
+                Cell::Number(number) => xxh3_128_with_seed(&number.to_le_bytes(), name),
+                cell => xxh3_128_with_seed(&cell.text(), name),
+            }
+        };
+        self.entries.iter().map(of_entry).fold(0, u128::wrapping_add)
+    }
+
+    fn columns(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.entries.iter().enumerate().filter_map(|(place, entry)| Some((entry.column?, place)))
+    }
+
+    pub(super) fn read_stamps(&self, schema: &mut Schema) -> Result<Stamps> {
+        schema.read_stamps(self.columns(), |place| self.cell(&self.entries[place]))
+    }
+
+    /// Takes the time from the clock's column, unless one has been given. Returns the date format,
+    /// if this row is the one to settle it.
+    #[inline]
+    pub(super) fn find_time(&mut self, schema: &Schema) -> Result<Option<String>> {
+        let clock = self.columns().find(|&(at, _)| schema.columns[at].kind == Kind::Time);
+        let Some((at, place)) = clock.filter(|_| self.time.is_none()) else { return Ok(None) };
+        let mut format = schema.date_format.clone();
+        let time = time_cell::read(self.cell(&self.entries[place]), &mut format);
+        self.time = time.map_err(|error| error.in_column(&schema.columns[at].name))?;
+        Ok(format.filter(|_| schema.date_format.is_none()))
     }
 
     /// Finds the column of each entry that has one.
@@ -136,7 +175,8 @@ impl Held {
                 sink.number(schema.intern(key)?, value);
                 Ok(())
             }),
-        })
+        })?;
+        self.time.map_or(Ok(()), |time| schema.encode_calendar(time, sink))
     }
 
     pub(super) fn look_up(&self, schema: &Schema, sink: &mut impl Sink) -> Result<()> {
@@ -149,7 +189,9 @@ impl Held {
                 }
                 Ok(())
             }),
-        })
+        })?;
+        self.time.into_iter().for_each(|time| schema.encode_known_calendar(time, sink));
+        Ok(())
     }
 
     /// Gives a column to each name that needs one and has none.
@@ -192,8 +234,7 @@ impl Held {
         schema: &mut Schema,
         batch: &mut Batch,
     ) -> Result<()> {
-        let columns =
-            self.entries.iter().enumerate().filter_map(|(place, e)| Some((e.column?, place)));
+        let columns = self.columns();
         schema.finish_row((label, 1.0), columns, |place| self.cell(&self.entries[place]), batch)
     }
 }

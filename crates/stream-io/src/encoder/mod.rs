@@ -1,8 +1,9 @@
 //! Rows from named values: dictionaries, JSON objects and sparse lines.
 
+mod binding;
 mod held;
 
-use stream_core::{Batch, RowBuf};
+use stream_core::{Batch, RowBuf, Time};
 
 use self::held::Held;
 pub(crate) use self::held::MAX_COLUMNS;
@@ -34,6 +35,8 @@ pub enum Value<'a> {
     Text(&'a str),
     /// The category `true` or `false`; in a numeric column, 1 or 0.
     Flag(bool),
+    /// A date or time. It is left out, unless its column is the clock.
+    Time(Time),
     /// An unknown value, as opposed to zero.
     Missing,
 }
@@ -45,6 +48,7 @@ impl<'a> From<Value<'a>> for Cell<'a> {
             Value::Number(number) => Self::Number(number),
             Value::Text(text) => Self::Text(text.as_bytes()),
             Value::Flag(flag) => Self::Flag(flag),
+            Value::Time(time) => Self::Time(time),
             Value::Missing => Self::Missing,
         }
     }
@@ -76,18 +80,22 @@ pub struct Encoder {
     merger: Merger,
     /// The kinds that the user has given to columns which may yet appear.
     declared: Vec<(String, Kind)>,
+    last_time: Option<Time>,
 }
 
 impl Encoder {
-    /// An encoder that heeds `drop` and `categorical`. The options `positive`, `hash_bits` and
-    /// `max_features` are recorded in `schema`.
+    /// An encoder that heeds `drop`, `categorical` and `time`. The options `positive`,
+    /// `date_format`, `hash_bits` and `max_features` are recorded in `schema`.
     pub fn new(options: &ReadOptions, schema: &mut Schema) -> Result<Self> {
         schema.start_input(options)?;
         let encoder = Self::awaiting(options);
         for (name, kind) in &encoder.declared {
             // A named column is added only when it appears, as that fixes its place in a row.
             let is_known = schema.columns.position(name.as_bytes()).is_some();
-            if is_known || number::index(name.as_bytes()).is_some() {
+            if *kind == Kind::Time {
+                schema.replace_kind(Kind::Time, Kind::Dropped);
+            }
+            if is_known || *kind == Kind::Time || number::index(name.as_bytes()).is_some() {
                 schema.declare(name, *kind)?;
             }
         }
@@ -97,7 +105,8 @@ impl Encoder {
     pub(crate) fn awaiting(options: &ReadOptions) -> Self {
         let dropped = options.drop.iter().map(|name| (name.clone(), Kind::Dropped));
         let coded = options.categorical.iter().map(|name| (name.clone(), Kind::Categorical));
-        Self { declared: dropped.chain(coded).collect(), ..Self::default() }
+        let clock = options.time.iter().map(|name| (name.clone(), Kind::Time));
+        Self { declared: dropped.chain(coded).chain(clock).collect(), ..Self::default() }
     }
 
     /// Adds a value to the open row.
@@ -123,6 +132,31 @@ impl Encoder {
     #[inline]
     pub(crate) fn push_cell(&mut self, key: Key<'_>, cell: Cell<'_>) {
         self.held.push(key, cell);
+    }
+
+    /// Gives the open row a time, in place of any in the clock's column.
+    pub fn push_time(&mut self, time: Time) {
+        self.held.time = Some(time);
+    }
+
+    /// The time of the open row.
+    #[doc(hidden)]
+    pub fn time(&mut self, schema: &Schema) -> Result<Option<Time>> {
+        let given = self.held.time;
+        self.held.locate(schema);
+        self.held.find_time(schema)?;
+        Ok(std::mem::replace(&mut self.held.time, given))
+    }
+
+    /// The time of the row that was last encoded.
+    pub fn last_time(&self) -> Option<Time> {
+        self.last_time
+    }
+
+    /// A hash of the open row's names and values, whatever their order.
+    #[doc(hidden)]
+    pub fn fingerprint(&self) -> u128 {
+        self.held.fingerprint()
     }
 
     /// Forgets the values of the open row.
@@ -160,6 +194,8 @@ impl Encoder {
         row.clear();
         self.held.locate(schema);
         let result = self.held.sort().and_then(|()| {
+            self.held.find_time(schema)?;
+            self.last_time = self.held.time;
             if schema.hash_bits.is_none() {
                 return self.held.look_up(schema, row);
             }
@@ -183,9 +219,11 @@ impl Encoder {
         row: &mut RowBuf,
     ) -> Result<()> {
         row.clear();
+        let time = self.held.time;
         self.clear();
+        (self.held.time, self.last_time) = (time, None);
         let (mark, mut lowest) = (schema.mark(), 0);
-        let is_plain = schema.columns.is_empty() && schema.hash_bits.is_none();
+        let is_plain = schema.columns.is_empty() && schema.hash_bits.is_none() && time.is_none();
         let mut push_plain = |(number, value): (u64, f64)| {
             if !(lowest..INDEX_BOUND).contains(&number) || value.is_infinite() {
                 return None;
@@ -215,11 +253,32 @@ impl Encoder {
         self.held.finish_row(label, schema, batch)
     }
 
+    /// The same for a row of a file that has a clock or a join.
+    pub(crate) fn finish_stamped_row(
+        &mut self,
+        schema: &mut Schema,
+        batch: &mut Batch,
+    ) -> Result<()> {
+        self.held.locate(schema);
+        let stamps = self.held.read_stamps(schema)?;
+        self.held.time = stamps.time;
+        if !stamps.is_label {
+            self.grow(schema, batch)?;
+        }
+        self.held.finish_row(Cell::Missing, schema, batch)?;
+        stamps.put_on_last_row(batch);
+        Ok(())
+    }
+
     /// Adds the features of the open row to `sink`.
     pub(crate) fn grow(&mut self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
         self.held.locate(schema);
         self.held.add_columns(&self.declared, schema)?;
         self.held.sort()?;
+        if let Some(format) = self.held.find_time(schema)? {
+            schema.date_format = Some(format);
+        }
+        self.last_time = self.held.time;
         if schema.hash_bits.is_none() {
             return self.held.grow(schema, sink);
         }

@@ -19,6 +19,7 @@ use crate::{Encoder, Schema};
 
 pub(super) struct Jsonl {
     encoder: Encoder,
+    is_stamped: bool,
     path: Vec<u8>,
 }
 
@@ -54,7 +55,8 @@ impl Jsonl {
         }
         let headings = surveys.into_iter().map(|(name, survey)| survey.into_heading(name));
         bind(headings.collect(), Shape::Open { first_row_width }, context)?;
-        Ok(Self { encoder: Encoder::awaiting(context.options), path: Vec::new() })
+        let is_stamped = context.schema.is_stamped();
+        Ok(Self { encoder: Encoder::awaiting(context.options), is_stamped, path: Vec::new() })
     }
 
     fn push_values(&mut self, record: &[u8]) -> serde_json::Result<()> {
@@ -78,6 +80,9 @@ impl Parser for Jsonl {
                 quote(record),
                 crate::error::printable(reason.as_bytes())
             )));
+        }
+        if self.is_stamped {
+            return self.encoder.finish_stamped_row(schema, batch);
         }
         self.encoder.finish_row(Cell::Missing, schema, batch)
     }

@@ -8,7 +8,7 @@ use crate::cell::Cell;
 use crate::error::{InputError, Result, list, quote};
 use crate::number::{self, MAX_INDEX_DIGITS};
 use crate::schema::{Key, Kind};
-use crate::{Encoder, Labels, Schema};
+use crate::{Encoder, Format, Labels, Schema};
 
 pub(super) struct Libsvm {
     pairs: Vec<(u64, f64)>,
@@ -20,6 +20,7 @@ pub(super) struct Libsvm {
 
 impl Libsvm {
     pub(super) fn new(context: &mut Context<'_>) -> Result<Self> {
+        context.refuse_times_and_joins(Format::Libsvm)?;
         let Context { options, schema, .. } = context;
         if options.label.is_some() {
             let message =

@@ -16,16 +16,10 @@ use std::sync::atomic::AtomicU64;
 
 use stream_core::Batch;
 
+use crate::Schema;
+use crate::context::Context;
 use crate::error::Result;
 use crate::source::{Content, Source};
-use crate::{ReadOptions, Schema};
-
-/// What deciding how to read an input needs and changes.
-pub(crate) struct Context<'a> {
-    pub(crate) options: &'a ReadOptions,
-    pub(crate) schema: &'a mut Schema,
-    pub(crate) warnings: &'a mut Vec<String>,
-}
 
 /// Why parsing stopped.
 pub(crate) enum Stop {

@@ -8,7 +8,7 @@ use crate::cell::Cell;
 use crate::error::{InputError, Result, quote, utf8};
 use crate::schema::{Key, Kind};
 use crate::sink::{Merger, Sink};
-use crate::{Encoder, Labels, Schema, number};
+use crate::{Encoder, Format, Labels, Schema, number};
 
 pub(super) struct Vw {
     merger: Merger,
@@ -31,6 +31,7 @@ struct Head<'a> {
 
 impl Vw {
     pub(super) fn new(context: &mut Context<'_>) -> Result<Self> {
+        context.refuse_times_and_joins(Format::Vw)?;
         let Context { options, schema, .. } = context;
         if options.label.is_some() || options.weight.is_some() || !options.categorical.is_empty() {
             return Err(InputError::new(

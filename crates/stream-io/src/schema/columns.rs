@@ -18,11 +18,30 @@ pub(crate) enum Kind {
     Id,
     Dropped,
     Date,
+    /// The clock.
+    Time,
+    LabelTime,
+    /// An id by which labels are joined to their rows.
+    JoinId,
+    /// A part of the clock's time, such as its weekday. No input has this column.
+    Calendar,
 }
 
 impl Kind {
     pub(crate) fn is_feature(self) -> bool {
         matches!(self, Self::Numeric | Self::Categorical | Self::Undecided)
+    }
+
+    /// The option that gives a column this kind, if only one column can have it.
+    pub(crate) fn sole_option(self) -> Option<&'static str> {
+        match self {
+            Self::Label => Some("--label"),
+            Self::Weight => Some("--weight"),
+            Self::Id | Self::JoinId => Some("--id"),
+            Self::Time => Some("--time"),
+            Self::LabelTime => Some("--label-time"),
+            _ => None,
+        }
     }
 }
 

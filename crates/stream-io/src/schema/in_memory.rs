@@ -1,12 +1,55 @@
 //! What a program with its rows in memory asks of a schema, to check them before it learns any.
 
+use stream_core::Label;
+
 use super::{Key, Kind, Schema};
-use crate::ReadOptions;
+use crate::cell::Cell;
+use crate::error::Result;
+use crate::{ReadOptions, Value};
 
 impl Schema {
     /// A schema with these labels and nothing else, on which to try out labels.
     pub fn labels_only(&self) -> Self {
         Self { labels: self.labels.clone(), ..Self::default() }
+    }
+
+    /// As [`label`](Self::label), with two rules for values that a program gives: true is the same
+    /// as 1, and a bool names a class as a prediction does, whatever the classes are called.
+    #[doc(hidden)]
+    #[inline]
+    pub fn label_in_memory(&mut self, value: Value<'_>) -> Result<Option<Label>> {
+        let bit = match value {
+            Value::Flag(flag) => flag,
+            Value::Number(number) if number == 0.0 || number == 1.0 => number == 1.0,
+            _ => return self.label(value),
+        };
+        let is_called =
+            |side, word| self.class_name(side).is_some_and(|name| name.eq_ignore_ascii_case(word));
+        if is_called(true, "false") {
+            return Ok(Some(!bit));
+        }
+        let is_flag = matches!(value, Value::Flag(_));
+        let names_a_class = is_flag && self.class_name(bit).is_some();
+        if names_a_class || is_called(true, "true") || is_called(false, "false") {
+            return Ok(Some(bit));
+        }
+        let side = self.label(Value::Number(f64::from(bit)))?;
+        Ok(if is_flag { Some(bit) } else { side })
+    }
+
+    /// The label that an option means by `text`, under the option `positive`.
+    #[doc(hidden)]
+    pub fn label_meant_by(&self, text: &str, positive: Option<&str>) -> Result<Option<Label>> {
+        let mut labels = self.labels.clone();
+        labels.start_input(positive)?;
+        labels.meant_by(text)
+    }
+
+    /// A row's weight, by the rules for a file's column of weights.
+    #[doc(hidden)]
+    #[inline]
+    pub fn weight(given: f64) -> Result<f64> {
+        Cell::Number(given).weight()
     }
 
     /// Whether there are columns of any kind. Arrays and LIBSVM files have only numbered features.
@@ -26,7 +69,7 @@ impl Schema {
         at.map_or_else(|| self.knows(name), |at| self.columns[at].kind == Kind::Numeric)
     }
 
-    /// The `positive`, `drop`, `categorical` and `hash_bits` that this schema stands for.
+    /// The `positive`, `drop`, `categorical`, `time`, `date_format` and `hash_bits` that this schema stands for.
     pub fn options(&self) -> ReadOptions {
         let names = |kind| self.columns.of_kind(kind).map(str::to_owned).collect();
         let positive = self.class_name(true).filter(|_| self.labels.one_against_rest);
@@ -34,6 +77,8 @@ impl Schema {
             positive: positive.map(str::to_owned),
             drop: names(Kind::Dropped),
             categorical: names(Kind::Categorical),
+            time: self.time_column().map(str::to_owned),
+            date_format: self.date_format.clone(),
             hash_bits: self.hash_bits,
             ..ReadOptions::default()
         }

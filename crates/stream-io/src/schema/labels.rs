@@ -90,6 +90,23 @@ impl LabelMap {
         Ok(())
     }
 
+    /// The label that a user means by `text`, which must not depend on the labels still to come.
+    pub(super) fn meant_by(&self, text: &str) -> Result<Option<Label>> {
+        let cell = Cell::Text(text.as_bytes());
+        if cell.is_missing() {
+            return Ok(None);
+        }
+        let class = Class::new(cell)?;
+        let known = self.classes.iter().position(|known| known.as_ref() == Some(&class));
+        let other = || if self.one_against_rest { Some(false) } else { class.usual_side() };
+        known.map(|side| side == 1).or_else(other).map(Some).ok_or_else(|| {
+            InputError::new(format!(
+                "{class} is not known as a yes or a no; give 0 or 1, or name the positive class \
+                 with --positive"
+            ))
+        })
+    }
+
     /// The label of a text that has been resolved before.
     #[inline]
     pub(crate) fn shortcut(&self, text: &[u8]) -> Option<Label> {

@@ -1,13 +1,16 @@
 //! What the features and labels of a stream mean.
 
+mod clock;
 mod columns;
 mod dictionary;
 mod in_memory;
 mod labels;
+mod mismatch;
 mod saved;
 
 use stream_core::{Batch, Label};
 
+pub(crate) use self::clock::Stamps;
 pub(crate) use self::columns::{Kind, rank_of_number};
 pub(crate) use self::dictionary::Key;
 use self::{columns::Columns, dictionary::Dictionary, labels::LabelMap};
@@ -29,6 +32,10 @@ pub struct Schema {
     pub(crate) labels: LabelMap,
     pub(crate) dictionary: Dictionary,
     pub(crate) hash_bits: Option<u8>,
+    /// How times are written, once it has been given or has shown.
+    pub(crate) date_format: Option<String>,
+    /// The position of the first calendar column.
+    calendar: Option<usize>,
     group_count: u32,
     /// The columns whose kind the open row has decided.
     just_decided: Vec<usize>,
@@ -42,6 +49,7 @@ pub(crate) struct Mark {
     features: usize,
     columns: usize,
     groups: u32,
+    had_date_format: bool,
 }
 
 impl Schema {
@@ -52,22 +60,36 @@ impl Schema {
 
     /// A feature's name: its column, `column=value` for a category, or its index in the file.
     pub fn feature_name(&self, index: u32) -> String {
-        if index as usize >= self.feature_count() {
-            return format!("feature {index}");
+        match self.feature_origin(index) {
+            (column, Some(category)) => format!("{column}={category}"),
+            (name, None) => name,
         }
+    }
+
+    /// The parts of a feature's name: its column, and its value if it is a category.
+    #[doc(hidden)]
+    pub fn feature_origin(&self, index: u32) -> (String, Option<String>) {
+        if index as usize >= self.feature_count() {
+            return (format!("feature {index}"), None);
+        }
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         match self.dictionary.key(index) {
-            Key::Number(bucket) if self.hash_bits.is_some() => format!("bucket {bucket}"),
-            Key::Number(number) => number.to_string(),
-            Key::Name(name) => String::from_utf8_lossy(name).into_owned(),
+            Key::Number(bucket) if self.hash_bits.is_some() => (format!("bucket {bucket}"), None),
+            Key::Number(number) => (number.to_string(), None),
+            Key::Name(name) => (text(name), None),
             Key::Category(at, value) => {
-                format!("{}={}", self.columns[at as usize].name, String::from_utf8_lossy(value))
+                (self.columns[at as usize].name.to_string(), Some(text(value)))
             }
         }
     }
 
     /// The name of every column of a table, whether it is used or not.
     pub fn column_names(&self) -> impl Iterator<Item = &str> {
-        self.columns.iter().map(|column| &*column.name)
+        self.input_columns().map(|column| &*column.name)
+    }
+
+    pub(crate) fn input_columns(&self) -> impl Iterator<Item = &columns::Column> {
+        self.columns.iter().filter(|column| column.kind != Kind::Calendar)
     }
 
     /// The columns whose values are categories.
@@ -82,7 +104,7 @@ impl Schema {
 
     /// The column whose values identify rows, if there is one.
     pub fn id_column(&self) -> Option<&str> {
-        self.columns.of_kind(Kind::Id).next()
+        self.columns.of_kind(Kind::Id).chain(self.columns.of_kind(Kind::JoinId)).next()
     }
 
     /// The value that stands for `label`, as it was first spelled, if it has been seen.
@@ -113,6 +135,10 @@ impl Schema {
             ("columns empty so far", names(Kind::Undecided)),
             ("row weights", names(Kind::Weight)),
             ("row identifiers", names(Kind::Id)),
+            ("labels joined by", names(Kind::JoinId)),
+            ("clock", names(Kind::Time)),
+            ("label times", names(Kind::LabelTime)),
+            ("date format", self.date_format.as_deref().map(quote)),
             ("left out", names(Kind::Dropped)),
             ("left out as dates or times", names(Kind::Date)),
             ("hash bits", self.hash_bits.map(|bits| bits.to_string())),
@@ -139,6 +165,7 @@ impl Schema {
             self.hash_bits = Some(bits);
         }
         self.dictionary.set_limit(options.max_features);
+        self.start_clock(options)?;
         self.labels.start_input(options.positive.as_deref())
     }
 
@@ -184,7 +211,7 @@ impl Schema {
                 Kind::Weight => {
                     weight = cell(place).weight().map_err(|e| e.in_column(&column.name))?
                 }
-                Kind::Id => id = Some(cell(place).text()),
+                Kind::Id | Kind::JoinId => id = Some(cell(place).text()),
                 _ => {}
             }
         }
@@ -209,6 +236,7 @@ impl Schema {
             features: self.dictionary.len(),
             columns: self.columns.len(),
             groups: self.group_count,
+            had_date_format: self.date_format.is_some(),
         }
     }
 
@@ -221,6 +249,8 @@ impl Schema {
             self.columns[at].group.take_if(|group| *group >= mark.groups);
         }
         self.columns.truncate(mark.columns);
+        self.calendar.take_if(|first| *first >= mark.columns);
+        self.date_format.take_if(|_| !mark.had_date_format);
         self.dictionary.truncate(mark.features);
         self.group_count = mark.groups;
     }
@@ -270,17 +300,23 @@ impl Schema {
             }
             Kind::Categorical => {
                 if let Some(value) = cell.category() {
-                    let index = self.intern(Key::Category(at as u32, &value))?;
-                    let group = *self.columns[at].group.get_or_insert_with(|| {
-                        self.just_numbered.push(at);
-                        self.group_count += 1;
-                        self.group_count - 1
-                    });
-                    sink.category(index, group);
+                    self.encode_category(at, &value, sink)?;
                 }
             }
             _ => {}
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn encode_category(&mut self, at: usize, value: &[u8], sink: &mut impl Sink) -> Result<()> {
+        let index = self.intern(Key::Category(at as u32, value))?;
+        let group = *self.columns[at].group.get_or_insert_with(|| {
+            self.just_numbered.push(at);
+            self.group_count += 1;
+            self.group_count - 1
+        });
+        sink.category(index, group);
         Ok(())
     }
 
@@ -328,6 +364,7 @@ pub(crate) fn kind_shown_by(cell: Cell<'_>) -> Kind {
     match cell {
         _ if cell.is_missing() => Kind::Undecided,
         Cell::Number(_) => Kind::Numeric,
+        Cell::Time(_) => Kind::Date,
         Cell::Written(..) if let Some(value) = cell.as_number() => {
             if value.is_nan() {
                 Kind::Undecided

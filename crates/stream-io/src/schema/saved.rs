@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::clock::CALENDAR_PARTS;
 use super::labels::Class;
 use super::{HASH_BITS, Key, Kind, Schema};
 use crate::cell::Cell;
@@ -30,7 +31,10 @@ struct SavedColumn {
     group: Option<u32>,
 }
 
-const KINDS: [Kind; 8] = [
+/// In place of a kind, marks a last entry that is no column: its name is the date format.
+const DATE_FORMAT: u8 = u8::MAX;
+
+const KINDS: [Kind; 12] = [
     Kind::Numeric,
     Kind::Categorical,
     Kind::Undecided,
@@ -39,6 +43,10 @@ const KINDS: [Kind; 8] = [
     Kind::Id,
     Kind::Dropped,
     Kind::Date,
+    Kind::Time,
+    Kind::LabelTime,
+    Kind::JoinId,
+    Kind::Calendar,
 ];
 
 impl Saved {
@@ -48,8 +56,10 @@ impl Saved {
             kind: KINDS.iter().position(|&kind| kind == column.kind).expect("listed") as u8,
             group: column.group,
         });
+        let format = schema.date_format.clone();
+        let format = format.map(|name| SavedColumn { name, kind: DATE_FORMAT, group: None });
         let mut saved = Self {
-            columns: columns.collect(),
+            columns: columns.chain(format).collect(),
             negative: schema.class_name(false).map(str::to_owned),
             positive: schema.class_name(true).map(str::to_owned),
             one_against_rest: schema.labels.one_against_rest,
@@ -75,8 +85,10 @@ impl Saved {
     }
 
     /// The schema, unless any part contradicts another.
-    fn check(self) -> Option<Schema> {
-        let mut schema = Schema { hash_bits: self.hash_bits, ..Schema::default() };
+    fn check(mut self) -> Option<Schema> {
+        let date_format =
+            self.columns.pop_if(|last| last.kind == DATE_FORMAT).map(|last| last.name);
+        let mut schema = Schema { hash_bits: self.hash_bits, date_format, ..Schema::default() };
         self.restore_columns(&mut schema)?;
         self.restore_features(&mut schema)?;
         let class = |text: &String| Class::new(Cell::Text(text.as_bytes())).ok();
@@ -95,6 +107,10 @@ impl Saved {
             }
             let at = schema.columns.add(name, *KINDS.get(usize::from(*kind))?);
             schema.columns[at].group = *group;
+        }
+        schema.calendar = schema.columns.iter().position(|column| column.kind == Kind::Calendar);
+        if schema.calendar.is_some_and(|first| first + CALENDAR_PARTS.len() > self.columns.len()) {
+            return None;
         }
         let mut groups: Vec<u32> = self.columns.iter().filter_map(|column| column.group).collect();
         groups.sort_unstable();

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use stream_core::suggest;
+use stream_core::{Arrival, suggest};
 
+use crate::context::Context;
 use crate::error::{InputError, Result, list, printable, quote};
-use crate::formats::Context;
 use crate::schema::{Key, Kind};
 use crate::{Labels, Schema};
 
@@ -21,6 +21,8 @@ pub(crate) struct Heading {
     pub(crate) kind: Kind,
     /// What to warn of if the column becomes a feature.
     pub(crate) doubt: Option<String>,
+    /// Whether its dates have the day or the month first, if they show it.
+    pub(crate) date_order: Option<&'static str>,
 }
 
 impl Heading {
@@ -28,7 +30,7 @@ impl Heading {
     pub(crate) fn declared(name: String, kind: Kind) -> Self {
         let doubt =
             (kind.is_feature() && name.eq_ignore_ascii_case("id")).then(|| ID_DOUBT.to_owned());
-        Self { name, kind, doubt }
+        Self { name, kind, doubt, date_order: None }
     }
 }
 
@@ -49,9 +51,11 @@ pub(crate) fn bind(
     rename_repeats(&mut headings, context.warnings);
     let is_trained = context.schema.feature_count() > 0 || !context.schema.columns.is_empty();
     let has_columns = context.schema.columns.iter().any(|column| column.kind.is_feature());
+    let joins = context.options.join || context.schema.arrival() == Arrival::ById;
+    context.schema.replace_kind(Kind::JoinId, Kind::Id);
     let mut declared = declared_kinds(&headings, shape, context)?;
     if context.options.labels != Labels::None {
-        choose_label(&headings, &mut declared, shape, is_trained, context)?;
+        choose_label(&headings, &mut declared, shape, (is_trained, joins), context)?;
     }
     if !context.options.only.is_empty() && headings.len() > 1 {
         let kept: Vec<_> = context.options.only.iter().map(|name| find(&headings, name)).collect();
@@ -60,16 +64,16 @@ pub(crate) fn bind(
         }
     }
     if is_trained {
-        check_match(&headings, shape, context)?;
+        check_match(&headings, shape, joins, context)?;
     }
     let Context { schema, warnings, .. } = context;
     let (mut positions, mut unknown, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
-    for (Heading { name, kind, doubt }, declared) in headings.iter().zip(declared) {
+    for (Heading { name, kind, doubt, date_order }, declared) in headings.iter().zip(declared) {
         let key = Key::named(name.as_bytes());
         if let Some(kind) = declared {
             schema.declare(name, kind)?;
         } else if schema.columns.position(name.as_bytes()).is_none() {
-            if is_feature_of(schema, name) {
+            if schema.has_feature(name) {
                 schema.columns.add(name, Kind::Numeric);
             } else if has_columns && shape == Shape::Fixed && matches!(key, Key::Name(_)) {
                 unknown.extend(kind.is_feature().then_some(&**name));
@@ -78,11 +82,21 @@ pub(crate) fn bind(
                 doubts.extend(doubt.iter().map(|doubt| format!("column {} {doubt}", quote(name))));
             }
         }
-        positions.push(schema.columns.position(name.as_bytes()));
+        let position = schema.columns.position(name.as_bytes());
+        let kind = position.map(|at| schema.columns[at].kind);
+        if matches!(kind, Some(Kind::Time | Kind::LabelTime)) && schema.date_format.is_none() {
+            schema.date_format = date_order.map(str::to_owned);
+        }
+        positions.push(position);
     }
-    if !unknown.is_empty() {
-        warnings.push(format!("left out, as the model was trained without: {}", list(unknown)));
+    if joins {
+        schema.replace_kind(Kind::Id, Kind::JoinId);
+        if schema.id_column().is_none() {
+            let message = "--join needs ids to match labels to rows; name their column with --id";
+            return Err(InputError::new(message));
+        }
     }
+    warnings.extend(Schema::warning_of_untrained(unknown));
     warnings.extend(doubts.into_iter().take(10));
     Ok(positions)
 }
@@ -113,13 +127,6 @@ fn choices(headings: &[Heading], name: &str) -> String {
     suggest(name, names.iter().map(String::as_str))
 }
 
-fn is_feature_of(schema: &Schema, name: &str) -> bool {
-    match schema.columns.position(name.as_bytes()) {
-        Some(at) => schema.columns[at].kind.is_feature(),
-        None => schema.hash_bits.is_none() && schema.find(Key::named(name.as_bytes())).is_some(),
-    }
-}
-
 /// The kind that the options give each heading.
 fn declared_kinds(
     headings: &[Heading],
@@ -129,25 +136,28 @@ fn declared_kinds(
     let mut kinds = vec![None; headings.len()];
     for (name, kind) in context.options.declared_columns() {
         let is_known = context.schema.columns.position(name.as_bytes()).is_some();
-        if matches!(kind, Kind::Label | Kind::Weight | Kind::Id) {
+        if kind.sole_option().is_some() {
             // The option takes the place of the column that the model remembers.
-            for column in context.schema.columns.iter_mut().filter(|column| column.kind == kind) {
-                column.kind = Kind::Dropped;
-            }
+            context.schema.replace_kind(kind, Kind::Dropped);
         }
         let absence = || format!("there is no column {}", quote(name));
         match find(headings, name) {
             Some(at) => {
-                if matches!(kinds[at].replace(kind), Some(Kind::Weight | Kind::Id)) {
-                    let message = "it can be only one of --label, --weight and --id";
+                let earlier = kinds[at].replace(kind).and_then(Kind::sole_option);
+                if let Some((one, other)) = earlier.zip(kind.sole_option()) {
+                    let message = format!("it can be only one of {other} and {one}");
                     return Err(InputError::new(message).in_column(name));
                 }
             }
-            None if kind == Kind::Label && context.options.labels != Labels::Required => {}
+            None if matches!(kind, Kind::Label | Kind::LabelTime)
+                && context.options.labels != Labels::Required => {}
             None if kind == Kind::Dropped && is_known => context.schema.declare(name, kind)?,
             None if shape != Shape::Fixed => {
                 let choices = choices(headings, name);
-                context.warnings.push(format!("{} in the first rows; {choices}", absence()));
+                // Events begin with rows, and their labels may be a long way off.
+                if !(kind == Kind::Label && context.options.join) {
+                    context.warnings.push(format!("{} in the first rows; {choices}", absence()));
+                }
                 if !matches!(kind, Kind::Categorical) {
                     context.schema.declare(name, kind)?;
                 }
@@ -164,7 +174,7 @@ fn choose_label(
     headings: &[Heading],
     declared: &mut [Option<Kind>],
     shape: Shape,
-    is_trained: bool,
+    (is_trained, joins): (bool, bool),
     context: &mut Context<'_>,
 ) -> Result<()> {
     let Context { options, schema, warnings } = context;
@@ -181,18 +191,27 @@ fn choose_label(
             if shape == Shape::Fixed {
                 return Err(InputError::new(message));
             }
-            warnings.push(message);
+            warnings.extend((!joins).then_some(message));
         }
         return Ok(());
     }
     let mut free = (0..headings.len()).filter(|&at| {
         matches!(declared[at], None | Some(Kind::Categorical))
             && !matches!(headings[at].kind, Kind::Dropped | Kind::Date)
-            && !is_feature_of(schema, &headings[at].name)
+            && !schema.has_feature(&headings[at].name)
+            && (schema.columns.position(headings[at].name.as_bytes()))
+                .is_none_or(|known| schema.columns[known].kind.sole_option().is_none())
     });
     let named = LABEL_NAMES
         .iter()
         .find_map(|name| free.clone().find(|&at| headings[at].name.eq_ignore_ascii_case(name)));
+    if joins && named.is_none() && shape != Shape::Fixed {
+        warnings.push(format!(
+            "no label is among the first rows; its key is taken to be {}, unless --label names another",
+            quote(LABEL_NAMES[0])
+        ));
+        return schema.declare(LABEL_NAMES[0], Kind::Label);
+    }
     let last = free.rfind(|&at| match shape {
         Shape::Fixed => true,
         Shape::Open { first_row_width } => at < first_row_width,
@@ -208,31 +227,20 @@ fn choose_label(
 }
 
 /// Refuses an input that lacks what the model was trained on.
-fn check_match(headings: &[Heading], shape: Shape, context: &mut Context<'_>) -> Result<()> {
+fn check_match(
+    headings: &[Heading],
+    shape: Shape,
+    joins: bool,
+    context: &mut Context<'_>,
+) -> Result<()> {
     let Context { options, schema, warnings } = context;
-    let present: HashSet<&str> = headings.iter().map(|heading| &*heading.name).collect();
-    let is_needed = |kind: Kind| {
-        kind.is_feature() || (kind == Kind::Weight && options.labels == Labels::Required)
+    let names: Vec<&str> = headings.iter().map(|heading| &*heading.name).collect();
+    let is_needed = |kind| match kind {
+        Kind::Weight | Kind::LabelTime => options.labels == Labels::Required,
+        Kind::Id => joins,
+        kind => kind == Kind::Time,
     };
-    let needed = schema.columns.iter().filter(|column| is_needed(column.kind));
-    let missing = list(needed.map(|column| &*column.name).filter(|name| !present.contains(name)));
-    let shares_none = schema.hash_bits.is_none()
-        && schema.feature_count() > 0
-        && !present.iter().any(|name| is_feature_of(schema, name));
-    let found = list(headings.iter().map(|heading| &*heading.name));
-    let fault = if !missing.is_empty() {
-        format!(
-            "the model was trained with columns that are missing here: {missing}. The columns here \
-             are {found}; add or rename them, or go on without them with --drop"
-        )
-    } else if shares_none {
-        let example = quote(schema.feature_name(0));
-        format!(
-            "the model knows none of the columns {found}; its features have names like {example}"
-        )
-    } else {
-        return Ok(());
-    };
+    let Some(fault) = schema.mismatch(&names, is_needed) else { return Ok(()) };
     match shape {
         Shape::Fixed => return Err(InputError::new(fault)),
         Shape::Open { .. } => warnings.push(format!("in the first rows, {fault}")),

@@ -11,10 +11,10 @@ pub(crate) use self::quick::QuickRows;
 pub(crate) use self::survey::Survey;
 use crate::Schema;
 use crate::cell::Cell;
+use crate::context::Context;
 use crate::error::Result;
-use crate::formats::Context;
-use crate::schema::Kind;
-use crate::sink::Merger;
+use crate::schema::{Kind, Stamps};
+use crate::sink::{Merger, Sink};
 
 /// Turns the cells of an input's columns into rows.
 pub(crate) struct Table {
@@ -22,6 +22,7 @@ pub(crate) struct Table {
     pub(crate) positions: Vec<Option<usize>>,
     /// The columns that are used, in the order of a row.
     pub(crate) used: Vec<Link>,
+    is_stamped: bool,
     merger: Merger,
 }
 
@@ -42,7 +43,12 @@ impl Table {
             .filter(|link| !matches!(columns[link.schema].kind, Kind::Dropped | Kind::Date))
             .collect();
         used.sort_by_key(|link| columns[link.schema].rank);
-        Ok(Self { positions, used, merger: Merger::default() })
+        Ok(Self {
+            positions,
+            used,
+            is_stamped: context.schema.is_stamped(),
+            merger: Merger::default(),
+        })
     }
 
     /// Adds the row whose cell in each of the input's columns is `cell(column)`. A sparse row
@@ -57,15 +63,35 @@ impl Table {
         batch: &mut Batch,
     ) -> Result<()> {
         let links = only.unwrap_or(&self.used);
-        let mut cells = links.iter().map(|link| (link.schema, cell(link.input)));
+        let positions = links.iter().map(|link| (link.schema, link.input));
+        let mut stamps = Stamps::default();
+        if self.is_stamped {
+            stamps = schema.read_stamps(positions.clone(), &cell)?;
+        }
         if schema.hash_bits.is_none() {
-            cells.try_for_each(|(at, cell)| schema.encode(at, cell, batch))?;
+            encode(links, &cell, stamps, schema, batch)?;
         } else {
             self.merger.clear();
-            cells.try_for_each(|(at, cell)| schema.encode(at, cell, &mut self.merger))?;
+            encode(links, &cell, stamps, schema, &mut self.merger)?;
             self.merger.pour_into(batch);
         }
-        let positions = links.iter().map(|link| (link.schema, link.input));
-        schema.finish_row((Cell::Missing, weight), positions, cell, batch)
+        schema.finish_row((Cell::Missing, weight), positions, cell, batch)?;
+        stamps.put_on_last_row(batch);
+        Ok(())
     }
+}
+
+#[inline]
+fn encode<'a>(
+    links: &[Link],
+    cell: impl Fn(usize) -> Cell<'a>,
+    stamps: Stamps,
+    schema: &mut Schema,
+    sink: &mut impl Sink,
+) -> Result<()> {
+    if stamps.is_label {
+        return Ok(());
+    }
+    links.iter().try_for_each(|link| schema.encode(link.schema, cell(link.input), sink))?;
+    stamps.time.map_or(Ok(()), |time| schema.encode_calendar(time, sink))
 }

@@ -60,7 +60,7 @@ impl QuickRows {
         decimal_mark: u8,
     ) -> Option<Self> {
         let kinds = table.used.iter().map(|link| (link.input, schema.columns[link.schema].kind));
-        let suits = kinds.clone().all(|(_, kind)| !matches!(kind, Kind::Weight | Kind::Id))
+        let suits = kinds.clone().all(|(_, kind)| kind.is_feature() || kind == Kind::Label)
             && kinds.filter(|(_, kind)| kind.is_feature()).is_sorted_by_key(|(input, _)| input)
             && schema.hash_bits.is_none()
             && delimiter != decimal_mark;

@@ -10,6 +10,7 @@ use crate::cell::Cell;
 use crate::date::is_date;
 use crate::error::quote;
 use crate::schema::Kind;
+use crate::time_cell::order_shown_by;
 
 #[derive(Clone, Default)]
 pub(crate) struct Survey {
@@ -18,6 +19,7 @@ pub(crate) struct Survey {
     /// The texts without their letter case and closing punctuation.
     plain_texts: Tally,
     dates: usize,
+    date_order: Option<&'static str>,
     first_text: Option<String>,
     last_number: Option<f64>,
     /// How many numbers were one more than the number before.
@@ -62,9 +64,18 @@ impl Survey {
                 self.plain_texts.add(FixedState::default().hash_one(plain));
                 // A column that is mostly other text need not be searched any further.
                 if self.texts.count <= 2 * self.dates + 8 {
-                    self.dates += usize::from(is_date(&text));
+                    self.note_any_date(&text);
                 }
                 self.first_text.get_or_insert_with(|| quote(text));
+            }
+        }
+    }
+
+    fn note_any_date(&mut self, text: &[u8]) {
+        if is_date(text) {
+            self.dates += 1;
+            if self.date_order.is_none() {
+                self.date_order = str::from_utf8(text).ok().and_then(order_shown_by);
             }
         }
     }
@@ -105,7 +116,7 @@ impl Survey {
         } else {
             None
         };
-        Heading { name, kind: self.kind(), doubt }
+        Heading { name, kind: self.kind(), doubt, date_order: self.date_order }
     }
 
     fn looks_like_id(&self, name: &str) -> bool {

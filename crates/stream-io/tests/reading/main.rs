@@ -10,6 +10,7 @@ mod pipes;
 mod properties;
 mod samples;
 mod sparse;
+mod times;
 
 use std::fmt::Write;
 use std::io::Cursor;

@@ -145,10 +145,12 @@ impl Csv {
         let kind = |at: usize| schema.columns[at].kind;
         let mut links = self.table.used.iter();
         WORDS.iter().any(|word| first.eq_ignore_ascii_case(word))
-            && (matches!(self.table.positions[0].map(kind), Some(Kind::Numeric | Kind::Date))
-                || links.any(|link| {
-                    kind(link.schema) == Kind::Label && trim(self.cells.get(link.input)).is_empty()
-                }))
+            && (matches!(
+                self.table.positions[0].map(kind),
+                Some(Kind::Numeric | Kind::Date | Kind::Time)
+            ) || links.any(|link| {
+                kind(link.schema) == Kind::Label && trim(self.cells.get(link.input)).is_empty()
+            }))
     }
 
     fn wrong_width(&self, record: &[u8]) -> InputError {
@@ -188,9 +190,10 @@ fn header_names(header: &Record, body: &[&Record], width: usize) -> Result<Vec<S
 
 /// Names for a table without a header. A later piece of the model's own table takes its names.
 fn positional_names(body: &[&Record], width: usize, context: &mut Context<'_>) -> Vec<String> {
-    let columns = &context.schema.columns;
-    let may_lack_label = context.options.labels == Labels::Optional && width + 1 == columns.len();
-    let known: Vec<String> = (columns.iter())
+    let columns = || context.schema.input_columns();
+    let may_lack_label =
+        context.options.labels == Labels::Optional && width + 1 == columns().count();
+    let known: Vec<String> = columns()
         .filter(|column| !(may_lack_label && column.kind == Kind::Label))
         .map(|column| column.name.clone())
         .collect();
@@ -214,11 +217,7 @@ fn survey(names: Vec<String>, body: &[&Record]) -> Vec<Heading> {
             name => name == "Unnamed: 0",
         };
         let name = if name.is_empty() { format!("unnamed {position}") } else { name };
-        if is_filler {
-            Heading { name, kind: Kind::Dropped, doubt: None }
-        } else {
-            survey.into_heading(name)
-        }
+        if is_filler { Heading::declared(name, Kind::Dropped) } else { survey.into_heading(name) }
     };
     names.into_iter().enumerate().map(heading).collect()
 }

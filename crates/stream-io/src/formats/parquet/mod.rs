@@ -15,7 +15,7 @@ use polars_buffer::Buffer;
 use polars_parquet::read::{FileMetadata, infer_schema, read_metadata};
 use stream_core::Batch;
 
-use self::values::{Plan, Values};
+use self::values::{Plan, Ticks, Values};
 use super::{Context, Opened, Rows, Stop, is_full};
 use crate::error::{InputError, Result, printable};
 use crate::schema::Kind;
@@ -100,6 +100,8 @@ fn guarded<T>(step: impl FnOnce() -> Result<T, String>) -> Result<T> {
 struct Parquet {
     slices: Slices,
     table: Table,
+    /// For each column that is read as times, how they are stored.
+    ticks: Vec<Option<Ticks>>,
     /// The next row of the slice.
     next: usize,
     rows_read: u64,
@@ -130,7 +132,12 @@ pub(super) fn open(
     let table = Table::new(headings, context)?;
 
     let mut wanted = vec![None; fields.len()];
+    let mut ticks = vec![None; fields.len()];
     for link in &table.used {
+        if matches!(context.schema.columns[link.schema].kind, Kind::Time | Kind::LabelTime) {
+            let plan = slices.plans[link.input].as_ref();
+            ticks[link.input] = plan.and_then(|plan| Ticks::of(plan.field.dtype()));
+        }
         wanted[link.input] = Some(slices.plans[link.input].take().ok_or_else(|| {
             let message = "it does not hold one number or text a row; split it into columns that \
                            do, or leave it out with --drop";
@@ -138,7 +145,7 @@ pub(super) fn open(
         })?);
     }
     slices.plans = wanted;
-    let rows = Box::new(Parquet { slices, table, next: 0, rows_read: 0, progress });
+    let rows = Box::new(Parquet { slices, table, ticks, next: 0, rows_read: 0, progress });
     Ok(Opened { rows, format: Format::Parquet.to_string(), total })
 }
 
@@ -162,7 +169,10 @@ impl Rows for Parquet {
             let (row, mark) = (self.next, schema.mark());
             self.next += 1;
             self.rows_read += 1;
-            let cell = |at: usize| self.slices.values[at].get(row);
+            let cell = |at: usize| {
+                let cell = self.slices.values[at].get(row);
+                self.ticks[at].map_or(cell, |ticks| ticks.time_in(cell))
+            };
             if let Err(error) = self.table.row(None, cell, 1.0, schema, batch) {
                 batch.discard_row();
                 schema.roll_back(mark);

@@ -4,12 +4,13 @@ use std::io::Cursor;
 use std::ops::Range;
 
 use polars_arrow::array::{Array, BinaryViewArray, BooleanArray, PrimitiveArray};
-use polars_arrow::datatypes::{ArrowDataType, Field};
+use polars_arrow::datatypes::{ArrowDataType, Field, TimeUnit};
 use polars_arrow::types::NativeType;
 use polars_buffer::Buffer;
 use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, Filter, PageReader, column_iter_to_arrays,
 };
+use stream_core::Time;
 
 use crate::cell::{Cell, HeldCell};
 use crate::schema::Kind;
@@ -49,6 +50,41 @@ impl Plan {
             _ => return None,
         };
         Some(Self { field: Field::new(field.name.clone(), dtype, field.is_nullable), kind })
+    }
+}
+
+/// How the whole numbers of a date or timestamp column stand for times.
+#[derive(Clone, Copy)]
+pub(super) struct Ticks {
+    nanoseconds: i128,
+    /// A column with a time zone holds moments in UTC.
+    is_utc: bool,
+}
+
+impl Ticks {
+    pub(super) fn of(dtype: &ArrowDataType) -> Option<Self> {
+        let nanoseconds = match dtype {
+            ArrowDataType::Date32 => 86_400_000_000_000,
+            ArrowDataType::Timestamp(TimeUnit::Second, _) => 1_000_000_000,
+            ArrowDataType::Date64 | ArrowDataType::Timestamp(TimeUnit::Millisecond, _) => 1_000_000,
+            ArrowDataType::Timestamp(TimeUnit::Microsecond, _) => 1000,
+            ArrowDataType::Timestamp(TimeUnit::Nanosecond, _) => 1,
+            _ => return None,
+        };
+        Some(Self { nanoseconds, is_utc: matches!(dtype, ArrowDataType::Timestamp(_, Some(_))) })
+    }
+
+    pub(super) fn time_in(self, cell: Cell<'_>) -> Cell<'_> {
+        let ticks: Option<i128> = match cell {
+            Cell::Missing => return cell,
+            Cell::Number(ticks) => Some(ticks as i128),
+            _ => str::from_utf8(&cell.text()).ok().and_then(|digits| digits.parse().ok()),
+        };
+        let micros =
+            ticks.and_then(|n| i64::try_from((n * self.nanoseconds).div_euclid(1000)).ok());
+        let time = micros.and_then(Time::from_unix_micros);
+        let time = time.and_then(|time| if self.is_utc { time.with_offset(0) } else { Some(time) });
+        time.map_or(Cell::Text(b"a date beyond the year 9999"), Cell::Time)
     }
 }
 

@@ -1,0 +1,30 @@
+//! What deciding how to read an input needs and changes.
+
+use stream_core::Arrival;
+
+use crate::error::{InputError, Result};
+use crate::{Format, ReadOptions, Schema};
+
+pub(crate) struct Context<'a> {
+    pub(crate) options: &'a ReadOptions,
+    pub(crate) schema: &'a mut Schema,
+    pub(crate) warnings: &'a mut Vec<String>,
+}
+
+impl Context<'_> {
+    /// Refuses what only a format with named columns can do.
+    pub(crate) fn refuse_times_and_joins(&self, format: Format) -> Result<()> {
+        let remedy = "convert it to CSV, JSON Lines or Parquet";
+        if self.options.time.is_some() || self.options.label_time.is_some() || self.options.join {
+            return Err(InputError::new(format!(
+                "{format} has no columns for --time, --label-time or --join; {remedy}"
+            )));
+        }
+        if self.schema.time_column().is_some() || self.schema.arrival() != Arrival::AfterDelay {
+            return Err(InputError::new(format!(
+                "{format} has no columns for the times or ids that the model goes by; {remedy}"
+            )));
+        }
+        Ok(())
+    }
+}

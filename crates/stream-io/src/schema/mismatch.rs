@@ -1,0 +1,51 @@
+//! Whether a table, in a file or in memory, has the columns that a model was trained on.
+
+use std::collections::HashSet;
+
+use super::{Key, Kind, Schema};
+use crate::error::{list, quote};
+
+impl Schema {
+    pub(crate) fn has_feature(&self, name: &str) -> bool {
+        match self.columns.position(name.as_bytes()) {
+            Some(at) => self.columns[at].kind.is_feature(),
+            None => self.hash_bits.is_none() && self.find(Key::named(name.as_bytes())).is_some(),
+        }
+    }
+
+    /// What is wrong with a table of these columns, which must have the features and every column
+    /// of a kind that `is_needed`.
+    pub(crate) fn mismatch(
+        &self,
+        names: &[&str],
+        is_needed: impl Fn(Kind) -> bool,
+    ) -> Option<String> {
+        let present: HashSet<&str> = names.iter().copied().collect();
+        let needed = self.columns.iter().filter(|c| c.kind.is_feature() || is_needed(c.kind));
+        let missing =
+            list(needed.map(|column| &*column.name).filter(|name| !present.contains(name)));
+        let found = list(names.iter().copied());
+        if !missing.is_empty() {
+            return Some(format!(
+                "the model was trained with columns that are missing here: {missing}. The columns \
+                 here are {found}; add or rename them, or go on without them with --drop"
+            ));
+        }
+        let shares_none = self.hash_bits.is_none()
+            && self.feature_count() > 0
+            && !names.iter().any(|name| self.has_feature(name));
+        shares_none.then(|| {
+            let example = quote(self.feature_name(0));
+            format!(
+                "the model knows none of the columns {found}; its features have names like {example}"
+            )
+        })
+    }
+
+    pub(crate) fn warning_of_untrained<'a>(
+        names: impl IntoIterator<Item = &'a str>,
+    ) -> Option<String> {
+        let names = list(names);
+        (!names.is_empty()).then(|| format!("left out, as the model was trained without: {names}"))
+    }
+}

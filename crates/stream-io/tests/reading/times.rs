@@ -1,0 +1,47 @@
+//! The clock's column.
+
+use crate::{options, read_with, resume};
+
+const CLOCK: &str = r#""time": "at""#;
+
+#[test]
+fn every_format_gives_the_same_calendar() {
+    let files = [
+        ("t.csv", "at,x,y\n2024-03-13 21:05,2,1\n2024-03-16,3,0\n"),
+        ("t.csv", "x;at;y\n2;13.03.2024 21:05;1\n3;16.03.2024 00:00;0\n"),
+        ("t.jsonl", "{\"at\":1710363900,\"x\":2,\"y\":1}\n{\"x\":3,\"at\":1710547200,\"y\":0}\n"),
+        (
+            "t.arff",
+            "@relation t\n@attribute at date\n@attribute x numeric\n@attribute y {0,1}\n@data\n2024-03-13T21:05:00-05:00,2,1\n2024-03-16T00:00:00,3,0\n",
+        ),
+    ];
+    for (name, text) in files {
+        read_with(name, text, CLOCK)
+            .has_rows(&["+ x:2 at:hour=21 at:weekday=Wed", "- x:3 at:weekday=Sat"]);
+    }
+}
+
+#[test]
+fn the_order_of_day_and_month_is_found_or_asked_for_and_then_kept() {
+    let unclear = "at,x,y\n01/03/2024,1,1\n";
+    read_with("t.csv", unclear, CLOCK).fails_with(&["--date-format day-first"]);
+    let first = read_with("t.csv", format!("{unclear}13/03/2024,1,0\n"), CLOCK);
+    first.has_rows(&["+ x:1 at:weekday=Fri", "- x:1 at:weekday=Wed"]);
+    resume("t.csv", unclear, &options(""), first.saved()).has_rows(&["+ x:1 at:weekday=Fri"]);
+    resume("t.csv", "x,y\n1,1\n", &options(""), first.saved()).fails_with(&["missing here: at"]);
+}
+
+#[test]
+fn the_other_cells_of_a_label_are_not_read() {
+    let join = r#""time": "at", "join": true, "id": "id""#;
+    read_with("t.csv", "id,at,town,y\na,2024-03-13,Ayr,\na,,Bath,1\n", join)
+        .has_rows(&["? town=Ayr at:weekday=Wed", "+"]);
+    read_with("t.csv", "id,at,town,y\n,2024-03-13,Ayr,\n", join)
+        .fails_with(&["line 2", "needs one"]);
+}
+
+#[test]
+fn a_format_without_columns_has_no_clock() {
+    read_with("t.svm", "1 1:2\n", CLOCK).fails_with(&["convert it to CSV"]);
+    read_with("t.vw", "1 | a\n", CLOCK).fails_with(&["convert it to CSV"]);
+}
