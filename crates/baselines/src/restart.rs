@@ -2,7 +2,7 @@
 
 use stream_core::{
     Detector, Domain, Example, Gauge, Learner, LearnerEntry, Outcome, Param, Persist, Row, Signal,
-    StateError, StateReader, StateWriter, Weights,
+    Silence, StateError, StateReader, StateWriter, Weights,
 };
 
 use crate::tree::growth::{DELTA, DEPTH, GRACE, MEMORY, TIE};
@@ -110,13 +110,31 @@ impl<F: Fn() -> Box<dyn Learner> + Send + Sync> Learner for Restart<F> {
         probability
     }
 
+    fn predict_frozen(&self, row: Row<'_>) -> f64 {
+        self.current.predict_frozen(row)
+    }
+
+    fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], silence: Silence) {
+        if let [own_notes @ .., restarts, _] = notes
+            && *restarts == f64::from(self.restarts)
+        {
+            self.current.learn_from_silence(row, own_notes, silence);
+        }
+    }
+
     fn learn_late(&mut self, example: Example<'_>, notes: &[f64]) -> Signal {
+        self.learn_after_silence(example, notes, 0.0)
+    }
+
+    fn learn_after_silence(&mut self, example: Example<'_>, notes: &[f64], taught: f64) -> Signal {
         let [own_notes @ .., restarts, issued] = notes else {
-            return self.learn(example).signal;
+            let probability = self.current.predict(example.row());
+            self.current.learn_late(example, &[]);
+            return self.review(example, probability);
         };
         // A model has no use for what its predecessor believed.
         if *restarts == f64::from(self.restarts) {
-            self.current.learn_late(example, own_notes);
+            self.current.learn_after_silence(example, own_notes, taught);
         } else {
             self.current.learn(example);
         }

@@ -7,6 +7,7 @@ use stream_core::{
 
 use crate::binary::{Binary, LabelHistory};
 use crate::stream_loop::{Handled, Incoming, Loop};
+use crate::task::Metrics;
 use crate::{DriftLog, LabelFate, Scorecard, Timing};
 
 /// A learner that predicts each row before it learns it, at once or when its label comes.
@@ -81,15 +82,37 @@ impl Prequential {
         &mut self,
         events: impl IntoIterator<Item = Event<'a>>,
         scorecard: &mut Scorecard,
+        reply: impl FnMut(Reply),
+    ) {
+        self.handle_each(events, scorecard, reply);
+        scorecard.settle();
+    }
+
+    /// The same, scored on two cards at once, such as a whole run's and that of a part.
+    #[doc(hidden)]
+    pub fn run_events_on_both<'a>(
+        &mut self,
+        events: impl IntoIterator<Item = Event<'a>>,
+        mut scorecards: [&mut Scorecard; 2],
+        reply: impl FnMut(Reply),
+    ) {
+        self.handle_each(events, &mut scorecards, reply);
+        scorecards.into_iter().for_each(Scorecard::settle);
+    }
+
+    #[inline]
+    fn handle_each<'a>(
+        &mut self,
+        events: impl IntoIterator<Item = Event<'a>>,
+        metrics: &mut impl Metrics<Binary>,
         mut reply: impl FnMut(Reply),
     ) {
         for event in events {
-            reply(match self.0.handle(event.into(), scorecard) {
+            reply(match self.0.handle(event.into(), metrics) {
                 Handled::Row(answer) => Reply::Probability(answer.probability),
                 Handled::Label(fate) => Reply::Label(fate),
             });
         }
-        scorecard.settle();
     }
 
     /// Predicts one record, then learns whatever is due.

@@ -210,7 +210,7 @@ impl Metrics<Binary> for Scorecard {
         }
     }
 
-    fn count(&mut self, change: impl FnOnce(&mut Arrivals)) {
+    fn count(&mut self, change: impl Fn(&mut Arrivals)) {
         change(&mut self.arrivals);
     }
 }

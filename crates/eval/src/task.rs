@@ -58,7 +58,32 @@ pub(crate) trait Metrics<T: Task> {
     /// Everything that the latest row made due has been learned.
     fn close_row(&mut self, _task: &T) {}
 
-    fn count(&mut self, _change: impl FnOnce(&mut Arrivals)) {}
+    fn count(&mut self, _change: impl Fn(&mut Arrivals)) {}
 }
 
 impl<T: Task> Metrics<T> for () {}
+
+impl<T: Task, M: Metrics<T>> Metrics<T> for [&mut M; 2] {
+    #[inline]
+    fn open_row(&mut self, time: Option<Time>) {
+        self.iter_mut().for_each(|metrics| metrics.open_row(time));
+    }
+
+    #[inline]
+    fn score(&mut self, answer: &T::Answer, label: T::Label, rows_ago: u64) {
+        self.iter_mut().for_each(|metrics| metrics.score(answer, label, rows_ago));
+    }
+
+    fn drift(&mut self, time: Option<Time>) {
+        self.iter_mut().for_each(|metrics| metrics.drift(time));
+    }
+
+    #[inline]
+    fn close_row(&mut self, task: &T) {
+        self.iter_mut().for_each(|metrics| metrics.close_row(task));
+    }
+
+    fn count(&mut self, change: impl Fn(&mut Arrivals)) {
+        self.iter_mut().for_each(|metrics| metrics.count(&change));
+    }
+}

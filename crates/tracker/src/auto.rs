@@ -1,21 +1,28 @@
-//! The learner, on the best instructions that the processor has.
+//! The learner: the experts' model, with what keeps it safe from class weights and sorted labels.
 
-use std::cell::RefCell;
+use std::sync::OnceLock;
 
 use stream_core::{
-    Example, Gauge, Learner, Outcome, Persist, Row, Signal, StateError, StateReader, StateWriter,
-    Weights,
+    Example, Gauge, Learner, Outcome, Persist, Row, Signal, Silence, StateError, StateReader,
+    StateWriter, Weights,
 };
 
-use crate::answer::Answer;
-use crate::model::{Model, Work};
+use crate::class_weights::ClassWeights;
+use crate::dispatch::{AnyModel, on_this_processor};
+use crate::label_order::{LabelOrder, Refit};
 
 /// The default learner. The [crate's page](crate) says how it works.
 ///
 /// Its [`weights`](Learner::weights) are those of the linear experts on the scaled features, so
 /// their sizes can be compared. Its gauges are `memory_rows`, the memory length in favour, and
 /// `tree_gain`, the share of the linear experts' recent log loss that the trees save.
-pub struct Auto(Box<dyn Learner>);
+pub struct Auto {
+    model: Box<dyn AnyModel>,
+    class_weights: ClassWeights,
+    label_order: LabelOrder,
+    /// Made by the first frozen prediction since anything was learned.
+    refit: OnceLock<Option<Refit>>,
+}
 
 /// A part of [`Auto`] that can be left out, to measure what it earns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,145 +46,99 @@ pub enum Part {
 
 impl Default for Auto {
     fn default() -> Self {
-        Self::on_this_processor(None)
+        Self::lacking(None)
     }
 }
 
 impl Auto {
     /// A learner that lacks one part.
     pub fn without(part: Part) -> Self {
-        Self::on_this_processor(Some(part))
+        Self::lacking(Some(part))
     }
 
-    fn on_this_processor(without: Option<Part>) -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
-            return Self(Box::new(Model::<true>::new(without)));
+    fn lacking(part: Option<Part>) -> Self {
+        Self {
+            model: on_this_processor(part),
+            class_weights: ClassWeights::default(),
+            label_order: LabelOrder::default(),
+            refit: OnceLock::new(),
         }
-        Self(Box::new(Model::<false>::new(without)))
-    }
-}
-
-/// Makes a learner of a model, with its two hot functions compiled under the given attributes.
-macro_rules! learner {
-    ($vector:literal $(, #[$attribute:meta])?) => {
-        #[allow(unsafe_code, unused_unsafe)]
-        const _: () = {
-            thread_local!(static WORK: RefCell<Work<$vector>> = RefCell::default());
-
-            $(#[$attribute])?
-            fn predict(model: &Model<$vector>, row: Row<'_>, work: &mut Work<$vector>) -> f32 {
-                model.predict(row, work)
-            }
-
-            $(#[$attribute])?
-            fn learn(
-                model: &mut Model<$vector>,
-                example: Example<'_>,
-                issued: Option<&Answer<$vector>>,
-                work: &mut Work<$vector>,
-            ) -> (f32, Signal) {
-                model.learn(example, issued, work)
-            }
-
-            impl Model<$vector> {
-                fn answer(&self, row: Row<'_>, notes: Option<&mut Vec<f64>>) -> f64 {
-                    WORK.with_borrow_mut(|work| {
-                        // SAFETY: a model that needs AVX2 is built only where it has been found.
-                        let probability = unsafe { predict(self, row, work) };
-                        notes.into_iter().for_each(|notes| work.answer.write(notes));
-                        f64::from(probability.min(1.0))
-                    })
-                }
-
-                fn take(&mut self, example: Example<'_>, issued: Option<&Answer<$vector>>) -> Outcome {
-                    let (probability, signal) = WORK.with_borrow_mut(|work| {
-                        // SAFETY: as above.
-                        unsafe { learn(self, example, issued, work) }
-                    });
-                    Outcome::new(f64::from(probability.min(1.0)), signal)
-                }
-            }
-
-            impl Learner for Model<$vector> {
-                fn predict(&self, row: Row<'_>) -> f64 {
-                    self.answer(row, None)
-                }
-
-                fn learn(&mut self, example: Example<'_>) -> Outcome {
-                    self.take(example, None)
-                }
-
-                fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
-                    self.answer(row, Some(notes))
-                }
-
-                fn learn_late(&mut self, example: Example<'_>, notes: &[f64]) -> Signal {
-                    self.take(example, Answer::read(notes).as_ref()).signal
-                }
-
-                fn weights(&self) -> Option<Weights> {
-                    Some(self.linear_weights())
-                }
-
-                fn gauges(&self) -> Vec<Gauge> {
-                    self.readings()
-                }
-            }
-        };
-    };
-}
-
-learner!(false);
-#[cfg(target_arch = "x86_64")]
-learner!(true, #[target_feature(enable = "avx2")]);
-
-impl<const V: bool> Persist for Model<V> {
-    fn save(&self, out: &mut StateWriter) {
-        out.write(self);
     }
 
-    fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        let mut saved: Self = input.read()?;
-        StateError::unless(saved.is_sound(), "an expert of `auto` is malformed")?;
-        saved.without = self.without;
-        *self = saved;
-        Ok(())
+    /// Takes note of an example, and returns it as the model is to learn it.
+    #[inline]
+    fn admit<'a>(&mut self, example: Example<'a>) -> Example<'a> {
+        self.refit.take();
+        let example = self.class_weights.factor_out(example);
+        self.label_order.record(example);
+        example
     }
 }
 
 impl Learner for Auto {
     fn predict(&self, row: Row<'_>) -> f64 {
-        self.0.predict(row)
+        self.class_weights.odds().apply(self.model.predict(row))
     }
 
-    fn learn(&mut self, example: Example<'_>) -> Outcome {
-        self.0.learn(example)
+    fn predict_frozen(&self, row: Row<'_>) -> f64 {
+        let probability = match self.refit.get_or_init(|| self.label_order.refit(&*self.model)) {
+            Some(refit) => refit.predict(row),
+            None => self.model.predict_frozen(row),
+        };
+        self.class_weights.odds().apply(probability)
     }
 
     fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
-        self.0.predict_noting(row, notes)
+        self.class_weights.odds().apply(self.model.predict_noting(row, notes))
+    }
+
+    fn learn(&mut self, example: Example<'_>) -> Outcome {
+        let odds = self.class_weights.odds();
+        let example = self.admit(example);
+        let outcome = self.model.learn(example);
+        Outcome::new(odds.apply(outcome.probability), outcome.signal)
     }
 
     fn learn_late(&mut self, example: Example<'_>, notes: &[f64]) -> Signal {
-        self.0.learn_late(example, notes)
+        self.learn_after_silence(example, notes, 0.0)
+    }
+
+    fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], mut silence: Silence) {
+        self.refit.take();
+        silence.weight = self.class_weights.of_unknown_class(silence.weight);
+        self.model.learn_from_silence(row, notes, silence);
+    }
+
+    fn learn_after_silence(&mut self, example: Example<'_>, notes: &[f64], taught: f64) -> Signal {
+        let example = self.admit(example);
+        self.model.learn_after_silence(example, notes, taught)
     }
 
     fn weights(&self) -> Option<Weights> {
-        self.0.weights()
+        let weights = self.model.weights()?;
+        Some(Weights { bias: weights.bias + self.class_weights.log_ratio(), ..weights })
     }
 
     fn gauges(&self) -> Vec<Gauge> {
-        self.0.gauges()
+        self.model.gauges()
     }
 }
 
 impl Persist for Auto {
     fn save(&self, out: &mut StateWriter) {
-        self.0.save(out);
+        self.model.save(out);
+        out.section("class weights", |out| self.class_weights.save(out));
+        out.section("label order", |out| self.label_order.save(out));
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        self.0.restore(input)
+        self.refit.take();
+        self.model.restore(input)?;
+        let saved = input.section("class weights", |input| self.class_weights.restore(input))?;
+        if saved.is_none() && self.model.has_learned_weights() {
+            self.class_weights = ClassWeights::Literal;
+        }
+        input.section("label order", |input| self.label_order.restore(input))?;
+        Ok(())
     }
 }

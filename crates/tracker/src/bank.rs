@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kalman::{Assumptions, Belief, Cell, Forecast, Lesson};
+use crate::kalman::{Assumptions, Belief, Cell, Forecast};
 use crate::lanes::Lanes;
+use crate::lesson::Lesson;
 use crate::scaler::Scaled;
 
 #[inline(always)]
@@ -18,6 +19,10 @@ pub(crate) fn assumptions<const V: bool>() -> Assumptions<V> {
 /// Cells come in pages, so that a wide model grows without being copied.
 const PAGE: usize = 32;
 const LEARNING_RATE: f32 = 0.3;
+/// A smaller residual is not worth a gradient step for each feature.
+const LEAST_RESIDUAL: f32 = 1e-3;
+/// How fast the weight of the last label drifts, relative to the others.
+const LAST_LABEL_PACE: f32 = 0.01;
 
 /// A weight learned by adaptive gradient steps: FTRL-Proximal without a penalty.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -94,11 +99,11 @@ impl<const V: bool> Bank<V> {
         lesson: Lesson,
     ) {
         let Assumptions { drift, noise, .. } = assumptions::<V>();
-        let step = lanes.step(noise, lesson);
-        let slope = (lesson.target - stepped_probability) * lesson.weight;
-        let is_news = (lesson.target - stepped_probability).abs() > 1e-3;
+        let (step, drift) = (lanes.step(noise, lesson), lesson.once_per_row(drift));
+        let residual = lesson.residual(Lanes::<V>::splat(stepped_probability)).0[0];
+        let (slope, is_news) = (residual * lesson.weight, residual.abs() > LEAST_RESIDUAL);
         for ((cell, stepped), (x, pace)) in
-            self.context.iter_mut().zip([(1.0, 1.0), (last_label, 0.01)])
+            self.context.iter_mut().zip([(1.0, 1.0), (last_label, LAST_LABEL_PACE)])
         {
             cell.learn(x, &step, drift * pace);
             stepped.learn(slope * x);

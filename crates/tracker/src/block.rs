@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kalman::{Assumptions, Belief, Forecast, Lesson, MAX_VARIANCE};
+use crate::kalman::{Assumptions, Belief, Forecast, MAX_VARIANCE};
 use crate::lanes::{LANES, Lanes};
+use crate::lesson::Lesson;
 
 /// The most inputs that a block takes.
 pub(crate) const MAX_INPUTS: usize = 16;
@@ -68,6 +69,7 @@ impl<const V: bool> Block<V> {
     ) {
         let reach = &reach[..reach.len().min(MAX_INPUTS)];
         let step = forecast.step(assumptions.noise, lesson);
+        let drift = lesson.once_per_row(assumptions.drift);
         for (i, &along) in reach.iter().enumerate() {
             self.means[i] += along * step.pull;
             let (row, shrink) = (&mut self.covariance[i], along * step.shrink);
@@ -78,7 +80,7 @@ impl<const V: bool> Block<V> {
             // leave the matrix indefinite.
             let variance = row[i] - along * shrink;
             let room = (Lanes::splat(MAX_VARIANCE) - variance).at_least(0.0);
-            row[i] = variance + (assumptions.drift * pace[i]).at_most(room);
+            row[i] = variance + (drift * pace[i]).at_most(room);
         }
     }
 

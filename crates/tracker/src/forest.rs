@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bank::Bank;
-use crate::kalman::{Assumptions, Belief, Cell, Forecast, Lesson};
+use crate::kalman::{Assumptions, Belief, Cell, Forecast};
 use crate::lanes::Lanes;
+use crate::lesson::{KeptLabel, Lesson};
 use crate::picks::Picks;
 use crate::scaler::Scaled;
 use crate::tree::{DEPTH, LEAVES, Point, Tree};
@@ -26,7 +27,7 @@ const SHRINKAGE: f32 = 0.6;
 const MAX_LEAF: f32 = 4.0;
 
 #[inline(always)]
-fn assumptions<const V: bool>() -> Assumptions<V> {
+pub(crate) fn assumptions<const V: bool>() -> Assumptions<V> {
     Assumptions {
         prior: Lanes([0.003, 0.02, 0.1, 0.1, 0.05, 0.3, 3.0, 0.3]),
         drift: Lanes([0.0, 0.0, 0.0, 1e-3, 0.0, 0.0, 0.0, 1e-3]),
@@ -65,7 +66,7 @@ pub(crate) struct Forest<const V: bool> {
     picks: Picks<PICKS>,
     /// The recent rows, column after column, and their labels.
     window: Vec<f32>,
-    lessons: Vec<Lesson>,
+    labels: Vec<KeptLabel>,
     kept: u64,
     /// The recent gain from splitting on each column.
     credit: Vec<f32>,
@@ -90,7 +91,7 @@ impl<const V: bool> Default for Forest<V> {
             grown: 0,
             picks: Picks::default(),
             window: Vec::new(),
-            lessons: vec![Lesson::default(); WINDOW],
+            labels: vec![KeptLabel::default(); WINDOW],
             kept: 0,
             emphasis: vec![1.0; PICKS],
             credit: vec![0.0; MAX_COLUMNS],
@@ -137,7 +138,7 @@ impl<const V: bool> Forest<V> {
     #[inline(always)]
     pub fn learn(&mut self, leaves: &Leaves, forecast: &Forecast<V>, lesson: Lesson) {
         let Assumptions { drift, noise, .. } = assumptions::<V>();
-        let step = forecast.step(noise, lesson);
+        let (step, drift) = (forecast.step(noise, lesson), lesson.once_per_row(drift));
         for (cells, &leaf) in self.leaves.iter_mut().zip(leaves) {
             cells[usize::from(leaf) % LEAVES].learn(1.0, &step, drift);
         }
@@ -145,7 +146,7 @@ impl<const V: bool> Forest<V> {
 
     /// Adds a row to the window.
     #[inline(always)]
-    pub fn keep(&mut self, features: &[Scaled], columns: &Columns, lesson: Lesson) {
+    pub fn keep(&mut self, features: &[Scaled], columns: &Columns, label: KeptLabel) {
         let columns = &columns.raw[..FIRST_PICK + self.picked()];
         self.picks.admit(features);
         if self.window.len() < columns.len() * WINDOW {
@@ -155,7 +156,7 @@ impl<const V: bool> Forest<V> {
         for (column, &value) in self.window.chunks_exact_mut(WINDOW).zip(columns) {
             column[row] = value;
         }
-        self.lessons[row] = lesson;
+        self.labels[row] = label;
         self.kept += 1;
     }
 
@@ -174,9 +175,9 @@ impl<const V: bool> Forest<V> {
     }
 
     /// Replaces the oldest tree with one that fits what the others leave unexplained, in the eyes
-    /// of the lanes weighted by `favour`.
+    /// of the lanes weighted by `lane_weights`.
     #[inline(always)]
-    pub fn regrow(&mut self, favour: Lanes<V>, is_thorough: bool) {
+    pub fn regrow(&mut self, lane_weights: Lanes<V>, is_thorough: bool) {
         let Assumptions { prior, noise, .. } = assumptions::<V>();
         let turn = (self.grown % TREES as u64) as usize;
         self.grown += 1;
@@ -200,9 +201,10 @@ impl<const V: bool> Forest<V> {
             }
             let margin = self.believe(&columns, &mut leaves).margin;
             let forecast = Belief { margin, variance: Lanes::ZERO }.forecast(noise);
-            let (slope, curvature) = forecast.slope_and_curvature(noise, self.lessons[row]);
+            let (slope, curvature) = forecast.slope_and_curvature(noise, self.labels[row].into());
             fits.push((row as u32, slope, curvature));
-            let (slope, curvature) = ((slope * favour).sum(), (curvature * favour).sum());
+            let (slope, curvature) =
+                ((slope * lane_weights).sum(), (curvature * lane_weights).sum());
             points.push(Point { row: row as u32, slope, curvature });
         }
 
@@ -245,7 +247,7 @@ impl<const V: bool> Forest<V> {
 
     pub fn is_sound(&self) -> bool {
         self.picks.is_sound()
-            && self.lessons.len() == WINDOW
+            && self.labels.len() == WINDOW
             && self.credit.len() == MAX_COLUMNS
             && self.window.len().is_multiple_of(WINDOW)
             && self.window.len() <= MAX_COLUMNS * WINDOW

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::bank::Bank;
 use crate::block::{Block, MAX_INPUTS, Reach};
-use crate::kalman::{Assumptions, Forecast, Lesson};
+use crate::kalman::{Assumptions, Forecast};
 use crate::lanes::Lanes;
+use crate::lesson::Lesson;
 use crate::memory::Memory;
 use crate::picks::Picks;
 use crate::scaler::Scaled;
@@ -59,14 +60,14 @@ impl<const V: bool> Joint<V> {
         FIRST_PICK + picked + usize::from(picked == PICKS)
     }
 
-    /// `favour` weights the lanes of the `bank`.
+    /// `lane_weights` are those of the `bank`.
     #[inline(always)]
     pub fn forecast(
         &self,
         row: &[Scaled],
         last_label: f32,
         bank: &Bank<V>,
-        favour: Lanes<V>,
+        lane_weights: Lanes<V>,
         reach: &mut Reach<V>,
     ) -> Forecast<V> {
         let (mut inputs, mut rest) = ([0.0; MAX_INPUTS], Lanes::ZERO);
@@ -77,7 +78,7 @@ impl<const V: bool> Joint<V> {
             }
         }
         (inputs[0], inputs[LAST_LABEL]) = (1.0, last_label);
-        inputs[REST] = (rest * favour).total().within(30.0).0[0];
+        inputs[REST] = (rest * lane_weights).total().within(30.0).0[0];
         self.block.believe(&inputs[..self.inputs()], reach).forecast(assumptions().noise)
     }
 
@@ -92,7 +93,7 @@ impl<const V: bool> Joint<V> {
         let mut pace = [1.0; MAX_INPUTS];
         (pace[LAST_LABEL], pace[REST]) = (SLOW_PACE, SLOW_PACE);
         self.block.learn(&reach[..self.inputs()], forecast, &assumptions(), &pace, lesson);
-        self.age += Lanes::ONE;
+        self.age += lesson.once_per_row(Lanes::ONE);
         self.picks.admit(row);
     }
 
@@ -103,15 +104,15 @@ impl<const V: bool> Joint<V> {
     pub fn catch_up(
         &mut self,
         likelihood: Lanes<V>,
-        favour: Lanes<V>,
+        lane_weights: Lanes<V>,
         memory: &Memory,
     ) -> Lanes<V> {
         let mut restarted = Lanes::ZERO;
-        let ratio = (likelihood * favour).total() / likelihood;
+        let ratio = (likelihood * lane_weights).total() / likelihood;
         self.lag = (self.lag * ratio).at_least(1.0).at_most(2.0 * MAX_LAG);
         for lane in RESTARTING {
             if self.lag.0[lane] > MAX_LAG {
-                let best = favour.largest_lane();
+                let best = lane_weights.largest_lane();
                 let memory = memory.of_lanes(assumptions().drift, self.age);
                 self.block.copy_lane(self.inputs(), best, lane);
                 (self.lag.0[lane], self.age.0[lane]) = (1.0, memory.0[best]);
@@ -127,10 +128,10 @@ impl<const V: bool> Joint<V> {
     }
 
     /// Swaps in features that have become more relevant, at the weight that the bank gives them.
-    pub fn review(&mut self, bank: &Bank<V>, favour: Lanes<V>) {
+    pub fn review(&mut self, bank: &Bank<V>, lane_weights: Lanes<V>) {
         let changed = self.picks.review(bank.width(), |index| bank.relevance(index), |_| false);
         for place in (0..PICKS).filter(|&place| changed[place]) {
-            let mean = (bank.means(self.picks.features()[place]) * favour).total();
+            let mean = (bank.means(self.picks.features()[place]) * lane_weights).total();
             self.block.restart(FIRST_PICK + place, mean, Lanes::splat(0.3));
         }
     }

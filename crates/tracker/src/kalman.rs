@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::Lanes;
+use crate::lesson::Lesson;
 
 /// Beyond this, a probability is too near to 1 for an `f32`.
 const MAX_MARGIN: f32 = 15.0;
@@ -23,19 +24,11 @@ pub(crate) struct Assumptions<const V: bool> {
     pub noise: Lanes<V>,
 }
 
-/// A label as the experts use it.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Lesson {
-    /// 0 or 1.
-    pub target: f32,
-    pub weight: f32,
-}
-
-impl Lesson {
-    /// The probability that each forecast of a yes gave to this label.
+impl<const V: bool> Assumptions<V> {
+    /// 1 in the lanes whose drift is less than `limit`, and 0 in the others.
     #[inline(always)]
-    pub fn likelihood<const V: bool>(self, probabilities: Lanes<V>) -> Lanes<V> {
-        (probabilities * (2.0 * self.target - 1.0) + (1.0 - self.target)).at_least(1e-7)
+    pub fn slower_than(&self, limit: f32) -> Lanes<V> {
+        self.drift.map(|drift| f32::from(drift < limit))
     }
 }
 
@@ -88,7 +81,7 @@ impl<const V: bool> Forecast<V> {
         let p = self.probability;
         let rise = self.clean * (Lanes::ONE - self.clean) * (Lanes::ONE - noise * 2.0);
         let trust = rise / (p * (Lanes::ONE - p));
-        let slope = (Lanes::splat(lesson.target) - p) * trust;
+        let slope = lesson.residual(p) * trust;
         let curvature = (rise * trust).at_least(MIN_CURVATURE);
         (slope * lesson.weight, curvature * lesson.weight)
     }
@@ -99,7 +92,7 @@ impl<const V: bool> Forecast<V> {
         let load = curvature * self.belief.variance;
         // However heavy, one row removes at most 99% of a variance, which an `f32` can follow.
         let damping = Lanes::ONE / (load + (load * 0.01).at_least(1.0));
-        Step { pull: slope * damping, shrink: curvature * damping }
+        Step { pull: slope * damping, shrink: lesson.once_per_row(curvature * damping) }
     }
 }
 

@@ -14,7 +14,7 @@
 //! μ += Sx (y-p) / (1+cs)     S += q I - Sx (Sx)' c / (1+cs)
 //! ```
 //!
-//! A row's weight multiplies `y-p` and `c`. The experts differ in what `x` is:
+//! A row's weight, relative to its class's, multiplies `y-p` and `c`. The experts differ in what `x` is:
 //!
 //! | expert | inputs | covariance |
 //! |---|---|---|
@@ -57,12 +57,18 @@ mod answer;
 mod auto;
 mod bank;
 mod block;
+mod class_weights;
+mod dispatch;
 mod effort;
 mod entries;
+mod experts;
 mod forest;
 mod joint;
 mod kalman;
+mod label_order;
 mod lanes;
+mod lateness;
+mod lesson;
 mod memory;
 mod mixer;
 mod model;

@@ -48,12 +48,12 @@ impl Memory {
 
     /// Takes the restart of the habitual favourites as proof, since it stops the evidence against
     /// them from growing.
-    pub fn convince(&mut self) {
+    pub fn take_as_proven(&mut self) {
         self.evidence = 2.0 * PROOF;
     }
 
     /// Takes the favoured length, about once in 32 rows.
-    pub fn get_used_to(&mut self, length: f32) {
+    pub fn update_usual(&mut self, length: f32) {
         self.usual += (length - self.usual) / 32.0;
     }
 

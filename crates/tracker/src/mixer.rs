@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kalman::Lesson;
 use crate::lanes::{LANES, Lanes};
+use crate::lesson::Lesson;
 
 const TO_HABIT: f32 = 5e-4;
 const TO_ALL: f32 = 2e-5;
 const HABIT_RATE: f32 = 3e-4;
+/// The most labels that one heavy row counts as.
+const MAX_WEIGHT: f32 = 3.0;
 
 /// Bayesian averaging with a fixed share: each row, a little weight goes back to the forecasts
 /// that have held it before, and a very little to all of them.
@@ -35,13 +37,24 @@ impl<const V: bool> Mixer<V> {
     pub fn learn(&mut self, probabilities: Lanes<V>, lesson: Lesson) {
         let mut likelihood = lesson.likelihood(probabilities);
         if lesson.weight != 1.0 {
-            likelihood = (likelihood.ln() * lesson.weight.min(3.0)).exp();
+            likelihood = (likelihood.ln() * lesson.weight.min(MAX_WEIGHT)).exp();
         }
         let posterior = self.weights * likelihood;
         let posterior = posterior / posterior.total();
+        if lesson.label().is_none() {
+            self.weights = posterior.at_least(TO_ALL / LANES as f32);
+            return;
+        }
         self.weights =
             posterior * (1.0 - TO_HABIT - TO_ALL) + (self.habit * TO_HABIT + TO_ALL / LANES as f32);
         self.habit += (self.weights - self.habit) * HABIT_RATE;
+    }
+
+    /// Moves nearly all the weight to the lanes in which `kept` is 1.
+    #[inline(always)]
+    pub fn confine_to(&mut self, kept: Lanes<V>) {
+        let weights = self.weights * kept + 1e-12;
+        self.weights = weights / weights.total();
     }
 
     pub fn is_sound(&self) -> bool {

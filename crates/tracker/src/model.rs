@@ -1,35 +1,44 @@
 //! The experts put together.
 
 use serde::{Deserialize, Serialize};
-use stream_core::{Example, Gauge, Row, Signal, Weights};
+use stream_core::{Gauge, Row, Signal, Weights};
 
 use crate::answer::{Answer, PANELS, Panel, Tier};
 use crate::auto::Part;
 use crate::bank::{self, Bank};
 use crate::block::Reach;
 use crate::effort::Effort;
-use crate::forest::{Columns, Forest, Leaves};
+use crate::experts::{Expert, LINEAR_SEATS, Opinions, TOP_SEATS};
+use crate::forest::{self, Columns, Forest, Leaves};
 use crate::joint::{self, Joint};
-use crate::kalman::{Forecast, Lesson, logit, sigmoid};
+use crate::kalman::{Forecast, logit, sigmoid};
 use crate::lanes::Lanes;
+use crate::lateness::Lateness;
+use crate::lesson::{KeptLabel, Lesson};
 use crate::memory::Memory;
 use crate::mixer::Mixer;
 use crate::neighbours::Neighbours;
 use crate::scaler::{Scaled, Scaler};
-use crate::stack::Stack;
-
-/// Where each expert first appears in the linear panel and in the top panel. Repeats of an expert
-/// fill the other lanes, and so set its prior weight.
-const BANK: usize = 0;
-const JOINT: usize = 1;
-const STEPPED: usize = 2;
-const LINEAR: usize = 0;
-const FOREST: usize = 1;
+use crate::stack::{self, Stack};
 
 /// A row is easy if the bank's probability is this near to 0 or 1.
 const EASY: f32 = 5e-4;
 /// Trees that save this share of the loss are grown on twice as many rows.
 const LARGE_GAIN: f32 = 0.1;
+/// A frozen model leaves out the lanes that drift faster, which remember a few dozen rows at most.
+const FROZEN_DRIFT: f32 = 5e-3;
+/// Where the answers that were served are lost, so are the lanes that remember less than hundreds.
+const UNJUDGED_DRIFT: f32 = 5e-5;
+/// The rows over which the usual weight is averaged.
+const WEIGHT_MEMORY: u64 = 1024;
+/// The most rows that a heavy one counts as, in deciding which experts may rest.
+const MAX_LOSS_WEIGHT: f32 = 100.0;
+/// The rows between readings of the memory length, and between repairs of the covariances.
+const MEMORY_EVERY: u64 = 32;
+const TIDY_EVERY: u64 = 64;
+/// The picked features are first reviewed after this many rows, and in the end this often.
+const FIRST_REVIEW: u64 = 32;
+const REVIEW_EVERY: u64 = 4096;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Model<const V: bool> {
@@ -48,6 +57,9 @@ pub(crate) struct Model<const V: bool> {
     usual_weight: f32,
     rows: u64,
     next_review: u64,
+    /// The fields above are model format 1. This one is saved in a section.
+    #[serde(skip)]
+    pub lateness: Lateness,
 }
 
 /// Everything worked out for one row that learning it needs again.
@@ -67,13 +79,54 @@ pub(crate) struct Work<const V: bool> {
     stack_reach: Reach<V>,
 }
 
+/// What is known of the prediction that was served for a row.
+#[derive(Clone, Copy)]
+pub(crate) enum Served<'a, const V: bool> {
+    /// Nothing has been learned since, so it can be worked out again.
+    JustNow,
+    Earlier(&'a Answer<V>),
+    /// It was made some time ago and is lost, so nothing that goes stale may earn weight.
+    Unknown,
+}
+
+/// What a forecast goes by, besides the row and the experts.
+#[derive(Clone, Copy)]
+struct Outlook<'a, const V: bool> {
+    mixers: &'a [Mixer<V>; PANELS],
+    last_label: f32,
+    issued: Option<&'a Answer<V>>,
+}
+
+impl<const V: bool> Outlook<'_, V> {
+    /// Records a panel's probabilities and mixes them. Those that were issued take their place, so
+    /// that whatever builds on a panel learns how good it is when labels are late.
+    #[inline(always)]
+    fn mix(self, panel: Panel, now: Lanes<V>, answer: &mut Answer<V>) -> f32 {
+        let said = match self.issued {
+            Some(issued) if issued.tier >= panel.tier() => issued.panels[panel as usize],
+            _ => now,
+        };
+        answer.panels[panel as usize] = said;
+        self.mixers[panel as usize].mix(said)
+    }
+}
+
+/// Takes the weight from the lanes that drift faster than `limit`.
+#[inline(always)]
+fn confine_to_slow_lanes<const V: bool>(mixers: &mut [Mixer<V>; PANELS], limit: f32) {
+    mixers[Panel::Bank as usize].confine_to(bank::assumptions().slower_than(limit));
+    mixers[Panel::Joint as usize].confine_to(joint::assumptions().slower_than(limit));
+    mixers[Panel::Forest as usize].confine_to(forest::assumptions().slower_than(limit));
+    mixers[Panel::Stack as usize].confine_to(stack::assumptions().slower_than(limit));
+}
+
 impl<const V: bool> Model<V> {
     pub fn new(without: Option<Part>) -> Self {
         Self { without, ..Self::default() }
     }
 
     #[inline(always)]
-    fn favour(&self, panel: Panel) -> Lanes<V> {
+    fn lane_weights(&self, panel: Panel) -> Lanes<V> {
         self.mixers[panel as usize].weights
     }
 
@@ -82,22 +135,8 @@ impl<const V: bool> Model<V> {
         self.without != Some(part)
     }
 
-    /// Records a panel's probabilities and mixes them. Those that were `issued` take their place,
-    /// so that whatever builds on a panel learns how good it is when labels are late.
-    #[inline(always)]
-    fn hear(
-        &self,
-        panel: Panel,
-        now: Lanes<V>,
-        issued: Option<&Answer<V>>,
-        answer: &mut Answer<V>,
-    ) -> f32 {
-        let said = match issued {
-            Some(issued) if issued.tier >= panel.tier() => issued.panels[panel as usize],
-            _ => now,
-        };
-        answer.panels[panel as usize] = said;
-        self.mixers[panel as usize].mix(said)
+    pub fn has_learned_weights(&self) -> bool {
+        self.rows > 0 && self.usual_weight != 1.0
     }
 
     /// The probability of a yes. The `label` has no effect on it: if the bank was sure and wrong,
@@ -106,136 +145,179 @@ impl<const V: bool> Model<V> {
     fn forecast(
         &self,
         row: Row<'_>,
-        issued: Option<&Answer<V>>,
+        outlook: Outlook<'_, V>,
         label: Option<bool>,
         work: &mut Work<V>,
     ) -> f32 {
-        let last_label = issued.map_or(self.last_label, |issued| issued.last_label);
-        (work.answer.tier, work.answer.last_label) = (Tier::Bank, last_label);
+        (work.answer.tier, work.answer.last_label) = (Tier::Bank, outlook.last_label);
         work.answer.rows = self.rows;
         self.scaler.scale(row, &mut work.row);
-        let forecast = self.bank.forecast(&work.row, last_label);
+        let forecast = self.bank.forecast(&work.row, outlook.last_label);
         work.bank = forecast.lanes;
         work.stepped = sigmoid(Lanes::<V>::splat(forecast.stepped_margin)).0[0];
-        let bank = self.hear(Panel::Bank, work.bank.probability, issued, &mut work.answer);
+        let bank = outlook.mix(Panel::Bank, work.bank.probability, &mut work.answer);
         let is_easy =
-            issued.map_or(bank.min(1.0 - bank) < EASY, |issued| issued.tier == Tier::Bank);
+            outlook.issued.map_or(bank.min(1.0 - bank) < EASY, |issued| issued.tier == Tier::Bank);
         if is_easy && label.is_none_or(|label| label == (bank > 0.5)) {
             return bank;
         }
-        let probability = self.consult(bank, issued, work);
+        let probability = self.forecast_beyond_bank(bank, outlook, work);
         if is_easy { bank } else { probability }
     }
 
     #[inline(always)]
-    fn consult(&self, bank: f32, issued: Option<&Answer<V>>, work: &mut Work<V>) -> f32 {
+    fn forecast_beyond_bank(&self, bank: f32, outlook: Outlook<'_, V>, work: &mut Work<V>) -> f32 {
         let Work { answer, row, .. } = work;
-        let last_label = answer.last_label;
+        let Outlook { last_label, mixers, .. } = outlook;
+        let or_else = |part, own: f32, stand_in: f32| if self.has(part) { own } else { stand_in };
         answer.tier = Tier::Linear;
-        let favour = self.favour(Panel::Bank);
+        let bank_weights = mixers[Panel::Bank as usize].weights;
         work.joint =
-            self.joint.forecast(row, last_label, &self.bank, favour, &mut work.joint_reach);
-        let joint = self.hear(Panel::Joint, work.joint.probability, issued, answer);
-        let joint = if self.has(Part::Covariance) { joint } else { bank };
-        let stepped = if self.has(Part::Gradient) { work.stepped } else { bank };
-        let panel = Lanes([bank, joint, stepped, joint, bank, joint, bank, joint]);
-        let linear = self.hear(Panel::Linear, panel, issued, answer);
+            self.joint.forecast(row, last_label, &self.bank, bank_weights, &mut work.joint_reach);
+        let joint = outlook.mix(Panel::Joint, work.joint.probability, answer);
+        let mut said = Opinions::default();
+        said[Expert::Bank] = bank;
+        said[Expert::Joint] = or_else(Part::Covariance, joint, bank);
+        said[Expert::Gradient] = or_else(Part::Gradient, work.stepped, bank);
+        let linear = outlook.mix(Panel::Linear, LINEAR_SEATS.panel_of(&said), answer);
         work.linear = linear;
-        let mut experts = answer.panels[Panel::Linear as usize];
-        experts.0[3] = linear;
-        let margins = logit(experts).0;
-        self.forest.lay_out(row, margins[3], last_label, &mut work.columns);
+        said = LINEAR_SEATS.opinions_in(answer.panels[Panel::Linear as usize]);
+        said[Expert::Linear] = linear;
+        let linear_margin = Opinions(logit(said.0))[Expert::Linear];
+        self.forest.lay_out(row, linear_margin, last_label, &mut work.columns);
         if !self.effort.is_awake() {
             return linear;
         }
 
         answer.tier = Tier::Full;
         work.forest = self.forest.forecast(&work.columns, &mut work.leaves);
-        let forest = self.hear(Panel::Forest, work.forest.probability, issued, answer);
-        let forest = if self.has(Part::Trees) { forest } else { linear };
+        let forest = outlook.mix(Panel::Forest, work.forest.probability, answer);
+        said[Expert::Forest] = or_else(Part::Trees, forest, linear);
         let near = self.neighbours.forecast(&work.columns, &self.forest.emphasis);
-        let near = self.hear(Panel::Neighbours, near, issued, answer);
-        let near = if self.has(Part::Neighbours) { near } else { linear };
-        let [trees, distances, ..] =
-            logit::<V>(Lanes([forest, near, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5])).0;
-        let inputs =
-            [margins[BANK], margins[JOINT], margins[STEPPED], trees, distances, 1.0, last_label];
-        work.stack = self.stack.forecast(&inputs, &mut work.stack_reach);
-        let stack = self.hear(Panel::Stack, work.stack.probability, issued, answer);
-        let stack = if self.has(Part::Stack) { stack } else { forest };
-        let panel = Lanes([linear, forest, stack, near, forest, stack, linear, stack]);
-        self.hear(Panel::Top, panel, issued, answer)
+        let near = outlook.mix(Panel::Neighbours, near, answer);
+        said[Expert::Neighbours] = or_else(Part::Neighbours, near, linear);
+        work.stack =
+            self.stack.forecast(&Opinions(logit(said.0)), last_label, &mut work.stack_reach);
+        let stack = outlook.mix(Panel::Stack, work.stack.probability, answer);
+        said[Expert::Stack] = or_else(Part::Stack, stack, said[Expert::Forest]);
+        outlook.mix(Panel::Top, TOP_SEATS.panel_of(&said), answer)
     }
 
+    /// For the very next row, or if `is_frozen`, for any row to come.
     #[inline(always)]
-    pub fn predict(&self, row: Row<'_>, work: &mut Work<V>) -> f32 {
-        self.forecast(row, None, None, work)
+    pub fn predict(&self, row: Row<'_>, is_frozen: bool, work: &mut Work<V>) -> f32 {
+        let mut lasting;
+        let (mixers, last_label) = if is_frozen {
+            lasting = self.mixers;
+            confine_to_slow_lanes(&mut lasting, FROZEN_DRIFT);
+            (&lasting, 0.0)
+        } else {
+            (&self.mixers, self.last_label)
+        };
+        self.forecast(row, Outlook { mixers, last_label, issued: None }, None, work)
     }
 
     #[inline(always)]
     pub fn learn(
         &mut self,
-        example: Example<'_>,
-        issued: Option<&Answer<V>>,
+        row: Row<'_>,
+        lesson: Lesson,
+        served: Served<'_, V>,
         work: &mut Work<V>,
     ) -> (f32, Signal) {
-        let probability = self.forecast(example.row(), issued, Some(example.label()), work);
-        // The floor keeps squared slopes clear of subnormal numbers.
-        let lesson =
-            Lesson { target: example.target() as f32, weight: example.weight().max(1e-9) as f32 };
-        let lateness = issued.map_or(0, |issued| self.rows.saturating_sub(issued.rows));
-        self.rows = self.rows.saturating_add(1);
-        // Mixers go by a row's weight relative to the others', so that they are equally decisive
-        // whatever the unit of the weights.
-        if lesson.weight != self.usual_weight {
-            self.usual_weight += (lesson.weight - self.usual_weight) / self.rows.min(1024) as f32;
-        }
-        let mut verdict = Lesson { weight: lesson.weight / self.usual_weight, ..lesson };
-        // A late verdict may be out of date, so it takes more of them to change the favourites.
-        if lateness > 0 {
-            verdict.weight /= (1.0 + lateness as f32).sqrt();
-        }
-
-        let last_label = work.answer.last_label;
-        self.bank.learn(&work.row, last_label, &work.bank, work.stepped, lesson);
-        self.scaler.learn(example.row());
-        self.judge(Panel::Bank, &work.answer, verdict);
-        let mut signal = Signal::Stable;
-        if work.answer.tier >= Tier::Linear {
-            signal = self.learn_linear(work, lesson, verdict);
-            if work.answer.tier == Tier::Full {
-                self.learn_full(work, lesson, verdict);
+        let (last_label, issued) = match served {
+            Served::Earlier(issued) if issued.rows != self.rows => {
+                (issued.last_label, Some(issued))
             }
-            self.neighbours.keep(&work.columns.scaled[..self.forest.picked()], example.label());
-            self.forest.keep(&work.row, &work.columns, lesson);
-            self.keep_house();
+            Served::Earlier(_) | Served::JustNow => (self.last_label, None),
+            Served::Unknown => (0.0, None),
+        };
+        let label = lesson.label().map(|label| label.target > 0.5);
+        let outlook = Outlook { mixers: &self.mixers, last_label, issued };
+        let probability = self.forecast(row, outlook, label, work);
+        let rows_late = issued.map_or(0, |issued| self.rows.saturating_sub(issued.rows));
+        if label.is_some() {
+            self.count_row(lesson.weight);
+            self.lateness.record(rows_late);
         }
-        if self.rows.is_multiple_of(32) {
-            self.memory.get_used_to(self.memory_rows());
-        }
-        if self.has(Part::LastLabel) {
-            self.last_label = example.sign() as f32;
+        let verdict = self.verdict(lesson, rows_late);
+        self.update_experts(work, lesson);
+        let signal = match label {
+            Some(_) => self.watch_for_drift(work, lesson, verdict),
+            None => {
+                self.update_mixers(&work.answer, verdict);
+                self.sample_silence(work, lesson);
+                return (probability, Signal::Stable);
+            }
+        };
+        self.scaler.learn(row);
+        self.remember(work, lesson);
+        if let Served::Unknown = served {
+            self.last_label = 0.0;
+            confine_to_slow_lanes(&mut self.mixers, UNJUDGED_DRIFT);
         }
         (probability, signal)
     }
 
     #[inline(always)]
-    fn judge(&mut self, panel: Panel, answer: &Answer<V>, verdict: Lesson) {
-        self.mixers[panel as usize].learn(answer.panels[panel as usize], verdict);
+    fn count_row(&mut self, weight: f32) {
+        self.rows = self.rows.saturating_add(1);
+        if weight != self.usual_weight {
+            self.usual_weight += (weight - self.usual_weight) / self.rows.min(WEIGHT_MEMORY) as f32;
+        }
+    }
+
+    /// The lesson for the mixers. They go by a row's weight relative to the others', so that they
+    /// are equally decisive whatever the unit of the weights.
+    #[inline(always)]
+    fn verdict(&self, lesson: Lesson, rows_late: u64) -> Lesson {
+        let weight = if self.rows > 0 { lesson.weight / self.usual_weight } else { 1.0 };
+        lesson.with_weight(weight * self.lateness.discount(rows_late))
     }
 
     #[inline(always)]
-    fn learn_linear(&mut self, work: &Work<V>, lesson: Lesson, verdict: Lesson) -> Signal {
-        let likelihood = lesson.likelihood(work.answer.panels[Panel::Joint as usize]);
+    fn update_experts(&mut self, work: &Work<V>, lesson: Lesson) {
+        self.bank.learn(&work.row, work.answer.last_label, &work.bank, work.stepped, lesson);
+        if work.answer.tier >= Tier::Linear {
+            self.joint.learn(&work.row, &work.joint_reach, &work.joint, lesson);
+        }
+        if work.answer.tier == Tier::Full {
+            self.forest.learn(&work.leaves, &work.forest, lesson);
+            self.stack.learn(&work.stack_reach, &work.stack, lesson);
+        }
+    }
+
+    #[inline(always)]
+    fn update_mixers(&mut self, answer: &Answer<V>, verdict: Lesson) {
+        let consulted = &mut self.mixers[..answer.tier.panels()];
+        for (mixer, &probabilities) in consulted.iter_mut().zip(&answer.panels) {
+            mixer.learn(probabilities, verdict);
+        }
+    }
+
+    /// Updates the mixers with a label, and says whether that made the memory length collapse.
+    #[inline(always)]
+    fn watch_for_drift(&mut self, work: &Work<V>, lesson: Lesson, verdict: Lesson) -> Signal {
         let Mixer { weights, habit } = self.mixers[Panel::Joint as usize];
+        let top = self.mixers[Panel::Top as usize];
+        self.update_mixers(&work.answer, verdict);
+        if work.answer.tier == Tier::Bank {
+            return Signal::Stable;
+        }
+        if work.answer.tier == Tier::Full {
+            let panel = work.answer.panels[Panel::Top as usize];
+            let mut said = TOP_SEATS.opinions_in(panel);
+            said[Expert::Stack] = top.mix(panel);
+            let weight = verdict.weight.min(MAX_LOSS_WEIGHT);
+            let losses = Opinions(lesson.likelihood(said.0).ln() * -weight);
+            self.effort.record([Expert::Linear, Expert::Forest, Expert::Stack].map(|e| losses[e]));
+        }
+        let likelihood = lesson.likelihood(work.answer.panels[Panel::Joint as usize]);
         let ratio = (likelihood * weights).sum() / (likelihood * habit).sum();
-        self.joint.learn(&work.row, &work.joint_reach, &work.joint, lesson);
-        self.judge(Panel::Joint, &work.answer, verdict);
-        self.judge(Panel::Linear, &work.answer, verdict);
         if self.has(Part::Restarts) {
             let restarted = self.joint.catch_up(likelihood, weights, &self.memory);
             if (restarted * habit).sum() > 0.5 {
-                self.memory.convince();
+                self.memory.take_as_proven();
             }
         }
         if self.memory.observe(work.linear, ratio) && self.memory.collapses_to(self.memory_rows()) {
@@ -245,38 +327,54 @@ impl<const V: bool> Model<V> {
         Signal::Stable
     }
 
+    /// Shows the trees a waiting row as the label that its silence amounts to. Such labels are light
+    /// and many, so they are thinned to a few of full weight, by the low bits of the forecast.
     #[inline(always)]
-    fn learn_full(&mut self, work: &Work<V>, lesson: Lesson, verdict: Lesson) {
-        let mut top = work.answer.panels[Panel::Top as usize];
-        top.0[2] = self.mixers[Panel::Top as usize].mix(top);
-        let losses = (lesson.likelihood(top).ln() * -verdict.weight.min(100.0)).0;
-        self.effort.record([losses[LINEAR], losses[FOREST], losses[2]]);
-        self.forest.learn(&work.leaves, &work.forest, lesson);
-        self.stack.learn(&work.stack_reach, &work.stack, lesson);
-        self.judge(Panel::Forest, &work.answer, verdict);
-        self.judge(Panel::Neighbours, &work.answer, verdict);
-        self.judge(Panel::Stack, &work.answer, verdict);
-        self.judge(Panel::Top, &work.answer, verdict);
+    fn sample_silence(&mut self, work: &Work<V>, lesson: Lesson) {
+        let label = lesson.equivalent_label::<V>(work.linear);
+        let draw = work.stepped.to_bits().wrapping_mul(0x9E37_79B9) as f32 / u32::MAX as f32;
+        if work.answer.tier >= Tier::Linear && label.weight > draw * lesson.weight {
+            let label = KeptLabel { weight: label.weight.max(lesson.weight), ..label };
+            self.forest.keep(&work.row, &work.columns, label);
+        }
+    }
+
+    /// Keeps a labelled row for the trees and the neighbours, and its label for the next row.
+    #[inline(always)]
+    fn remember(&mut self, work: &Work<V>, lesson: Lesson) {
+        let Some(label) = lesson.label() else { return };
+        if work.answer.tier >= Tier::Linear {
+            self.neighbours.keep(&work.columns.scaled[..self.forest.picked()], label.target > 0.5);
+            self.forest.keep(&work.row, &work.columns, lesson.equivalent_label::<V>(work.linear));
+            self.keep_house();
+        }
+        if self.rows.is_multiple_of(MEMORY_EVERY) {
+            self.memory.update_usual(self.memory_rows());
+        }
+        if self.has(Part::LastLabel) {
+            self.last_label = 2.0 * label.target - 1.0;
+        }
     }
 
     /// The work that is done only now and then.
     #[inline(always)]
     fn keep_house(&mut self) {
         if self.effort.tick() && self.has(Part::Trees) {
-            self.forest.regrow(self.favour(Panel::Forest), self.effort.tree_gain() > LARGE_GAIN);
+            self.forest
+                .regrow(self.lane_weights(Panel::Forest), self.effort.tree_gain() > LARGE_GAIN);
         }
         let rows = self.effort.rows;
-        if rows.is_multiple_of(64) {
+        if rows.is_multiple_of(TIDY_EVERY) {
             self.joint.tidy();
             if self.effort.is_awake() {
                 self.stack.tidy();
             }
         }
-        if rows >= self.next_review.max(32) {
+        if rows >= self.next_review.max(FIRST_REVIEW) {
             // A review reads every feature, so a wide model waits longer for the next.
-            let wait = (rows / 2).min(4096).max(u64::from(self.bank.width()) / 64);
+            let wait = (rows / 2).min(REVIEW_EVERY).max(u64::from(self.bank.width()) / 64);
             self.next_review = rows.saturating_add(wait);
-            self.joint.review(&self.bank, self.favour(Panel::Bank));
+            self.joint.review(&self.bank, self.lane_weights(Panel::Bank));
             self.forest.review(&self.bank);
         }
     }
@@ -284,8 +382,7 @@ impl<const V: bool> Model<V> {
     /// The joint filters' share of the linear panel's weight, the rest being put down to the bank.
     #[inline(always)]
     fn joint_share(&self) -> f32 {
-        let share =
-            (self.favour(Panel::Linear) * Lanes([0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0])).sum();
+        let share = (self.lane_weights(Panel::Linear) * LINEAR_SEATS.of(Expert::Joint)).sum();
         if self.has(Part::Covariance) { share } else { 0.0 }
     }
 
@@ -295,8 +392,8 @@ impl<const V: bool> Model<V> {
         let bank = self.memory.of_lanes(bank::assumptions().drift, Lanes::splat(self.rows as f32));
         let joint = self.memory.of_lanes(joint::assumptions().drift, self.joint.age);
         let share = self.joint_share();
-        let logarithms = bank.ln() * self.favour(Panel::Bank) * (1.0 - share)
-            + joint.ln() * self.favour(Panel::Joint) * share;
+        let logarithms = bank.ln() * self.lane_weights(Panel::Bank) * (1.0 - share)
+            + joint.ln() * self.lane_weights(Panel::Joint) * share;
         logarithms.total().within(60.0).exp().0[0]
     }
 
@@ -332,6 +429,7 @@ impl<const V: bool> Model<V> {
             && self.neighbours.is_sound()
             && self.stack.is_sound()
             && self.mixers.iter().all(Mixer::is_sound)
+            && self.lateness.is_sound()
             && self.last_label.abs() <= 1.0
             && (0.0..f32::INFINITY).contains(&self.usual_weight)
     }

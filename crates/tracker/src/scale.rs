@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use stream_core::{
-    Example, Gauge, Learner, Outcome, Persist, Row, RowBuf, Signal, StateError, StateReader,
-    StateWriter, Weights,
+    Example, Gauge, Learner, Outcome, Persist, Row, RowBuf, Signal, Silence, StateError,
+    StateReader, StateWriter, Weights,
 };
 
 use crate::scaler::{Scaled, Scaler};
@@ -78,9 +78,21 @@ impl Learner for Scale {
         with_scaled(&self.scaler, row, |row| self.base.predict_noting(row, notes))
     }
 
+    fn predict_frozen(&self, row: Row<'_>) -> f64 {
+        with_scaled(&self.scaler, row, |row| self.base.predict_frozen(row))
+    }
+
+    fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], silence: Silence) {
+        with_scaled(&self.scaler, row, |row| self.base.learn_from_silence(row, notes, silence));
+    }
+
     fn learn_late(&mut self, example: Example<'_>, notes: &[f64]) -> Signal {
+        self.learn_after_silence(example, notes, 0.0)
+    }
+
+    fn learn_after_silence(&mut self, example: Example<'_>, notes: &[f64], taught: f64) -> Signal {
         let signal = with_scaled(&self.scaler, example.row(), |row| {
-            self.base.learn_late(example.with_row(row), notes)
+            self.base.learn_after_silence(example.with_row(row), notes, taught)
         });
         self.scaler.learn(example.row());
         signal

@@ -4,16 +4,24 @@
 use serde::{Deserialize, Serialize};
 
 use crate::block::{Block, MAX_INPUTS, Reach};
-use crate::kalman::{Assumptions, Forecast, Lesson};
+use crate::experts::{Expert, Opinions};
+use crate::kalman::{Assumptions, Forecast};
 use crate::lanes::Lanes;
+use crate::lesson::Lesson;
 
-/// The margins of the bank, the joint filters, the gradient learner, the trees and the
-/// neighbours; a constant; and the last label.
-pub(crate) const INPUTS: usize = 7;
-const FIRST_WEIGHTS: [f32; INPUTS] = [0.3, 0.3, 0.0, 0.3, 0.2, 0.0, 0.0];
+/// The experts whose margins are inputs, with their weights before any row.
+const EXPERTS: [(Expert, f32); 5] = [
+    (Expert::Bank, 0.3),
+    (Expert::Joint, 0.3),
+    (Expert::Gradient, 0.0),
+    (Expert::Forest, 0.3),
+    (Expert::Neighbours, 0.2),
+];
+/// After them come a constant and the last label.
+const INPUTS: usize = EXPERTS.len() + 2;
 
 #[inline(always)]
-fn assumptions<const V: bool>() -> Assumptions<V> {
+pub(crate) fn assumptions<const V: bool>() -> Assumptions<V> {
     Assumptions {
         prior: Lanes([0.01, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1]),
         drift: Lanes([0.0, 0.0, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-4]),
@@ -28,7 +36,7 @@ impl<const V: bool> Default for Stack<V> {
     fn default() -> Self {
         let prior = assumptions().prior;
         let mut block = Box::new(Block::new(prior));
-        for (input, weight) in FIRST_WEIGHTS.into_iter().enumerate() {
+        for (input, (_, weight)) in EXPERTS.into_iter().enumerate() {
             block.restart(input, Lanes::splat(weight), prior);
         }
         Self(block)
@@ -37,8 +45,16 @@ impl<const V: bool> Default for Stack<V> {
 
 impl<const V: bool> Stack<V> {
     #[inline(always)]
-    pub fn forecast(&self, inputs: &[f32; INPUTS], reach: &mut Reach<V>) -> Forecast<V> {
-        self.0.believe(inputs, reach).forecast(assumptions().noise)
+    pub fn forecast(
+        &self,
+        margins: &Opinions<V>,
+        last_label: f32,
+        reach: &mut Reach<V>,
+    ) -> Forecast<V> {
+        let mut inputs = [1.0; INPUTS];
+        inputs[..EXPERTS.len()].copy_from_slice(&EXPERTS.map(|(expert, _)| margins[expert]));
+        inputs[INPUTS - 1] = last_label;
+        self.0.believe(&inputs, reach).forecast(assumptions().noise)
     }
 
     #[inline(always)]

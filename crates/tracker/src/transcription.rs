@@ -6,11 +6,12 @@ use synth::Definition;
 
 use crate::bank::{self, Bank};
 use crate::block::{Block, MAX_INPUTS, Reach};
-use crate::kalman::{Assumptions, Lesson};
+use crate::kalman::Assumptions;
 use crate::lanes::{LANES, Lanes};
+use crate::lesson::KeptLabel;
 use crate::model::Model;
 use crate::scaler::Scaled;
-use crate::{Auto, joint};
+use crate::{dispatch, joint};
 
 /// A constant and two features.
 const WIDTH: usize = 3;
@@ -31,7 +32,7 @@ impl Filter {
         Self { mean: [0.0; WIDTH], covariance, drift, noise, is_diagonal }
     }
 
-    fn learn(&mut self, x: [f32; WIDTH], lesson: Lesson) -> f64 {
+    fn learn(&mut self, x: [f32; WIDTH], lesson: KeptLabel) -> f64 {
         let dot = |v: [f64; WIDTH]| (0..WIDTH).map(|i| v[i] * f64::from(x[i])).sum::<f64>();
         let reach = self.covariance.map(dot);
         let s = dot(reach);
@@ -55,12 +56,13 @@ impl Filter {
 /// Runs the lanes, by way of `learn`, beside their transcriptions.
 fn check(
     mut filters: [Filter; LANES],
-    mut learn: impl FnMut([f32; WIDTH], Lesson) -> Lanes<false>,
+    mut learn: impl FnMut([f32; WIDTH], KeptLabel) -> Lanes<false>,
 ) {
     let stream = Definition::builtin("rotating:rows=3000,radius=0.7").unwrap().stream(1);
     for ((row, label), weight) in stream.zip([1.0, 0.5, 2.0].into_iter().cycle()) {
         let value = |at: usize| row.as_row().features()[at].value() as f32;
-        let (x, lesson) = ([1.0, value(0), value(1)], Lesson { target: f32::from(label), weight });
+        let (x, lesson) =
+            ([1.0, value(0), value(1)], KeptLabel { target: f32::from(label), weight });
         for (filter, lane) in filters.iter_mut().zip(learn(x, lesson).0) {
             let plain = filter.learn(x, lesson);
             assert!((plain - f64::from(lane)).abs() < 1e-3, "{lane} is not {plain}");
@@ -76,7 +78,7 @@ fn the_bank_follows_the_equations() {
     check(filters, |x, lesson| {
         let row = [1, 2].map(|at| Scaled { index: at as u32, raw: x[at], value: x[at] });
         let forecast = bank.forecast(&row, 0.0).lanes;
-        bank.learn(&row, 0.0, &forecast, 0.5, lesson);
+        bank.learn(&row, 0.0, &forecast, 0.5, lesson.into());
         forecast.probability
     });
 }
@@ -88,7 +90,7 @@ fn a_block_follows_the_equations() {
     let (mut block, mut reach) = (Block::new(assumptions.prior), Reach::default());
     check(filters, |x, lesson| {
         let forecast = block.believe(&x, &mut reach).forecast(assumptions.noise);
-        block.learn(&reach[..WIDTH], &forecast, &assumptions, &[1.0; MAX_INPUTS], lesson);
+        block.learn(&reach[..WIDTH], &forecast, &assumptions, &[1.0; MAX_INPUTS], lesson.into());
         forecast.probability
     });
 }
@@ -97,12 +99,13 @@ fn a_block_follows_the_equations() {
 #[test]
 fn this_processor_gives_the_portable_bits() {
     for spec in ["sea-noisy:rows=6000", "band:rows=3000,features=70", "text:rows=1500", "units"] {
-        let (mut portable, mut native) = (Model::<false>::new(None), Auto::default());
+        let (mut portable, mut native) =
+            (Model::<false>::new(None), dispatch::on_this_processor(None));
         let weights = [1.0, 1.0, 3.0].into_iter().cycle();
         for ((row, label), weight) in Definition::builtin(spec).unwrap().stream(1).zip(weights) {
             let example = Example::weighted(row.as_row(), label, weight).unwrap();
             assert_eq!(Learner::learn(&mut portable, example), native.learn(example), "{spec}");
         }
-        assert!(StateWriter::bytes_of(&portable) == StateWriter::bytes_of(&native), "{spec}");
+        assert!(StateWriter::bytes_of(&portable) == StateWriter::bytes_of(&*native), "{spec}");
     }
 }

@@ -6,6 +6,7 @@
 mod censoring;
 mod join;
 mod saved;
+mod strata;
 mod tickets;
 mod unnamed;
 mod waiting;
@@ -211,7 +212,10 @@ impl<T: Task> Loop<T> {
     }
 
     fn issue(&mut self, contents: &Contents<T>) {
-        let ticket = Ticket::new(self.now(), contents, &mut self.packing_buffer);
+        let mut ticket = Ticket::new(self.now(), contents, &mut self.packing_buffer);
+        if self.timing.delay == Delay::NONE {
+            ticket.stratum = self.censoring.strata.of(contents.row.as_row());
+        }
         self.tickets.waiting.insert(self.rows, ticket);
         self.join.waiting.extend(contents.key.map(|key| (key, self.rows)));
     }

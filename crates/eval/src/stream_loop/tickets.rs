@@ -15,6 +15,8 @@ pub(super) struct Ticket {
     pub issued: i64,
     /// The evidence that the learner has drawn from its silence.
     pub taught: f32,
+    /// Among which rows its wait is counted.
+    pub stratum: u8,
     packed: Box<[u8]>,
 }
 
@@ -36,7 +38,7 @@ impl Ticket {
     pub fn new<T: Task>(issued: i64, contents: &Contents<T>, buffer: &mut Vec<u8>) -> Self {
         buffer.clear();
         postcard::to_io(contents, &mut *buffer).expect("a vector takes any bytes");
-        Self { issued, taught: 0.0, packed: buffer.as_slice().into() }
+        Self { issued, taught: 0.0, stratum: 0, packed: buffer.as_slice().into() }
     }
 
     pub fn try_contents<T: Task>(&self) -> Option<Contents<T>> {

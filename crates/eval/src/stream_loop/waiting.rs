@@ -103,7 +103,8 @@ impl<T: Task> Loop<T> {
             self.heed(signal, metrics);
         }
         if self.timing.delay == Delay::NONE {
-            self.censoring.record(self.age(number, ticket), label.and_then(T::is_positive));
+            let (age, is_positive) = (self.age(number, ticket), label.and_then(T::is_positive));
+            self.censoring.record(contents.row.as_row(), ticket.stratum, age, is_positive);
         }
         if let Some(key) = contents.key {
             self.join.settle(key, contents.answer, next_label);
@@ -170,7 +171,9 @@ impl<T: Task> Loop<T> {
     pub(super) fn learn_from_silences(&mut self) {
         if self.rows >= self.censoring.next_fit {
             let mut censoring = std::mem::take(&mut self.censoring);
-            censoring.fit(self.tickets.waiting.iter().map(|(&n, ticket)| self.age(n, ticket)));
+            let waiting = self.tickets.waiting.iter();
+            censoring
+                .fit(waiting.map(|(&number, ticket)| (ticket.stratum, self.age(number, ticket))));
             let rest = (self.rows_waiting() as u64 / 16).max(LEAST_ROWS_BETWEEN_FITS);
             censoring.next_fit = self.rows + rest;
             self.censoring = censoring;
@@ -185,7 +188,7 @@ impl<T: Task> Loop<T> {
                 return;
             };
             self.censoring.cursor = number;
-            let evidence = self.censoring.evidence_at(self.age(number, ticket));
+            let evidence = self.censoring.evidence_at(ticket.stratum, self.age(number, ticket));
             if (evidence - ticket.taught).abs() >= LEAST_NEWS {
                 let contents = ticket.contents::<T>();
                 let silence = Silence::new(ticket.taught.into(), evidence.into(), contents.weight);
