@@ -17,6 +17,7 @@ from driftline._core import VERSION
 from driftline._detector import Detector
 from driftline._evaluation import Evaluation
 from driftline._experiment import Results, run_experiment
+from driftline._report import Report
 from driftline._stream import ChangePoint, Stream
 
 __version__ = VERSION
@@ -27,6 +28,7 @@ __all__ = [
     "Entry",
     "Evaluation",
     "Parameter",
+    "Report",
     "Results",
     "Stream",
     "catalog",

@@ -1,5 +1,6 @@
 """Keyword arguments as the core's specs and options."""
 
+import datetime
 import operator
 from collections.abc import Iterable, Mapping
 
@@ -25,6 +26,15 @@ def whole(name: str, value: int, most: int = 2**64 - 1, least: int = 0) -> int:
     if not hasattr(value, "__index__") or not least <= operator.index(value) <= most:
         raise ValueError(f"`{name}` must be a whole number from {least} to {most}, not {value!r}")
     return operator.index(value)
+
+
+def length(name: str, value: int | str | datetime.timedelta) -> int | str:
+    """A number of rows, or the text of a time."""
+    if getattr(getattr(value, "dtype", None), "kind", None) == "m":
+        value = value.astype("timedelta64[us]").item()  # type: ignore[union-attr]
+    if isinstance(value, datetime.timedelta):
+        return f"{value.total_seconds():f}s"
+    return value if isinstance(value, str) else whole(name, value)
 
 
 def names(columns: Iterable[str | int] | str | int) -> list[str]:

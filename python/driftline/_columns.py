@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 Numbers: TypeAlias = NDArray[np.float64]
 Wholes: TypeAlias = NDArray[np.int64]
-# Numbers, or positions among the distinct values with -1 where one is missing.
-Column: TypeAlias = Numbers | tuple[Wholes, Sequence[Any]]
+# Numbers; positions among the distinct values, with -1 where one is missing; or microseconds since
+# 1970, with their offsets in seconds if they have a time zone.
+Column: TypeAlias = Numbers | tuple[Wholes, Sequence[Any]] | tuple[Wholes, Wholes | None]
 
 # Past this a float rounds a whole number, and two codes would become one category.
 EXACT_WHOLES = 2**53
@@ -61,9 +62,28 @@ def column(name: str, values: Any) -> Column:
     return _of_numpy(vector(name, values))
 
 
-def constant(value: object, rows: int) -> Column:
-    """The same value in every row."""
-    return np.zeros(rows, np.int64), [value]
+def missing(rows: int) -> Column:
+    """No value in any row."""
+    return np.zeros(rows, np.int64), [None]
+
+
+def times(name: str, values: Any) -> Column:
+    """Any sequence of dates, times, their texts or Unix times."""
+    if not holds_dates(values):
+        return column(name, values)
+    if is_of(values, "polars", "Series") and getattr(values.dtype, "time_zone", None):
+        local = values.dt.replace_time_zone(None)
+    elif getattr(values.dtype, "tz", None):
+        values = sys.modules["pandas"].DatetimeIndex(values)
+        values, local = values.tz_convert(None), values.tz_localize(None)
+    else:
+        return _micros(name, values), None
+    micros = _micros(name, values)
+    return micros, (_micros(name, local) - micros) // 1_000_000
+
+
+def _micros(name: str, values: Any) -> Wholes:
+    return wholes(vector(name, values).astype("datetime64[us]").view(np.int64))
 
 
 def holds_dates(values: Any) -> bool:

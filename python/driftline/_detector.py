@@ -5,6 +5,8 @@ from typing import Any, Literal, TypeAlias
 from driftline import _arguments, _columns, _core
 
 Signal: TypeAlias = Literal["stable", "warning", "drift"]
+# That of a pickle's state. The first release's pickles do not state theirs, which is 1.
+PICKLE_FORMAT = 1
 
 
 class Detector:
@@ -61,9 +63,15 @@ class Detector:
         return self._detector.spec()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_detector": (self.spec, self._detector.state())}
+        return {
+            **vars(self),
+            "_detector": (self.spec, self._detector.state()),
+            "_format": PICKLE_FORMAT,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        if (found := state.pop("_format", 1)) > PICKLE_FORMAT:
+            raise ValueError(f"this detector's pickle has format {found}; upgrade driftline")
         vars(self).update(state, _detector=_core.Detector(*state["_detector"]))
 
     def __repr__(self) -> str:

@@ -39,6 +39,8 @@ class Evaluation:
     drifts: int
     drift_rows: list[int] = field(repr=False)
     """The rows of the latest 1,000 drifts, counted from 1."""
+    drift_times: list[str | None] = field(repr=False, default_factory=list)
+    """Their times, where there was a clock."""
 
 
 def evaluation(probabilities: NDArray[np.float64], summary_json: str) -> Evaluation:
@@ -46,13 +48,15 @@ def evaluation(probabilities: NDArray[np.float64], summary_json: str) -> Evaluat
     summary = json.loads(summary_json)
     overall = ("rows", "unlabelled_rows", "positives", "log_loss", "auc", "pr_auc")
     rates = ("error_rate", "recent_error_rate", "precision", "recall", "kappa", "temporal_kappa")
+    drift_rows, times = summary["drifts"]["rows"], summary["drifts"].get("times", [])
     return Evaluation(
         probabilities=probabilities,
         errors=summary["model"]["errors"],
         no_change_error_rate=summary["no_change"]["error_rate"],
         majority_error_rate=summary["majority"]["error_rate"],
         drifts=summary["drifts"]["count"],
-        drift_rows=summary["drifts"]["rows"],
+        drift_rows=drift_rows,
+        drift_times=[None] * (len(drift_rows) - len(times)) + times,
         **{key: summary[key] for key in overall},
         **{key: summary["model"][key] for key in rates},
     )

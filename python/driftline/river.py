@@ -33,6 +33,10 @@ class Classifier(driftline.Classifier, base.Classifier):  # type: ignore[misc]
         """The probabilities of False and True."""
         return super().predict_proba_one(_in_order(x))
 
+    def predict(self, x: Mapping[Any, Any], id: object, time: object = None) -> float:
+        """The probability of the positive class. The row is held for `label`."""
+        return super().predict(_in_order(x), id, time)
+
     def predict_one(self, x: Mapping[Any, Any]) -> bool:
         """Whether the probability of the positive class is above 0.5."""
         return super().predict_one(_in_order(x))

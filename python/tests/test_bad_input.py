@@ -99,12 +99,12 @@ def test_an_array(spoil, message):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda X: X.drop(columns="town"), "missing here: `town`"),
-        (lambda X: pd.concat([X, X.price], axis=1), "more than one column named `price`"),
+        (lambda X: X.drop(columns="town"), "missing here: town"),
+        (lambda X: pd.concat([X, X.price], axis=1), "more than one column is named price"),
         (lambda X: X.assign(price=ending_in(X.price, "abc")), "599.*`price`.*not a number"),
         (lambda X: X.assign(price=ending_in(X.price, np.inf)), "599.*`price`.*finite"),
         (lambda X: X.assign(till=["1"] * 599 + ["a"]), "599.*`till`.*not a number"),
-        (lambda X: np.ones(X.shape), "needs the columns `price`"),
+        (lambda X: np.ones(X.shape), "needs the columns price"),
         (lambda X: X.to_dict("list") | {"till": [1]}, "`till` has 1 rows"),
         (lambda X: X.to_dict("records")[0], "`price` is one value"),
     ],
@@ -119,14 +119,14 @@ def test_a_frame(shop, spoil, message):
 
 def test_a_misspelt_column_to_drop(shop):
     model = Classifier(drop="twon")
-    refuses(model, lambda: model.test_then_train(*shop), "no column `twon`")
+    refuses(model, lambda: model.test_then_train(*shop), "no column twon")
 
 
 def test_an_extra_column_is_left_out_with_a_warning(shop):
     X, y = shop
     model = Classifier()
     model.test_then_train(X, y)
-    with pytest.warns(UserWarning, match="trained without: `extra`") as warnings:
+    with pytest.warns(UserWarning, match="trained without: extra") as warnings:
         model.test_then_train(X.assign(extra=y), y)
     assert warnings[0].filename == __file__
     assert model.probabilities(X).shape == (600,)

@@ -126,9 +126,12 @@ def test_predicting_changes_nothing(shop):
     model = Classifier()
     model.test_then_train(X, y)
     before = pickle.dumps(model)
-    model.predict_one({"town": "Rome", "new": 1})
     model.probabilities(X.assign(town="Rome"))
     assert pickle.dumps(model) == before
+    # This answer is kept in case its label comes, and has no other effect.
+    model.predict_one({"town": "Rome", "new": 1})
+    served = [each.test_then_train(X, y).probabilities for each in (model, pickle.loads(before))]
+    assert (served[0] == served[1]).all()
 
 
 def test_no_rows_are_no_error():

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
+pub use report::words::{count, counted};
 
 /// Prints a result.
 pub fn print(text: impl Display) -> io::Result<()> {
@@ -31,22 +32,4 @@ pub fn progress_bar(total: Option<u64>) -> ProgressBar {
         None => (ProgressBar::no_length(), "{spinner} {elapsed}  {msg}"),
     };
     bar.with_style(ProgressStyle::with_template(template).expect("the template is well formed"))
-}
-
-/// A count with its thousands set apart.
-pub fn count(value: u64) -> String {
-    indicatif::HumanCount(value).to_string()
-}
-
-/// A count of some noun with a regular plural.
-pub fn counted(value: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
-}
-
-pub fn percent(fraction: Option<f64>) -> String {
-    fraction.map_or_else(|| "-".to_owned(), |fraction| format!("{:.2}%", 100.0 * fraction))
-}
-
-pub fn decimal(value: Option<f64>) -> String {
-    value.map_or_else(|| "-".to_owned(), |value| format!("{value:.4}"))
 }

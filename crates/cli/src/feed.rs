@@ -1,5 +1,6 @@
 //! An input as the commands see it: batches, with notes and progress on standard error.
 
+use std::ops::DerefMut;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -15,34 +16,49 @@ use crate::weight_file::WeightFile;
 /// How often the bar moves, and how long a signal can go unnoticed on a silent pipe.
 const TICK: Duration = Duration::from_millis(100);
 
-pub struct Feed {
+/// `R` holds the reader: an engine's, or one of the feed's own.
+pub struct Feed<R = Box<ReadAhead>> {
     pub input: Input,
-    /// The column that identifies rows, if one does.
+    /// The columns that identify rows and that time them, where there are such.
     pub id_column: Option<String>,
+    pub time_column: Option<String>,
     pub interrupts: Interrupts,
     pub weights: Option<WeightFile>,
-    reader: ReadAhead,
+    pub reader: R,
     bar: ProgressBar,
     last_tick: Instant,
     rows: u64,
 }
 
 impl Feed {
-    /// Opens the input, and says how it will be read.
+    /// Opens an input for a command that learns nothing, and so has no use for a clock.
     pub fn open(path: &Path, options: &ReadOptions, known: Option<Schema>) -> Result<Self> {
+        anyhow::ensure!(
+            options.time.is_none() && options.label_time.is_none() && !options.join,
+            "this command takes rows as they stand; leave out --time, --label-time and --join"
+        );
         let input = Input::from_arg(path);
         let reader = Reader::open(&input, options, known)?;
+        Ok(Self::new(input, Box::new(ReadAhead::spawn(reader))))
+    }
+}
+
+impl<R: DerefMut<Target = ReadAhead>> Feed<R> {
+    /// Says how the input will be read.
+    pub fn new(input: Input, reader: R) -> Self {
         reader.decisions().iter().for_each(console::note);
-        Ok(Self {
+        let schema = reader.schema();
+        Self {
             input,
-            id_column: reader.schema().id_column().map(str::to_owned),
+            id_column: schema.id_column().map(str::to_owned),
+            time_column: schema.time_column().map(str::to_owned),
             interrupts: Interrupts::default(),
             weights: None,
             bar: console::progress_bar(reader.progress().1),
-            reader: ReadAhead::spawn(reader),
+            reader,
             last_tick: Instant::now(),
             rows: 0,
-        })
+        }
     }
 
     /// Takes the bar away, for a command whose results would be printed through it.
@@ -53,7 +69,7 @@ impl Feed {
     /// Hands each batch to `take`, until the input ends or something fails.
     pub fn for_each_batch(
         &mut self,
-        mut take: impl FnMut(&Batch, &Self) -> Result<()>,
+        mut take: impl FnMut(&Batch, &mut Self) -> Result<()>,
     ) -> Result<()> {
         let _span = tracing::info_span!("read", input = %self.input).entered();
         let mut batch = Batch::default();
@@ -100,7 +116,7 @@ impl Feed {
         Ok(())
     }
 
-    pub fn skipped_rows(&self) -> u64 {
+    fn skipped_rows(&self) -> u64 {
         self.reader.skipped_rows()
     }
 

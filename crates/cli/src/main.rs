@@ -6,7 +6,6 @@ mod feed;
 mod interrupt;
 mod outputs;
 mod predictions;
-mod summary;
 mod weight_file;
 
 use std::process::ExitCode;

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use driftline::Batch;
 use report::spreadsheet_text;
 
+use crate::feed::Feed;
 use crate::outputs;
 
 /// `--threshold`.
@@ -25,37 +26,47 @@ fn probability(text: &str) -> Result<f64, &'static str> {
 }
 
 const COLUMNS: [&str; 4] = ["row", "probability", "prediction", "label"];
+const TIME: &str = "time";
 
 pub struct Predictions {
     csv: csv::Writer<Box<dyn Write>>,
     path: PathBuf,
     has_ids: bool,
+    has_times: bool,
     threshold: f64,
     rows: u64,
 }
 
 impl Predictions {
-    pub fn create(
+    pub fn create<R>(
         path: &Path,
-        id_column: Option<&str>,
+        feed: &Feed<R>,
         Threshold { threshold }: Threshold,
     ) -> Result<Self> {
         let mut csv =
             csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(outputs::create(path)?);
-        let id_name = id_column
-            .map(|name| spreadsheet_text(if COLUMNS.contains(&name) { "id" } else { name }));
+        let (has_ids, has_times) = (feed.id_column.is_some(), feed.time_column.is_some());
+        let is_taken = |name| COLUMNS.contains(&name) || (has_times && name == TIME);
+        let id_name = (feed.id_column.as_deref())
+            .map(|name| spreadsheet_text(if is_taken(name) { "id" } else { name }));
         let (first, rest) = COLUMNS.split_at(1);
-        csv.write_record(
-            first.iter().copied().chain(id_name.as_deref()).chain(rest.iter().copied()),
-        )?;
+        let names =
+            first.iter().copied().chain(id_name.as_deref()).chain(has_times.then_some(TIME));
+        csv.write_record(names.chain(rest.iter().copied()))?;
         let mut predictions =
-            Self { csv, path: path.to_owned(), has_ids: id_column.is_some(), threshold, rows: 0 };
-        predictions.write(&Batch::default(), 0, &[])?;
+            Self { csv, path: path.to_owned(), has_ids, has_times, threshold, rows: 0 };
+        predictions.write(&Batch::default(), 0, [].into_iter())?;
         Ok(predictions)
     }
 
-    /// Writes the probabilities of the batch's rows from position `first` on, and sends them on at once.
-    pub fn write(&mut self, batch: &Batch, first: usize, probabilities: &[f64]) -> Result<()> {
+    /// Writes the probabilities of the batch's rows from position `first` on, and sends them on at
+    /// once. An event without one is a label, and gets no line.
+    pub fn write(
+        &mut self,
+        batch: &Batch,
+        first: usize,
+        probabilities: impl Iterator<Item = Option<f64>>,
+    ) -> Result<()> {
         // csv's own error would hide a closed pipe from the caller.
         let plain = |error: csv::Error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error,
@@ -72,21 +83,24 @@ impl Predictions {
         &mut self,
         batch: &Batch,
         first: usize,
-        probabilities: &[f64],
+        probabilities: impl Iterator<Item = Option<f64>>,
     ) -> csv::Result<()> {
         let digit = |yes| if yes { "1" } else { "0" };
-        for ((position, record), &probability) in
-            batch.iter().enumerate().skip(first).zip(probabilities)
-        {
+        for (event, probability) in batch.events().skip(first).zip(probabilities) {
+            let Some(probability) = probability else { continue };
             self.rows += 1;
             self.csv.write_field(itoa::Buffer::new().format(self.rows))?;
             if self.has_ids {
-                self.csv.write_field(&*spreadsheet_text(batch.id(position)))?;
+                self.csv.write_field(&*spreadsheet_text(event.id))?;
+            }
+            if self.has_times {
+                self.csv
+                    .write_field(event.time.map(|time| time.to_string()).unwrap_or_default())?;
             }
             self.csv.write_field(ryu::Buffer::new().format(probability))?;
             self.csv.write_record([
                 digit(probability > self.threshold),
-                record.label.map_or("", digit),
+                event.record.label.map_or("", digit),
             ])?;
         }
         Ok(())

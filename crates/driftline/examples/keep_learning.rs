@@ -3,25 +3,18 @@
 //! `cargo run --example keep_learning`
 
 use std::error::Error;
-use std::path::Path;
+use std::path::PathBuf;
 
-use driftline::eval::{Scorecard, Scoring, Summary};
-use driftline::io::{Input, ReadOptions, Reader};
-use driftline::{Batch, Model};
+use driftline::io::Input;
+use driftline::{Engine, Model, Options};
 
 /// Predicts each row of a file, then learns it.
-fn learn_file(model: &mut Model, path: &Path) -> Result<Summary, Box<dyn Error>> {
-    let mut options = ReadOptions::default();
-    options.label = Some("sold".to_owned());
-    // The schema makes a column mean the same feature in every file.
-    let mut reader =
-        Reader::open(&Input::Path(path.to_owned()), &options, Some(model.schema().clone()))?;
-    let (mut batch, mut scorecard) = (Batch::default(), Scorecard::new(Scoring::default()));
-    while reader.fill(&mut batch)? {
-        model.prequential_mut().run(batch.iter(), &mut scorecard, |_probability| {});
-    }
-    *model.schema_mut() = reader.schema();
-    Ok(scorecard.summary(model.learner()))
+fn learn_file(model: Model, path: PathBuf) -> Result<Engine, Box<dyn Error>> {
+    let mut options = Options::default();
+    options.read.label = Some("sold".to_owned());
+    let mut engine = Engine::new(model, options)?;
+    engine.run_input(&Input::Path(path), |_event, _reply| {})?;
+    Ok(engine)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -36,14 +29,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         orders.map(|(price, colour, sold)| format!("{sold},{colour},{price}\n")).collect();
     std::fs::write(&tuesday, format!("sold,colour,price\n{lines}"))?;
 
-    let mut model = Model::new("auto")?;
-    let first = learn_file(&mut model, &monday)?;
-    model.save(&saved)?;
+    let engine = learn_file(Model::new("auto")?, monday)?;
+    let first = engine.report().summary;
+    engine.save(&saved)?;
 
-    let mut model = Model::load(&saved)?;
-    let second = learn_file(&mut model, &tuesday)?;
+    let engine = learn_file(Model::load(&saved)?, tuesday)?;
+    let second = engine.report().summary;
     println!("errors: {} on Monday, {} on Tuesday", first.model.errors, second.model.errors);
-    println!("strongest feature: {:?}", model.strongest_features(1));
+    println!("strongest feature: {:?}", engine.model().strongest_features(1));
     assert!(second.model.errors < first.model.errors);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use eval::{Prequential, Scorecard, Scoring, Summary};
+use eval::{Prequential, Scorecard, Scoring, Summary, Timing};
 use serde::{Deserialize, Serialize};
 use stream_core::{Batch, Learner, StateWriter};
 
@@ -46,11 +46,22 @@ impl Contest {
         delay: u64,
         scoring: Scoring,
     ) -> Self {
-        let entrant = |learner| Entrant {
-            prequential: Prequential::new(learner, delay),
-            scorecard: Scorecard::new(scoring),
-            elapsed: Duration::ZERO,
-            failure: None,
+        let mut timing = Timing::default();
+        timing.delay = delay.into();
+        Self::with_timing(learners, timing, scoring)
+    }
+
+    /// A contest in which labels come and are waited for as `timing` says.
+    pub fn with_timing(
+        learners: impl IntoIterator<Item = Box<dyn Learner>>,
+        timing: Timing,
+        scoring: Scoring,
+    ) -> Self {
+        let entrant = |learner| {
+            let mut prequential = Prequential::new(learner, 0);
+            prequential.set_timing(timing);
+            let scorecard = Scorecard::new(scoring);
+            Entrant { prequential, scorecard, elapsed: Duration::ZERO, failure: None }
         };
         Self { entrants: learners.into_iter().map(entrant).collect() }
     }
@@ -59,7 +70,8 @@ impl Contest {
     pub fn feed(&mut self, batch: &Batch) {
         for entrant in self.entrants.iter_mut().filter(|entrant| entrant.failure.is_none()) {
             let start = Instant::now();
-            let turn = || entrant.prequential.run(batch.iter(), &mut entrant.scorecard, |_| {});
+            let turn =
+                || entrant.prequential.run_events(batch.events(), &mut entrant.scorecard, |_| {});
             entrant.failure = catch_unwind(AssertUnwindSafe(turn)).err().map(|panic| {
                 let message = panic.downcast_ref::<String>().map(String::as_str);
                 format!(

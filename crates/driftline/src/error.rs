@@ -1,8 +1,9 @@
-//! What can go wrong with model files and experiments.
+//! What can go wrong with inputs, options, model files and experiments.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+use stream_io::InputError;
 use synth::toml_file::TomlError;
 
 use crate::ModelError;
@@ -35,10 +36,69 @@ pub enum Error {
     /// An experiment cannot be carried out as asked.
     #[error("{0}")]
     Experiment(String),
+    /// An input or a row cannot be read.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// Options or arguments contradict each other, the model or the input.
+    #[error("{0}")]
+    Options(String),
+}
+
+/// What a front end calls the options that a remedy names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Wording {
+    /// `--label-time`, as an error displays itself.
+    Flags,
+    /// `label_time`.
+    Keywords,
+    /// `label-time`, as in an experiment's file.
+    Keys,
+}
+
+impl Wording {
+    /// A message of driftline's, with its options named this way. Users' text stands between
+    /// backticks there, and is left alone.
+    pub fn apply(self, message: &str) -> String {
+        let joint = match self {
+            Self::Flags => return message.to_owned(),
+            Self::Keywords => "_",
+            Self::Keys => "-",
+        };
+        let mut is_quoted = false;
+        let reword = |word: &str| {
+            let flag = word.strip_prefix("--").filter(|_| !is_quoted).unwrap_or_default();
+            is_quoted ^= word.matches('`').count() % 2 == 1;
+            let rest = flag.trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '-');
+            match &flag[..flag.len() - rest.len()] {
+                "" => word.to_owned(),
+                name => format!("`{}`{rest}", name.replace('-', joint)),
+            }
+        };
+        message.split_inclusive(' ').map(reword).collect()
+    }
 }
 
 impl Error {
+    /// The operating system's reason, if it was the one to refuse.
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        match self {
+            Self::File { cause, .. } => Some(cause.kind()),
+            Self::Input(error) => error.io_kind(),
+            _ => None,
+        }
+    }
+
     pub(crate) fn file(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::File { action, path: path.to_owned(), cause }
     }
+}
+
+#[test]
+fn flags_are_reworded_and_users_text_is_not() {
+    let message = "`a --b` is -- no time; use --label-time, or --join";
+    assert_eq!(
+        Wording::Keywords.apply(message),
+        "`a --b` is -- no time; use `label_time`, or `join`"
+    );
 }

@@ -15,28 +15,39 @@
 //! # Ok::<(), driftline::SpecError>(())
 //! ```
 //!
-//! A [`Model`] is a learner with the meaning of its features, which can be scored on a file
-//! ([`io`], [`eval`]), saved and loaded. An [`experiment`] compares many learners on many streams.
+//! A [`Model`] is a learner with the meaning of its features, which can be saved and loaded. An
+//! [`Engine`] puts one to work on files or on rows whose labels come later, and gives a [`Report`].
+//! An [`experiment`] compares many learners on many streams.
 
 mod catalog;
 mod contest;
+mod engine;
 mod error;
 pub mod experiment;
 mod model;
 mod model_file;
+mod reporting;
+mod stream_file;
+mod timing_options;
 mod whole_file;
 
 pub use catalog::{DEFAULT_LEARNER, catalog, detector, learner};
 pub use contest::{Contest, Finish, Measured};
 pub use drift_detect::{FeatureWatch, Shift};
-pub use error::Error;
+pub use engine::{Engine, OpenRow, Options, Reading};
+pub use error::{Error, Wording};
 pub use eval;
 pub use forgetting::{Kliep, KliepError};
 pub use model::Model;
 pub use model_file::ModelError;
+pub use reporting::{Comparison, Ranking, Report};
+#[doc(hidden)]
+pub use reporting::{drift_line, gauge_lines, timing_line};
 pub use stream_core::*;
+pub use stream_file::load_definition;
 pub use stream_io as io;
 pub use synth;
+pub use timing_options::TimingOptions;
 pub use whole_file::WholeFile;
 
 /// The version of driftline.

@@ -55,7 +55,8 @@ impl Model {
         &self.schema
     }
 
-    /// The schema, to be brought up to date from the reader before the model is saved.
+    /// The schema, for a program that drives a reader itself and must bring this up to date before
+    /// saving. An [`Engine`](crate::Engine) does that for you.
     pub fn schema_mut(&mut self) -> &mut Schema {
         &mut self.schema
     }

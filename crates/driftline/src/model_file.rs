@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use eval::Prequential;
+use serde::de::DeserializeOwned;
 use stream_core::{Persist, SpecError, StateError, StateReader, StateWriter};
 use stream_io::Schema;
 
@@ -43,14 +44,18 @@ pub enum ModelError {
 
 impl Model {
     /// The format in which models are saved.
-    pub const FORMAT_VERSION: u32 = 1;
+    pub const FORMAT_VERSION: u32 = 2;
 
     /// The contents of this model's file.
     pub fn to_bytes(&self) -> Vec<u8> {
+        self.to_bytes_with(&self.schema)
+    }
+
+    pub(crate) fn to_bytes_with(&self, schema: &Schema) -> Vec<u8> {
         let mut out = StateWriter::default();
         out.write(&[0_u8; HEADER_BYTES]);
-        out.write(&self.recipe.to_string());
-        out.write(&self.schema);
+        out.section("spec", |out| out.write(&self.recipe.to_string()));
+        out.section("schema", |out| out.write(schema));
         self.prequential.save(&mut out);
 
         let mut bytes = out.into_bytes();
@@ -65,8 +70,8 @@ impl Model {
     /// The model that [`to_bytes`](Self::to_bytes) wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
         let mut input = StateReader::new(checked_body(bytes)?, 0);
-        let recipe = catalog().learner(&input.read::<String>()?)?;
-        let schema: Schema = input.read()?;
+        let recipe = catalog().learner(&read_part::<String>(&mut input, "spec")?)?;
+        let schema: Schema = read_part(&mut input, "schema")?;
         // A program that builds its own rows has no dictionary to bound their indices.
         let features =
             if schema.feature_count() == 0 { UNNAMED_FEATURES } else { schema.feature_count() };
@@ -94,6 +99,11 @@ impl Model {
         read.map_err(Error::file("read", path))?;
         Self::from_bytes(&bytes).map_err(|cause| Error::Model { path: path.to_owned(), cause })
     }
+}
+
+/// Format 1 has the same parts without sections around them.
+fn read_part<T: DeserializeOwned>(input: &mut StateReader<'_>, tag: &str) -> Result<T, StateError> {
+    input.section(tag, StateReader::read)?.map_or_else(|| input.read(), Ok)
 }
 
 const UNNAMED_FEATURES: usize = 1 << 26;

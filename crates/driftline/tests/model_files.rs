@@ -72,6 +72,11 @@ fn every_learner_and_detector_has_a_kept_file_and_all_of_them_go_on() {
         let expected: Vec<f64> =
             serde_json::from_slice(&fs::read(path.with_extension("next")).unwrap()).unwrap();
         assert_eq!(model.prequential().rows_seen(), LEARNED, "{}", path.display());
-        assert_eq!(learn(&mut model, NEXT), expected, "{}", path.display());
+        let answers = learn(&mut model, NEXT);
+        // `auto` may improve, so it need only stay near. Its loss is checked in `releases`.
+        let leeway = if model.recipe().name() == "auto" { 0.02 } else { 0.0 };
+        let gaps =
+            answers.iter().zip(&expected).map(|(answer, expected)| (answer - expected).abs());
+        assert!(gaps.sum::<f64>() <= leeway * expected.len() as f64, "{}", path.display());
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io;
 
-use driftline::Error;
+use driftline::{Error, Wording};
 use pyo3::PyErr;
 use pyo3::exceptions::PyValueError;
 
@@ -12,20 +12,21 @@ pub fn value_error(error: impl Display) -> PyErr {
     PyValueError::new_err(error.to_string())
 }
 
-/// The `OSError` for `cause`, such as `FileNotFoundError`, with the given message.
-pub fn os_error(cause: &io::Error, message: impl Display) -> PyErr {
-    io::Error::new(cause.kind(), message.to_string()).into()
+pub fn exception(error: Error) -> PyErr {
+    match error.io_kind() {
+        Some(kind) => io::Error::new(kind, error.to_string()).into(),
+        None => value_error(error),
+    }
 }
 
-pub fn exception(error: Error) -> PyErr {
-    match &error {
-        Error::File { cause, .. } => os_error(cause, &error),
-        _ => value_error(error),
-    }
+/// The error of a model or its rows, whose remedy names keyword arguments.
+#[cold]
+pub fn refusal(error: impl Display) -> PyErr {
+    value_error(Wording::Keywords.apply(&error.to_string()))
 }
 
 /// The error of a row of an array.
 #[cold]
 pub fn at_row(position: usize, error: impl Display) -> PyErr {
-    value_error(format_args!("the row at position {position}: {error}"))
+    refusal(format_args!("the row at position {position}: {error}"))
 }

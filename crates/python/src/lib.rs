@@ -3,13 +3,14 @@
 //! It converts values and holds state. The public classes are in `python/driftline`, and
 //! `_core.pyi` there has the types of everything here.
 
+mod beside;
 mod catalog;
 mod detector;
 mod error;
 mod experiment;
 mod interrupt;
-mod labels;
 mod model;
+mod options;
 mod scalar;
 mod stream;
 mod table;

@@ -1,122 +1,163 @@
-//! A model, fed with dicts or with whole tables.
+//! An engine, fed with dicts or with whole tables.
 
 use std::path::PathBuf;
 
 use driftline::eval::{Scorecard, Scoring};
-use driftline::io::{Encoder, ReadOptions, Schema};
-use driftline::{Batch, Record};
+use driftline::io::Schema;
+use driftline::{Arrival, Batch, Engine, OpenRow, Options, Record, Time, Wording};
 use numpy::{PyArray1, PyReadonlyArray1};
 use parking_lot::{Mutex, MutexGuard};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 
-use crate::error::{exception, value_error};
+use crate::beside::{self, Labels, one_for_each_row};
+use crate::error::{at_row, exception, refusal, value_error};
 use crate::interrupt::in_blocks;
-use crate::labels::{self, Labels, one_for_each_row};
+use crate::options::Keywords;
 use crate::scalar::{Scalar, push_row};
-use crate::table::{Purpose, PyColumn, PyTable, RowMaker, Table};
+use crate::table::{Column, Purpose, PyColumn, PyTable, Table};
 
-/// `positive`, `drop`, `categorical` and `hash_bits`.
-type Options = (Option<String>, Vec<String>, Vec<String>, Option<u8>);
 type Probabilities<'py> = Bound<'py, PyArray1<f64>>;
+type Times = Option<Vec<Option<Time>>>;
 
 /// A long call takes the lock for a block of rows at a time. The lock is a fair one, so other
 /// threads get their answers meanwhile.
 #[pyclass(module = "driftline._core", frozen)]
-pub struct Model(Mutex<State>);
+pub struct Model(Mutex<Engine>);
 
-struct State {
-    model: driftline::Model,
-    maker: RowMaker,
+fn time_of(value: &Scalar, engine: &mut Engine) -> PyResult<Option<Time>> {
+    let time = engine.encoding().map_err(refusal)?.1.time(value.value());
+    time.map_err(|error| refusal(format_args!("`time`: {error}")))
 }
 
-impl From<driftline::Model> for Model {
-    fn from(model: driftline::Model) -> Self {
-        Self(Mutex::new(State { model, maker: RowMaker::default() }))
-    }
+#[inline]
+fn open_row<'a>(
+    engine: &'a mut Engine,
+    row: &Bound<'_, PyAny>,
+    time: Option<Time>,
+) -> PyResult<OpenRow<'a>> {
+    let mut open = engine.row().map_err(refusal)?;
+    push_row(row, open.encoder())?;
+    Ok(match time {
+        Some(time) => open.at(time),
+        None => open,
+    })
 }
 
 #[pymethods]
 impl Model {
     #[new]
     fn new(spec: &str) -> PyResult<Self> {
-        driftline::Model::new(spec).map(Self::from).map_err(value_error)
+        Self::of(driftline::Model::new(spec).map_err(value_error)?)
     }
 
     #[staticmethod]
     fn from_bytes(py: Python<'_>, bytes: &[u8]) -> PyResult<Self> {
-        py.detach(|| driftline::Model::from_bytes(bytes)).map(Self::from).map_err(value_error)
+        Self::of(py.detach(|| driftline::Model::from_bytes(bytes)).map_err(value_error)?)
     }
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        py.detach(|| driftline::Model::load(path)).map(Self::from).map_err(exception)
+        Self::of(py.detach(|| driftline::Model::load(path)).map_err(exception)?)
     }
 
     fn to_bytes(&self, py: Python<'_>) -> Vec<u8> {
-        py.detach(|| self.0.lock().model.to_bytes())
+        py.detach(|| self.0.lock().model().to_bytes())
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        py.detach(|| self.0.lock().model.save(path)).map_err(exception)
+        py.detach(|| self.0.lock().save(path)).map_err(exception)
     }
 
-    fn configure(&self, py: Python<'_>, delay: u64, options: Options) -> PyResult<()> {
-        let mut read = ReadOptions::default();
-        (read.positive, read.drop, read.categorical, read.hash_bits) = options;
-        let State { model, maker } = &mut *self.lock(py);
-        maker.encoder = Encoder::new(&read, model.schema_mut()).map_err(value_error)?;
-        model.prequential_mut().set_delay(delay);
-        Ok(())
+    fn configure(&self, py: Python<'_>, keywords: Keywords) -> PyResult<()> {
+        let engine = &mut *self.lock(py);
+        engine.configure(keywords.into_options()?).map_err(refusal)?;
+        engine.encoding().map(drop).map_err(refusal)
     }
 
-    fn configuration(&self, py: Python<'_>) -> (u64, Options) {
-        let model = &self.lock(py).model;
-        let read = model.schema().options();
-        (model.prequential().delay(), (read.positive, read.drop, read.categorical, read.hash_bits))
+    fn configuration(&self, py: Python<'_>) -> Keywords {
+        Keywords::of(self.lock(py).model())
     }
 
     fn predict_one(&self, row: &Bound<'_, PyAny>) -> PyResult<f64> {
-        let State { model, maker } = &mut *self.lock(row.py());
-        push_row(row, &mut maker.encoder)?;
-        maker.finish(Purpose::Predicting, model.schema_mut()).map_err(value_error)?;
-        Ok(model.predict(maker.row.as_row()))
+        open_row(&mut self.lock(row.py()), row, None)?.predict_without_id().map_err(refusal)
     }
 
     fn learn_one(&self, row: &Bound<'_, PyAny>, label: Scalar, weight: f64) -> PyResult<()> {
-        let weight = labels::weight(weight).map_err(value_error)?;
-        let State { model, maker } = &mut *self.lock(row.py());
-        push_row(row, &mut maker.encoder)?;
-        let schema = model.schema_mut();
-        // A bad label must leave no new feature behind, and a bad row no new class.
-        let is_unsettled = labels::is_unsettled(schema);
-        let side = if is_unsettled {
-            labels::resolve(&label, &mut schema.labels_only())
-        } else {
-            labels::resolve(&label, schema)
-        };
-        let side = side.map_err(value_error)?;
-        maker.finish(Purpose::Learning, schema).map_err(value_error)?;
-        if is_unsettled {
-            labels::resolve(&label, schema).map_err(value_error)?;
-        }
-        model.prequential_mut().step(Record::new(maker.row.as_row(), side, weight));
+        let engine = &mut *self.lock(row.py());
+        let row = open_row(engine, row, None)?;
+        label.as_label(|label| row.learn(label, weight)).map_err(refusal)
+    }
+
+    fn predict(&self, row: &Bound<'_, PyAny>, id: Scalar, time: Scalar) -> PyResult<f64> {
+        let engine = &mut *self.lock(row.py());
+        let time = time_of(&time, engine)?;
+        open_row(engine, row, time)?.predict(&id.id()).map_err(refusal)
+    }
+
+    fn label(
+        &self,
+        py: Python<'_>,
+        id: Scalar,
+        label: Scalar,
+        time: Scalar,
+        weight: f64,
+    ) -> PyResult<&'static str> {
+        let engine = &mut *self.lock(py);
+        let time = time_of(&time, engine)?;
+        let fate = label.as_label(|label| engine.label(&id.id(), label, weight, time));
+        Ok(fate.map_err(refusal)?.name())
+    }
+
+    fn advance(&self, py: Python<'_>, time: Scalar) -> PyResult<()> {
+        let engine = &mut *self.lock(py);
+        let time = time_of(&time, engine)?.ok_or_else(|| value_error("`time` is missing"))?;
+        engine.advance(time);
         Ok(())
+    }
+
+    /// Whether each column of a frame is wanted, and a warning.
+    fn bind_named(
+        &self,
+        py: Python<'_>,
+        names: Vec<String>,
+        has_times: bool,
+    ) -> PyResult<(Vec<bool>, Option<String>)> {
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        let engine = &mut *self.lock(py);
+        let (encoder, schema) = engine.encoding().map_err(refusal)?;
+        encoder
+            .bind_named(&names, has_times, schema)
+            .map_err(|error| refusal(format_args!("X: {error}")))
+    }
+
+    fn bind_numbered(&self, py: Python<'_>, width: u64, may_be_wider: bool) -> PyResult<()> {
+        let engine = &mut *self.lock(py);
+        let (encoder, schema) = engine.encoding().map_err(refusal)?;
+        encoder
+            .bind_numbered(width, may_be_wider, schema)
+            .map_err(|error| refusal(format_args!("X: {error}")))
     }
 
     fn predict_many<'py>(
         &self,
         py: Python<'py>,
         table: PyTable<'py>,
+        times: Option<PyColumn<'py>>,
     ) -> PyResult<Probabilities<'py>> {
-        let table = table.view()?;
-        let mut probabilities = Vec::with_capacity(table.rows());
+        let (table, times) = (table.view()?, times.as_ref().map(PyColumn::view).transpose()?);
+        let times = self.times_of(py, &table, times.as_ref(), None)?.0;
+        let (mut probabilities, mut batch) = (Vec::with_capacity(table.rows()), Batch::default());
         in_blocks(py, table.rows(), |rows| {
-            self.0.lock().with_schema_apart(|model, maker, schema| {
-                table.encode(rows, Purpose::Predicting, maker, schema, |_, row| {
-                    probabilities.push(model.predict(row));
-                })
-            })
+            let engine = &mut *self.0.lock();
+            batch.clear();
+            let encoding = engine.encoding().map_err(refusal)?;
+            table.encode(rows, Purpose::Predicting, times.as_deref(), encoding, |_, row| {
+                batch.push(Record::new(row, None, 1.0));
+            })?;
+            let learner = engine.model().learner();
+            probabilities.extend(batch.iter().map(|record| learner.predict_frozen(record.row)));
+            Ok(())
         })?;
         Ok(PyArray1::from_vec(py, probabilities))
     }
@@ -128,111 +169,159 @@ impl Model {
         table: PyTable<'py>,
         labels: PyColumn<'py>,
         weights: Option<PyReadonlyArray1<'py, f64>>,
+        times: Option<PyColumn<'py>>,
+        label_times: Option<PyColumn<'py>>,
     ) -> PyResult<(Probabilities<'py>, String)> {
         let (table, column) = (table.view()?, labels.view()?);
         one_for_each_row("y", column.len(), table.rows())?;
-        let weights = weights.map(|given| labels::weights(given.as_slice()?)).transpose()?;
+        let weights = weights.map(|given| beside::weights(given.as_slice()?)).transpose()?;
         if let Some(weights) = &weights {
             one_for_each_row("sample_weight", weights.len(), table.rows())?;
         }
-        let labels = py.detach(|| Labels::check(&column, self.0.lock().model.schema()))?;
-        self.check(py, &table)?;
+        let labels = py.detach(|| Labels::check(&column, self.0.lock().model().schema()))?;
+        let times = times.as_ref().map(PyColumn::view).transpose()?;
+        let label_times = label_times.as_ref().map(PyColumn::view).transpose()?;
+        let (times, label_times, trial) =
+            self.times_of(py, &table, times.as_ref(), label_times.as_ref())?;
+        let arrival =
+            if label_times.is_some() { Arrival::AtLabelTime } else { Arrival::AfterDelay };
+        self.lock(py).check_arrival(arrival, times.is_some()).map_err(refusal)?;
+        self.check(py, &table, times.as_deref())?;
+        self.lock(py).encoding().map_err(refusal)?.1.keep_date_format(&trial);
 
         let mut scoring = Scoring::default();
         scoring.curve_points = 0;
         let (mut scorecard, mut batch) = (Scorecard::new(scoring), Batch::default());
         let mut probabilities = Vec::with_capacity(table.rows());
         in_blocks(py, table.rows(), |rows| {
-            self.0.lock().with_schema_apart(|model, maker, schema| {
-                labels.record(&rows, &column, schema)?;
-                batch.clear();
-                let encoded =
-                    table.encode(rows, Purpose::Learning, maker, schema, |position, row| {
-                        let weight = weights.as_ref().map_or(1.0, |weights| weights[position]);
-                        batch.push(Record::new(row, labels.of_row[position], weight));
-                    });
-                let keep = |answer| probabilities.push(answer);
-                model.prequential_mut().run(batch.iter(), &mut scorecard, keep);
-                encoded
-            })
+            let engine = &mut *self.0.lock();
+            let (encoder, schema) = engine.encoding().map_err(refusal)?;
+            labels.record(&rows, &column, schema)?;
+            batch.clear();
+            batch.set_arrival(arrival);
+            let encoded = table.encode(
+                rows,
+                Purpose::Learning,
+                times.as_deref(),
+                (encoder, schema),
+                |at, row| {
+                    let weight = weights.as_ref().map_or(1.0, |weights| weights[at]);
+                    batch.push(Record::new(row, labels.of_row[at], weight));
+                    if let Some(times) = &times {
+                        batch.time_last_row(
+                            times[at],
+                            label_times.as_ref().and_then(|times| times[at]),
+                        );
+                    }
+                },
+            );
+            engine.run_scoring_part(&batch, &mut scorecard, |reply| {
+                probabilities.extend(reply.probability())
+            });
+            encoded
         })?;
-        let summary = serde_json::to_string(&scorecard.summary(self.lock(py).model.learner()));
+        let summary = serde_json::to_string(&scorecard.summary(self.lock(py).model().learner()));
         Ok((PyArray1::from_vec(py, probabilities), summary.map_err(value_error)?))
     }
 
+    /// As JSON, as text and as a page, with its warnings.
+    fn report(&self, py: Python<'_>) -> PyResult<(String, String, String, Vec<String>)> {
+        let report = self.lock(py).report();
+        let warnings = report.warnings().iter().map(|text| Wording::Keywords.apply(text)).collect();
+        Ok((
+            serde_json::to_string(&report).map_err(value_error)?,
+            report.text(),
+            report.html(),
+            warnings,
+        ))
+    }
+
     fn spec(&self, py: Python<'_>) -> String {
-        self.lock(py).model.recipe().to_string()
+        self.lock(py).model().recipe().to_string()
     }
 
     fn rows_seen(&self, py: Python<'_>) -> u64 {
-        self.lock(py).model.prequential().rows_seen()
+        self.lock(py).model().prequential().rows_seen()
     }
 
     fn rows_learned(&self, py: Python<'_>) -> u64 {
-        self.lock(py).model.prequential().rows_learned()
+        self.lock(py).model().prequential().rows_learned()
+    }
+
+    fn rows_pending(&self, py: Python<'_>) -> usize {
+        self.lock(py).model().prequential().rows_pending()
     }
 
     fn drift_rows(&self, py: Python<'_>) -> Vec<u64> {
-        self.lock(py).model.prequential().drifts().rows()
+        self.lock(py).model().prequential().drifts().rows()
     }
 
     fn gauges(&self, py: Python<'_>) -> Vec<(&'static str, f64)> {
-        let gauges = self.lock(py).model.learner().gauges();
+        let gauges = self.lock(py).model().learner().gauges();
         gauges.iter().map(|gauge| (gauge.name, gauge.value)).collect()
     }
 
     fn strongest_features(&self, py: Python<'_>, count: usize) -> Option<Vec<(String, f64)>> {
-        self.lock(py).model.strongest_features(count)
+        self.lock(py).model().strongest_features(count)
     }
 
     fn class_name(&self, py: Python<'_>, label: bool) -> Option<String> {
-        self.lock(py).model.schema().class_name(label).map(str::to_owned)
-    }
-
-    fn feature_columns(&self, py: Python<'_>) -> Vec<String> {
-        self.lock(py).model.schema().feature_columns().map(str::to_owned).collect()
-    }
-
-    fn feature_count(&self, py: Python<'_>) -> usize {
-        self.lock(py).model.schema().feature_count()
-    }
-
-    fn feature_name(&self, py: Python<'_>, index: u32) -> String {
-        self.lock(py).model.schema().feature_name(index)
-    }
-
-    fn knows(&self, py: Python<'_>, name: &str) -> bool {
-        self.lock(py).model.schema().knows(name)
+        self.lock(py).model().schema().class_name(label).map(str::to_owned)
     }
 }
 
 impl Model {
+    fn of(model: driftline::Model) -> PyResult<Self> {
+        Ok(Self(Mutex::new(Engine::new(model, Options::default()).map_err(refusal)?)))
+    }
+
     #[inline]
-    fn lock(&self, py: Python<'_>) -> MutexGuard<'_, State> {
+    fn lock(&self, py: Python<'_>) -> MutexGuard<'_, Engine> {
         self.0.lock_py_attached(py)
     }
 
+    /// The times of the rows, from `times` or else from the clock's column, and of their labels;
+    /// and a schema that knows how they were written.
+    fn times_of(
+        &self,
+        py: Python<'_>,
+        table: &Table<'_>,
+        times: Option<&Column<'_>>,
+        label_times: Option<&Column<'_>>,
+    ) -> PyResult<(Times, Times, Schema)> {
+        let (mut trial, clock) = {
+            let engine = self.lock(py);
+            let schema = engine.model().schema();
+            (schema.times_only(), schema.time_column().and_then(|name| table.column(name)))
+        };
+        let mut read = |name, column: &Column<'_>| {
+            one_for_each_row(name, column.len(), table.rows())?;
+            py.detach(|| beside::times(name, column, &mut trial))
+        };
+        let times = times.or(clock).map(|column| read("time", column)).transpose()?;
+        let label_times = label_times.map(|column| read("label_time", column)).transpose()?;
+        for (at, &time) in times.iter().flatten().enumerate() {
+            let label_time = label_times.as_ref().and_then(|times| times[at]);
+            Schema::check_times(time, label_time).map_err(|error| at_row(at, error))?;
+        }
+        Ok((times, label_times, trial))
+    }
+
     /// Finds a bad row now, so that a table is learned whole or not at all.
-    fn check(&self, py: Python<'_>, table: &Table<'_>) -> PyResult<()> {
-        if py.detach(|| table.is_surely_usable(self.0.lock().model.schema())) {
+    fn check(
+        &self,
+        py: Python<'_>,
+        table: &Table<'_>,
+        times: Option<&[Option<Time>]>,
+    ) -> PyResult<()> {
+        if py.detach(|| table.is_surely_usable(self.0.lock().model().schema())) {
             return Ok(());
         }
-        let mut trial = self.lock(py).model.schema().clone();
+        let mut trial = self.lock(py).model().schema().clone();
         in_blocks(py, table.rows(), |rows| {
-            table.encode(rows, Purpose::Learning, &mut self.0.lock().maker, &mut trial, |_, _| {})
+            let engine = &mut *self.0.lock();
+            let encoder = engine.encoding().map_err(refusal)?.0;
+            table.encode(rows, Purpose::Learning, times, (encoder, &mut trial), |_, _| {})
         })
-    }
-}
-
-impl State {
-    /// Lends the learner and the schema at once, which a model by itself does not.
-    fn with_schema_apart<T>(
-        &mut self,
-        work: impl FnOnce(&mut driftline::Model, &mut RowMaker, &mut Schema) -> T,
-    ) -> T {
-        let mut schema = std::mem::take(self.model.schema_mut());
-        let result = work(&mut self.model, &mut self.maker, &mut schema);
-        *self.model.schema_mut() = schema;
-        result
     }
 }

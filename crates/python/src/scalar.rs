@@ -1,5 +1,6 @@
 //! Python's values as the names and values of a row.
 
+use driftline::Time;
 use driftline::io::{Encoder, Name, Value};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -14,6 +15,7 @@ pub enum Scalar {
     Long(i128),
     Text(PyBackedStr),
     Flag(bool),
+    Time(Time),
     Missing,
 }
 
@@ -57,7 +59,29 @@ impl Scalar {
             Self::Long(whole) => Value::Number(*whole as f64),
             Self::Text(text) => Value::Text(text),
             Self::Flag(flag) => Value::Flag(*flag),
+            Self::Time(time) => Value::Time(*time),
             Self::Missing => Value::Missing,
+        }
+    }
+
+    /// Lends the value as a label, in which every digit of a whole number counts.
+    #[inline]
+    pub fn as_label<T>(&self, take: impl FnOnce(Value<'_>) -> T) -> T {
+        match self {
+            Self::Long(whole) => take(Value::Text(&whole.to_string())),
+            _ => take(self.value()),
+        }
+    }
+
+    /// The value as an id, spelled as a file would have it. It is empty if it is missing.
+    pub fn id(&self) -> String {
+        match self {
+            Self::Number(number) if !number.is_nan() => number.to_string(),
+            Self::Long(whole) => whole.to_string(),
+            Self::Text(text) => text.to_string(),
+            Self::Flag(flag) => flag.to_string(),
+            Self::Time(time) => time.to_string(),
+            Self::Number(_) | Self::Missing => String::new(),
         }
     }
 
@@ -79,10 +103,9 @@ impl<'py> FromPyObject<'_, 'py> for Scalar {
     }
 }
 
-/// Makes the items of a mapping the encoder's open row.
+/// Adds the items of a mapping to the encoder's open row.
 #[inline]
 pub fn push_row(row: &Bound<'_, PyAny>, encoder: &mut Encoder) -> PyResult<()> {
-    encoder.clear();
     if let Ok(dict) = row.cast::<PyDict>() {
         return dict.iter().try_for_each(|(key, value)| push_item(&key, &value, encoder));
     }

@@ -1,13 +1,10 @@
 //! Generated streams.
 
-use std::fs;
-
-use driftline::synth::{self, toml_file::TomlFile};
-use driftline::{Batch, Spec};
+use driftline::{Batch, Spec, synth};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
-use crate::error::{os_error, value_error};
+use crate::error::{exception, value_error};
 
 #[pyclass(module = "driftline._core", frozen)]
 pub struct Definition(synth::Definition);
@@ -21,11 +18,8 @@ impl Definition {
         let Some(name) = path else {
             return synth::Definition::builtin(spec).map(Self).map_err(value_error);
         };
-        let text = fs::read_to_string(name)
-            .map_err(|cause| os_error(&cause, format_args!("cannot read {name}: {cause}")))?;
         let overrides: Spec = spec.parse().map_err(value_error)?;
-        let file = TomlFile { name, text: &text };
-        synth::Definition::from_toml(file, &overrides).map(Self).map_err(value_error)
+        driftline::load_definition(name.as_ref(), &overrides).map(Self).map_err(exception)
     }
 
     fn spec(&self) -> String {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use driftline::io::{Encoder, InputError, Name, Schema, Value};
-use driftline::{Row, RowBuf};
+use driftline::{Row, RowBuf, Time};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
@@ -16,6 +16,7 @@ type Wholes<'py> = PyReadonlyArray1<'py, i64>;
 #[derive(FromPyObject)]
 pub enum PyColumn<'py> {
     Numbers(Numbers<'py>),
+    Times(Wholes<'py>, Option<Wholes<'py>>),
     Coded(Wholes<'py>, Vec<Scalar>),
 }
 
@@ -30,6 +31,8 @@ pub enum Column<'a> {
     Numbers(&'a [f64]),
     /// Positions among the distinct values. Any other code is a missing value.
     Coded(&'a [i64], &'a [Scalar]),
+    /// Microseconds since 1970, with their offsets in seconds if they have a time zone.
+    Times(&'a [i64], Option<&'a [i64]>),
 }
 
 pub enum Table<'a> {
@@ -43,6 +46,10 @@ impl PyColumn<'_> {
         Ok(match self {
             Self::Numbers(values) => Column::Numbers(values.as_slice()?),
             Self::Coded(codes, levels) => Column::Coded(codes.as_slice()?, levels),
+            Self::Times(micros, offsets) => {
+                let offsets = offsets.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+                Column::Times(micros.as_slice()?, offsets)
+            }
         })
     }
 }
@@ -71,7 +78,7 @@ impl Column<'_> {
     pub fn len(&self) -> usize {
         match self {
             Self::Numbers(values) => values.len(),
-            Self::Coded(codes, _) => codes.len(),
+            Self::Coded(values, _) | Self::Times(values, _) => values.len(),
         }
     }
 
@@ -82,6 +89,12 @@ impl Column<'_> {
             Self::Numbers(values) => take(&Scalar::Number(values[position])),
             Self::Coded(codes, levels) => {
                 take(levels.get(codes[position] as usize).unwrap_or(&Scalar::Missing))
+            }
+            Self::Times(micros, offsets) => {
+                let time = Time::from_unix_micros(micros[position]).and_then(|time| {
+                    offsets.map_or(Some(time), |offsets| time.with_offset(offsets[position] as i32))
+                });
+                take(&time.map_or(Scalar::Missing, Scalar::Time))
             }
         }
     }
@@ -96,6 +109,7 @@ impl Column<'_> {
                 (f64::from(whole) == values[position]).then_some((i64::from(whole) + 1) as usize)?
             }
             Self::Coded(codes, _) => codes[position] as usize,
+            Self::Times(..) => return None,
         };
         (code < self.code_count()).then_some(code)
     }
@@ -105,12 +119,14 @@ impl Column<'_> {
         match self {
             Self::Numbers(_) => 3,
             Self::Coded(_, levels) => levels.len(),
+            Self::Times(..) => 0,
         }
     }
 
     fn is_surely_usable(&self, name: &str, schema: &Schema) -> bool {
         match self {
             Self::Numbers(values) => !has_infinity(values),
+            Self::Times(..) => !schema.is_numeric(name),
             Self::Coded(_, levels) => {
                 let has = |test: fn(Value<'_>) -> bool| levels.iter().any(|v| test(v.value()));
                 let has_text = has(|value| matches!(value, Value::Text(_)));
@@ -136,16 +152,15 @@ pub enum Purpose {
 }
 
 /// Makes rows, with buffers that it keeps.
-#[derive(Default)]
-pub struct RowMaker {
-    pub encoder: Encoder,
-    pub row: RowBuf,
+struct RowMaker<'a> {
+    encoder: &'a mut Encoder,
+    row: RowBuf,
 }
 
-impl RowMaker {
+impl RowMaker<'_> {
     /// Makes a row of what has been pushed.
     #[inline]
-    pub fn finish(&mut self, purpose: Purpose, schema: &mut Schema) -> Result<(), InputError> {
+    fn finish(&mut self, purpose: Purpose, schema: &mut Schema) -> Result<(), InputError> {
         match purpose {
             Purpose::Learning => self.encoder.encode(schema, &mut self.row),
             Purpose::Predicting => self.encoder.preview(schema, &mut self.row),
@@ -175,6 +190,11 @@ impl Table<'_> {
         }
     }
 
+    pub fn column(&self, wanted: &str) -> Option<&Column<'_>> {
+        let Self::Frame { columns, .. } = self else { return None };
+        columns.iter().find(|(name, _)| *name == wanted).map(|(_, column)| column)
+    }
+
     /// A quick test that no row can be refused. One that fails it may still be fine.
     pub fn is_surely_usable(&self, schema: &Schema) -> bool {
         match self {
@@ -191,10 +211,11 @@ impl Table<'_> {
         &self,
         rows: Range<usize>,
         purpose: Purpose,
-        maker: &mut RowMaker,
-        schema: &mut Schema,
+        times: Option<&[Option<Time>]>,
+        (encoder, schema): (&mut Encoder, &mut Schema),
         mut take: impl FnMut(usize, Row<'_>),
     ) -> PyResult<()> {
+        let mut maker = RowMaker { encoder, row: RowBuf::default() };
         // Zeros can be passed over, but in a column of codes, where 0 is a category.
         let keeps_zeros: Vec<bool> = match self {
             Self::Frame { columns, .. } => {
@@ -205,6 +226,9 @@ impl Table<'_> {
         let mut present = Vec::new();
         maker.encoder.clear();
         for position in rows {
+            if let Some(time) = times.and_then(|times| times[position]) {
+                maker.encoder.push_time(time);
+            }
             let encoded = match self {
                 Self::Dense { width, values, .. } => {
                     let values = &values[position * width..][..*width];
@@ -226,7 +250,7 @@ impl Table<'_> {
                             || !matches!(column, Column::Numbers(v) if v[position] == 0.0)
                         {
                             column.with(position, |value| {
-                                value.push(Name::Text(name), &mut maker.encoder)
+                                value.push(Name::Text(name), maker.encoder)
                             });
                         }
                     }

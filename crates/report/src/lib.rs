@@ -27,6 +27,8 @@ mod figure;
 mod page;
 mod table;
 mod text;
+#[doc(hidden)]
+pub mod words;
 
 pub use figure::{Axis, Bars, Chart, Figure, HeatMap, Palette, Panel, RankDiagram, Series};
 pub use page::Page;

@@ -17,6 +17,7 @@ mod paper;
 mod stream;
 mod stress;
 mod survey;
+#[doc(hidden)]
 pub mod toml_file;
 
 pub use definition::{Definition, DefinitionError};

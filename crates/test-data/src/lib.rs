@@ -8,7 +8,7 @@ pub fn workspace() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
-/// The folder that `DRIFTLINE_DATA` names, which holds `streams/`, `samples/` and `reference/`.
+/// The folder that `DRIFTLINE_DATA` names, which holds `streams/`, `tables/`, `samples/` and `reference/`.
 /// A relative path starts at the workspace root.
 ///
 /// Without the variable, this says that `what` is left out. With it, a missing folder fails the test.

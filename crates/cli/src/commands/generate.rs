@@ -1,11 +1,9 @@
 //! `driftline generate`.
 
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use driftline::synth::toml_file::TomlFile;
 use driftline::synth::{Definition, Stream};
 use driftline::{Batch, Record, Spec};
 
@@ -86,8 +84,7 @@ impl Args {
             &[("the definition", Some(name.as_ref()))],
             &[("--output", Some(&self.output))],
         )?;
-        let text = fs::read_to_string(name).with_context(|| format!("cannot read {name}"))?;
-        Ok(Definition::from_toml(TomlFile { name, text: &text }, &spec)?)
+        Ok(driftline::load_definition(name.as_ref(), &spec)?)
     }
 }
 

@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use driftline::Model;
-use indicatif::HumanBytes;
-use report::Table;
+use driftline::{Delay, Model, drift_line, gauge_lines, timing_line};
+use report::{Table, words};
 use serde_json::{Value, json};
 
-use crate::console::{self, count, counted};
-use crate::summary::{drift_line, gauge_lines, gauges_json};
+use crate::console::{self, count};
 
 /// Show what a saved model is, what it has seen and which features drive it
 #[derive(clap::Args)]
@@ -40,23 +38,19 @@ impl Args {
 
     fn text(&self, model: &Model, bytes: u64) -> String {
         let prequential = model.prequential();
+        let pending_rows = prequential.rows_pending() as u64;
         let own = [
             ("learner", model.recipe().to_string()),
-            ("size", HumanBytes(bytes).to_string()),
+            ("size", words::bytes(bytes)),
             ("rows seen", count(prequential.rows_seen())),
             ("rows learned", count(prequential.rows_learned())),
-            (
-                "label delay",
-                format!(
-                    "{}, {} waiting",
-                    counted(prequential.delay(), "row"),
-                    prequential.rows_pending()
-                ),
-            ),
+            ("labels", timing_line(prequential.timing(), model.schema().arrival(), pending_rows)),
             ("drift signalled", drift_line(prequential.drifts())),
         ];
         let own = own.into_iter().map(|(name, value)| (name.to_owned(), value));
-        let facts = own.chain(gauge_lines(model.learner())).chain(model.schema().describe());
+        let clock = prequential.clock().map(|clock| ("latest time".to_owned(), clock.to_string()));
+        let gauges = model.learner().gauges();
+        let facts = own.chain(clock).chain(gauge_lines(&gauges)).chain(model.schema().describe());
         let facts: String = facts.map(|(name, value)| format!("{name}: {value}\n")).collect();
 
         let Some(features) = model.strongest_features(self.top) else {
@@ -77,6 +71,10 @@ impl Args {
                 .map(|(name, weight)| json!({ "name": name, "weight": weight }))
                 .collect::<Value>()
         });
+        let delay_seconds = match prequential.timing().delay {
+            Delay::Time(time) => Some(time.as_secs_f64()),
+            Delay::Rows(_) => None,
+        };
         json!({
             "learner": model.recipe().to_string(),
             "parameters": model.recipe().spec().settings().collect::<Value>(),
@@ -84,10 +82,13 @@ impl Args {
             "rows_seen": prequential.rows_seen(),
             "rows_learned": prequential.rows_learned(),
             "delay": prequential.delay(),
+            "delay_seconds": delay_seconds,
+            "clock": prequential.clock(),
             "pending_rows": prequential.rows_pending(),
             "drifts": prequential.drifts().count(),
             "drift_rows": prequential.drifts().rows(),
-            "gauges": gauges_json(model.learner()),
+            "drift_times": prequential.drifts().times(),
+            "gauges": model.learner().gauges().iter().map(|g| (g.name, g.value)).collect::<Value>(),
             "features": schema.feature_count(),
             "positive_class": schema.class_name(true),
             "negative_class": schema.class_name(false),

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use driftline::Model;
-use driftline::io::{Labels, ReadOptions};
+use driftline::io::{Input, Labels, ReadOptions};
+use driftline::{Engine, Model, Options};
 
 use crate::feed::Feed;
 use crate::outputs::{is_dash, keep_apart};
@@ -37,23 +37,21 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(mut self) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         let inputs = [("the input", Some(&*self.input)), ("the model", Some(&*self.model))];
         keep_apart(&inputs, &[("--predictions", Some(&self.predictions))])?;
-        let mut model = Model::load(&self.model)?;
-        self.read.labels = Labels::Optional;
-        let mut feed =
-            Feed::open(&self.input, &self.read, Some(std::mem::take(model.schema_mut())))?;
+        let mut options = Options::default();
+        options.read = self.read;
+        options.read.labels = Labels::Optional;
+        let mut engine = Engine::new(Model::load(&self.model)?, options)?;
+        let input = Input::from_arg(&self.input);
+        let mut feed = Feed::new(input.clone(), engine.open(&input)?);
         if is_dash(&self.predictions) {
             feed.hide_progress();
         }
-        let mut predictions =
-            Predictions::create(&self.predictions, feed.id_column.as_deref(), self.threshold)?;
-        let mut probabilities = Vec::new();
-        feed.for_each_batch(|batch, _| {
-            probabilities.clear();
-            probabilities.extend(batch.iter().map(|record| model.predict(record.row)));
-            predictions.write(batch, 0, &probabilities)
+        let mut predictions = Predictions::create(&self.predictions, &feed, self.threshold)?;
+        feed.for_each_batch(|batch, feed| {
+            predictions.write(batch, 0, feed.reader.predict_frozen(batch))
         })
     }
 }

@@ -4,16 +4,16 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use driftline::eval::{Scorecard, Scoring};
-use driftline::io::ReadOptions;
-use driftline::{DEFAULT_LEARNER, Model, WholeFile, catalog};
+use driftline::io::{Input, ReadOptions};
+use driftline::{
+    DEFAULT_LEARNER, Engine, Model, Options, Report, TimingOptions, WholeFile, catalog,
+};
 
 use crate::console::{self, counted};
 use crate::feed::Feed;
 use crate::interrupt::Interrupted;
 use crate::outputs::{is_dash, keep_apart};
 use crate::predictions::{Predictions, Threshold};
-use crate::summary::RunSummary;
 use crate::weight_file::WeightFile;
 
 const EXAMPLES: &str = "\
@@ -22,7 +22,8 @@ Examples:
   driftline run monday.csv --save shop.model
   driftline run tuesday.csv --load shop.model --save shop.model
   driftline run log.vw.gz --learner ftrl-dp:decay=0.95 --delay 48 --report log.html
-  tail -f events.jsonl | driftline run - --id event --predictions -";
+  driftline run orders.csv --time ordered --label-time settled
+  tail -f events.jsonl | driftline run - --join --id order --wait 100000 --predictions -";
 
 /// Predict each row, then learn it, and say how that went
 #[derive(clap::Args)]
@@ -38,10 +39,6 @@ pub struct Args {
     /// Standardise each column as rows arrive, in front of the learner
     #[arg(long)]
     scale: bool,
-
-    /// Learn each row this many rows after predicting it. Default: 0, or the loaded model's
-    #[arg(long, value_name = "ROWS", allow_negative_numbers = true)]
-    delay: Option<u64>,
 
     /// A CSV whose `weight` column has a weight for each row, as `driftline reweight` writes
     #[arg(long, value_name = "FILE")]
@@ -80,35 +77,38 @@ pub struct Args {
 
     #[command(flatten)]
     read: ReadOptions,
+
+    #[command(flatten)]
+    timing: TimingOptions,
 }
 
 impl Args {
     pub fn run(&self) -> Result<()> {
         self.check_outputs()?;
-        let mut model = self.model()?;
-        let known = self.load.is_some().then(|| std::mem::take(model.schema_mut()));
-        let mut feed = Feed::open(&self.input, &self.read, known)?;
-        feed.weights = self.weight_file.as_deref().map(WeightFile::read).transpose()?;
-        feed.interrupts.catch()?;
-        let mut scoring = Scoring::default();
-        (scoring.threshold, scoring.window) = (self.threshold.threshold, self.window.get());
-        let mut scorecard = Scorecard::new(scoring);
-
-        let ending = self
-            .test_then_train(&mut model, &mut feed, &mut scorecard)
-            .and_then(|()| feed.require_rows());
+        let mut engine = Engine::new(self.model()?, self.options())?;
+        let mut events = 0;
+        let ending = self.test_then_train(&mut engine, &mut events);
         // With nothing learned there is nothing to keep, and an older model must not be lost to it.
-        if scorecard.rows() == 0 {
+        if events == 0 {
             return ending;
         }
-        if let Err(failure) = self.save_at_end(&mut model, &feed, scorecard.rows()) {
+        if let Err(failure) = self.save_at_end(&engine, events) {
             ending.unwrap_or_else(|cause| console::note(format_args!("error: {cause:#}")));
             return Err(failure);
         }
         if ending.as_ref().err().is_none_or(anyhow::Error::is::<Interrupted>) {
-            self.summarise(&mut model, &feed, &scorecard)?;
+            self.summarise(&engine.report())?;
         }
         ending
+    }
+
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.read, options.timing) = (self.read.clone(), self.timing.clone());
+        options.scoring.threshold = self.threshold.threshold;
+        options.scoring.window = self.window.get();
+        options.checkpoints = self.save.clone().zip(self.checkpoint_every);
+        options
     }
 
     /// Finds out now, and not hours later, whether the outputs can be written.
@@ -128,23 +128,15 @@ impl Args {
     }
 
     fn model(&self) -> Result<Model> {
-        let mut model = match &self.load {
-            None => Model::new(&self.spec(DEFAULT_LEARNER)?)?,
-            Some(path) => {
-                let model = Model::load(path)?;
-                let (held, asked) =
-                    (model.recipe().to_string(), self.spec(&model.recipe().to_string())?);
-                ensure!(
-                    held == asked,
-                    "{} holds `{held}`, which cannot become `{asked}`; leave out --learner and --scale, or start afresh without --load",
-                    path.display()
-                );
-                model
-            }
-        };
-        if let Some(delay) = self.delay {
-            model.prequential_mut().set_delay(delay);
-        }
+        let Some(path) = &self.load else { return Ok(Model::new(&self.spec(DEFAULT_LEARNER)?)?) };
+        let model = Model::load(path)?;
+        let held = model.recipe().to_string();
+        let asked = self.spec(&held)?;
+        ensure!(
+            held == asked,
+            "{} holds `{held}`, which cannot become `{asked}`; leave out --learner and --scale, or start afresh without --load",
+            path.display()
+        );
         Ok(model)
     }
 
@@ -158,51 +150,36 @@ impl Args {
         Ok(recipe.to_string())
     }
 
-    fn test_then_train(
-        &self,
-        model: &mut Model,
-        feed: &mut Feed,
-        scorecard: &mut Scorecard,
-    ) -> Result<()> {
-        let create = |path| Predictions::create(path, feed.id_column.as_deref(), self.threshold);
+    /// Counts in `events` the rows and labels that the engine has taken, however it ends.
+    fn test_then_train(&self, engine: &mut Engine, events: &mut u64) -> Result<()> {
+        let input = Input::from_arg(&self.input);
+        let mut feed = Feed::new(input.clone(), engine.open(&input)?);
+        feed.weights = self.weight_file.as_deref().map(WeightFile::read).transpose()?;
+        feed.interrupts.catch()?;
+        let create = |path| Predictions::create(path, &feed, self.threshold);
         let mut predictions = self.predictions.as_deref().map(create).transpose()?;
         if self.predicts_to_stdout() {
             feed.hide_progress();
         }
-        let checkpoint = self.checkpoint_every.map_or(u64::MAX, NonZeroU64::get);
-        let mut probabilities = Vec::new();
+        let interrupts = feed.interrupts.clone();
         feed.for_each_batch(|batch, feed| {
-            let mut records = batch.iter();
-            while records.len() > 0 {
-                let first = batch.len() - records.len();
-                let until_checkpoint = checkpoint - scorecard.rows() % checkpoint;
-                let part = records.by_ref().take(until_checkpoint.try_into().unwrap_or(usize::MAX));
-                probabilities.clear();
-                model
-                    .prequential_mut()
-                    .run(part, scorecard, |probability| probabilities.push(probability));
-                // Before the checkpoint, so that no saved row lacks its prediction after a crash.
+            feed.reader.run(batch, |stretch, replies| {
+                *events += stretch.len() as u64;
                 if let Some(predictions) = &mut predictions {
-                    predictions.write(batch, first, &probabilities)?;
+                    let probabilities = replies.iter().map(|reply| reply.probability());
+                    predictions.write(batch, stretch.start, probabilities)?;
                 }
-                if let Some(path) = &self.save
-                    && scorecard.rows().is_multiple_of(checkpoint)
-                {
-                    *model.schema_mut() = feed.schema();
-                    model.save(path)?;
-                    feed.interrupts.check()?;
-                }
-            }
-            Ok(())
-        })
+                Ok(interrupts.check()?)
+            })
+        })?;
+        feed.require_rows()
     }
 
-    fn save_at_end(&self, model: &mut Model, feed: &Feed, rows: u64) -> Result<()> {
+    fn save_at_end(&self, engine: &Engine, rows: u64) -> Result<()> {
         let Some(path) = &self.save else { return Ok(()) };
         let _span = tracing::info_span!("save").entered();
-        *model.schema_mut() = feed.schema();
-        model.save(path)?;
-        let learned = counted(model.prequential().rows_learned(), "row");
+        engine.save(path)?;
+        let learned = counted(engine.model().prequential().rows_learned(), "row");
         console::note(format_args!(
             "saved {} after {} of this input; it has learned {learned} in all",
             path.display(),
@@ -211,27 +188,17 @@ impl Args {
         Ok(())
     }
 
-    fn summarise(&self, model: &mut Model, feed: &Feed, scorecard: &Scorecard) -> Result<()> {
-        if self.report.is_some() {
-            *model.schema_mut() = feed.schema();
-        }
-        let metrics = scorecard.summary(model.learner());
-        let summary = RunSummary {
-            input: feed.input.to_string(),
-            model,
-            metrics,
-            skipped_rows: feed.skipped_rows(),
-        };
+    fn summarise(&self, report: &Report) -> Result<()> {
         if let Some(path) = &self.report {
-            WholeFile::open(path)?.write(summary.html())?;
+            WholeFile::open(path)?.write(report.html())?;
         }
-        let text = if self.json { summary.json().to_string() } else { summary.text() };
+        let text = if self.json { serde_json::to_string(report)? } else { report.text() };
         if self.predicts_to_stdout() {
             console::note(text);
         } else {
             console::print(text)?;
         }
-        summary.warnings().iter().for_each(console::warn);
+        report.warnings().iter().for_each(console::warn);
         Ok(())
     }
 

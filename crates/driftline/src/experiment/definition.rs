@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use stream_core::Delay;
 use stream_io::ReadOptions;
 use toml::{Spanned, Value};
 
@@ -20,7 +21,10 @@ pub struct ExperimentFile {
     pub seed: u64,
     pub repeats: Option<Spanned<NonZeroU32>>,
     #[serde(default)]
-    pub delay: u64,
+    pub delay: Delay,
+    pub wait: Option<Delay>,
+    pub default_label: Option<Spanned<Value>>,
+    pub max_waiting: Option<NonZeroU64>,
     #[serde(default)]
     pub movement: bool,
     pub curve_points: Option<u16>,

@@ -26,6 +26,7 @@ mod runner;
 mod shard;
 mod streams;
 
+#[doc(hidden)]
 pub use backlog::{Backlog, Pass};
 pub use learners::LearnerPlan;
 pub use output::{Column, Findings};

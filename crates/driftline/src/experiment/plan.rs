@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use eval::Scoring;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use stream_core::Delay;
 use synth::toml_file::{TomlError, TomlFile};
-use toml::Spanned;
+use toml::{Spanned, Value};
 
 use super::definition::ExperimentFile;
 use super::{LearnerPlan, Source, StreamPlan, learners, streams};
-use crate::{Error, VERSION};
+use crate::{Error, TimingOptions, VERSION};
 
 const DEFAULT_REPEATS: u32 = 10;
 /// Every run's results are held in memory, at about 15 kB each.
@@ -31,6 +32,8 @@ pub struct Experiment {
     pub repeats: u32,
     /// How many rows late each label arrives.
     pub delay: u64,
+    /// The wait and the default label, and any delay by the clock, which then replaces `delay`.
+    pub timing: TimingOptions,
     /// What is measured.
     pub scoring: Scoring,
     /// The streams, in the file's order.
@@ -68,13 +71,22 @@ impl Experiment {
         let mut scoring = Scoring::default();
         scoring.movement = parsed.movement;
         scoring.curve_points = parsed.curve_points.map_or(scoring.curve_points, usize::from);
+        let timing = TimingOptions {
+            delay: Some(parsed.delay),
+            wait: parsed.wait,
+            default_label: parsed.default_label.map(|label| match label.into_inner() {
+                Value::String(text) => text,
+                other => other.to_string(),
+            }),
+            max_waiting: parsed.max_waiting,
+        };
         let experiment = Self {
             title: parsed.title.unwrap_or_else(|| {
                 Path::new(name).file_stem().unwrap_or_default().display().to_string()
             }),
             seed: parsed.seed,
             repeats: parsed.repeats.map_or(DEFAULT_REPEATS, |repeats| repeats.get_ref().get()),
-            delay: parsed.delay,
+            delay: if let Delay::Rows(rows) = parsed.delay { rows } else { 0 },
             scoring,
             learners: plan_each(
                 file,
@@ -87,9 +99,10 @@ impl Experiment {
                 file,
                 "stream",
                 parsed.streams,
-                |entry| streams::plan(file, entry, &locate),
+                |entry| streams::plan(file, entry, &timing, &locate),
                 |plan| &plan.name,
             )?,
+            timing: TimingOptions { delay: timing.delay.filter(|delay| delay.is_time()), ..timing },
         };
         if experiment.run_count() > MAX_RUNS {
             let message = format!(
@@ -142,7 +155,26 @@ impl Experiment {
         let names = (VERSION, &stream.name, &learner.name, id.repeat);
         let inputs =
             (stream.source.identity(), self.seed, &learner.recipe, self.delay, self.scoring);
-        format!("{:x}", Sha256::digest(format!("{names:?} {inputs:?}")))
+        let mut text = format!("{names:?} {inputs:?}");
+        // What the first release did not have, or did otherwise, is added only where it counts, so
+        // that its other results are still found.
+        if self.timing != TimingOptions::default() {
+            text += &format!(" {:?}", self.timing);
+        }
+        let is_weighted =
+            matches!(&stream.source, Source::File { options, .. } if options.weight.is_some());
+        if (self.delay > 0 || is_weighted) && learner.recipe.to_string().contains("auto") {
+            text += " auto 2";
+        }
+        format!("{:x}", Sha256::digest(text))
+    }
+
+    /// `delay` and `timing` together.
+    pub(super) fn timing_options(&self) -> TimingOptions {
+        TimingOptions {
+            delay: self.timing.delay.or(Some(self.delay.into())),
+            ..self.timing.clone()
+        }
     }
 }
 

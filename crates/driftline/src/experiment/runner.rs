@@ -67,7 +67,8 @@ impl Runner<'_> {
                 .entered();
         let seed = experiment.seed_of(&stream.name, repeat);
         let learners = runs.iter().map(|(id, _)| experiment.learners[id.learner].recipe.build());
-        let mut contest = Contest::new(learners, experiment.delay, experiment.scoring);
+        let timing = stream.source.timing(&experiment.timing_options())?;
+        let mut contest = Contest::with_timing(learners, timing, experiment.scoring);
         let poured = stream.source.pour(seed, |batch| {
             contest.feed(batch);
             !self.stopped()

@@ -1,17 +1,19 @@
 //! The streams of an experiment: generated, or read from files.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use eval::Timing;
 use sha2::{Digest, Sha256};
 use stream_core::{Batch, Spec};
-use stream_io::{Input, InputError, ReadOptions, Reader};
+use stream_io::{Input, InputError, ReadOptions, Reader, Schema};
 use synth::toml_file::{TomlError, TomlFile};
 use synth::{ChangePoint, Definition};
 use toml::Spanned;
 
 use super::definition::{StreamTable, TextOr};
+use crate::{Error, TimingOptions, Wording, load_definition};
 
 /// One stream of an experiment.
 #[derive(Clone, Debug)]
@@ -47,6 +49,7 @@ pub type Locate<'a> = &'a dyn Fn(&Path) -> Option<PathBuf>;
 pub fn plan(
     file: TomlFile<'_>,
     entry: Spanned<TextOr<StreamTable>>,
+    timing: &TimingOptions,
     locate: Locate<'_>,
 ) -> Result<Option<StreamPlan>, TomlError> {
     let span = entry.span();
@@ -80,6 +83,9 @@ pub fn plan(
             );
         }
     };
+    if let Some(Err(error)) = source.as_ref().map(|source| source.check(timing)) {
+        return Err(file.error(span, Wording::Keys.apply(&error.to_string())));
+    }
     Ok(source.map(|source| StreamPlan { name: table.name.unwrap_or(default_name), source }))
 }
 
@@ -96,16 +102,16 @@ fn generated(spec: &str, locate: Locate<'_>) -> Result<Option<Source>, Box<dyn s
         return Ok(Some(Source::Generated(Definition::builtin(spec)?)));
     }
     let Some(path) = locate(Path::new(name)) else { return Ok(None) };
-    let text = fs::read_to_string(&path).map_err(|error| unreadable(&path, &error))?;
-    Ok(Some(Source::Generated(Definition::from_toml(TomlFile { name, text: &text }, &overrides)?)))
+    match load_definition(&path, &overrides) {
+        Err(Error::File { cause, .. }) => Err(unreadable(&path, &cause).into()),
+        loaded => Ok(Some(Source::Generated(loaded?))),
+    }
 }
 
 fn from_file(path: PathBuf, options: ReadOptions) -> Result<Source, Box<dyn std::error::Error>> {
     let mut hasher = Sha256::new();
     let hashed = File::open(&path).and_then(|mut file| io::copy(&mut file, &mut hasher));
     hashed.map_err(|error| unreadable(&path, &error))?;
-    // Finds a wrong column name or format now, before any run has started.
-    Reader::open(&Input::Path(path.clone()), &options, None)?;
     Ok(Source::File {
         path,
         options: Box::new(options),
@@ -143,13 +149,35 @@ impl Source {
         }
     }
 
+    pub(super) fn timing(&self, options: &TimingOptions) -> Result<Timing, Error> {
+        let read = match self {
+            Self::Generated(_) => &ReadOptions::default(),
+            Self::File { options, .. } => options,
+        };
+        options.apply(Timing::default(), read, &mut Schema::default())
+    }
+
+    /// Finds a wrong column name, format or timing now, before any run has started.
+    fn check(&self, timing: &TimingOptions) -> Result<(), Error> {
+        let schema = match self {
+            Self::Generated(_) => Schema::default(),
+            Self::File { path, options, .. } => {
+                Reader::open(&Input::Path(path.clone()), options, None)?.schema()
+            }
+        };
+        timing.check_input(self.timing(timing)?, &schema)
+    }
+
     /// All that the rows depend on, but for the seed.
     pub(super) fn identity(&self) -> String {
         match self {
             Self::Generated(definition) => definition.spec().to_string(),
             // The name counts too, because its extension picks the format.
             Self::File { path, options, checksum } => {
-                format!("{checksum} {:?} {options:?}", path.file_name())
+                // The first release's results are stored under a text that lacks these options.
+                const UNTIMED: &str =
+                    " time: None, date_format: None, label_time: None, join: false,";
+                format!("{checksum} {:?} {options:?}", path.file_name()).replace(UNTIMED, "")
             }
         }
     }

@@ -2,11 +2,17 @@
 
 use libm::{exp10, log10};
 
+use super::calendar;
+
+/// A date's label is this many times as wide as a number's.
+const DATE_WIDTH: f64 = 1.5;
+
 /// The name, kind and range of an axis. The range follows the data unless it is set.
 #[derive(Clone, Debug)]
 pub struct Axis {
     pub(super) label: String,
     log: bool,
+    is_time: bool,
     range: Option<[f64; 2]>,
     included: Option<f64>,
 }
@@ -14,13 +20,19 @@ pub struct Axis {
 impl Axis {
     /// A linear axis.
     pub fn new(label: &str) -> Self {
-        Self { label: label.to_owned(), log: false, range: None, included: None }
+        Self { label: label.to_owned(), log: false, is_time: false, range: None, included: None }
     }
 
     /// Makes it logarithmic. Values of 0 and below are then left out.
     #[must_use]
     pub fn log(self) -> Self {
         Self { log: true, ..self }
+    }
+
+    /// Marks it with dates and times. Its values are then Unix seconds.
+    #[must_use]
+    pub fn time(self) -> Self {
+        Self { is_time: true, ..self }
     }
 
     /// Shows exactly this range, and clips what lies outside.
@@ -41,7 +53,8 @@ impl Axis {
             Some(range) => (range.to_vec(), 0.0),
             None => (values.chain(self.included).collect(), padding),
         };
-        let mut scale = Scale { log: self.log, low: 0.0, high: 1.0 };
+        let mut scale =
+            Scale { log: self.log, is_time: self.is_time && !self.log, low: 0.0, high: 1.0 };
         let values = values.iter().filter_map(|&value| scale.straighten(value));
         let ends = values.clone().reduce(f64::min).zip(values.reduce(f64::max));
         if let Some((low, high)) = ends {
@@ -62,6 +75,7 @@ impl Axis {
 /// An axis fitted to its data. On a logarithmic one, `low` and `high` are exponents.
 pub(super) struct Scale {
     log: bool,
+    is_time: bool,
     low: f64,
     high: f64,
 }
@@ -74,7 +88,17 @@ impl Scale {
 
     /// About `wanted` round values, as shares with their labels.
     pub fn ticks(&self, wanted: f64) -> Vec<(f64, String)> {
-        let values: Vec<f64> = match (self.log, self.high - self.low) {
+        let ticks = if self.is_time {
+            calendar::ticks(self.low, self.high, wanted / DATE_WIDTH)
+        } else {
+            self.round_numbers(wanted).into_iter().map(|n| (n, short_number(n, 11))).collect()
+        };
+        let shares = ticks.into_iter().filter_map(|(value, text)| Some((self.share(value)?, text)));
+        shares.filter(|(share, _)| (-1e-6..=1.0 + 1e-6).contains(share)).collect()
+    }
+
+    fn round_numbers(&self, wanted: f64) -> Vec<f64> {
+        match (self.log, self.high - self.low) {
             (false, _) => round_values(self.low, self.high, wanted, 0.0),
             (true, ..0.8) => round_values(exp10(self.low), exp10(self.high), wanted, 0.0),
             (true, decades) if decades * 2.5 <= wanted || decades < 2.0 => {
@@ -84,10 +108,7 @@ impl Scale {
             (true, _) => {
                 round_values(self.low, self.high, wanted, 1.0).into_iter().map(exp10).collect()
             }
-        };
-        let ticks = values.into_iter().filter_map(|value| Some((self.share(value)?, value)));
-        let shown = ticks.filter(|(share, _)| (-1e-6..=1.0 + 1e-6).contains(share));
-        shown.map(|(share, value)| (share, short_number(value, 11))).collect()
+        }
     }
 
     fn straighten(&self, value: f64) -> Option<f64> {
@@ -138,5 +159,16 @@ mod tests {
         assert_eq!(labels(Axis::new("").log(), [0.01, 100.0]), "0.01 0.1 1 10 100");
         assert_eq!(labels(Axis::new("").log(), [1.5, 30.0]), "2 5 10 20");
         assert_eq!(labels(Axis::new("").including(0.0), [4e6, 4e6]), "0 1M 2M 3M 4M");
+    }
+
+    #[test]
+    fn ticks_of_time_are_round_moments() {
+        let from_new_year = |hours: f64| {
+            labels(Axis::new("").time(), [1_704_067_200.0, 1_704_067_200.0 + hours * 3600.0])
+        };
+        assert_eq!(from_new_year(2.5), "1 Jan 00:00 1 Jan 01:00 1 Jan 02:00");
+        assert_eq!(from_new_year(24.0 * 200.0), "Jan 2024 Mar 2024 May 2024 Jul 2024");
+        assert_eq!(from_new_year(24.0 * 900.0), "2024 2025 2026");
+        assert_eq!(from_new_year(1e200), "");
     }
 }

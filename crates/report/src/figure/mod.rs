@@ -5,6 +5,7 @@
 
 mod axis;
 mod bars;
+mod calendar;
 mod canvas;
 mod chart;
 mod heat_map;

@@ -31,13 +31,9 @@ impl Column {
     fn catch_up(&mut self, schema: &Schema) {
         self.is_categorical = schema.categorical_columns().any(|column| column == self.name);
         for index in self.roles.len()..schema.feature_count() {
-            let feature = schema.feature_name(index as u32);
-            self.roles.push(match feature.strip_prefix(&self.name) {
-                Some("") => Role::Number,
-                Some(rest) if self.is_categorical && rest.starts_with('=') => {
-                    Role::Category(rest[1..].to_owned())
-                }
-                _ => Role::Foreign,
+            self.roles.push(match schema.feature_origin(index as u32) {
+                (column, _) if column != self.name => Role::Foreign,
+                (_, category) => category.map_or(Role::Number, Role::Category),
             });
         }
     }

@@ -1,43 +1,18 @@
-//! Python's labels and weights.
+//! The arrays that are given beside a table: labels, weights and times.
 
 use std::ops::Range;
 
-use driftline::Label;
-use driftline::io::{InputError, Schema, Value};
+use driftline::io::{InputError, Schema};
+use driftline::{Label, Time};
 use pyo3::prelude::*;
 
-use crate::error::{at_row, value_error};
+use crate::error::{at_row, refusal, value_error};
 use crate::scalar::Scalar;
 use crate::table::Column;
 
-/// The class that `label` stands for, by the rules for a file, but for two that Python needs:
-/// `True == 1`, and a bool names a class as `predict_one` does, whatever the classes are called.
 #[inline]
-pub fn resolve(label: &Scalar, schema: &mut Schema) -> Result<Option<Label>, InputError> {
-    let bit = match *label {
-        Scalar::Flag(flag) => flag,
-        Scalar::Number(number) if number == 0.0 || number == 1.0 => number == 1.0,
-        Scalar::Long(whole) => return schema.label(Value::Text(&whole.to_string())),
-        _ => return schema.label(label.value()),
-    };
-    let is_called =
-        |side, word| schema.class_name(side).is_some_and(|n| n.eq_ignore_ascii_case(word));
-    if is_called(true, "false") {
-        return Ok(Some(!bit));
-    }
-    let is_flag = matches!(label, Scalar::Flag(_));
-    let names_a_class = is_flag && schema.class_name(bit).is_some();
-    if names_a_class || is_called(true, "true") || is_called(false, "false") {
-        return Ok(Some(bit));
-    }
-    let side = schema.label(Value::Number(f64::from(bit)))?;
-    Ok(if is_flag { Some(bit) } else { side })
-}
-
-/// Whether the next label could add a class to the schema.
-#[inline]
-pub fn is_unsettled(schema: &Schema) -> bool {
-    schema.class_name(true).is_none() || schema.class_name(false).is_none()
+fn resolve(label: &Scalar, schema: &mut Schema) -> Result<Option<Label>, InputError> {
+    label.as_label(|value| schema.label_in_memory(value))
 }
 
 /// The labels of an array, all found usable before any is recorded in a model's schema.
@@ -82,27 +57,26 @@ impl Labels {
         let mut first = self.first;
         first.sort_unstable();
         for position in first.into_iter().flatten().filter(|position| rows.contains(position)) {
-            column.with(position, |label| resolve(label, schema)).map_err(value_error)?;
+            column.with(position, |label| resolve(label, schema)).map_err(refusal)?;
         }
         Ok(())
     }
 }
 
-/// A row's weight, which is 1 if it is missing.
-#[inline]
-pub fn weight(given: f64) -> Result<f64, String> {
-    if given.is_nan() {
-        Ok(1.0)
-    } else if given >= 0.0 && given.is_finite() {
-        Ok(given)
-    } else {
-        Err(format!("`{given}` is not a row weight, which is a finite number, 0 or more"))
-    }
+pub fn weights(given: &[f64]) -> PyResult<Vec<f64>> {
+    let checked =
+        |(position, &given)| Schema::weight(given).map_err(|error| at_row(position, error));
+    given.iter().enumerate().map(checked).collect()
 }
 
-pub fn weights(given: &[f64]) -> PyResult<Vec<f64>> {
-    let checked = |(position, &given)| weight(given).map_err(|error| at_row(position, error));
-    given.iter().enumerate().map(checked).collect()
+pub fn times(name: &str, column: &Column<'_>, schema: &mut Schema) -> PyResult<Vec<Option<Time>>> {
+    let mut read = |position| {
+        let time = column.with(position, |value| schema.time(value.value()));
+        time.map_err(|error| at_row(position, format_args!("`{name}`: {error}")))
+    };
+    // The first time that can be read in only one way settles how to read those before it.
+    (0..column.len()).find(|&position| matches!(read(position), Ok(Some(_))));
+    (0..column.len()).map(read).collect()
 }
 
 pub fn one_for_each_row(name: &str, length: usize, rows: usize) -> PyResult<()> {

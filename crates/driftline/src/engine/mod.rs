@@ -1,0 +1,215 @@
+//! A model at work: what every front end drives.
+
+mod open_row;
+mod reading;
+
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+
+use eval::{LabelFate, Reply, Scorecard, Scoring};
+use stream_core::{Arrival, Batch, Delay, Event, Record, RowBuf, Time};
+use stream_io::{Encoder, ReadOptions, Schema, Value};
+
+pub use self::open_row::OpenRow;
+pub use self::reading::Reading;
+use crate::timing_options::{refuse, require_no_clock};
+use crate::{Error, Model, Report, TimingOptions, WholeFile};
+
+/// How an [`Engine`] reads rows, waits for labels, scores and saves.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// What the columns mean.
+    pub read: ReadOptions,
+    /// When labels come.
+    pub timing: TimingOptions,
+    /// What is measured.
+    pub scoring: Scoring,
+    /// While an input is read, the model is saved to this file after every so many rows.
+    pub checkpoints: Option<(PathBuf, NonZeroU64)>,
+}
+
+/// Owns a model with its columns and its waiting rows, and scores what it serves. It takes a file,
+/// a batch or one row at a time.
+///
+/// ```
+/// use driftline::io::Value;
+/// use driftline::{Engine, Model, Options};
+///
+/// let mut options = Options::default();
+/// options.timing.wait = Some("2d".parse()?);
+/// options.timing.default_label = Some("0".to_owned());
+/// let mut engine = Engine::new(Model::new("auto")?, options)?;
+///
+/// for (order, time) in [("A1", "2025-03-01 09:30"), ("A2", "2025-03-01 09:41")] {
+///     let row = engine.row()?.with("amount", Value::Number(41.5)).at(time.parse()?);
+///     assert!(row.predict(order)? > 0.0);
+/// }
+/// engine.label("A2", Value::Flag(true), 1.0, Some("2025-03-02 17:00".parse()?))?;
+/// engine.advance("2025-03-04 00:00".parse()?);
+///
+/// let summary = engine.report().summary;
+/// assert_eq!((summary.rows, summary.positives, summary.arrivals.defaulted_rows), (2, 1, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Engine {
+    model: Model,
+    options: Options,
+    scorecard: Scorecard,
+    /// Made when a row is first given in memory, as a file names its columns by itself.
+    encoder: Option<Encoder>,
+    row: RowBuf,
+    inputs: Vec<String>,
+    skipped_rows: u64,
+}
+
+impl Engine {
+    /// Puts a new or a loaded model to work, unless the options contradict it or each other.
+    pub fn new(model: Model, options: Options) -> Result<Self, Error> {
+        let mut engine = Self {
+            model,
+            options: Options::default(),
+            scorecard: Scorecard::new(options.scoring),
+            encoder: None,
+            row: RowBuf::default(),
+            inputs: Vec::new(),
+            skipped_rows: 0,
+        };
+        engine.configure(options).map(|()| engine)
+    }
+
+    /// Replaces the options, but for the scoring.
+    #[doc(hidden)]
+    pub fn configure(&mut self, options: Options) -> Result<(), Error> {
+        let Model { prequential, schema, .. } = &mut self.model;
+        prequential.set_timing(options.timing.apply(
+            prequential.timing(),
+            &options.read,
+            schema,
+        )?);
+        (self.options, self.encoder) = (options, None);
+        Ok(())
+    }
+
+    /// The model as it stands.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The rows that this engine has predicted.
+    pub fn rows(&self) -> u64 {
+        self.scorecard.rows()
+    }
+
+    /// Begins a row of named values.
+    #[inline]
+    pub fn row(&mut self) -> Result<OpenRow<'_>, Error> {
+        self.encoding()?.0.clear();
+        Ok(OpenRow(self))
+    }
+
+    /// Gives the label of the row that was predicted under `id`. A `weight` other than 1 replaces
+    /// the row's.
+    pub fn label(
+        &mut self,
+        id: &str,
+        label: Value<'_>,
+        weight: f64,
+        time: Option<Time>,
+    ) -> Result<LabelFate, Error> {
+        let (weight, id) = (Schema::weight(weight)?, checked_id(id)?);
+        let Some(label) = self.encoding()?.1.label_in_memory(label)? else {
+            return refuse("the label is missing; give none until it is known");
+        };
+        self.row.clear();
+        match self.join(id, Some(label), weight, time) {
+            Reply::Label(fate) => Ok(fate),
+            _ => unreachable!("an event with an id and a label is a label"),
+        }
+    }
+
+    /// Handles the encoded row, or a label, as one half of a join.
+    fn join(&mut self, id: &str, label: Option<bool>, weight: f64, time: Option<Time>) -> Reply {
+        let event = Event::from(Record::new(self.row.as_row(), label, weight));
+        let mut reply = None;
+        let events = [event.at(time).joined_by(id)];
+        self.model.prequential.run_events(events, &mut self.scorecard, |only| reply = Some(only));
+        reply.expect("every event has a reply")
+    }
+
+    /// Moves the clock on with no event, so that labels fall due and waits end.
+    pub fn advance(&mut self, time: Time) {
+        self.model.prequential.advance(time, &mut self.scorecard);
+    }
+
+    /// Predicts, scores and learns rows that are already encoded, and hands over each reply.
+    pub fn run(&mut self, batch: &Batch, reply: impl FnMut(Reply)) {
+        self.model.prequential.run_events(batch.events(), &mut self.scorecard, reply);
+    }
+
+    /// The same, and scores them on `part` as well.
+    #[doc(hidden)]
+    pub fn run_scoring_part(
+        &mut self,
+        batch: &Batch,
+        part: &mut Scorecard,
+        reply: impl FnMut(Reply),
+    ) {
+        self.model.prequential.run_events_on_both(
+            batch.events(),
+            [&mut self.scorecard, part],
+            reply,
+        );
+    }
+
+    /// What encodes rows in memory, for a caller that makes batches of them.
+    #[doc(hidden)]
+    #[inline]
+    pub fn encoding(&mut self) -> Result<(&mut Encoder, &mut Schema), Error> {
+        let encoder = match &mut self.encoder {
+            Some(encoder) => encoder,
+            none => none.insert(Encoder::new(&self.options.read, &mut self.model.schema)?),
+        };
+        Ok((encoder, &mut self.model.schema))
+    }
+
+    /// Refuses rows in memory whose labels come this way, if the model's timing cannot follow them.
+    #[doc(hidden)]
+    #[inline]
+    pub fn check_arrival(&self, arrival: Arrival, has_times: bool) -> Result<(), Error> {
+        let timing = self.model.prequential.timing();
+        if arrival == Arrival::AtLabelTime {
+            if timing.delay != Delay::NONE {
+                return refuse("--delay and --label-time both say when labels come; leave out one");
+            }
+            if !has_times {
+                return refuse("--label-time needs a clock; give the rows' times with --time");
+            }
+        }
+        if has_times { Ok(()) } else { require_no_clock(timing) }
+    }
+
+    /// How the predictions that this engine served have turned out.
+    pub fn report(&self) -> Report {
+        let summary = self.scorecard.summary(self.model.learner());
+        let input = (!self.inputs.is_empty()).then(|| self.inputs.join(", "));
+        Report::new(&self.model, summary, input, self.skipped_rows)
+    }
+
+    /// Saves the model with its waiting rows. Whatever interrupts this, `path` holds a whole model
+    /// or is as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let schema = &self.model.schema;
+        let whole = self.encoder.as_ref().and_then(|encoder| encoder.schema_with_awaited(schema));
+        let bytes = self.model.to_bytes_with(whole.as_ref().unwrap_or(schema));
+        WholeFile::open(path.as_ref())?.write(bytes)
+    }
+}
+
+fn checked_id(id: &str) -> Result<&str, Error> {
+    if id.is_empty() {
+        refuse("the id is empty; every row and every label needs one")
+    } else {
+        Ok(id)
+    }
+}

@@ -1,0 +1,143 @@
+//! The summary for a terminal.
+
+use eval::{DriftLog, Scores, Timing};
+use report::Table;
+use stream_core::{Arrival, Delay, Gauge};
+
+use super::Report;
+use report::words::{count, counted, decimal, percent};
+
+const DRIFTS_SHOWN: usize = 10;
+const TIMED_DRIFTS_SHOWN: usize = 3;
+
+impl Report {
+    /// The report for a terminal, without its [`warnings`](Self::warnings).
+    pub fn text(&self) -> String {
+        format!("{}\n\n{}\n{}", self.heading(), self.table().text(), self.remarks().join("\n"))
+    }
+
+    pub(super) fn heading(&self) -> String {
+        let summary = &self.summary;
+        let mut parts = vec![counted(summary.rows, "labelled row")];
+        if summary.rows > 0 {
+            parts.push(format!(
+                "{} positive",
+                percent(Some(summary.positives as f64 / summary.rows as f64))
+            ));
+        }
+        let others = [(summary.unlabelled_rows, "without a label"), (self.skipped_rows, "skipped")];
+        parts.extend(
+            others
+                .iter()
+                .filter(|(rows, _)| *rows > 0)
+                .map(|(rows, kind)| format!("{} {kind}", count(*rows))),
+        );
+        format!("{}: {}", self.on_input(&self.learner), parts.join(", "))
+    }
+
+    pub(super) fn on_input(&self, subject: &str) -> String {
+        self.input
+            .as_ref()
+            .map_or_else(|| subject.to_owned(), |input| format!("{subject} on {input}"))
+    }
+
+    pub(super) fn table(&self) -> Table {
+        let summary = &self.summary;
+        let mut table = Table::new(["", "model", "no-change", "majority"]);
+        let mut beside_rivals = |name: &str, cell: fn(&Scores) -> String| {
+            let cells = [&summary.model, &summary.no_change, &summary.majority].map(cell);
+            table.push([name.to_owned()].into_iter().chain(cells));
+        };
+        beside_rivals("errors", |scores| count(scores.errors));
+        beside_rivals("error", |scores| percent(scores.error_rate));
+        beside_rivals(&format!("error, last {}", count(summary.recent_rows)), |scores| {
+            percent(scores.recent_error_rate)
+        });
+        beside_rivals(&format!("precision at {}", summary.threshold), |scores| {
+            percent(scores.precision)
+        });
+        beside_rivals(&format!("recall at {}", summary.threshold), |scores| percent(scores.recall));
+        beside_rivals("kappa", |scores| decimal(scores.kappa));
+        beside_rivals("temporal kappa", |scores| decimal(scores.temporal_kappa));
+        for (name, value) in [
+            ("log loss", summary.log_loss),
+            ("AUC", summary.auc),
+            ("precision-recall AUC", summary.pr_auc),
+        ] {
+            table.push([name, &decimal(value)]);
+        }
+        table
+    }
+
+    pub(super) fn remarks(&self) -> Vec<String> {
+        let mut lines = vec![format!("drift signalled: {}", drift_line(&self.summary.drifts))];
+        lines.extend(gauge_lines(&self.gauges).map(|(name, value)| format!("{name}: {value}")));
+        lines.extend(self.clock.map(|clock| format!("clock: {clock}")));
+        let is_prompt = self.timing == Timing::default() && self.arrival == Arrival::AfterDelay;
+        if !is_prompt || self.pending_rows > 0 {
+            lines.push(format!(
+                "labels: {}",
+                timing_line(self.timing, self.arrival, self.pending_rows)
+            ));
+        }
+        let arrivals = self.summary.arrivals;
+        let counts = [
+            ("rows given the default label", arrivals.defaulted_rows),
+            ("rows dropped without a label", arrivals.expired_rows - arrivals.defaulted_rows),
+            ("rows repeated", arrivals.repeated_rows),
+            ("labels repeated, not learned", arrivals.duplicate_labels),
+            ("labels after the wait, not learned", arrivals.late_labels),
+            ("labels without a row, not learned", arrivals.unmatched_labels),
+        ];
+        let happened = counts.into_iter().filter(|(_, times)| *times > 0);
+        lines.extend(happened.map(|(what, times)| format!("{what}: {}", count(times))));
+        lines
+    }
+}
+
+/// How labels come, and how many are awaited.
+pub fn timing_line(timing: Timing, arrival: Arrival, pending_rows: u64) -> String {
+    let length = |delay| match delay {
+        Delay::Rows(rows) => counted(rows, "row"),
+        time => time.to_string(),
+    };
+    let way = match arrival {
+        Arrival::AtLabelTime => "at their label times".to_owned(),
+        _ if timing.delay != Delay::NONE => format!("{} late", length(timing.delay)),
+        Arrival::AfterDelay if pending_rows == 0 => "at once".to_owned(),
+        _ => "by id".to_owned(),
+    };
+    let wait = timing.wait.map(|wait| match timing.default_label {
+        Some(label) => format!(", awaited for {} and then {}", length(wait), u8::from(label)),
+        None => format!(", awaited for {}", length(wait)),
+    });
+    format!("{way}{}, {} still to come", wait.unwrap_or_default(), count(pending_rows))
+}
+
+/// How often drift was signalled, and the latest rows with their times.
+pub fn drift_line(drifts: &DriftLog) -> String {
+    let times = drifts.times();
+    let most = if times.iter().any(Option::is_some) { TIMED_DRIFTS_SHOWN } else { DRIFTS_SHOWN };
+    let latest = drifts.rows().into_iter().zip(&times).skip(times.len().saturating_sub(most));
+    let shown: Vec<String> = latest
+        .map(|(row, time)| time.map_or_else(|| row.to_string(), |time| format!("{row} ({time})")))
+        .collect();
+    match drifts.count() {
+        0 => "never".to_owned(),
+        1 => format!("once, at row {}", shown.concat()),
+        times => {
+            let which = if times > shown.len() as u64 { "most recently " } else { "" };
+            format!("{} times, {which}at rows {}", count(times), shown.join(", "))
+        }
+    }
+}
+
+/// The name and value of each reading.
+pub fn gauge_lines(gauges: &[Gauge]) -> impl Iterator<Item = (String, String)> {
+    gauges.iter().map(|gauge| {
+        let whole = gauge.value >= 100.0 || (gauge.value >= 0.0 && gauge.value.fract() == 0.0);
+        let value =
+            if whole { count(gauge.value.round() as u64) } else { decimal(Some(gauge.value)) };
+        (gauge.name.replace('_', " "), value)
+    })
+}

@@ -1,0 +1,127 @@
+//! How a user says when labels come, and what such options must agree on.
+
+use std::num::NonZeroU64;
+
+use eval::Timing;
+use stream_core::{Arrival, Delay};
+use stream_io::{Labels, ReadOptions, Schema};
+
+use crate::Error;
+
+#[cfg(feature = "clap")]
+const HEADING: &str = "Time and late labels";
+
+/// Changes to a model's [`Timing`]. Whatever is not set stays as the model has it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(about = None, long_about = None))]
+#[non_exhaustive]
+pub struct TimingOptions {
+    /// Learn each row this long after predicting it: a number of rows, or a time by the clock such
+    /// as 6h. Default: 0, or the loaded model's
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ROWS|TIME", help_heading = HEADING))]
+    #[cfg_attr(feature = "clap", arg(allow_negative_numbers = true))]
+    pub delay: Option<Delay>,
+
+    /// How long a row is held for its label: a number of rows, or a time such as 2d
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ROWS|TIME", help_heading = HEADING))]
+    #[cfg_attr(feature = "clap", arg(allow_negative_numbers = true))]
+    pub wait: Option<Delay>,
+
+    /// The label of a row whose wait ends without one, as for a click. Default: it is dropped
+    #[cfg_attr(feature = "clap", arg(long, value_name = "LABEL", help_heading = HEADING))]
+    #[cfg_attr(feature = "clap", arg(allow_negative_numbers = true))]
+    pub default_label: Option<String>,
+
+    /// The most rows that are held; past it, the wait of the oldest ends. Default: 2000000
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ROWS", help_heading = HEADING))]
+    pub max_waiting: Option<NonZeroU64>,
+}
+
+pub(crate) fn refuse<T>(message: impl Into<String>) -> Result<T, Error> {
+    Err(Error::Options(message.into()))
+}
+
+impl TimingOptions {
+    /// `timing` with these changes, for an input that is read by `read` into `schema`. A way for
+    /// labels to come that is asked for takes the place of the one that the model had.
+    pub(crate) fn apply(
+        &self,
+        mut timing: Timing,
+        read: &ReadOptions,
+        schema: &mut Schema,
+    ) -> Result<Timing, Error> {
+        let other_way =
+            read.join.then_some("--join").or(read.label_time.as_ref().and(Some("--label-time")));
+        timing.delay = match (self.delay, other_way) {
+            (Some(delay), Some(flag)) if delay != Delay::NONE => {
+                return refuse(format!(
+                    "--delay and {flag} both say when labels come; leave out one"
+                ));
+            }
+            (_, Some(_)) => Delay::NONE,
+            (delay, None) => delay.unwrap_or(timing.delay),
+        };
+        timing.wait = self.wait.or(timing.wait);
+        timing.max_waiting = self.max_waiting.map_or(timing.max_waiting, NonZeroU64::get);
+        if let Some(text) = &self.default_label {
+            let label = schema.label_meant_by(text, read.positive.as_deref());
+            timing.default_label =
+                label.or_else(|cause| refuse(format!("--default-label: {cause}")))?;
+        }
+        check_wait(timing)?;
+        if other_way.is_none() && (self.delay.is_some() || read.labels != Labels::Required) {
+            schema.forget_arrival();
+        }
+        Ok(timing)
+    }
+
+    /// Refuses a `timing` that an input cannot follow, once its columns are in `schema`.
+    pub(crate) fn check_input(&self, timing: Timing, schema: &Schema) -> Result<(), Error> {
+        if schema.time_column().is_none() {
+            require_no_clock(timing)?;
+        }
+        let is_prompt = timing.delay == Delay::NONE && schema.arrival() == Arrival::AfterDelay;
+        if self.wait.is_some() && is_prompt && timing.default_label.is_none() {
+            return refuse(
+                "--wait has nothing to wait for, as each label comes with its row; add --join or \
+                 --label-time, or leave it out",
+            );
+        }
+        Ok(())
+    }
+}
+
+fn check_wait(timing: Timing) -> Result<(), Error> {
+    let Some(wait) = timing.wait else {
+        return timing.default_label.map_or(Ok(()), |_| {
+            refuse("--default-label needs --wait, to say how long a row is held before it gets it")
+        });
+    };
+    let is_too_short = match (wait, timing.delay) {
+        (Delay::Rows(wait), Delay::Rows(delay)) => wait < delay,
+        (Delay::Time(wait), Delay::Time(delay)) => wait < delay,
+        _ => false,
+    };
+    if is_too_short {
+        return refuse(format!(
+            "a --wait of {wait} ends before a --delay of {}, so no label would be learned; \
+             lengthen the wait",
+            timing.delay
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses a `timing` that goes by the clock, for rows that have no time.
+pub(crate) fn require_no_clock(timing: Timing) -> Result<(), Error> {
+    for (flag, length) in [("--delay", Some(timing.delay)), ("--wait", timing.wait)] {
+        if let Some(length) = length.filter(|length| length.is_time()) {
+            return refuse(format!(
+                "a {flag} of {length} needs a clock; give the rows' times with --time, or make it \
+                 a number of rows"
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! A classifier's keyword arguments as the engine's options.
+
+use driftline::{Delay, Model, Options};
+use pyo3::prelude::*;
+
+use crate::error::value_error;
+
+#[derive(FromPyObject, IntoPyObject)]
+pub enum Length {
+    Rows(u64),
+    Time(String),
+}
+
+impl From<Delay> for Length {
+    fn from(delay: Delay) -> Self {
+        match delay {
+            Delay::Rows(rows) => Self::Rows(rows),
+            Delay::Time(_) => Self::Time(delay.to_string()),
+        }
+    }
+}
+
+impl Length {
+    fn parse(self, name: &str) -> PyResult<Delay> {
+        match self {
+            Self::Rows(rows) => Ok(Delay::Rows(rows)),
+            Self::Time(text) => text.parse().map_err(|why| value_error(format!("`{name}`: {why}"))),
+        }
+    }
+}
+
+/// A dict, both ways.
+#[derive(FromPyObject, IntoPyObject)]
+#[pyo3(from_item_all)]
+pub struct Keywords {
+    delay: Option<Length>,
+    wait: Option<Length>,
+    default_label: Option<String>,
+    max_waiting: Option<u64>,
+    time: Option<String>,
+    date_format: Option<String>,
+    positive: Option<String>,
+    drop: Vec<String>,
+    categorical: Vec<String>,
+    hash_bits: Option<u8>,
+}
+
+impl Keywords {
+    pub fn of(model: &Model) -> Self {
+        let (read, timing) = (model.schema().options(), model.prequential().timing());
+        let usual_limit = driftline::eval::Timing::<bool>::default().max_waiting;
+        let spelled = |label| {
+            let usual = if label { "1" } else { "0" };
+            model.schema().class_name(label).unwrap_or(usual).to_owned()
+        };
+        Self {
+            delay: Some(timing.delay.into()),
+            wait: timing.wait.map(Length::from),
+            default_label: timing.default_label.map(spelled),
+            max_waiting: Some(timing.max_waiting).filter(|&limit| limit != usual_limit),
+            time: read.time,
+            date_format: read.date_format,
+            positive: read.positive,
+            drop: read.drop,
+            categorical: read.categorical,
+            hash_bits: read.hash_bits,
+        }
+    }
+
+    pub fn into_options(self) -> PyResult<Options> {
+        let mut options = Options::default();
+        let Options { read, timing, .. } = &mut options;
+        timing.delay = self.delay.map(|delay| delay.parse("delay")).transpose()?;
+        timing.wait = self.wait.map(|wait| wait.parse("wait")).transpose()?;
+        timing.default_label = self.default_label;
+        timing.max_waiting = self.max_waiting.and_then(std::num::NonZero::new);
+        (read.time, read.date_format, read.positive) = (self.time, self.date_format, self.positive);
+        (read.drop, read.categorical, read.hash_bits) =
+            (self.drop, self.categorical, self.hash_bits);
+        Ok(options)
+    }
+}
