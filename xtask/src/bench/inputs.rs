@@ -2,6 +2,7 @@
 //!
 //! Everything streams, because a child's peak memory is never reported below its parent's.
 
+use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -11,6 +12,8 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::data::libsvm_path;
+
+const EVENT_ROWS: u64 = 3_000_000;
 
 /// A file, and how many rows a tool must report after reading it.
 #[derive(Clone)]
@@ -42,6 +45,8 @@ pub struct Inputs {
     pub weather_x100: Dense,
     pub electricity: Input,
     pub elec2: Input,
+    /// With a thousand rows waiting for their labels, and with a million.
+    pub events: [Input; 2],
 }
 
 impl Inputs {
@@ -54,6 +59,13 @@ impl Inputs {
                 (0..times).try_for_each(|_| io::copy(&mut File::open(&source)?, out).map(drop))
             };
             libsvm(once(folder.join(format!("{name}-x{times}.svm")), copy)?)
+        };
+        let events = |waiting: u64| {
+            let path = folder.join(format!("events-{waiting}.csv"));
+            anyhow::Ok(Input {
+                path: once(path, |out| write_events(out, waiting))?,
+                rows: EVENT_ROWS,
+            })
         };
         let elec2 = data.join("electricity-normalized.arff");
         let lines = lines(&elec2).with_context(|| {
@@ -73,6 +85,7 @@ impl Inputs {
             weather_x100: dense(repeated("weather", 100)?, 8)?,
             electricity: repeated("electricity", 1)?,
             elec2: Input { path: elec2.canonicalize()?, rows: elec2_rows as u64 },
+            events: [events(1000)?, events(1_000_000)?],
         })
     }
 }
@@ -174,6 +187,25 @@ fn write_url_shape(out: &mut BufWriter<File>) -> io::Result<()> {
         write!(out, "{}", u8::from(vote > 0))?;
         indices.iter().try_for_each(|index| write!(out, " {index}:1"))?;
         writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// Made-up rows of ten numbers, a second apart, each with its label `waiting` rows later. The rule
+/// is not linear, so that every expert of `auto` is awake and a ticket is as large as it gets.
+fn write_events(out: &mut BufWriter<File>, waiting: u64) -> io::Result<()> {
+    let (mut random, mut labels) = (ChaCha8Rng::seed_from_u64(0), VecDeque::new());
+    writeln!(out, "id,time,a,b,c,d,e,f,g,h,i,j,label")?;
+    for row in 0..EVENT_ROWS + waiting {
+        if row < EVENT_ROWS {
+            let values: [f64; 10] = std::array::from_fn(|_| random.random_range(-1.0..1.0));
+            labels.push_back(values[0].abs() + values[1] + random.random_range(-0.5..0.5) > 0.5);
+            let cells = values.map(|value| format!("{value:.4}")).join(",");
+            writeln!(out, "order-{row},{},{cells},", 1_700_000_000 + row)?;
+        }
+        if let Some(label) = labels.pop_front_if(|_| row >= waiting) {
+            writeln!(out, "order-{},,,,,,,,,,,,{}", row - waiting, u8::from(label))?;
+        }
     }
     Ok(())
 }

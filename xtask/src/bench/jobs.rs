@@ -11,8 +11,17 @@ use crate::workspace::root;
 pub const NAMESAKES: &str = "namesakes";
 
 pub fn all(tools: &Tools, inputs: &Inputs) -> Vec<Job> {
-    let groups =
-        [against_vw, readers, against_moa, in_memory, namesakes, table2, long_pipes, limits];
+    let groups = [
+        against_vw,
+        readers,
+        against_moa,
+        in_memory,
+        namesakes,
+        table2,
+        long_pipes,
+        waiting_rows,
+        limits,
+    ];
     groups.into_iter().flat_map(|group| group(tools, inputs)).collect()
 }
 
@@ -141,6 +150,16 @@ fn long_pipes(tools: &Tools, _: &Inputs) -> Vec<Job> {
         .expecting(millions * 1_000_000)
     };
     [5, 50].map(job).into()
+}
+
+/// The same events but for when the labels come, so that only the number of waiting rows differs.
+fn waiting_rows(tools: &Tools, inputs: &Inputs) -> Vec<Job> {
+    let job = |(tool, input): (&str, &Input)| {
+        run(tools, "events into auto", tool, "auto", input)
+            .args(["--join", "--id", "id", "--time", "time"])
+    };
+    let [few, many] = &inputs.events;
+    [("a thousand waiting", few), ("a million waiting", many)].map(job).into()
 }
 
 fn limits(tools: &Tools, _: &Inputs) -> Vec<Job> {

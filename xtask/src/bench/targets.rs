@@ -129,6 +129,10 @@ pub fn all(records: &Records) -> Vec<Target> {
             measure,
         );
     }
+    let events = ["a million waiting", "a thousand waiting"].map(|tool| ("events into auto", tool));
+    targets.figure("peak MB with a million rows waiting", AtMost(500.0), events[0], PEAK_MB);
+    let name = "events into auto: time per row with a million waiting over a thousand";
+    targets.ratio(name.to_owned(), AtMost(1.5), events, SECONDS_PER_ROW);
     targets.found.retain(|target| !target.figures.is_empty());
     targets.found
 }
