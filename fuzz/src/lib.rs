@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{Cursor, Read};
 
 use stream_core::{Batch, RowBuf};
-use stream_io::{Format, Labels, ReadOptions, Reader, Schema};
+use stream_io::{Format, Labels, Quotes, ReadOptions, Reader, Schema};
 
 struct Trickle(Cursor<Vec<u8>>, usize);
 
@@ -55,6 +55,13 @@ pub fn check(data: &[u8], format: Format) {
     options.labels = if chosen(4) { Labels::None } else { Labels::Required };
     options.id = chosen(6).then(|| "0".to_owned());
     options.weight = chosen(7).then(|| "1".to_owned());
+    match text.len() % 8 {
+        0 => options.quotes = Some(Quotes::Backslash),
+        1 => options.quotes = Some(Quotes::None),
+        2 => options.cross = vec!["0:1".to_owned(), "a:b".to_owned()][..1 + text.len() / 8 % 2].to_vec(),
+        3 => options.text = vec!["0".to_owned()],
+        _ => {}
+    }
 
     let Some((rows, schema)) = read(text, usize::MAX, &options, None) else {
         return;

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from driftline import _arguments, _columns, _core
+from driftline import _arguments, _columns, _core, _forks
 from driftline._evaluation import Evaluation, evaluation
 from driftline._report import Report
 from driftline._tables import Layout
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MOST_HASH_BITS = 30
 DEFAULTS: dict[str, Any] = {"delay": 0, "positive": None, "hash_bits": None}
-DEFAULTS |= {"drop": [], "categorical": []}
+DEFAULTS |= {"drop": [], "categorical": [], "text": [], "calendar": [], "cross": []}
 DEFAULTS |= dict.fromkeys(["time", "date_format", "wait", "default_label", "max_waiting"])
 
 
@@ -54,8 +54,15 @@ class Classifier:
         Columns whose numbers or dates are codes.
     hash_bits
         Hashes features into 2**hash_bits buckets, which bounds memory for an endless vocabulary.
+    text
+        Columns whose words are features. By default, those of mostly distinct phrases.
+    calendar
+        Columns of dates, besides the clock, whose hour, weekday and month are features.
+    cross
+        Pairs of columns whose combinations are features, each as "a:b" or ("a", "b").
     time
-        The column that is the clock. Its hour and weekday become features.
+        The column that is the clock, whose hour, weekday and month are features. By default the
+        only column of dates, if it is in order.
     date_format
         How times are written, if that is unclear: "day-first", "unix-ms", "%d/%m/%Y" and the like.
     wait
@@ -81,6 +88,9 @@ class Classifier:
         drop: Iterable[str | int] = (),
         categorical: Iterable[str | int] = (),
         hash_bits: int | None = None,
+        text: Iterable[str | int] = (),
+        calendar: Iterable[str | int] = (),
+        cross: Iterable[str | tuple[str | int, str | int]] = (),
         time: str | None = None,
         date_format: str | None = None,
         wait: int | str | timedelta | None = None,
@@ -94,6 +104,10 @@ class Classifier:
         self.drop = _arguments.names(drop)
         self.categorical = _arguments.names(categorical)
         self.hash_bits = hash_bits
+        self.text = _arguments.names(text)
+        self.calendar = _arguments.names(calendar)
+        pairs = [cross] if isinstance(cross, str) else cross
+        self.cross = [":".join(_arguments.names(pair)) for pair in pairs]
         self.time = time
         self.date_format = date_format
         self.wait = None if wait is None else _arguments.length("wait", wait)
@@ -120,6 +134,7 @@ class Classifier:
             keywords["delay"] = None
         model.configure(keywords)
         self._model = model
+        _forks.watch(self)
         # River's metrics take only its own classifiers, and importing River takes seconds.
         if river := getattr(sys.modules.get("river.base"), "Classifier", None):
             river.register(Classifier)
@@ -204,7 +219,8 @@ class Classifier:
         times = _times("time", time), _times("label_time", label_time)
         rows_before = self.rows_seen
         try:
-            return evaluation(*self._model.test_then_train(table, labels, sample_weight, *times))
+            arguments = table, labels, sample_weight, times, layout.declared_categories
+            return evaluation(*self._model.test_then_train(*arguments))
         finally:
             if self.rows_seen > rows_before:
                 self._width = layout.width
@@ -216,6 +232,21 @@ class Classifier:
         """
         return self._model.predict_many(self._layout(time).table(X), _times("time", time))
 
+    def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
+        """`test_then_train` under River's name for it."""
+        self.test_then_train(X, y, w)
+
+    def predict_proba_many(self, X: Any) -> Any:
+        """`probabilities` as River gives them: a pandas frame with a column for each class."""
+        import pandas as pd
+
+        positive = self.probabilities(X)
+        return pd.DataFrame({False: 1.0 - positive, True: positive}, getattr(X, "index", None))
+
+    def predict_many(self, X: Any) -> Any:
+        """The likelier class of each row, as a pandas series."""
+        return self.predict_proba_many(X).idxmax(axis="columns")
+
     def _layout(self, time: Any) -> Layout:
         return Layout(self._model, self.drop, self.categorical, time is not None, self._width)
 
@@ -223,6 +254,11 @@ class Classifier:
     def spec(self) -> str:
         """The learner with every parameter filled in, as `--learner` takes it."""
         return self._model.spec()
+
+    @property
+    def notes(self) -> dict[str, str]:
+        """What has been decided about the labels and the columns, as the command line prints it."""
+        return dict(self._model.notes())
 
     @property
     def classes(self) -> dict[bool, str | None]:
@@ -280,16 +316,18 @@ class Classifier:
         """
         model = _core.Model.load(path)
         keywords = model.configuration()
-        given = {"delay": delay, "wait": wait}
-        replaced = {**given, "default_label": default_label, "max_waiting": max_waiting}
+        replaced: dict[str, Any] = {"delay": delay, "wait": wait, "max_waiting": max_waiting}
+        replaced["default_label"] = default_label
         keywords |= {key: value for key, value in replaced.items() if value is not None}
         keywords["drop"] = dict.fromkeys([*keywords["drop"], *_arguments.names(drop)])
-        keywords["categorical"] = [n for n in keywords["categorical"] if n not in keywords["drop"]]
+        for key in ("categorical", "text", "calendar"):
+            keywords[key] = [name for name in keywords[key] if name not in keywords["drop"]]
         if keywords["time"] in keywords["drop"]:
             keywords["time"] = None
         # Only the model's own classes say which side an unusual default label is on.
-        loaded = cls(model.spec(), **(keywords | {"default_label": None}))
-        loaded.default_label = keywords["default_label"]
+        label = keywords.pop("default_label")
+        loaded = cls(model.spec(), **keywords)
+        loaded.default_label = label
         loaded._adopt(model)
         return loaded
 

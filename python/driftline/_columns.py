@@ -93,6 +93,13 @@ def holds_dates(values: Any) -> bool:
     return getattr(getattr(values, "dtype", None), "kind", None) == "M"
 
 
+def holds_categories(values: Any) -> bool:
+    """Whether a column's type is categorical."""
+    if is_of(values, "polars", "Series"):
+        return values.dtype.base_type().__name__ in ("Categorical", "Enum")
+    return getattr(getattr(values, "dtype", None), "name", None) == "category"
+
+
 def _is_exact(floats: Numbers) -> bool:
     return not (np.abs(floats) >= EXACT_WHOLES).any()
 

@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from driftline import _columns, _core
@@ -30,6 +30,8 @@ class Layout:
     has_times: bool
     # That of the dense arrays so far. The model itself knows only features that were not zero.
     width: int | None
+    # The columns of the last frame whose type says that they are categories.
+    declared_categories: list[str] = field(default_factory=list)
 
     def table(self, X: Any) -> Table:
         """`X`, if it fits the model. Its width is noted in `self.width`."""
@@ -37,11 +39,11 @@ class Layout:
             return self._frame(len(X), [(column.name, column) for column in X.get_columns()])
         if is_of(X, "pandas", "DataFrame"):
             return self._frame(len(X), [(str(name), column) for name, column in X.items()])
+        if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(X):
+            return self._sparse(X)
         if isinstance(X, Mapping):
             columns = [(str(name), _sized(name, values)) for name, values in X.items()]
             return self._frame(max((len(values) for _, values in columns), default=0), columns)
-        if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(X):
-            return self._sparse(X)
         return self._dense(_columns.array(X))
 
     def _dense(self, X: Any) -> Table:
@@ -78,6 +80,8 @@ class Layout:
     def _column(self, name: str, values: Any) -> Column:
         if name in self.drop:
             return _columns.missing(len(values))
+        if _columns.holds_categories(values):
+            self.declared_categories.append(name)
         try:
             # As a category, a date is the text that its library writes for it.
             if _columns.holds_dates(values) and name not in self.categorical:

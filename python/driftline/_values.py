@@ -5,6 +5,7 @@ import decimal
 import enum
 import numbers
 import sys
+import uuid
 
 import numpy as np
 
@@ -14,6 +15,12 @@ def plain(value: object) -> float | str | None:
     pandas = sys.modules.get("pandas")
     if value is np.ma.masked or (pandas and (value is pandas.NA or value is pandas.NaT)):
         return None
+    if pandas and isinstance(value, pandas.Period):
+        return str(value.start_time.isoformat())
+    if isinstance(value, bytes | bytearray):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, uuid.UUID):
+        return str(value)
     if isinstance(value, np.datetime64):
         return None if np.isnat(value) else str(value)
     if isinstance(value, np.timedelta64):

@@ -4,7 +4,7 @@ They add what River's base classes give: `clone`, `|` on either side, and a plac
 ensembles, model selection and drift wrappers.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from river import base
@@ -14,10 +14,18 @@ import driftline
 __all__ = ["Classifier", "Detector"]
 
 
+class _ByLabel(dict[Any, float]):
+    def __missing__(self, key: Any) -> float:
+        if not isinstance(key, bool):
+            raise KeyError(key)
+        return list(self.values())[key]
+
+
 class Classifier(driftline.Classifier, base.Classifier):  # type: ignore[misc]
     """`driftline.Classifier` as a River classifier, with the same parameters.
 
-    River asks that the order of a dict's keys never matter, so this takes them in sorted order.
+    River asks that the order of a dict's keys never matter, so this takes them in sorted order. It
+    answers with the labels that it was given, such as "spam" and "ham", as River's metrics need.
 
     >>> from river import datasets, evaluate, metrics, preprocessing
     >>> model = preprocessing.StandardScaler() | Classifier("ftrl-adp")
@@ -25,21 +33,58 @@ class Classifier(driftline.Classifier, base.Classifier):  # type: ignore[misc]
     True
     """
 
+    # The labels for False and True, as far as they have been learned.
+    _labels: tuple[Any, Any] = (False, True)
+    _met: tuple[Any, ...] = ()
+
+    def __getattr__(self, name: str) -> Any:
+        # To clone a parameter that is itself an estimator, River looks for it as an attribute.
+        try:
+            return vars(self)["params"][name]
+        except KeyError:
+            raise AttributeError(f"'Classifier' object has no attribute '{name}'") from None
+
+    def _meet(self, labels: Iterable[Any]) -> None:
+        for label in labels:
+            if len(self._met) < 2 and label not in self._met:
+                self._note(label, self._model.side_of(label))
+
+    def _note(self, label: Any, side: bool | None) -> None:
+        if side is None or any(self._model.side_of(known) == side for known in self._met):
+            return
+        self._met += (label,)
+        if label != side and not isinstance(label, bool):
+            other = self._labels[not side]
+            # Until it has been met, the other class must not pass for this one.
+            other = side if other == label else other
+            self._labels = (other, label) if side else (label, other)
+
+    def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
+        """`test_then_train` under River's name for it."""
+        super().learn_many(X, y, w)
+        self._meet(y)
+
+    def predict_proba_many(self, X: Any) -> Any:
+        """`probabilities` as River gives them: a pandas frame with a column for each class."""
+        return super().predict_proba_many(X).set_axis(list(self._labels), axis="columns")
+
     def learn_one(self, x: Mapping[Any, Any], y: object, w: float = 1.0) -> None:
         """Learns the row `x` with the label `y`, counting it `w` times."""
         super().learn_one(_in_order(x), y, w)
+        self._meet([y])
 
-    def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[bool, float]:
-        """The probabilities of False and True."""
-        return super().predict_proba_one(_in_order(x))
+    def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Any, float]:
+        """The probability of each label. False and True serve as keys too."""
+        probabilities = super().predict_proba_one(_in_order(x)).values()
+        return _ByLabel(zip(self._labels, probabilities, strict=True))
 
     def predict(self, x: Mapping[Any, Any], id: object, time: object = None) -> float:
         """The probability of the positive class. The row is held for `label`."""
         return super().predict(_in_order(x), id, time)
 
-    def predict_one(self, x: Mapping[Any, Any]) -> bool:
-        """Whether the probability of the positive class is above 0.5."""
-        return super().predict_one(_in_order(x))
+    def predict_one(self, x: Mapping[Any, Any]) -> Any:
+        """The likelier label."""
+        return self._labels[super().predict_one(_in_order(x))]
 
 
 class Detector(driftline.Detector, base.DriftAndWarningDetector):  # type: ignore[misc]

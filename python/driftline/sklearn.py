@@ -32,7 +32,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    learner, drop, categorical, hash_bits, **params
+    learner, drop, categorical, hash_bits, text, calendar, cross, time, date_format, **params
         As for `driftline.Classifier`. `get_params`, `set_params` and so a grid search cover the
         learner's parameters too.
 
@@ -53,13 +53,28 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         drop: Iterable[str | int] = (),
         categorical: Iterable[str | int] = (),
         hash_bits: int | None = None,
+        text: Iterable[str | int] = (),
+        calendar: Iterable[str | int] = (),
+        cross: Iterable[str | tuple[str | int, str | int]] = (),
+        time: str | None = None,
+        date_format: str | None = None,
         **params: Any,
     ) -> None:
         self.learner = learner
         self.drop = drop
         self.categorical = categorical
         self.hash_bits = hash_bits
+        self.text = text
+        self.calendar = calendar
+        self.cross = cross
+        self.time = time
+        self.date_format = date_format
         self._params = params
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The first release's pickles lack these.
+        later = {"text": (), "calendar": (), "cross": (), "time": None, "date_format": None}
+        super().__setstate__(later | state)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The arguments that would make this estimator afresh."""
@@ -72,9 +87,13 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._params = self._params | params
         return self
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Forgets everything, and learns the rows in order."""
-        return self._start(X, y, classes=None, sample_weight=None)
+    def fit(self, X: Any, y: Any, **fit_params: Any) -> Self:
+        """Forgets everything, and learns the rows in order, with any `sample_weight`."""
+        # scikit-learn holds a parameter of that name to equal repeated rows, which no stream does.
+        sample_weight = fit_params.pop("sample_weight", None)
+        if fit_params:
+            raise TypeError(f"`fit` takes only `sample_weight`, not `{next(iter(fit_params))}`")
+        return self._start(X, y, classes=None, sample_weight=sample_weight)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Goes on with more rows. The first call needs `classes` unless `y` has both."""

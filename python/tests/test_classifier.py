@@ -102,7 +102,7 @@ def test_values_of_other_libraries_are_read_as_plain_ones():
         "d": (decimal.Decimal("1.25"), 1.25),
         "e": (pd.NA, None),
         "f": (np.str_("x"), "x"),
-        "g": (datetime.datetime(2024, 1, 1, 9, 30), "2024-01-01"),
+        "g": (datetime.datetime(2024, 1, 1, 9, 30), "2024-01-01T09:30:00"),
         "h": (datetime.timedelta(minutes=1), 60),
     }
     foreign, plain = Classifier(), Classifier()

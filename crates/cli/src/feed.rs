@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use driftline::Batch;
-use driftline::io::{Fetched, Input, ReadAhead, ReadOptions, Reader, Schema};
+use driftline::io::{Deriving, Fetched, Input, ReadAhead, ReadOptions, Reader, Schema};
 use indicatif::ProgressBar;
 
 use crate::console;
@@ -37,8 +37,9 @@ impl Feed {
             options.time.is_none() && options.label_time.is_none() && !options.join,
             "this command takes rows as they stand; leave out --time, --label-time and --join"
         );
-        let input = Input::from_arg(path);
-        let reader = Reader::open(&input, options, known)?;
+        let (input, mut options) = (Input::from_arg(path), options.clone());
+        options.deriving = Deriving::Nothing;
+        let reader = Reader::open(&input, &options, known)?;
         Ok(Self::new(input, Box::new(ReadAhead::spawn(reader))))
     }
 }
@@ -51,7 +52,7 @@ impl<R: DerefMut<Target = ReadAhead>> Feed<R> {
         Self {
             input,
             id_column: schema.id_column().map(str::to_owned),
-            time_column: schema.time_column().map(str::to_owned),
+            time_column: schema.named_clock().map(str::to_owned),
             interrupts: Interrupts::default(),
             weights: None,
             bar: console::progress_bar(reader.progress().1),

@@ -1,4 +1,4 @@
-//! SIGINT and SIGTERM, turned into an error so that work can be saved first.
+//! SIGINT, SIGTERM and SIGHUP, turned into an error so that work can be saved first.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -6,6 +6,24 @@ use std::{fmt, io};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
+
+/// SIGHUP, unless it is being ignored, as under `nohup`.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn hang_up() -> Option<i32> {
+    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only fills it in.
+    let current = unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut current);
+        current
+    };
+    (current.sa_sigaction != libc::SIG_IGN).then_some(libc::SIGHUP)
+}
+
+#[cfg(not(unix))]
+fn hang_up() -> Option<i32> {
+    None
+}
 
 /// Holds the number of the signal that has come, or 0.
 #[derive(Clone, Default)]
@@ -17,7 +35,7 @@ impl Interrupts {
         let pressed = Arc::default();
         flag::register_conditional_default(SIGINT, Arc::clone(&pressed))?;
         flag::register(SIGINT, pressed)?;
-        for signal in [SIGINT, SIGTERM] {
+        for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
             flag::register_usize(signal, Arc::clone(&self.0), signal as usize)?;
         }
         Ok(())

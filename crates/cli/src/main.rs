@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod feed;
 mod interrupt;
+mod outlet;
 mod outputs;
 mod predictions;
 mod weight_file;

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use same_file::Handle;
@@ -40,9 +40,17 @@ pub fn keep_apart(
     Ok(())
 }
 
+/// Where a file that does not exist yet would be made, through `..` and links.
+fn destination(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let folder = path.parent()?;
+    let path = path.read_link().map_or(path.clone(), |target| folder.join(target));
+    Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+}
+
 fn overwrites(output: &Path, other: &Path) -> bool {
     if !output.exists() {
-        return std::path::absolute(output).ok() == std::path::absolute(other).ok();
+        return destination(output).is_some_and(|path| Some(path) == destination(other));
     }
     // Only regular files are opened to be compared: opening a named pipe would wait on it.
     let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();

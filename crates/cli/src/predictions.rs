@@ -1,14 +1,14 @@
 //! The CSV of predictions.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use driftline::Batch;
+use driftline::{Batch, Written};
 use report::spreadsheet_text;
 
 use crate::feed::Feed;
-use crate::outputs;
+use crate::interrupt::Interrupted;
+use crate::outlet::Outlet;
 
 /// `--threshold`.
 #[derive(Clone, Copy, clap::Args)]
@@ -29,33 +29,47 @@ const COLUMNS: [&str; 4] = ["row", "probability", "prediction", "label"];
 const TIME: &str = "time";
 
 pub struct Predictions {
-    csv: csv::Writer<Box<dyn Write>>,
+    outlet: Outlet,
     path: PathBuf,
     has_ids: bool,
     has_times: bool,
     threshold: f64,
-    rows: u64,
+    pub written: Written,
+    /// Whether a file has failed to take some of them.
+    pub are_lost: bool,
 }
 
 impl Predictions {
+    /// Goes on after those that are `written`.
     pub fn create<R>(
         path: &Path,
         feed: &Feed<R>,
         Threshold { threshold }: Threshold,
+        written: Written,
     ) -> Result<Self> {
-        let mut csv =
-            csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(outputs::create(path)?);
+        let outlet = Outlet::open(path, written.bytes, &feed.interrupts);
+        let outlet = outlet.with_context(|| format!("cannot write {}", path.display()))?;
         let (has_ids, has_times) = (feed.id_column.is_some(), feed.time_column.is_some());
-        let is_taken = |name| COLUMNS.contains(&name) || (has_times && name == TIME);
-        let id_name = (feed.id_column.as_deref())
-            .map(|name| spreadsheet_text(if is_taken(name) { "id" } else { name }));
-        let (first, rest) = COLUMNS.split_at(1);
-        let names =
-            first.iter().copied().chain(id_name.as_deref()).chain(has_times.then_some(TIME));
-        csv.write_record(names.chain(rest.iter().copied()))?;
-        let mut predictions =
-            Self { csv, path: path.to_owned(), has_ids, has_times, threshold, rows: 0 };
-        predictions.write(&Batch::default(), 0, [].into_iter())?;
+        let mut predictions = Self {
+            outlet,
+            path: path.to_owned(),
+            has_ids,
+            has_times,
+            threshold,
+            written,
+            are_lost: false,
+        };
+        if written.bytes == 0 {
+            let is_taken = |name| COLUMNS.contains(&name) || (has_times && name == TIME);
+            let id_name = (feed.id_column.as_deref())
+                .map(|name| spreadsheet_text(if is_taken(name) { "id" } else { name }));
+            let (first, rest) = COLUMNS.split_at(1);
+            let names =
+                first.iter().copied().chain(id_name.as_deref()).chain(has_times.then_some(TIME));
+            let mut csv = csv::Writer::from_writer(Vec::new());
+            csv.write_record(names.chain(rest.iter().copied()))?;
+            predictions.send(csv)?;
+        }
         Ok(predictions)
     }
 
@@ -67,42 +81,45 @@ impl Predictions {
         first: usize,
         probabilities: impl Iterator<Item = Option<f64>>,
     ) -> Result<()> {
-        // csv's own error would hide a closed pipe from the caller.
-        let plain = |error: csv::Error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => error,
-            other => io::Error::other(format!("{other:?}")),
-        };
-        let written = self
-            .write_lines(batch, first, probabilities)
-            .map_err(plain)
-            .and_then(|()| self.csv.flush());
-        written.with_context(|| format!("cannot write {}", self.path.display()))
-    }
-
-    fn write_lines(
-        &mut self,
-        batch: &Batch,
-        first: usize,
-        probabilities: impl Iterator<Item = Option<f64>>,
-    ) -> csv::Result<()> {
-        let digit = |yes| if yes { "1" } else { "0" };
+        let (mut csv, digit) =
+            (csv::Writer::from_writer(Vec::new()), |yes| if yes { "1" } else { "0" });
         for (event, probability) in batch.events().skip(first).zip(probabilities) {
             let Some(probability) = probability else { continue };
-            self.rows += 1;
-            self.csv.write_field(itoa::Buffer::new().format(self.rows))?;
+            self.written.rows += 1;
+            csv.write_field(itoa::Buffer::new().format(self.written.rows))?;
             if self.has_ids {
-                self.csv.write_field(&*spreadsheet_text(event.id))?;
+                csv.write_field(&*spreadsheet_text(event.id))?;
             }
             if self.has_times {
-                self.csv
-                    .write_field(event.time.map(|time| time.to_string()).unwrap_or_default())?;
+                csv.write_field(event.time.map(|time| time.to_string()).unwrap_or_default())?;
             }
-            self.csv.write_field(ryu::Buffer::new().format(probability))?;
-            self.csv.write_record([
+            csv.write_field(ryu::Buffer::new().format(probability))?;
+            csv.write_record([
                 digit(probability > self.threshold),
                 event.record.label.map_or("", digit),
             ])?;
         }
-        Ok(())
+        self.send(csv)
+    }
+
+    fn send(&mut self, csv: csv::Writer<Vec<u8>>) -> Result<()> {
+        let bytes = csv.into_inner()?;
+        self.written.bytes += bytes.len() as u64;
+        let sent = self.outlet.write(bytes);
+        self.judge(sent)
+    }
+
+    pub fn sync(&mut self) -> Result<()> {
+        self.judge(self.outlet.sync())
+    }
+
+    fn judge(&mut self, outcome: Result<()>) -> Result<()> {
+        match outcome {
+            Err(error) if !error.is::<Interrupted>() => {
+                self.are_lost |= !crate::console::is_closed_pipe(&error);
+                Err(error.context(format!("cannot write {}", self.path.display())))
+            }
+            outcome => outcome,
+        }
     }
 }

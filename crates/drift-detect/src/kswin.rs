@@ -32,7 +32,8 @@ const EVERY: Param = Param::new("every", "25", ROWS, "rows from one test to the 
 /// `D` is the largest gap between the distribution functions of the `n` latest values and the `m`
 /// before them. With `k` features, one has moved when `D > sqrt(ln(2k/alpha)/2 * (1/n + 1/m))`: the
 /// level is shared among them, after Bonferroni. The rows so far are then dropped, and tests resume
-/// once `m` reaches `n`. Missing values are left out, and each category is a feature of 0 or 1.
+/// once `m` reaches `n`. Each category is a feature of 0 or 1. Missing values are left out, and
+/// their share is tested in the same way.
 ///
 /// The paper tests every row against a random sample of the reference. This uses all of it, and
 /// tests less often, so it is repeatable and seldom wrong on a steady stream.
@@ -87,7 +88,7 @@ pub struct Shift {
     pub distance: f64,
     /// Its mean in the reference rows; for a category, its share.
     pub mean_before: f64,
-    /// The same in the latest rows.
+    /// The same in the latest rows. Either is NaN if every value there is missing.
     pub mean_after: f64,
 }
 
@@ -173,14 +174,11 @@ impl Kswin {
 }
 
 /// Tests the sorted cells of one feature, among so many reference rows and latest rows.
-fn shift(cells: &[Cell], mut sizes: [f64; 2], level: f64) -> Option<Shift> {
-    let mut zeros = sizes;
+fn shift(cells: &[Cell], rows: [f64; 2], level: f64) -> Option<Shift> {
+    let (mut zeros, mut sizes) = (rows, rows);
     for cell in cells {
         zeros[usize::from(cell.is_latest)] -= 1.0;
         sizes[usize::from(cell.is_latest)] -= f64::from(cell.value.is_nan());
-    }
-    if sizes.contains(&0.0) {
-        return None;
     }
     let (mut passed, mut means, mut distance) = ([0.0; 2], [0.0; 2], 0.0_f64);
     let mut measure = |passed: [f64; 2]| {
@@ -200,13 +198,13 @@ fn shift(cells: &[Cell], mut sizes: [f64; 2], level: f64) -> Option<Shift> {
         }
         measure(passed);
     }
-    let [mean_before, mean_after] = means;
-    (distance * distance > level * (1.0 / sizes[0] + 1.0 / sizes[1])).then(|| Shift {
-        feature: cells[0].feature,
-        distance,
-        mean_before,
-        mean_after,
-    })
+    let [mean_before, mean_after] =
+        [0, 1].map(|side| if sizes[side] > 0.0 { means[side] } else { f64::NAN });
+    let in_missing_share = (sizes[0] / rows[0] - sizes[1] / rows[1]).abs();
+    let (distance, _) = [(distance, sizes), (in_missing_share, rows)]
+        .into_iter()
+        .find(|(distance, n)| distance * distance > level * (1.0 / n[0] + 1.0 / n[1]))?;
+    Some(Shift { feature: cells[0].feature, distance, mean_before, mean_after })
 }
 
 impl Rule for Kswin {

@@ -57,6 +57,14 @@ fn a_new_category_is_a_shift() {
 }
 
 #[test]
+fn a_column_that_goes_missing_is_a_shift() {
+    let found = shifts("kswin", 1500, |t| {
+        RowBuf::from_dense(&[1.0, if t < 1000 { (t % 7) as f64 } else { f64::NAN }])
+    });
+    assert!(matches!(found[..], [(1000..1050, Shift { feature: 1, .. })]), "{found:?}");
+}
+
+#[test]
 fn only_kswin_watches_features() {
     assert!(FeatureWatch::new(&catalog().detector("ddm").unwrap()).is_none());
 }

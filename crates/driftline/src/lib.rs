@@ -34,7 +34,7 @@ mod whole_file;
 pub use catalog::{DEFAULT_LEARNER, catalog, detector, learner};
 pub use contest::{Contest, Finish, Measured};
 pub use drift_detect::{FeatureWatch, Shift};
-pub use engine::{Engine, OpenRow, Options, Reading};
+pub use engine::{Engine, Job, JobOptions, OpenRow, Options, Reading, Written};
 pub use error::{Error, Wording};
 pub use eval;
 pub use forgetting::{Kliep, KliepError};

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use eval::Timing;
 use stream_core::{Arrival, Delay};
-use stream_io::{Labels, ReadOptions, Schema};
+use stream_io::{Deriving, Labels, ReadOptions, Schema};
 
 use crate::Error;
 
@@ -124,4 +124,12 @@ pub(crate) fn require_no_clock(timing: Timing) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// `read`, for an input whose labels come as `timing` says.
+pub(crate) fn read_for(timing: Timing, mut read: ReadOptions) -> ReadOptions {
+    if require_no_clock(timing).is_err() && read.labels == Labels::Required {
+        read.deriving = Deriving::ForTiming;
+    }
+    read
 }

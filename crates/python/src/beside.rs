@@ -69,7 +69,29 @@ pub fn weights(given: &[f64]) -> PyResult<Vec<f64>> {
     given.iter().enumerate().map(checked).collect()
 }
 
-pub fn times(name: &str, column: &Column<'_>, schema: &mut Schema) -> PyResult<Vec<Option<Time>>> {
+pub type Times = Option<Vec<Option<Time>>>;
+
+/// Reads both as `trial` does, and returns it with what it has found of how they are written.
+pub fn row_and_label_times(
+    rows: usize,
+    times: Option<&Column<'_>>,
+    label_times: Option<&Column<'_>>,
+    mut trial: Schema,
+) -> PyResult<(Times, Times, Schema)> {
+    let mut read = |name, column: &Column<'_>| {
+        one_for_each_row(name, column.len(), rows)?;
+        read_times(name, column, &mut trial)
+    };
+    let times = times.map(|column| read("time", column)).transpose()?;
+    let label_times = label_times.map(|column| read("label_time", column)).transpose()?;
+    for (at, &time) in times.iter().flatten().enumerate() {
+        let label_time = label_times.as_ref().and_then(|times| times[at]);
+        Schema::check_times(time, label_time).map_err(|error| at_row(at, error))?;
+    }
+    Ok((times, label_times, trial))
+}
+
+fn read_times(name: &str, column: &Column<'_>, schema: &mut Schema) -> PyResult<Vec<Option<Time>>> {
     let mut read = |position| {
         let time = column.with(position, |value| schema.time(value.value()));
         time.map_err(|error| at_row(position, format_args!("`{name}`: {error}")))

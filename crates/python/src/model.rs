@@ -3,22 +3,21 @@
 use std::path::PathBuf;
 
 use driftline::eval::{Scorecard, Scoring};
-use driftline::io::Schema;
 use driftline::{Arrival, Batch, Engine, OpenRow, Options, Record, Time, Wording};
 use numpy::{PyArray1, PyReadonlyArray1};
 use parking_lot::{Mutex, MutexGuard};
+use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 
-use crate::beside::{self, Labels, one_for_each_row};
-use crate::error::{at_row, exception, refusal, value_error};
+use crate::beside::{self, Labels, Times, one_for_each_row};
+use crate::error::{exception, refusal, value_error};
 use crate::interrupt::in_blocks;
 use crate::options::Keywords;
 use crate::scalar::{Scalar, push_row};
 use crate::table::{Column, Purpose, PyColumn, PyTable, Table};
 
 type Probabilities<'py> = Bound<'py, PyArray1<f64>>;
-type Times = Option<Vec<Option<Time>>>;
 
 /// A long call takes the lock for a block of rows at a time. The lock is a fair one, so other
 /// threads get their answers meanwhile.
@@ -80,19 +79,23 @@ impl Model {
     }
 
     fn predict_one(&self, row: &Bound<'_, PyAny>) -> PyResult<f64> {
-        open_row(&mut self.lock(row.py()), row, None)?.predict_without_id().map_err(refusal)
+        self.with_warnings(row.py(), |engine| {
+            open_row(engine, row, None)?.predict_without_id().map_err(refusal)
+        })
     }
 
     fn learn_one(&self, row: &Bound<'_, PyAny>, label: Scalar, weight: f64) -> PyResult<()> {
-        let engine = &mut *self.lock(row.py());
-        let row = open_row(engine, row, None)?;
-        label.as_label(|label| row.learn(label, weight)).map_err(refusal)
+        self.with_warnings(row.py(), |engine| {
+            let row = open_row(engine, row, None)?;
+            label.as_label(|label| row.learn(label, weight)).map_err(refusal)
+        })
     }
 
     fn predict(&self, row: &Bound<'_, PyAny>, id: Scalar, time: Scalar) -> PyResult<f64> {
-        let engine = &mut *self.lock(row.py());
-        let time = time_of(&time, engine)?;
-        open_row(engine, row, time)?.predict(&id.id()).map_err(refusal)
+        self.with_warnings(row.py(), |engine| {
+            let time = time_of(&time, engine)?;
+            open_row(engine, row, time)?.predict(&id.id()).map_err(refusal)
+        })
     }
 
     fn label(
@@ -103,10 +106,26 @@ impl Model {
         time: Scalar,
         weight: f64,
     ) -> PyResult<&'static str> {
-        let engine = &mut *self.lock(py);
-        let time = time_of(&time, engine)?;
-        let fate = label.as_label(|label| engine.label(&id.id(), label, weight, time));
-        Ok(fate.map_err(refusal)?.name())
+        self.with_warnings(py, |engine| {
+            let time = time_of(&time, engine)?;
+            let fate = label.as_label(|label| engine.label(&id.id(), label, weight, time));
+            Ok(fate.map_err(refusal)?.name())
+        })
+    }
+
+    /// Whether a label that has been learned is the positive one.
+    fn side_of(&self, py: Python<'_>, label: Scalar) -> Option<bool> {
+        let mut trial = self.lock(py).model().schema().labels_only();
+        label.as_label(|label| trial.label_in_memory(label)).ok().flatten()
+    }
+
+    fn notes(&self, py: Python<'_>) -> Vec<(String, String)> {
+        let lines = self.lock(py).model().schema().describe().into_iter();
+        lines.map(|(heading, text)| (heading, Wording::Keywords.apply(&text))).collect()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.0.is_locked()
     }
 
     fn advance(&self, py: Python<'_>, time: Scalar) -> PyResult<()> {
@@ -146,13 +165,17 @@ impl Model {
         times: Option<PyColumn<'py>>,
     ) -> PyResult<Probabilities<'py>> {
         let (table, times) = (table.view()?, times.as_ref().map(PyColumn::view).transpose()?);
-        let times = self.times_of(py, &table, times.as_ref(), None)?.0;
+        let schema = self.lock(py).model().schema().times_only();
+        let clock =
+            self.lock(py).model().schema().named_clock().and_then(|name| table.column(name));
+        let times =
+            beside::row_and_label_times(table.rows(), times.as_ref().or(clock), None, schema)?.0;
         let (mut probabilities, mut batch) = (Vec::with_capacity(table.rows()), Batch::default());
         in_blocks(py, table.rows(), |rows| {
             let engine = &mut *self.0.lock();
             batch.clear();
             let encoding = engine.encoding().map_err(refusal)?;
-            table.encode(rows, Purpose::Predicting, times.as_deref(), encoding, |_, row| {
+            table.encode(rows, Purpose::Predicting, times.as_deref(), encoding, |_, row, _| {
                 batch.push(Record::new(row, None, 1.0));
             })?;
             let learner = engine.model().learner();
@@ -162,17 +185,17 @@ impl Model {
         Ok(PyArray1::from_vec(py, probabilities))
     }
 
-    /// The probabilities, and the summary as JSON.
+    /// The probabilities, and the summary as JSON. `categorical` has the columns whose type says so.
     fn test_then_train<'py>(
         &self,
         py: Python<'py>,
         table: PyTable<'py>,
         labels: PyColumn<'py>,
         weights: Option<PyReadonlyArray1<'py, f64>>,
-        times: Option<PyColumn<'py>>,
-        label_times: Option<PyColumn<'py>>,
+        all_times: (Option<PyColumn<'py>>, Option<PyColumn<'py>>),
+        categorical: Vec<String>,
     ) -> PyResult<(Probabilities<'py>, String)> {
-        let (table, column) = (table.view()?, labels.view()?);
+        let ((times, label_times), table, column) = (all_times, table.view()?, labels.view()?);
         one_for_each_row("y", column.len(), table.rows())?;
         let weights = weights.map(|given| beside::weights(given.as_slice()?)).transpose()?;
         if let Some(weights) = &weights {
@@ -181,13 +204,10 @@ impl Model {
         let labels = py.detach(|| Labels::check(&column, self.0.lock().model().schema()))?;
         let times = times.as_ref().map(PyColumn::view).transpose()?;
         let label_times = label_times.as_ref().map(PyColumn::view).transpose()?;
-        let (times, label_times, trial) =
-            self.times_of(py, &table, times.as_ref(), label_times.as_ref())?;
+        let (times, label_times) =
+            self.prepare(py, &table, &categorical, times.as_ref(), label_times.as_ref())?;
         let arrival =
             if label_times.is_some() { Arrival::AtLabelTime } else { Arrival::AfterDelay };
-        self.lock(py).check_arrival(arrival, times.is_some()).map_err(refusal)?;
-        self.check(py, &table, times.as_deref())?;
-        self.lock(py).encoding().map_err(refusal)?.1.keep_date_format(&trial);
 
         let mut scoring = Scoring::default();
         scoring.curve_points = 0;
@@ -204,14 +224,11 @@ impl Model {
                 Purpose::Learning,
                 times.as_deref(),
                 (encoder, schema),
-                |at, row| {
+                |at, row, time| {
                     let weight = weights.as_ref().map_or(1.0, |weights| weights[at]);
                     batch.push(Record::new(row, labels.of_row[at], weight));
-                    if let Some(times) = &times {
-                        batch.time_last_row(
-                            times[at],
-                            label_times.as_ref().and_then(|times| times[at]),
-                        );
+                    if time.is_some() {
+                        batch.time_last_row(time, label_times.as_ref().and_then(|times| times[at]));
                     }
                 },
             );
@@ -220,6 +237,7 @@ impl Model {
             });
             encoded
         })?;
+        self.with_warnings(py, |_| Ok(()))?;
         let summary = serde_json::to_string(&scorecard.summary(self.lock(py).model().learner()));
         Ok((PyArray1::from_vec(py, probabilities), summary.map_err(value_error)?))
     }
@@ -231,7 +249,7 @@ impl Model {
         Ok((
             serde_json::to_string(&report).map_err(value_error)?,
             report.text(),
-            report.html(),
+            self.lock(py).report_page(),
             warnings,
         ))
     }
@@ -280,48 +298,67 @@ impl Model {
         self.0.lock_py_attached(py)
     }
 
-    /// The times of the rows, from `times` or else from the clock's column, and of their labels;
-    /// and a schema that knows how they were written.
-    fn times_of(
+    /// Does `work`, and then gives the engine's warnings, whose handlers may call the model again.
+    #[inline]
+    fn with_warnings<T>(
         &self,
         py: Python<'_>,
-        table: &Table<'_>,
-        times: Option<&Column<'_>>,
-        label_times: Option<&Column<'_>>,
-    ) -> PyResult<(Times, Times, Schema)> {
-        let (mut trial, clock) = {
-            let engine = self.lock(py);
-            let schema = engine.model().schema();
-            (schema.times_only(), schema.time_column().and_then(|name| table.column(name)))
-        };
-        let mut read = |name, column: &Column<'_>| {
-            one_for_each_row(name, column.len(), table.rows())?;
-            py.detach(|| beside::times(name, column, &mut trial))
-        };
-        let times = times.or(clock).map(|column| read("time", column)).transpose()?;
-        let label_times = label_times.map(|column| read("label_time", column)).transpose()?;
-        for (at, &time) in times.iter().flatten().enumerate() {
-            let label_time = label_times.as_ref().and_then(|times| times[at]);
-            Schema::check_times(time, label_time).map_err(|error| at_row(at, error))?;
+        work: impl FnOnce(&mut Engine) -> PyResult<T>,
+    ) -> PyResult<T> {
+        let mut engine = self.lock(py);
+        let (result, warnings) = (work(&mut engine), engine.take_warnings());
+        drop(engine);
+        for warning in warnings {
+            let arguments = (Wording::Keywords.apply(&warning), py.get_type::<PyUserWarning>(), 2);
+            py.import("warnings")?.call_method1("warn", arguments)?;
         }
-        Ok((times, label_times, trial))
+        result
     }
 
-    /// Finds a bad row now, so that a table is learned whole or not at all.
-    fn check(
+    /// Judges a table's new columns and finds any bad row now, so that it is learned whole or not
+    /// at all. Returns the times of its rows and of their labels.
+    fn prepare(
         &self,
         py: Python<'_>,
         table: &Table<'_>,
-        times: Option<&[Option<Time>]>,
-    ) -> PyResult<()> {
-        if py.detach(|| table.is_surely_usable(self.0.lock().model().schema())) {
-            return Ok(());
-        }
-        let mut trial = self.lock(py).model().schema().clone();
-        in_blocks(py, table.rows(), |rows| {
+        categorical: &[String],
+        times: Option<&Column<'_>>,
+        label_times: Option<&Column<'_>>,
+    ) -> PyResult<(Times, Times)> {
+        py.detach(|| {
             let engine = &mut *self.0.lock();
-            let encoder = engine.encoding().map_err(refusal)?.0;
-            table.encode(rows, Purpose::Learning, times, (encoder, &mut trial), |_, _| {})
+            let (encoder, schema) = engine.encoding().map_err(refusal)?;
+            let samples = table.samples(categorical, schema);
+            let mut widened = (!samples.is_empty()).then(|| schema.clone());
+            if let Some(widened) = &mut widened {
+                encoder.adopt(samples, times.is_some(), widened).map_err(refusal)?;
+            }
+            let planned = widened.as_ref().unwrap_or(schema);
+            let found = planned.time_column().filter(|_| label_times.is_some());
+            let clock = planned.named_clock().or(found).and_then(|name| table.column(name));
+            let (times, label_times, trial) = beside::row_and_label_times(
+                table.rows(),
+                times.or(clock),
+                label_times,
+                planned.times_only(),
+            )?;
+            if !table.is_surely_usable(planned) {
+                let encoding = (encoder, &mut planned.clone());
+                table.encode(
+                    0..table.rows(),
+                    Purpose::Learning,
+                    times.as_deref(),
+                    encoding,
+                    |_, _, _| {},
+                )?;
+            }
+            let arrival =
+                if label_times.is_some() { Arrival::AtLabelTime } else { Arrival::AfterDelay };
+            engine.check_arrival(arrival, times.is_some()).map_err(refusal)?;
+            let schema = engine.encoding().map_err(refusal)?.1;
+            widened.into_iter().for_each(|widened| *schema = widened);
+            schema.keep_date_format(&trial);
+            Ok((times, label_times))
         })
     }
 }

@@ -42,6 +42,9 @@ pub struct Keywords {
     positive: Option<String>,
     drop: Vec<String>,
     categorical: Vec<String>,
+    text: Vec<String>,
+    calendar: Vec<String>,
+    cross: Vec<String>,
     hash_bits: Option<u8>,
 }
 
@@ -63,6 +66,9 @@ impl Keywords {
             positive: read.positive,
             drop: read.drop,
             categorical: read.categorical,
+            text: read.text,
+            calendar: read.calendar,
+            cross: read.cross,
             hash_bits: read.hash_bits,
         }
     }
@@ -77,6 +83,7 @@ impl Keywords {
         (read.time, read.date_format, read.positive) = (self.time, self.date_format, self.positive);
         (read.drop, read.categorical, read.hash_bits) =
             (self.drop, self.categorical, self.hash_bits);
+        (read.text, read.calendar, read.cross) = (self.text, self.calendar, self.cross);
         Ok(options)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use driftline::io::{Encoder, InputError, Name, Schema, Value};
+use driftline::io::{Encoder, InputError, Name, Sample, Schema, Value};
 use driftline::{Row, RowBuf, Time};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -178,6 +178,7 @@ impl RowMaker<'_> {
             return self.encoder.encode_numbers(cells, schema, &mut self.row);
         }
         cells.for_each(|(at, value)| self.encoder.push(Name::Index(at), Value::Number(value)));
+        self.encoder.push_zero_codes(schema);
         self.finish(purpose, schema)
     }
 }
@@ -190,6 +191,18 @@ impl Table<'_> {
         }
     }
 
+    /// The first values of each column that `schema` does not know, if it is a frame.
+    pub fn samples(&self, categorical: &[String], schema: &Schema) -> Vec<Sample> {
+        let Self::Frame { columns, rows } = self else { return Vec::new() };
+        let sample = |(name, column): &(&str, Column<'_>)| {
+            let mut sample = Sample::new(name, categorical.iter().any(|known| known == name));
+            (0..Sample::ROWS.min(*rows))
+                .for_each(|at| column.with(at, |value| sample.add(value.value())));
+            sample
+        };
+        columns.iter().filter(|(name, _)| *rows > 0 && !schema.knows(name)).map(sample).collect()
+    }
+
     pub fn column(&self, wanted: &str) -> Option<&Column<'_>> {
         let Self::Frame { columns, .. } = self else { return None };
         columns.iter().find(|(name, _)| *name == wanted).map(|(_, column)| column)
@@ -200,7 +213,8 @@ impl Table<'_> {
         match self {
             Self::Dense { values, .. } | Self::Sparse { values, .. } => !has_infinity(values),
             Self::Frame { columns, .. } => {
-                columns.iter().all(|(name, column)| column.is_surely_usable(name, schema))
+                schema.calendar_columns().next().is_none()
+                    && columns.iter().all(|(name, column)| column.is_surely_usable(name, schema))
             }
         }
     }
@@ -213,7 +227,7 @@ impl Table<'_> {
         purpose: Purpose,
         times: Option<&[Option<Time>]>,
         (encoder, schema): (&mut Encoder, &mut Schema),
-        mut take: impl FnMut(usize, Row<'_>),
+        mut take: impl FnMut(usize, Row<'_>, Option<Time>),
     ) -> PyResult<()> {
         let mut maker = RowMaker { encoder, row: RowBuf::default() };
         // Zeros can be passed over, but in a column of codes, where 0 is a category.
@@ -258,7 +272,7 @@ impl Table<'_> {
                 }
             };
             encoded.map_err(|error| at_row(position, error))?;
-            take(position, maker.row.as_row());
+            take(position, maker.row.as_row(), maker.encoder.last_time());
         }
         Ok(())
     }

@@ -20,7 +20,12 @@ impl Context<'_> {
                 "{format} has no columns for --time, --label-time or --join; {remedy}"
             )));
         }
-        if self.schema.time_column().is_some() || self.schema.arrival() != Arrival::AfterDelay {
+        if !(self.options.text.is_empty() && self.options.calendar.is_empty()) {
+            return Err(InputError::new(format!(
+                "{format} has no columns for --text or --calendar; {remedy}"
+            )));
+        }
+        if self.schema.named_clock().is_some() || self.schema.arrival() != Arrival::AfterDelay {
             return Err(InputError::new(format!(
                 "{format} has no columns for the times or ids that the model goes by; {remedy}"
             )));

@@ -50,7 +50,7 @@ impl InputError {
     }
 
     pub(crate) fn in_input(mut self, name: &str) -> Self {
-        self.0.input = Some(name.to_owned());
+        self.0.input.get_or_insert_with(|| name.to_owned());
         self
     }
 

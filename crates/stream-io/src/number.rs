@@ -1,5 +1,7 @@
 //! Numbers, as programs write them and as people do.
 
+use jiff::{Span, SpanRelativeTo};
+
 use crate::Decimal;
 
 const POWERS_OF_TEN: [f64; 9] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
@@ -110,12 +112,34 @@ pub(crate) fn written(text: &[u8], mark: Option<Decimal>) -> Option<f64> {
     }
 }
 
-fn dressed(text: &[u8], mark: char, grouping: char) -> Option<f64> {
-    if !text.iter().any(u8::is_ascii_digit) {
-        return None;
+/// The seconds in a length of time as pandas writes it: `1 days 02:30:00`, or `P1DT2H30M0S`.
+fn duration(text: &str) -> Option<f64> {
+    let seconds = |text: &str| {
+        let span: Span = text.parse().ok()?;
+        Some(span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.as_secs_f64())
+    };
+    if text.starts_with('P') && text.contains("DT") {
+        return seconds(text);
     }
+    let (days, rest) = text.split_once(" days")?;
+    let rest = rest.trim_start_matches([' ', '+']);
+    Some(
+        f64::from(days.parse::<i32>().ok()?) * 86_400.0
+            + rest.contains(':').then(|| seconds(rest))??,
+    )
+}
+
+fn dressed(text: &[u8], mark: char, grouping: char) -> Option<f64> {
     let is_dress = |c: char| c.is_whitespace() || "$€£¥₹".contains(c);
-    let mut text = str::from_utf8(text).ok()?.trim_matches(is_dress);
+    let whole = str::from_utf8(text).ok()?.trim();
+    let mut text = whole.trim_matches(is_dress);
+    if !text.contains(|c: char| c.is_ascii_digit()) {
+        // Accounts show zero as a dash beside the currency.
+        return (text != whole && ["-", "–", "—"].contains(&text)).then_some(0.0);
+    }
+    if let Some(seconds) = duration(text) {
+        return Some(seconds);
+    }
     let mut bare = String::new();
     let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     let signed = text.strip_prefix(['-', '−', '–']).or_else(|| text.strip_suffix('-'));
@@ -167,6 +191,9 @@ mod tests {
             assert_eq!(point(text), None, "{text}");
         }
         assert_eq!([comma("1.5"), comma("0.123"), comma("01.02.2024")], [None; 3]);
+        assert_eq!([point("$-"), point("$ -  "), comma("- €")], [Some(0.0); 3]);
+        let lengths = ["1 days 00:00:10.5", "-1 days +23:59:50", "P1DT0H0M10.5S", "30 days"];
+        assert_eq!(lengths.map(point), [Some(86_410.5), Some(-10.0), Some(86_410.5), None]);
     }
 
     #[test]

@@ -79,6 +79,33 @@ pub enum Decimal {
     Comma,
 }
 
+/// How a table's cells are quoted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Quotes {
+    /// A quote within quotes is written twice
+    Double,
+    /// A quote within quotes follows a backslash
+    Backslash,
+    /// A quote is a character like any other
+    None,
+}
+
+/// Which features a reader may derive without being asked.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Deriving {
+    /// Words from text, and the calendar from a lone column of dates that is in order.
+    #[default]
+    Freely,
+    /// The same, where labels go by the clock, so that every row must have a time.
+    ForTiming,
+    Nothing,
+}
+
 /// Whether the input holds labels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -118,6 +145,24 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(value_delimiter = ','))]
     pub categorical: Vec<String>,
 
+    /// Columns whose words are features. Default: those of mostly distinct phrases
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ','))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub text: Vec<String>,
+
+    /// Columns of dates, besides the clock, whose hour, weekday and month are features
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ','))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calendar: Vec<String>,
+
+    /// Pairs of columns whose combinations are features
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A:B,C:D", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ','))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cross: Vec<String>,
+
     /// A column of row weights: a row of weight 2 counts twice, and one of 0 is not learned
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = INPUT))]
     pub weight: Option<String>,
@@ -126,7 +171,8 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = INPUT))]
     pub id: Option<String>,
 
-    /// The clock: a column of dates, times or Unix seconds. Its hour and weekday become features
+    /// The clock: a column of dates, times or Unix seconds, whose hour, weekday and month are
+    /// features. Default: the only column of dates, if it is in order
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = TIME))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<String>,
@@ -159,6 +205,11 @@ pub struct ReadOptions {
     /// What separates the cells of a table: one character, `tab` or `space`
     #[cfg_attr(feature = "clap", arg(long, value_name = "CHAR", help_heading = INPUT))]
     pub delimiter: Option<String>,
+
+    /// How a table's cells are quoted. Default: double
+    #[cfg_attr(feature = "clap", arg(long, value_name = "STYLE", help_heading = INPUT))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quotes: Option<Quotes>,
 
     /// Whether a table starts with a row of column names. Without one, columns are named 0, 1, ...
     #[cfg_attr(feature = "clap", arg(long, value_name = "yes|no", help_heading = INPUT))]
@@ -198,6 +249,11 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(skip)]
     pub only: Vec<String>,
+
+    #[doc(hidden)]
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub deriving: Deriving,
 }
 
 #[cfg(feature = "clap")]
@@ -214,6 +270,9 @@ impl Default for ReadOptions {
             positive: None,
             drop: Vec::new(),
             categorical: Vec::new(),
+            text: Vec::new(),
+            calendar: Vec::new(),
+            cross: Vec::new(),
             weight: None,
             id: None,
             time: None,
@@ -223,6 +282,7 @@ impl Default for ReadOptions {
             format: None,
             encoding: None,
             delimiter: None,
+            quotes: None,
             header: None,
             decimal: None,
             hash_bits: None,
@@ -231,6 +291,7 @@ impl Default for ReadOptions {
             max_features: MAX_FEATURES,
             labels: Labels::Required,
             only: Vec::new(),
+            deriving: Deriving::Freely,
         }
     }
 }
@@ -240,6 +301,8 @@ impl ReadOptions {
     pub(crate) fn declared_columns(&self) -> impl Iterator<Item = (&str, Kind)> {
         let lists = [
             (&self.categorical[..], Kind::Categorical),
+            (&self.text[..], Kind::Text),
+            (&self.calendar[..], Kind::Calendar),
             (&self.drop[..], Kind::Dropped),
             (self.time.as_slice(), Kind::Time),
             (self.label_time.as_slice(), Kind::LabelTime),

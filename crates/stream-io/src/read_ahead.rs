@@ -96,6 +96,12 @@ impl ReadAhead {
         self.status.progress()
     }
 
+    /// The schema itself if the input has ended, which spares a copy of a wide one, and else a copy.
+    #[doc(hidden)]
+    pub fn take_schema(&mut self) -> Schema {
+        if self.outcome.is_some() { self.status.take_schema() } else { self.schema() }
+    }
+
     /// See [`Reader::schema`]. It may know features of rows that are still to be delivered.
     pub fn schema(&self) -> Schema {
         self.status.schema()

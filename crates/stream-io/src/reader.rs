@@ -8,10 +8,10 @@ use stream_core::{Arrival, Batch};
 
 use crate::context::Context;
 use crate::error::{InputError, Result};
-use crate::formats::{self, Rows, Stop};
+use crate::formats::{self, Opened, Rows, Stop};
 use crate::returning_ids::ReturningIds;
 use crate::source::Source;
-use crate::{Input, Labels, ReadOptions, Schema};
+use crate::{Input, Labels, ReadOptions, Schema, parts};
 
 /// What a reader has learned so far, for any thread to see. Nothing waits for input while it holds
 /// one of these locks.
@@ -46,6 +46,10 @@ impl Status {
         (self.done.load(Ordering::Relaxed), self.total)
     }
 
+    pub(crate) fn take_schema(&self) -> Schema {
+        std::mem::take(&mut lock(&self.schema))
+    }
+
     pub(crate) fn schema(&self) -> Schema {
         lock(&self.schema).clone()
     }
@@ -66,10 +70,17 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Opens an input and decides how to read it, which on a pipe waits for the first row.
+    /// Opens a file, a folder of part files or a pipe, and decides how to read it, which on a pipe waits for the first row.
     /// `known` is the schema of the model that the rows are for, if it has seen any.
     pub fn open(input: &Input, options: &ReadOptions, known: Option<Schema>) -> Result<Self> {
         let name = input.to_string();
+        if let Input::Path(path) = input
+            && path.is_dir()
+        {
+            return Self::start_with(&name, options, known, |context, done| {
+                parts::open(path, context, done)
+            });
+        }
         let source = Source::open(input).map_err(|error| error.in_input(&name))?;
         Self::start(source, &name, options, known)
     }
@@ -103,10 +114,21 @@ impl Reader {
         options: &ReadOptions,
         known: Option<Schema>,
     ) -> Result<Self> {
+        Self::start_with(name, options, known, |context, done| {
+            formats::open(source, name, context, done)
+        })
+    }
+
+    fn start_with(
+        name: &str,
+        options: &ReadOptions,
+        known: Option<Schema>,
+        open: impl FnOnce(&mut Context<'_>, &Arc<AtomicU64>) -> Result<Opened>,
+    ) -> Result<Self> {
         let (mut schema, mut warnings) = (known.unwrap_or_default(), Vec::new());
         let done = Arc::<AtomicU64>::default();
         let mut context = Context { options, schema: &mut schema, warnings: &mut warnings };
-        let opened = formats::open(source, name, &mut context, &done);
+        let opened = context.schema.start_input(options).and_then(|()| open(&mut context, &done));
         let opened = opened.map_err(|error| error.in_input(name))?;
         let arrival = schema.arrival();
         let may_be_events = arrival != Arrival::ById && options.labels == Labels::Required;
@@ -188,7 +210,8 @@ impl Reader {
                     self.outcome = Some(Err(error.in_input(&self.name).offering_to_skip()))
                 }
             }
-            lock(&self.status.warnings).extend(std::iter::from_fn(|| self.rows.take_warning()));
+            let warnings = std::iter::from_fn(|| self.rows.take_warning());
+            lock(&self.status.warnings).extend(warnings.chain(schema.take_warnings()));
             return;
         }
     }

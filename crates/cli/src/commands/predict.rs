@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use driftline::io::{Input, Labels, ReadOptions};
-use driftline::{Engine, Model, Options};
+use driftline::{Engine, Model, Options, Written};
 
 use crate::feed::Feed;
 use crate::outputs::{is_dash, keep_apart};
@@ -49,7 +49,8 @@ impl Args {
         if is_dash(&self.predictions) {
             feed.hide_progress();
         }
-        let mut predictions = Predictions::create(&self.predictions, &feed, self.threshold)?;
+        let mut predictions =
+            Predictions::create(&self.predictions, &feed, self.threshold, Written::default())?;
         feed.for_each_batch(|batch, feed| {
             predictions.write(batch, 0, feed.reader.predict_frozen(batch))
         })

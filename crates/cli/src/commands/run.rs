@@ -1,12 +1,15 @@
 //! `driftline run`.
 
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use driftline::io::{Input, ReadOptions};
+use driftline::eval::Reply;
+use driftline::io::{Input, InputError, ReadOptions};
 use driftline::{
-    DEFAULT_LEARNER, Engine, Model, Options, Report, TimingOptions, WholeFile, catalog,
+    DEFAULT_LEARNER, Engine, Job, JobOptions, Model, Options, TimingOptions, WholeFile, Written,
+    catalog,
 };
 
 use crate::console::{self, counted};
@@ -21,6 +24,7 @@ Examples:
   driftline run sales.csv --label sold --drop notes
   driftline run monday.csv --save shop.model
   driftline run tuesday.csv --load shop.model --save shop.model
+  driftline run huge.csv --save shop.model --predictions scores.csv --resume
   driftline run log.vw.gz --learner ftrl-dp:decay=0.95 --delay 48 --report log.html
   driftline run orders.csv --time ordered --label-time settled
   tail -f events.jsonl | driftline run - --join --id order --wait 100000 --predictions -";
@@ -48,13 +52,17 @@ pub struct Args {
     #[arg(long, value_name = "MODEL")]
     load: Option<PathBuf>,
 
-    /// Save the model at the end, and also at a bad row, Ctrl-C or SIGTERM
+    /// Save the model at the end, and also at a bad row, Ctrl-C, SIGTERM or SIGHUP
     #[arg(long, value_name = "MODEL")]
     save: Option<PathBuf>,
 
     /// Also save after every so many rows
     #[arg(long, value_name = "ROWS", requires = "save")]
     checkpoint_every: Option<NonZeroU64>,
+
+    /// Go on from where the same command stopped, however it stopped. If it never ran, start
+    #[arg(long, requires = "save")]
+    resume: bool,
 
     /// Write each row's probability as CSV. With -, the summary moves to standard error
     #[arg(long, value_name = "FILE")]
@@ -85,21 +93,34 @@ pub struct Args {
 impl Args {
     pub fn run(&self) -> Result<()> {
         self.check_outputs()?;
-        let mut engine = Engine::new(self.model()?, self.options())?;
-        let mut events = 0;
-        let ending = self.test_then_train(&mut engine, &mut events);
-        // With nothing learned there is nothing to keep, and an older model must not be lost to it.
-        if events == 0 {
-            return ending;
+        let (input, options) = (Input::from_arg(&self.input), self.options());
+        let claim = |path: &PathBuf| Job::new(path, &input, &options, self.job_options());
+        let mut job = self.save.as_ref().map(claim).transpose()?;
+        let resumed = job.as_ref().map(Job::resumed_model).transpose()?.flatten();
+        let mut engine = Engine::new(resumed.map_or_else(|| self.model(), Ok)?, options)?;
+        let mut predictions = None;
+        let mut ending = self.test_then_train(&input, &mut engine, job.as_mut(), &mut predictions);
+        let (was_resumed, has_rows) = match &job {
+            Some(job) => (job.resumed_at().is_some(), job.rows() > 0),
+            None => (false, engine.rows() > 0),
+        };
+        if let Some(job) = job {
+            ending = self.end(job, &engine, predictions, ending);
         }
-        if let Err(failure) = self.save_at_end(&engine, events) {
-            ending.unwrap_or_else(|cause| console::note(format_args!("error: {cause:#}")));
-            return Err(failure);
-        }
-        if ending.as_ref().err().is_none_or(anyhow::Error::is::<Interrupted>) {
-            self.summarise(&engine.report())?;
+        if ending.as_ref().err().is_none_or(|error| has_rows && error.is::<Interrupted>()) {
+            self.summarise(&engine, was_resumed)?;
         }
         ending
+    }
+
+    fn job_options(&self) -> JobOptions {
+        let mut options = JobOptions::default();
+        (options.load, options.resume) = (self.load.clone(), self.resume);
+        options.checkpoint_every = self.checkpoint_every;
+        let files = (&self.weight_file, &self.predictions);
+        options.settings =
+            format!("{:?}", (&self.learner, self.scale, files, self.threshold.threshold));
+        options
     }
 
     fn options(&self) -> Options {
@@ -107,7 +128,6 @@ impl Args {
         (options.read, options.timing) = (self.read.clone(), self.timing.clone());
         options.scoring.threshold = self.threshold.threshold;
         options.scoring.window = self.window.get();
-        options.checkpoints = self.save.clone().zip(self.checkpoint_every);
         options
     }
 
@@ -150,55 +170,113 @@ impl Args {
         Ok(recipe.to_string())
     }
 
-    /// Counts in `events` the rows and labels that the engine has taken, however it ends.
-    fn test_then_train(&self, engine: &mut Engine, events: &mut u64) -> Result<()> {
-        let input = Input::from_arg(&self.input);
-        let mut feed = Feed::new(input.clone(), engine.open(&input)?);
+    fn test_then_train(
+        &self,
+        input: &Input,
+        engine: &mut Engine,
+        mut job: Option<&mut Job>,
+        predictions: &mut Option<Predictions>,
+    ) -> Result<()> {
+        let mut feed = Feed::new(input.clone(), engine.open(input)?);
         feed.weights = self.weight_file.as_deref().map(WeightFile::read).transpose()?;
         feed.interrupts.catch()?;
-        let create = |path| Predictions::create(path, &feed, self.threshold);
-        let mut predictions = self.predictions.as_deref().map(create).transpose()?;
+        job.iter_mut().try_for_each(|job| job.begin(&feed.reader))?;
+        let (done, written) = job.as_ref().and_then(|job| job.resumed_at()).unwrap_or_default();
+        if done > 0 {
+            console::note(format_args!(
+                "resuming after {}; the summary is of the rest",
+                counted(done, "row")
+            ));
+        }
+        let create = |path| Predictions::create(path, &feed, self.threshold, written);
+        *predictions = self.predictions.as_deref().map(create).transpose()?;
         if self.predicts_to_stdout() {
             feed.hide_progress();
         }
         let interrupts = feed.interrupts.clone();
         feed.for_each_batch(|batch, feed| {
-            feed.reader.run(batch, |stretch, replies| {
-                *events += stretch.len() as u64;
-                if let Some(predictions) = &mut predictions {
-                    let probabilities = replies.iter().map(|reply| reply.probability());
-                    predictions.write(batch, stretch.start, probabilities)?;
+            let mut write = |stretch: Range<usize>, replies: &[Reply], is_checkpoint: bool| {
+                let Some(predictions) = predictions.as_mut() else { return Ok(Written::default()) };
+                predictions.write(
+                    batch,
+                    stretch.start,
+                    replies.iter().map(|reply| reply.probability()),
+                )?;
+                is_checkpoint.then(|| predictions.sync()).transpose()?;
+                anyhow::Ok(predictions.written)
+            };
+            match &mut job {
+                Some(job) => job.run(&mut feed.reader, batch, write, || Ok(interrupts.check()?)),
+                None => {
+                    write(0..batch.len(), feed.reader.run(batch, 0..batch.len()), false).map(drop)
                 }
-                Ok(interrupts.check()?)
-            })
+            }
         })?;
+        job.iter().try_for_each(|job| job.check_end())?;
         feed.require_rows()
     }
 
-    fn save_at_end(&self, engine: &Engine, rows: u64) -> Result<()> {
-        let Some(path) = &self.save else { return Ok(()) };
+    /// Saves what has been learned, unless the predictions of some of it were lost.
+    fn end(
+        &self,
+        mut job: Job,
+        engine: &Engine,
+        mut predictions: Option<Predictions>,
+        ending: Result<()>,
+    ) -> Result<()> {
         let _span = tracing::info_span!("save").entered();
-        engine.save(path)?;
-        let learned = counted(engine.model().prequential().rows_learned(), "row");
-        console::note(format_args!(
-            "saved {} after {} of this input; it has learned {learned} in all",
-            path.display(),
-            counted(rows, "row")
-        ));
-        Ok(())
+        let path = self.save.clone().unwrap_or_default();
+        let saved = predictions.iter_mut().try_for_each(Predictions::sync).and_then(|()| {
+            if predictions.is_some_and(|predictions| predictions.are_lost) {
+                console::note(format_args!(
+                    "{} is as it was at its last checkpoint, if any; --resume goes on from there",
+                    path.display()
+                ));
+            } else if job.save_at_end(engine)? {
+                console::note(format_args!(
+                    "saved {} after {} of this input; it has learned {} in all",
+                    path.display(),
+                    counted(job.rows(), "row"),
+                    counted(engine.model().prequential().rows_learned(), "row")
+                ));
+            }
+            Ok(())
+        });
+        if saved.is_ok() && ending.is_ok() {
+            return Ok(job.finish()?);
+        }
+        if let Some(older) =
+            job.abandon(ending.as_ref().is_err_and(anyhow::Error::is::<InputError>))
+        {
+            console::note(format_args!(
+                "the model that {} held before this run is kept as {}",
+                path.display(),
+                older.display()
+            ));
+        }
+        if let (Err(cause), Err(_)) = (&ending, &saved) {
+            console::note(format_args!("error: {cause:#}"));
+        }
+        saved.and(ending)
     }
 
-    fn summarise(&self, report: &Report) -> Result<()> {
-        if let Some(path) = &self.report {
-            WholeFile::open(path)?.write(report.html())?;
+    fn summarise(&self, engine: &Engine, was_resumed: bool) -> Result<()> {
+        let report = engine.report();
+        let was_done = was_resumed && engine.rows() == 0 && report.summary.rows == 0;
+        if let Some(path) = self.report.as_ref().filter(|path| !(was_done && path.exists())) {
+            WholeFile::open(path)?.write(engine.report_page())?;
         }
-        let text = if self.json { serde_json::to_string(report)? } else { report.text() };
+        let text = match (self.json, was_done) {
+            (true, _) => serde_json::to_string(&report)?,
+            (false, true) => "nothing was left to do".to_owned(),
+            (false, false) => report.text(),
+        };
         if self.predicts_to_stdout() {
             console::note(text);
         } else {
             console::print(text)?;
         }
-        report.warnings().iter().for_each(console::warn);
+        report.warnings().iter().filter(|_| !was_done).for_each(console::warn);
         Ok(())
     }
 

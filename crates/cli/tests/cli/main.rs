@@ -7,6 +7,8 @@ mod models;
 mod pages;
 #[cfg(unix)]
 mod pipes;
+#[cfg(unix)]
+mod resuming;
 mod reweighting;
 mod running;
 mod workbench;

@@ -88,7 +88,7 @@ fn a_drift_is_printed_while_the_pipe_is_open() {
 
 #[test]
 fn a_signal_saves_what_was_learned() {
-    for (name, status) in [("INT", 130), ("TERM", 143)] {
+    for (name, status) in [("INT", 130), ("TERM", 143), ("HUP", 129)] {
         let bench = Workbench::new();
         let mut filter = Filter::start(&bench, "run - --predictions - --save m");
         filter.ask("1 1:1\n0 1:2\n1 1:1\n", 3);
@@ -96,6 +96,28 @@ fn a_signal_saves_what_was_learned() {
         assert!(code == Some(status) && notes.contains("learned 3 rows"), "{code:?} {notes}");
         assert_eq!(bench.json("inspect m")["rows_learned"], 3);
     }
+}
+
+#[test]
+fn a_signal_is_heeded_while_nobody_reads_the_predictions() {
+    let bench = Workbench::new();
+    bench.ok("generate sea --output sea.svm");
+    let mut command = bench.command("run sea.svm --predictions - --save m");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0; 20_000]).unwrap();
+    let (code, notes) = Filter { child, lines: mpsc::channel().1 }.signal("TERM");
+    assert!(code == Some(143) && notes.contains("saved m"), "{code:?} {notes}");
+}
+
+#[test]
+fn a_label_that_comes_after_the_first_row_takes_over_from_the_guess() {
+    let bench = Workbench::new();
+    let mut filter = Filter::start(&bench, "run - --predictions - --save m");
+    filter.ask("{\"x\": 1, \"mobile\": false}\n", 1);
+    filter.ask("{\"x\": 1, \"mobile\": false, \"label\": \"yes\"}\n", 2);
+    assert!(filter.signal("TERM").1.contains("`label` is the label from here on"));
+    let model = bench.ok("inspect m");
+    assert!(model.contains("label: `label`") && model.contains("categorical columns: mobile"));
 }
 
 #[test]

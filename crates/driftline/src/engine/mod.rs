@@ -1,21 +1,22 @@
 //! A model at work: what every front end drives.
 
+mod job;
 mod open_row;
 mod reading;
 
-use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use eval::{LabelFate, Reply, Scorecard, Scoring};
 use stream_core::{Arrival, Batch, Delay, Event, Record, RowBuf, Time};
 use stream_io::{Encoder, ReadOptions, Schema, Value};
 
+pub use self::job::{Job, JobOptions, Written};
 pub use self::open_row::OpenRow;
 pub use self::reading::Reading;
-use crate::timing_options::{refuse, require_no_clock};
+use crate::timing_options::{read_for, refuse, require_no_clock};
 use crate::{Error, Model, Report, TimingOptions, WholeFile};
 
-/// How an [`Engine`] reads rows, waits for labels, scores and saves.
+/// How an [`Engine`] reads rows, waits for labels and scores.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -25,8 +26,6 @@ pub struct Options {
     pub timing: TimingOptions,
     /// What is measured.
     pub scoring: Scoring,
-    /// While an input is read, the model is saved to this file after every so many rows.
-    pub checkpoints: Option<(PathBuf, NonZeroU64)>,
 }
 
 /// Owns a model with its columns and its waiting rows, and scores what it serves. It takes a file,
@@ -59,6 +58,8 @@ pub struct Engine {
     /// Made when a row is first given in memory, as a file names its columns by itself.
     encoder: Option<Encoder>,
     row: RowBuf,
+    warning: Option<String>,
+    has_met_foreign_row: bool,
     inputs: Vec<String>,
     skipped_rows: u64,
 }
@@ -72,6 +73,8 @@ impl Engine {
             scorecard: Scorecard::new(options.scoring),
             encoder: None,
             row: RowBuf::default(),
+            warning: None,
+            has_met_foreign_row: false,
             inputs: Vec::new(),
             skipped_rows: 0,
         };
@@ -80,13 +83,14 @@ impl Engine {
 
     /// Replaces the options, but for the scoring.
     #[doc(hidden)]
-    pub fn configure(&mut self, options: Options) -> Result<(), Error> {
+    pub fn configure(&mut self, mut options: Options) -> Result<(), Error> {
         let Model { prequential, schema, .. } = &mut self.model;
         prequential.set_timing(options.timing.apply(
             prequential.timing(),
             &options.read,
             schema,
         )?);
+        options.read = read_for(prequential.timing(), options.read);
         (self.options, self.encoder) = (options, None);
         Ok(())
     }
@@ -194,6 +198,17 @@ impl Engine {
         let summary = self.scorecard.summary(self.model.learner());
         let input = (!self.inputs.is_empty()).then(|| self.inputs.join(", "));
         Report::new(&self.model, summary, input, self.skipped_rows)
+    }
+
+    /// The report as a self-contained page, with the error over time, drifts and calibration.
+    pub fn report_page(&self) -> String {
+        self.report().html(&self.model)
+    }
+
+    /// What has turned out about the rows that were given in memory, since the last call.
+    #[inline]
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.model.schema.take_warnings().into_iter().chain(self.warning.take()).collect()
     }
 
     /// Saves the model with its waiting rows. Whatever interrupts this, `path` holds a whole model

@@ -103,7 +103,16 @@ impl OpenRow<'_> {
 
     #[inline]
     fn preview(&mut self) -> Result<(), Error> {
-        let Engine { encoder, model, row, .. } = &mut *self.0;
-        Ok(encoder.get_or_insert_default().preview(&mut model.schema, row)?)
+        let Engine { encoder, model, row, warning, has_met_foreign_row, .. } = &mut *self.0;
+        let encoder = encoder.get_or_insert_default();
+        if !*has_met_foreign_row && encoder.is_foreign_to(&model.schema) {
+            *has_met_foreign_row = true;
+            *warning = Some(format!(
+                "the model knows none of a row's names, so it took the row for an empty one; its \
+                 features have names like `{}`",
+                model.schema.feature_name(0).escape_debug()
+            ));
+        }
+        Ok(encoder.preview(&mut model.schema, row)?)
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use eval::Reply;
 use stream_core::{Batch, Event};
-use stream_io::{Fetched, Input, Labels, ReadAhead, Reader};
+use stream_io::{Fetched, Input, Labels, ReadAhead, Reader, Schema};
 
 use super::Engine;
 use crate::Error;
@@ -16,7 +16,6 @@ pub struct Reading<'a> {
     engine: &'a mut Engine,
     reader: ReadAhead,
     replies: Vec<Reply>,
-    rows: u64,
 }
 
 impl Engine {
@@ -29,11 +28,8 @@ impl Engine {
     ) -> Result<Vec<String>, Error> {
         let (mut reading, mut batch) = (self.open(input)?, Batch::default());
         while reading.next(&mut batch, Duration::MAX)? != Fetched::End {
-            let mut events = batch.events();
-            reading.run(&batch, |_, replies| {
-                replies.iter().zip(&mut events).for_each(|(&reply, event)| served(event, reply));
-                Ok::<_, Error>(())
-            })?;
+            let replies = reading.run(&batch, 0..batch.len());
+            batch.events().zip(replies).for_each(|(event, &reply)| served(event, reply));
         }
         Ok(reading.take_warnings())
     }
@@ -45,37 +41,28 @@ impl Engine {
             self.options.timing.check_input(self.model.prequential.timing(), &reader.schema())?;
         }
         self.inputs.push(input.to_string());
-        Ok(Reading { engine: self, reader: ReadAhead::spawn(reader), replies: Vec::new(), rows: 0 })
+        Ok(Reading { engine: self, reader: ReadAhead::spawn(reader), replies: Vec::new() })
     }
 }
 
 impl Reading<'_> {
-    /// Predicts, scores and learns a batch. `served` gets the replies to each stretch of it before
-    /// any checkpoint, so that after a crash no saved row lacks its prediction.
-    pub fn run<E: From<Error>>(
-        &mut self,
-        batch: &Batch,
-        mut served: impl FnMut(Range<usize>, &[Reply]) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let Engine { model, scorecard, options, .. } = &mut *self.engine;
-        let every = options.checkpoints.as_ref().map_or(u64::MAX, |(_, rows)| rows.get());
-        let (mut events, mut done) = (batch.events(), 0);
-        while done < batch.len() {
-            let until_checkpoint = (every - self.rows % every).try_into().unwrap_or(usize::MAX);
-            let stretch = done..batch.len().min(done.saturating_add(until_checkpoint));
-            self.replies.clear();
-            let keep = |reply| self.replies.push(reply);
-            model.prequential.run_events(events.by_ref().take(stretch.len()), scorecard, keep);
-            (done, self.rows) = (stretch.end, self.rows + stretch.len() as u64);
-            served(stretch, &self.replies)?;
-            if let Some((path, _)) = &options.checkpoints
-                && self.rows.is_multiple_of(every)
-            {
-                model.schema = self.reader.schema();
-                model.save(path)?;
-            }
-        }
-        Ok(())
+    /// Predicts, scores and learns a stretch of a batch, and returns the replies.
+    pub fn run(&mut self, batch: &Batch, stretch: Range<usize>) -> &[Reply] {
+        let Engine { model, scorecard, .. } = &mut *self.engine;
+        self.replies.clear();
+        let events = batch.events().take(stretch.end).skip(stretch.start);
+        model.prequential.run_events(events, scorecard, |reply| self.replies.push(reply));
+        &self.replies
+    }
+
+    /// The columns that the model had before this input.
+    pub(super) fn first_schema(&self) -> &Schema {
+        &self.engine.model.schema
+    }
+
+    /// The contents of the model's file, with every column that has been read.
+    pub(super) fn model_bytes(&self) -> Vec<u8> {
+        self.engine.model.to_bytes_with(&self.reader.schema())
     }
 
     /// The probability for each event of a batch that is a row, with nothing learned or kept.
@@ -106,7 +93,7 @@ impl DerefMut for Reading<'_> {
 
 impl Drop for Reading<'_> {
     fn drop(&mut self) {
-        self.engine.model.schema = self.reader.schema();
+        self.engine.model.schema = self.reader.take_schema();
         self.engine.skipped_rows += self.reader.skipped_rows();
     }
 }

@@ -3,10 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::journal::{self, Journal};
 use super::plan::RunId;
+use super::replay::starts_alike;
 use super::{Experiment, Results, Run, Shard};
 use crate::Error;
 
@@ -34,6 +36,7 @@ impl Backlog {
         let mut to_do: Vec<(RunId, String)> =
             share.map(|(_, id)| (id, experiment.fingerprint(id))).collect();
 
+        out.into_iter().try_for_each(|out| experiment.check_apart_from(out))?;
         let journal = out.map(|out| Journal::open(out, shard)).transpose()?;
         let mut done = HashMap::new();
         if let Some(out) = out {
@@ -41,6 +44,11 @@ impl Backlog {
                 to_do.iter().map(|(_, fingerprint)| fingerprint.as_str()).collect();
             journal::read(out, |fingerprint| wanted.contains(fingerprint), &mut done)?;
             done.retain(|_, run| run.measured().is_some());
+            let is_stale = |(id, print): &&(RunId, String)| {
+                done.get(print).is_some_and(|run| !starts_alike(experiment, *id, run))
+            };
+            let stale: Vec<_> = to_do.par_iter().filter(is_stale).collect();
+            stale.into_iter().for_each(|(_, fingerprint)| drop(done.remove(fingerprint)));
         }
         to_do.retain(|(_, fingerprint)| !done.contains_key(fingerprint));
 

@@ -47,8 +47,12 @@ pub fn read(
 ) -> Result<(), Error> {
     let folder = out.join(FOLDER);
     let mut read_all = || -> io::Result<()> {
-        for entry in fs::read_dir(&folder)? {
-            let path = entry?.path();
+        let mut paths = fs::read_dir(&folder)?
+            .map(|entry| Ok(entry?.path()))
+            .collect::<io::Result<Vec<_>>>()?;
+        // A run that was done again, because it had gone stale, replaces the earlier one.
+        paths.sort_by_cached_key(|path| path.metadata().and_then(|file| file.modified()).ok());
+        for path in paths {
             if path.extension().is_none_or(|extension| extension != EXTENSION) {
                 continue;
             }
@@ -57,7 +61,7 @@ pub fn read(
                 let Ok(run) = serde_json::from_slice::<Run>(&line?) else { continue };
                 let succeeded_before =
                     runs.get(&run.fingerprint).is_some_and(|old| old.measured().is_some());
-                if wanted(&run.fingerprint) && !succeeded_before {
+                if wanted(&run.fingerprint) && (run.measured().is_some() || !succeeded_before) {
                     runs.insert(run.fingerprint.clone(), run);
                 }
             }

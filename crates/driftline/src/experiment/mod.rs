@@ -21,6 +21,7 @@ mod journal;
 mod learners;
 mod output;
 mod plan;
+mod replay;
 mod results;
 mod runner;
 mod shard;

@@ -156,15 +156,9 @@ impl Experiment {
         let inputs =
             (stream.source.identity(), self.seed, &learner.recipe, self.delay, self.scoring);
         let mut text = format!("{names:?} {inputs:?}");
-        // What the first release did not have, or did otherwise, is added only where it counts, so
-        // that its other results are still found.
+        // The first release had no such options, and its results must still be found.
         if self.timing != TimingOptions::default() {
             text += &format!(" {:?}", self.timing);
-        }
-        let is_weighted =
-            matches!(&stream.source, Source::File { options, .. } if options.weight.is_some());
-        if (self.delay > 0 || is_weighted) && learner.recipe.to_string().contains("auto") {
-            text += " auto 2";
         }
         format!("{:x}", Sha256::digest(text))
     }

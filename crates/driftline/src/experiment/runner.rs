@@ -69,20 +69,25 @@ impl Runner<'_> {
         let learners = runs.iter().map(|(id, _)| experiment.learners[id.learner].recipe.build());
         let timing = stream.source.timing(&experiment.timing_options())?;
         let mut contest = Contest::with_timing(learners, timing, experiment.scoring);
-        let poured = stream.source.pour(seed, |batch| {
+        let poured = stream.source.pour_for(timing, seed, |batch| {
             contest.feed(batch);
             !self.stopped()
         });
         if self.stopped() {
             return Err(Error::Experiment("the experiment was stopped".to_owned()));
         }
+        let fault = stream
+            .source
+            .check_unchanged()
+            .err()
+            .or(poured.as_ref().err().map(ToString::to_string));
         let record = |((id, fingerprint), finish): (&(RunId, String), Finish)| Run {
             stream: stream.name.clone(),
             learner: experiment.learners[id.learner].name.clone(),
             repeat,
             seed: matches!(stream.source, Source::Generated(_)).then_some(seed),
             change_points: poured.as_ref().cloned().unwrap_or_default(),
-            outcome: poured.as_ref().map_err(ToString::to_string).and(finish.outcome),
+            outcome: fault.clone().map_or(finish.outcome, Err),
             seconds: finish.seconds,
             fingerprint: fingerprint.clone(),
         };

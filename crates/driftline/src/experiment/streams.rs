@@ -13,7 +13,20 @@ use synth::{ChangePoint, Definition};
 use toml::Spanned;
 
 use super::definition::{StreamTable, TextOr};
+use crate::timing_options::read_for;
 use crate::{Error, TimingOptions, Wording, load_definition};
+
+const LATER_OPTIONS: [&str; 9] = [
+    "text: []",
+    "calendar: []",
+    "cross: []",
+    "time: None",
+    "date_format: None",
+    "label_time: None",
+    "join: false",
+    "quotes: None",
+    "deriving: Freely",
+];
 
 /// One stream of an experiment.
 #[derive(Clone, Debug)]
@@ -109,14 +122,14 @@ fn generated(spec: &str, locate: Locate<'_>) -> Result<Option<Source>, Box<dyn s
 }
 
 fn from_file(path: PathBuf, options: ReadOptions) -> Result<Source, Box<dyn std::error::Error>> {
+    let checksum = checksum_of(&path).map_err(|error| unreadable(&path, &error))?;
+    Ok(Source::File { path, options: Box::new(options), checksum })
+}
+
+fn checksum_of(path: &Path) -> io::Result<String> {
     let mut hasher = Sha256::new();
-    let hashed = File::open(&path).and_then(|mut file| io::copy(&mut file, &mut hasher));
-    hashed.map_err(|error| unreadable(&path, &error))?;
-    Ok(Source::File {
-        path,
-        options: Box::new(options),
-        checksum: format!("{:x}", hasher.finalize()),
-    })
+    io::copy(&mut File::open(path)?, &mut hasher)?;
+    Ok(format!("{:x}", hasher.finalize()))
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> String {
@@ -132,6 +145,15 @@ impl Source {
     pub fn pour(
         &self,
         seed: u64,
+        take: impl FnMut(&Batch) -> bool,
+    ) -> Result<Vec<ChangePoint>, InputError> {
+        self.pour_for(Timing::default(), seed, take)
+    }
+
+    pub(super) fn pour_for(
+        &self,
+        timing: Timing,
+        seed: u64,
         mut take: impl FnMut(&Batch) -> bool,
     ) -> Result<Vec<ChangePoint>, InputError> {
         let mut batch = Batch::default();
@@ -142,7 +164,8 @@ impl Source {
                 Ok(stream.change_points())
             }
             Self::File { path, options, .. } => {
-                let mut reader = Reader::open(&Input::Path(path.clone()), options, None)?;
+                let options = read_for(timing, (**options).clone());
+                let mut reader = Reader::open(&Input::Path(path.clone()), &options, None)?;
                 while reader.fill(&mut batch)? && take(&batch) {}
                 Ok(Vec::new())
             }
@@ -162,10 +185,23 @@ impl Source {
         let schema = match self {
             Self::Generated(_) => Schema::default(),
             Self::File { path, options, .. } => {
-                Reader::open(&Input::Path(path.clone()), options, None)?.schema()
+                let options = read_for(self.timing(timing)?, (**options).clone());
+                Reader::open(&Input::Path(path.clone()), &options, None)?.schema()
             }
         };
         timing.check_input(self.timing(timing)?, &schema)
+    }
+
+    /// Refuses a file that is no longer what it was when the experiment was loaded.
+    pub(super) fn check_unchanged(&self) -> Result<(), String> {
+        match self {
+            Self::File { path, checksum, .. }
+                if checksum_of(path).ok().as_ref() != Some(checksum) =>
+            {
+                Err(format!("{} changed during the experiment; run it again", path.display()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// All that the rows depend on, but for the seed.
@@ -174,10 +210,12 @@ impl Source {
             Self::Generated(definition) => definition.spec().to_string(),
             // The name counts too, because its extension picks the format.
             Self::File { path, options, checksum } => {
-                // The first release's results are stored under a text that lacks these options.
-                const UNTIMED: &str =
-                    " time: None, date_format: None, label_time: None, join: false,";
-                format!("{checksum} {:?} {options:?}", path.file_name()).replace(UNTIMED, "")
+                // An option that the first release lacked counts only if it is set, so that the
+                // results of that release are still found.
+                let text = format!("{checksum} {:?} {options:?}", path.file_name());
+                LATER_OPTIONS
+                    .iter()
+                    .fold(text, |text, unset| text.replace(&format!(", {unset}"), ""))
             }
         }
     }

@@ -13,7 +13,6 @@ pub use self::ranking::{Comparison, Ranking};
 pub use self::text::{drift_line, gauge_lines, timing_line};
 use crate::Model;
 
-const FEATURES_SHOWN: usize = 15;
 /// With fewer labels than this share of the rows, most labels have not come yet or never will.
 const FEW_LABELS: f64 = 0.5;
 
@@ -37,7 +36,6 @@ pub struct Report {
     input: Option<String>,
     timing: Timing,
     arrival: Arrival,
-    strongest_features: Option<Vec<(String, f64)>>,
 }
 
 impl Report {
@@ -57,7 +55,6 @@ impl Report {
             input,
             timing: model.prequential.timing(),
             arrival: model.schema.arrival(),
-            strongest_features: model.strongest_features(FEATURES_SHOWN),
         }
     }
 

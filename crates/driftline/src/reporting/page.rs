@@ -5,6 +5,9 @@ use report::{Axis, Chart, Page, Series, Table};
 use stream_core::Time;
 
 use super::Report;
+use crate::Model;
+
+const FEATURES_SHOWN: usize = 15;
 use report::words::{counted, decimal};
 
 /// A window or a bin of fewer rows shows chance more than it shows the model.
@@ -14,8 +17,7 @@ const MIN_BIN_ROWS: u64 = 10;
 const MAX_DRIFT_MARKS: u64 = 100;
 
 impl Report {
-    /// A self-contained page, with the error over time, drifts and calibration.
-    pub fn html(&self) -> String {
+    pub(crate) fn html(&self, model: &Model) -> String {
         let mut page = Page::new(&self.on_input("driftline"));
         page.paragraph(&self.heading());
         for warning in self.warnings() {
@@ -28,7 +30,7 @@ impl Report {
         self.add_errors(&mut page);
         self.add_gauge(&mut page);
         self.add_calibration(&mut page);
-        self.add_features(&mut page);
+        add_features(&mut page, model);
         page.html()
     }
 
@@ -111,15 +113,15 @@ impl Report {
             .paragraph(&format!("On the diagonal, a probability means what it says. Each point is a tenth of the range with at least {MIN_BIN_ROWS} rows; the band is two standard errors each way."))
             .figure(Chart::calibration("Predicted against observed").marked_line(Series::new("model", points).band(band)));
     }
+}
 
-    fn add_features(&self, page: &mut Page) {
-        let Some(features) = self.strongest_features.clone() else { return };
-        let mut table = Table::new(["feature", "weight"]);
-        for (name, weight) in features {
-            table.push([name, decimal(Some(weight))]);
-        }
-        page.heading("Strongest features")
-            .paragraph("At the end of the run. A positive weight argues for yes.")
-            .table(&table);
+fn add_features(page: &mut Page, model: &Model) {
+    let Some(features) = model.strongest_features(FEATURES_SHOWN) else { return };
+    let mut table = Table::new(["feature", "weight"]);
+    for (name, weight) in features {
+        table.push([name, decimal(Some(weight))]);
     }
+    page.heading("Strongest features")
+        .paragraph("At the end of the run. A positive weight argues for yes.")
+        .table(&table);
 }

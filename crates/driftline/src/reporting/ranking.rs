@@ -8,6 +8,7 @@ use stream_core::{Batch, Learner, Recipe, SpecError};
 use stream_io::{Input, Reader, Schema};
 
 use super::json::Metrics;
+use crate::timing_options::read_for;
 use crate::{Contest, Error, Finish, Options, catalog};
 
 /// Always in the ranking, so that copying labels is not mistaken for learning.
@@ -67,7 +68,7 @@ impl Comparison {
     pub fn open(&self, input: &Input, options: &Options) -> Result<(Reader, Contest), Error> {
         let timing =
             options.timing.apply(Timing::default(), &options.read, &mut Schema::default())?;
-        let reader = Reader::open(input, &options.read, None)?;
+        let reader = Reader::open(input, &read_for(timing, options.read.clone()), None)?;
         options.timing.check_input(timing, &reader.schema())?;
         let learners = self.recipes.iter().map(Recipe::build);
         Ok((reader, Contest::with_timing(learners, timing, options.scoring)))

@@ -18,11 +18,13 @@ const BINS: usize = 256;
 const LEAST_AT_RISK: f64 = 30.0;
 /// The classes are taken to wait alike until their mean ages are this many standard errors apart.
 const SIGNIFICANT: f64 = 4.0;
-/// The oldest bins, whose mix of classes stands for the rows that are older still.
+/// The oldest bins, from whose mix of classes that of still older rows is extrapolated.
 const LATE_BINS: usize = 4;
 /// If less than this share of the silent rows get a label in those bins, the rest are taken never
 /// to get one, whatever their class.
 const LIVE_HAZARD: f64 = 0.05;
+/// Steadies the ratio of two shares that may both be near 0.
+const LEAST_SHARE: f64 = 0.02;
 /// Keeps the evidence finite where no row of a class has ever waited so long.
 const LEAST_SURVIVAL: f64 = 0.002;
 
@@ -109,9 +111,11 @@ impl Censoring {
             (ended - (negatives + positives) / 2.0) as f32
         };
         self.ranks = overall.bins.iter().map(rank).collect();
+        let base_rates = shares(total(&overall.bins));
         let differ = self.tables.iter().chain([&pooled]).any(LifeTable::classes_differ);
         for (table, waiting) in self.tables.iter_mut().zip(&waiting) {
-            table.evidence = if differ { table.incidence(waiting).evidence() } else { Vec::new() };
+            table.evidence =
+                if differ { table.incidence(waiting).evidence(base_rates) } else { Vec::new() };
         }
     }
 
@@ -128,11 +132,16 @@ impl Censoring {
 }
 
 impl Incidence {
-    fn evidence(&self) -> Vec<f32> {
+    fn evidence(&self, base_rates: [f64; 2]) -> Vec<f32> {
         let Self { bins, silent } = self;
         let seen = total(bins);
         let late = total(&bins[bins.len().saturating_sub(LATE_BINS)..]);
-        let mix = [0, 1].map(|class| late[class] + LIVE_HAZARD * silent * shares(seen)[class]);
+        // Rows older than any so far lean to the class whose share has been rising with age.
+        let mix = [0, 1].map(|class| {
+            let rise = (shares(late)[class] + LEAST_SHARE) / (shares(seen)[class] + LEAST_SHARE);
+            (late[0] + late[1]) * rise * base_rates[class]
+                + LIVE_HAZARD * silent * shares(seen)[class]
+        });
         let whole = [0, 1].map(|class| seen[class] + silent * shares(mix)[class]);
         if whole.contains(&0.0) {
             return Vec::new();

@@ -5,6 +5,7 @@
 
 mod censoring;
 mod join;
+mod packed_row;
 mod saved;
 mod strata;
 mod tickets;

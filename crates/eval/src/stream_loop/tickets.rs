@@ -29,6 +29,7 @@ pub(super) struct Contents<T: Task> {
     /// The label that a row of a recorded stream came with. It has been scored, and not learned.
     pub label: Option<T::Label>,
     pub weight: f64,
+    #[serde(with = "super::packed_row")]
     pub row: RowBuf,
     /// What the learner asked to have kept.
     pub notes: Vec<f64>,

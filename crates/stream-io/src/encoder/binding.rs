@@ -38,6 +38,8 @@ impl Encoder {
                 || self.declared.iter().any(|(declared, _)| declared == name)
         };
         let warning = Schema::warning_of_untrained(names.iter().copied().filter(|n| !is_wanted(n)));
+        let warning =
+            warning.or_else(|| schema.warning_of_lost_clock(names).filter(|_| !has_times));
         Ok((names.iter().map(|name| is_wanted(name)).collect(), warning))
     }
 
@@ -73,7 +75,7 @@ impl Encoder {
         let mut whole = schema.clone();
         for (name, kind) in &self.declared {
             if whole.columns.position(name.as_bytes()).is_none() {
-                whole.columns.add(name, *kind);
+                whole.declare(name, *kind).ok()?;
             }
         }
         Some(whole)

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use crate::cell::{Cell, HeldCell, keep};
 use crate::error::{InputError, Result, utf8};
-use crate::schema::{Key, Kind, Stamps, kind_shown_by, rank_of_number};
+use crate::schema::{Key, Kind, Stamps, Terms, kind_shown_by, rank_of_number};
 use crate::sink::Sink;
 use crate::{Schema, time_cell};
 
@@ -97,6 +97,25 @@ impl Held {
         self.entries.iter().enumerate().filter_map(|(place, entry)| Some((entry.column?, place)))
     }
 
+    pub(super) fn cells(&self) -> impl Iterator<Item = (usize, Cell<'_>)> + Clone {
+        self.entries.iter().filter_map(|entry| Some((entry.column?, self.cell(entry))))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Whether any of its names is a column or a feature, once they have been located.
+    pub(super) fn has_known_name(&self, schema: &Schema) -> bool {
+        self.entries
+            .iter()
+            .any(|entry| entry.column.is_some() || schema.find(self.key(entry)).is_some())
+    }
+
+    pub(super) fn has(&self, key: Key<'_>) -> bool {
+        self.entries.iter().any(|entry| self.key(entry) == key)
+    }
+
     pub(super) fn read_stamps(&self, schema: &mut Schema) -> Result<Stamps> {
         schema.read_stamps(self.columns(), |place| self.cell(&self.entries[place]))
     }
@@ -105,11 +124,17 @@ impl Held {
     /// if this row is the one to settle it.
     #[inline]
     pub(super) fn find_time(&mut self, schema: &Schema) -> Result<Option<String>> {
-        let clock = self.columns().find(|&(at, _)| schema.columns[at].kind == Kind::Time);
+        if !schema.may_derive {
+            return Ok(None);
+        }
+        let clock = self.columns().find(|&(at, _)| schema.columns[at].kind.is_clock());
         let Some((at, place)) = clock.filter(|_| self.time.is_none()) else { return Ok(None) };
         let mut format = schema.date_format.clone();
         let time = time_cell::read(self.cell(&self.entries[place]), &mut format);
-        self.time = time.map_err(|error| error.in_column(&schema.columns[at].name))?;
+        self.time = match (time, &schema.columns[at]) {
+            (Err(_), column) if column.kind == Kind::FoundClock => None,
+            (time, column) => time.map_err(|error| error.in_column(&column.name))?,
+        };
         Ok(format.filter(|_| schema.date_format.is_none()))
     }
 
@@ -168,18 +193,35 @@ impl Held {
         added.map_err(|error| error.in_column(self.name(entry)))
     }
 
-    pub(super) fn grow(&self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
+    pub(super) fn grow(
+        &self,
+        terms: &mut Terms,
+        schema: &mut Schema,
+        sink: &mut impl Sink,
+    ) -> Result<()> {
         self.entries.iter().try_for_each(|entry| match entry.column {
-            Some(at) => schema.encode(at, self.cell(entry), sink),
+            Some(at) => schema.encode_observed(at, self.cell(entry), sink),
             None => self.loose(entry, |key, value| {
                 sink.number(schema.intern(key)?, value);
                 Ok(())
             }),
         })?;
-        self.time.map_or(Ok(()), |time| schema.encode_calendar(time, sink))
+        if self.time.is_some() {
+            schema.ensure_clock();
+        }
+        if schema.may_derive {
+            schema.derive(self.cells(), self.time, terms)?;
+            terms.grow(schema, sink)?;
+        }
+        Ok(())
     }
 
-    pub(super) fn look_up(&self, schema: &Schema, sink: &mut impl Sink) -> Result<()> {
+    pub(super) fn look_up(
+        &self,
+        terms: &mut Terms,
+        schema: &Schema,
+        sink: &mut impl Sink,
+    ) -> Result<()> {
         self.entries.iter().try_for_each(|entry| match entry.column {
             Some(at) => schema.encode_known(at, self.cell(entry), sink),
             None if kind_shown_by(self.cell(entry)) == Kind::Date => Ok(()),
@@ -190,7 +232,10 @@ impl Held {
                 Ok(())
             }),
         })?;
-        self.time.into_iter().for_each(|time| schema.encode_known_calendar(time, sink));
+        if schema.may_derive {
+            schema.derive(self.cells(), self.time, terms)?;
+            terms.look_up(schema, sink)?;
+        }
         Ok(())
     }
 
@@ -221,6 +266,7 @@ impl Held {
                 None => Kind::Undecided,
             };
             let known = schema.columns.position(name.as_bytes());
+            schema.may_derive |= kind.has_derived_features();
             let at = known.unwrap_or_else(|| schema.columns.add(name, kind));
             let entry = &mut self.entries[place];
             (entry.column, entry.rank) = (Some(at), schema.columns[at].rank);

@@ -2,14 +2,16 @@
 
 mod binding;
 mod held;
+mod sample;
 
 use stream_core::{Batch, RowBuf, Time};
 
 use self::held::Held;
 pub(crate) use self::held::MAX_COLUMNS;
+pub use self::sample::Sample;
 use crate::cell::Cell;
 use crate::error::Result;
-use crate::schema::{Key, Kind};
+use crate::schema::{Key, Kind, Terms};
 use crate::sink::{Merger, Sink};
 use crate::{ReadOptions, Schema, number};
 
@@ -78,18 +80,21 @@ impl<'a> From<Value<'a>> for Cell<'a> {
 pub struct Encoder {
     held: Held,
     merger: Merger,
+    terms: Terms,
     /// The kinds that the user has given to columns which may yet appear.
     declared: Vec<(String, Kind)>,
     last_time: Option<Time>,
+    /// Whether a reader has already judged the columns from a sample.
+    is_surveyed: bool,
 }
 
 impl Encoder {
-    /// An encoder that heeds `drop`, `categorical` and `time`. The options `positive`,
-    /// `date_format`, `hash_bits` and `max_features` are recorded in `schema`.
+    /// An encoder that heeds `drop`, `categorical`, `text`, `calendar` and `time`. The options `cross`,
+    /// `positive`, `date_format`, `hash_bits` and `max_features` are recorded in `schema`.
     pub fn new(options: &ReadOptions, schema: &mut Schema) -> Result<Self> {
         schema.start_input(options)?;
-        let encoder = Self::awaiting(options);
-        for (name, kind) in &encoder.declared {
+        let encoder = Self { is_surveyed: false, ..Self::awaiting(options) };
+        for (name, kind) in encoder.declared.iter().rev() {
             // A named column is added only when it appears, as that fixes its place in a row.
             let is_known = schema.columns.position(name.as_bytes()).is_some();
             if *kind == Kind::Time {
@@ -99,14 +104,22 @@ impl Encoder {
                 schema.declare(name, *kind)?;
             }
         }
+        schema.add_crossed_numbers();
         Ok(encoder)
     }
 
     pub(crate) fn awaiting(options: &ReadOptions) -> Self {
-        let dropped = options.drop.iter().map(|name| (name.clone(), Kind::Dropped));
-        let coded = options.categorical.iter().map(|name| (name.clone(), Kind::Categorical));
-        let clock = options.time.iter().map(|name| (name.clone(), Kind::Time));
-        Self { declared: dropped.chain(coded).chain(clock).collect(), ..Self::default() }
+        let is_awaited = |kind| {
+            matches!(
+                kind,
+                Kind::Categorical | Kind::Text | Kind::Calendar | Kind::Dropped | Kind::Time
+            )
+        };
+        let columns = options.declared_columns().filter(|&(_, kind)| is_awaited(kind));
+        let mut declared: Vec<_> = columns.map(|(name, kind)| (name.to_owned(), kind)).collect();
+        // The first kind that is found for a name counts, and the last option is to win.
+        declared.reverse();
+        Self { declared, is_surveyed: true, ..Self::default() }
     }
 
     /// Adds a value to the open row.
@@ -197,10 +210,12 @@ impl Encoder {
             self.held.find_time(schema)?;
             self.last_time = self.held.time;
             if schema.hash_bits.is_none() {
-                return self.held.look_up(schema, row);
+                return self.held.look_up(&mut self.terms, schema, row);
             }
             self.merger.clear();
-            self.held.look_up(schema, &mut self.merger).map(|()| self.merger.pour_into(row))
+            self.held
+                .look_up(&mut self.terms, schema, &mut self.merger)
+                .map(|()| self.merger.pour_into(row))
         });
         if result.is_err() {
             row.clear();
@@ -239,7 +254,34 @@ impl Encoder {
         }
         schema.roll_back(mark);
         values.for_each(|(index, value)| self.push(Name::Index(index), Value::Number(value)));
+        self.push_zero_codes(schema);
         self.encode(schema, row)
+    }
+
+    /// A sparse row leaves out its zeros, but in a numbered column of codes 0 is a category.
+    #[doc(hidden)]
+    pub fn push_zero_codes(&mut self, schema: &Schema) {
+        for index in schema.categorical_columns().filter_map(|name| number::index(name.as_bytes()))
+        {
+            if !self.held.has(Key::Number(index)) {
+                self.held.push(Key::Number(index), Cell::Number(0.0));
+            }
+        }
+    }
+
+    pub(crate) fn has_name(&self, name: &str) -> bool {
+        self.held.has(Key::named(name.as_bytes()))
+    }
+
+    /// Whether the open row has values, and the model knows none of their names.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_foreign_to(&mut self, schema: &Schema) -> bool {
+        if self.held.is_empty() || schema.feature_count() == 0 || self.held.has_known_name(schema) {
+            return false;
+        }
+        self.held.locate(schema);
+        !self.held.has_known_name(schema)
     }
 
     /// Finishes a row of `batch`. Its label is `label`, unless the row has a label column.
@@ -272,17 +314,24 @@ impl Encoder {
 
     /// Adds the features of the open row to `sink`.
     pub(crate) fn grow(&mut self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
+        let is_first = schema.feature_count() == 0 && schema.feature_columns().next().is_none();
         self.held.locate(schema);
         self.held.add_columns(&self.declared, schema)?;
         self.held.sort()?;
+        self.held.cells().for_each(|(at, cell)| schema.observe(at, cell));
+        if is_first && self.held.time.is_none() && !self.is_surveyed {
+            schema.find_clock_in_first_row();
+        }
         if let Some(format) = self.held.find_time(schema)? {
             schema.date_format = Some(format);
         }
         self.last_time = self.held.time;
         if schema.hash_bits.is_none() {
-            return self.held.grow(schema, sink);
+            return self.held.grow(&mut self.terms, schema, sink);
         }
         self.merger.clear();
-        self.held.grow(schema, &mut self.merger).map(|()| self.merger.pour_into(sink))
+        self.held
+            .grow(&mut self.terms, schema, &mut self.merger)
+            .map(|()| self.merger.pour_into(sink))
     }
 }

@@ -9,22 +9,48 @@ use stream_core::Batch;
 
 use super::Context;
 use super::cells::MAX_CELLS;
-use super::text::Parser;
+use super::text::{Parser, line_length};
 use crate::cell::Cell;
 use crate::encoder::MAX_COLUMNS;
 use crate::error::{InputError, Result, quote, utf8};
-use crate::schema::Key;
-use crate::table::{Shape, Survey, bind};
-use crate::{Encoder, Schema};
+use crate::schema::{Key, Kind};
+use crate::survey::Survey;
+use crate::table::{LABEL_NAMES, Shape, bind};
+use crate::{Encoder, Labels, Schema};
+
+/// The keys that are the label wherever they first turn up.
+const SURE_LABELS: [&str; 2] = ["label", "_label"];
 
 pub(super) struct Jsonl {
     encoder: Encoder,
     is_stamped: bool,
     path: Vec<u8>,
+    /// The key that is taken for the label only because it came last.
+    guessed_label: Option<String>,
+}
+
+fn has_key(text: &[u8], key: &str) -> Option<usize> {
+    memchr::memmem::find(text, format!("\"{key}\"").as_bytes())
+}
+
+/// The first line of `text` that has a label, which may come long after the sample.
+pub(super) fn first_labelled_line(text: &[u8]) -> Option<&[u8]> {
+    let at = SURE_LABELS.iter().filter_map(|key| has_key(text, key)).min()?;
+    let start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |end| end + 1);
+    text[start..].split_inclusive(|&byte| byte == b'\n').next()
+}
+
+/// Whether these are the names in a whole table that is one object, as pandas writes by default.
+fn is_whole_table(names: &[&str], context: &Context<'_>) -> bool {
+    let is_label =
+        |name: &str| LABEL_NAMES.contains(&name) || context.options.label.as_deref() == Some(name);
+    names.len() > 1
+        && names.iter().all(|name| name.contains('.'))
+        && !names.iter().any(|name| is_label(name) || context.schema.knows(name))
 }
 
 impl Jsonl {
-    pub(super) fn new(sample: &[u8], context: &mut Context<'_>) -> Result<Self> {
+    pub(super) fn new(sample: &[u8], is_all: bool, context: &mut Context<'_>) -> Result<Self> {
         let mut lines = sample.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
         if lines.clone().find(|line| !line.is_empty()).is_some_and(|l| l == b"{" || l[0] == b'[') {
             return Err(InputError::new(
@@ -53,10 +79,46 @@ impl Jsonl {
                 first_row_width = surveys.len();
             }
         }
-        let headings = surveys.into_iter().map(|(name, survey)| survey.into_heading(name));
+        let names: Vec<&str> = surveys.iter().map(|(name, _)| &**name).collect();
+        if is_all && !sample.trim_ascii().contains(&b'\n') && is_whole_table(&names, context) {
+            return Err(InputError::new(
+                "this is a whole table in one JSON object, not JSON Lines; write one object a \
+                 line, as pandas does with to_json(orient=\"records\", lines=True)",
+            ));
+        }
+        let was_labelled = context.schema.columns.of_kind(Kind::Label).next().is_some();
+        let headings = (surveys.into_iter())
+            .map(|(name, survey)| survey.with_dates_in_milliseconds(&name).into_heading(name));
         bind(headings.collect(), Shape::Open { first_row_width }, context)?;
         let is_stamped = context.schema.is_stamped();
-        Ok(Self { encoder: Encoder::awaiting(context.options), is_stamped, path: Vec::new() })
+        let is_guess = |name: &&str| {
+            let is_chosen = was_labelled || context.options.label.is_some();
+            !is_chosen
+                && context.options.labels == Labels::Required
+                && !LABEL_NAMES.iter().any(|sure| sure.eq_ignore_ascii_case(name))
+        };
+        let guessed_label =
+            context.schema.columns.of_kind(Kind::Label).find(is_guess).map(str::to_owned);
+        Ok(Self {
+            encoder: Encoder::awaiting(context.options),
+            is_stamped,
+            path: Vec::new(),
+            guessed_label,
+        })
+    }
+
+    /// Corrects the guess, if the open row has a key that is surely the label.
+    fn review_label(&mut self, schema: &mut Schema) {
+        let is_new = |key: &&str| self.encoder.has_name(key) && !schema.knows(key);
+        let Some(label) = SURE_LABELS.into_iter().find(is_new) else { return };
+        schema.replace_kind(Kind::Label, Kind::Undecided);
+        schema.labels.forget_guessed();
+        schema.columns.add(label, Kind::Label);
+        schema.warnings.push(format!(
+            "`{label}` is the label from here on. The rows before it were learned with {} as \
+             theirs; to avoid that, use --label {label}",
+            quote(self.guessed_label.take().unwrap_or_default())
+        ));
     }
 
     fn push_values(&mut self, record: &[u8]) -> serde_json::Result<()> {
@@ -68,6 +130,19 @@ impl Jsonl {
 }
 
 impl Parser for Jsonl {
+    #[inline]
+    fn before_row(&mut self, text: &[u8], schema: &mut Schema) {
+        let Some(line) = self.guessed_label.as_ref().and_then(|_| line_length(text)) else {
+            return;
+        };
+        let record = &text[..line];
+        if memchr::memmem::find(record, b"label\"").is_some()
+            && self.push_values(&without_bare_nan(record)).is_ok()
+        {
+            self.review_label(schema);
+        }
+    }
+
     fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {
         let pushed =
             self.push_values(record).or_else(|_| self.push_values(&without_bare_nan(record)));

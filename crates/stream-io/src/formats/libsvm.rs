@@ -46,9 +46,14 @@ impl Libsvm {
             }
             schema.declare(name, kind)?;
         }
+        schema.add_crossed_numbers();
+        if let Some(fault) = schema.fault_in_crosses(&options.cross) {
+            return Err(InputError::new(fault));
+        }
         let mut numbered = schema.columns.iter().filter(|column| !is_named(&&*column.name));
         let is_plain = numbered.all(|column| column.kind == Kind::Numeric)
             && schema.hash_bits.is_none()
+            && !schema.may_derive
             && !label_is_feature;
         Ok(Self { pairs: Vec::new(), encoder: Encoder::default(), label_is_feature, is_plain })
     }
@@ -102,6 +107,12 @@ impl Parser for Libsvm {
         }
         let mut label =
             words.next_if(|word| !word.contains(&b':')).map_or(Cell::Missing, Cell::written);
+        if let Cell::Written(text, _) = label
+            && text.contains(&b',')
+            && let Some(positive) = schema.labels.chosen_among(text.split(|&byte| byte == b','))
+        {
+            label = Cell::written(positive);
+        }
         self.pairs.clear();
         for word in words.filter(|word| !word.starts_with(b"qid:")) {
             self.pairs.push(pair(word)?);
@@ -125,6 +136,7 @@ impl Parser for Libsvm {
         for &(index, value) in &self.pairs {
             self.encoder.push_cell(Key::Number(index), Cell::Number(value));
         }
+        self.encoder.push_zero_codes(schema);
         self.encoder.finish_row(label, schema, batch)
     }
 }

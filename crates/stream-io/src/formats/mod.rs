@@ -62,7 +62,6 @@ pub(crate) fn open(
     context: &mut Context<'_>,
     done: &Arc<AtomicU64>,
 ) -> Result<Opened> {
-    context.schema.start_input(context.options)?;
     let total = source.size();
     match source.decode(context.options, Arc::clone(done))? {
         Content::Text(lines) => Ok(Opened { total, ..text::open(lines, name, context)? }),

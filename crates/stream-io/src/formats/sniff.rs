@@ -4,11 +4,13 @@ use super::text::{split_once, words};
 use crate::error::{InputError, Result};
 use crate::{Format, number};
 
-/// The format that a file's name promises, looking through `.gz` and `.zst`.
+/// The format that a file's name promises, looking through the endings of compression.
 pub(super) fn by_name(name: &str) -> Option<Format> {
     let name = name.to_lowercase();
     let mut endings = name.rsplit('.').take(name.matches('.').count());
-    match endings.find(|ending| !matches!(*ending, "gz" | "gzip" | "zst" | "zstd"))? {
+    match endings
+        .find(|ending| !matches!(*ending, "gz" | "gzip" | "zst" | "zstd" | "bz2" | "xz"))?
+    {
         "svm" | "libsvm" | "svmlight" => Some(Format::Libsvm),
         "csv" | "tsv" | "tab" => Some(Format::Csv),
         "arff" => Some(Format::Arff),

@@ -5,7 +5,7 @@ use stream_core::Batch;
 
 use super::arff::Arff;
 use super::csv::Csv;
-use super::jsonl::Jsonl;
+use super::jsonl::{Jsonl, first_labelled_line};
 use super::libsvm::Libsvm;
 use super::vw::Vw;
 use super::{Context, Opened, Rows, Stop, is_full, sniff};
@@ -13,7 +13,14 @@ use crate::error::{InputError, Result};
 use crate::source::Lines;
 use crate::{Format, Labels, Schema};
 
+/// How far into a file of JSON Lines its first label is looked for.
+const LABEL_SEARCH_BYTES: usize = 32 << 20;
+
 pub(super) trait Parser: Send + 'static {
+    /// Makes the changes to the schema that stand whether or not the first line of `text` is refused.
+    #[inline]
+    fn before_row(&mut self, _text: &[u8], _schema: &mut Schema) {}
+
     /// Adds the first line of `text` as a row, if it is of the commonest sort, and returns its
     /// length. Anything unusual is left to [`row`](Self::row), which defines the format.
     #[inline]
@@ -92,9 +99,16 @@ pub(super) fn open(mut lines: Lines, name: &str, context: &mut Context<'_>) -> R
                 return Ok(Start::at_once(Vw::new(context)?, format).into_rows(lines, line));
             }
             Some(format @ Format::Jsonl) => {
-                return Ok(
-                    Start::at_once(Jsonl::new(sample, context)?, format).into_rows(lines, line)
-                );
+                let mut sample = sample.to_vec();
+                let needs_label = options.labels == Labels::Required && options.label.is_none();
+                if needs_label && first_labelled_line(&sample).is_none() {
+                    sample.extend(
+                        first_labelled_line(lines.look_ahead(LABEL_SEARCH_BYTES))
+                            .unwrap_or_default(),
+                    );
+                }
+                let parser = Jsonl::new(&sample, is_all, context)?;
+                return Ok(Start::at_once(parser, format).into_rows(lines, line));
             }
             Some(format @ Format::Arff) => {
                 let parser = Arff::new(&mut lines, &mut line, context)?;
@@ -151,6 +165,7 @@ impl<P: Parser> Rows for TextRows<P> {
         let longest = self.lines.max_row_bytes.saturating_add(1);
         while !is_full(batch) {
             let text = self.lines.text();
+            self.parser.before_row(text, schema);
             let mark = schema.mark();
             if let Some(length) =
                 self.parser.quick_row(&text[..text.len().min(longest)], schema, batch)

@@ -10,6 +10,8 @@ use crate::schema::{Key, Kind};
 use crate::sink::{Merger, Sink};
 use crate::{Encoder, Format, Labels, Schema, number};
 
+const TAG: &str = "tag";
+
 pub(super) struct Vw {
     merger: Merger,
     /// The name of the current feature: `namespace^feature`.
@@ -39,6 +41,26 @@ impl Vw {
                  categories as bare features; leave out --label, --weight and --categorical",
             ));
         }
+        if !options.cross.is_empty() {
+            return Err(InputError::new(
+                "Vowpal Wabbit text has no columns for --cross; convert it to CSV, JSON Lines or Parquet",
+            ));
+        }
+        match options.id.as_deref() {
+            Some(id) if schema.id_column() == Some(id) => {}
+            Some(TAG) => {
+                schema.replace_kind(Kind::Id, Kind::Dropped);
+                schema.declare(TAG, Kind::Id)?;
+            }
+            Some(id) => {
+                let message = format!(
+                    "there is no column {}; for each line's tag, use --id {TAG}",
+                    quote(id)
+                );
+                return Err(InputError::new(message));
+            }
+            None => {}
+        }
         options.drop.iter().try_for_each(|name| schema.declare(name.trim(), Kind::Dropped))?;
         let has_columns = schema.columns.iter().any(|column| column.kind.is_feature());
         Ok(Self {
@@ -58,6 +80,9 @@ impl Vw {
     }
 
     fn head<'a>(&mut self, text: &'a [u8], has_bar: bool) -> Result<Head<'a>> {
+        // As in Vowpal Wabbit, what precedes a tab is no part of the line, unless it is all there is.
+        let after_tab = split_once(text, b'\t').map(|(_, rest)| rest);
+        let text = after_tab.filter(|rest| !rest.trim_ascii().is_empty()).unwrap_or(text);
         let touches_bar = has_bar && text.last().is_some_and(|byte| !byte.is_ascii_whitespace());
         let mut fields = words(text);
         let last = fields.clone().next_back();
@@ -103,10 +128,26 @@ impl Vw {
         self.name.extend_from_slice(space);
         self.name.extend((!space.is_empty()).then_some(b'^'));
         let prefix = self.name.len();
+        let mut unnamed = 0..;
         for word in words {
-            let (name, value) = feature(word)?;
             self.name.truncate(prefix);
-            self.name.extend_from_slice(name);
+            let value = match (feature(word), split_once(word, b':')) {
+                (Ok((b"", value)), _) => {
+                    self.name.extend(unnamed.next().unwrap_or(0_u64).to_string().bytes());
+                    value
+                }
+                (Ok((name, value)), _) => {
+                    self.name.extend_from_slice(name);
+                    value
+                }
+                (Err(_), Some((name, text)))
+                    if !text.is_empty() && number::plain(text).is_none() =>
+                {
+                    self.name.extend([name, b"=", text].concat());
+                    1.0
+                }
+                (Err(error), _) => return Err(error),
+            };
             self.add((value * scale).clamp(f64::MIN, f64::MAX), schema)?;
         }
         Ok(())
@@ -148,7 +189,7 @@ fn feature(word: &[u8]) -> Result<(&[u8], f64)> {
         Some(value) if !value.is_infinite() => Ok((name, value)),
         None if !value.is_empty() && Cell::written(value).is_missing() => Ok((name, f64::NAN)),
         _ => Err(InputError::bad_row(format!(
-            "{} has no finite number after its colon; correct it, or write a category as name=value",
+            "{} has no finite number after its colon; correct it, or write NaN if it is missing",
             quote(word)
         ))),
     }

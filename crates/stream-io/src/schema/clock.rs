@@ -1,20 +1,11 @@
-//! The columns that say when a row happened and how its label comes, and the calendar's features.
+//! The columns that say when a row happened and how its label comes.
 
 use stream_core::{Arrival, Batch, Time};
 
-use super::{Key, Kind, Schema};
+use super::{Kind, Schema};
 use crate::cell::Cell;
 use crate::error::{InputError, Result};
-use crate::sink::Sink;
-use crate::{ReadOptions, Value, time_cell};
-
-/// Each is a categorical column, named `time:hour` and so on. They stand together, in this order.
-pub(super) const CALENDAR_PARTS: [&str; 2] = ["hour", "weekday"];
-const HOURS: [&str; 24] = [
-    "0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15", "16",
-    "17", "18", "19", "20", "21", "22", "23",
-];
-const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+use crate::{Deriving, ReadOptions, Value, time_cell};
 
 /// What a row's cells say about time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,20 +25,20 @@ impl Stamps {
     }
 }
 
-/// The category of each of the [`CALENDAR_PARTS`]. A bare date has no hour.
-fn calendar_of(time: Time) -> [Option<&'static str>; CALENDAR_PARTS.len()] {
-    let local = time.local();
-    let has_hour = local.time() != jiff::civil::Time::midnight();
-    [
-        has_hour.then(|| HOURS[local.hour() as usize]),
-        Some(WEEKDAYS[local.weekday().to_monday_zero_offset() as usize]),
-    ]
-}
-
 impl Schema {
     /// The column that is the clock, if there is one.
     pub fn time_column(&self) -> Option<&str> {
+        self.clock_position().map(|at| &*self.columns[at].name)
+    }
+
+    /// The same, unless it is the clock only because it was the only column of dates.
+    #[doc(hidden)]
+    pub fn named_clock(&self) -> Option<&str> {
         self.columns.of_kind(Kind::Time).next()
+    }
+
+    pub(crate) fn clock_position(&self) -> Option<usize> {
+        self.columns.iter().position(|column| column.kind.is_clock())
     }
 
     /// How the labels of its inputs come.
@@ -67,7 +58,9 @@ impl Schema {
     }
 
     pub(crate) fn replace_kind(&mut self, old: Kind, new: Kind) {
-        self.columns.iter_mut().filter(|column| column.kind == old).for_each(|c| c.kind = new);
+        self.columns.iter_mut().filter(|column| column.kind == old).for_each(|column| {
+            (column.kind, column.guess) = (new, None);
+        });
     }
 
     /// The time that `value` stands for, by the rules for a file's time column; nothing if it is
@@ -112,15 +105,18 @@ impl Schema {
             time_cell::check_format(format)?;
             self.date_format = Some(format.clone());
         }
-        let has_clock = options.time.is_some() || self.time_column().is_some();
+        self.deriving =
+            if options.label_time.is_some() { Deriving::ForTiming } else { options.deriving };
+        if options.time.is_some() {
+            self.replace_kind(Kind::FoundClock, Kind::Date);
+        } else if self.deriving == Deriving::ForTiming {
+            self.replace_kind(Kind::FoundClock, Kind::Time);
+        }
         match (options.join, options.label_time.is_some()) {
             (true, true) => refuse(
                 "--join and --label-time are two ways to say when a label comes; keep --join if \
                  labels are rows of their own, and --label-time if each row has its label",
             ),
-            (false, true) if !has_clock => {
-                refuse("--label-time needs a clock; name the column of row times with --time")
-            }
             (false, false) => Ok(()),
             _ => {
                 self.forget_arrival();
@@ -131,7 +127,7 @@ impl Schema {
 
     /// Whether rows have [`Stamps`].
     pub(crate) fn is_stamped(&self) -> bool {
-        self.columns.iter().any(|column| matches!(column.kind, Kind::Time | Kind::JoinId))
+        self.columns.iter().any(|column| column.kind.is_clock() || column.kind == Kind::JoinId)
     }
 
     /// Reads the cells that bear on time, of the columns as [`finish_row`](Self::finish_row) takes
@@ -150,6 +146,7 @@ impl Schema {
             };
             match column.kind {
                 Kind::Time => stamps.time = read()?,
+                Kind::FoundClock => stamps.time = read().ok().flatten(),
                 Kind::LabelTime => stamps.label_time = read()?,
                 Kind::Label => has_label = !cell(place).is_missing(),
                 Kind::JoinId => has_id = !cell(place).text().is_empty(),
@@ -173,40 +170,16 @@ impl Schema {
         }
     }
 
-    /// Adds the features of a row's time, which come after all its others.
-    pub(crate) fn encode_calendar(&mut self, time: Time, sink: &mut impl Sink) -> Result<()> {
-        let first = self.calendar.unwrap_or_else(|| self.add_calendar());
-        let mut parts = (first..).zip(calendar_of(time)).filter_map(|(at, part)| Some((at, part?)));
-        parts.try_for_each(|(at, part)| self.encode_category(at, part.as_bytes(), sink))
-    }
-
-    pub(crate) fn encode_known_calendar(&self, time: Time, sink: &mut impl Sink) {
-        let Some(first) = self.calendar else { return };
-        for (at, part) in (first..).zip(calendar_of(time)) {
-            let index = part.and_then(|part| self.find(Key::Category(at as u32, part.as_bytes())));
-            if let Some((index, group)) = index.zip(self.columns[at].group) {
-                sink.category(index, group);
-            }
-        }
-    }
-
     /// A time that is given beside its row gets a column too, by which a file can give it later.
-    #[cold]
-    fn add_calendar(&mut self) -> usize {
-        let unused = |schema: &Self, mut name: String| {
-            while schema.columns.position(name.as_bytes()).is_some() {
+    #[inline]
+    pub(crate) fn ensure_clock(&mut self) {
+        if self.clock_position().is_none() {
+            let mut name = "time".to_owned();
+            while self.columns.position(name.as_bytes()).is_some() {
                 name.push('_');
             }
-            name
-        };
-        if self.time_column().is_none() {
-            self.columns.add(&unused(self, "time".to_owned()), Kind::Time);
+            self.columns.add(&name, Kind::Time);
+            self.may_derive = true;
         }
-        let (first, clock) = (self.columns.len(), self.time_column().map(str::to_owned));
-        for part in CALENDAR_PARTS {
-            let name = unused(self, format!("{}:{part}", clock.as_deref().unwrap_or_default()));
-            self.columns.add(&name, Kind::Calendar);
-        }
-        *self.calendar.insert(first)
     }
 }

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use super::guess::Guess;
 use crate::number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,13 +24,33 @@ pub(crate) enum Kind {
     LabelTime,
     /// An id by which labels are joined to their rows.
     JoinId,
-    /// A part of the clock's time, such as its weekday. No input has this column.
+    /// Dates whose hour, weekday and month are features.
     Calendar,
+    /// Its words are features.
+    Text,
+    /// The clock, though nobody named it, so that it can be absent or unreadable and do no harm.
+    FoundClock,
+    /// Numbers, found after words that had been taken for categories. Its words are missing values.
+    MostlyNumeric,
 }
 
 impl Kind {
+    /// Whether a table must have it for its model to work.
     pub(crate) fn is_feature(self) -> bool {
-        matches!(self, Self::Numeric | Self::Categorical | Self::Undecided)
+        self.is_plain_feature() || matches!(self, Self::Text | Self::Calendar)
+    }
+
+    /// Whether a cell gives at most one feature.
+    pub(crate) fn is_plain_feature(self) -> bool {
+        matches!(self, Self::Numeric | Self::MostlyNumeric | Self::Categorical | Self::Undecided)
+    }
+
+    pub(crate) fn is_clock(self) -> bool {
+        matches!(self, Self::Time | Self::FoundClock)
+    }
+
+    pub(crate) fn has_derived_features(self) -> bool {
+        self.is_clock() || matches!(self, Self::Text | Self::Calendar)
     }
 
     /// The option that gives a column this kind, if only one column can have it.
@@ -55,6 +76,10 @@ pub(crate) struct Column {
     pub(crate) index: Option<u32>,
     /// What rows call a categorical column: they are numbered as each first shows a category.
     pub(crate) group: Option<u32>,
+    /// Set while its kind rests on few values.
+    pub(crate) guess: Option<Box<Guess>>,
+    /// The order of day and month that a calendar column has shown.
+    pub(crate) date_order: Option<String>,
 }
 
 /// The rank of a feature whose name is `number`. These follow the named columns in ascending
@@ -87,7 +112,16 @@ impl Columns {
         let Self { list, by_name, hasher } = self;
         let at = list.len();
         let rank = number::index(name.as_bytes()).map_or(at as u64, rank_of_number);
-        list.push(Column { name: name.to_owned(), kind, rank, index: None, group: None });
+        let name = name.to_owned();
+        list.push(Column {
+            name,
+            kind,
+            rank,
+            index: None,
+            group: None,
+            guess: None,
+            date_order: None,
+        });
         let hash = |&at: &u32| hasher.hash_one(list[at as usize].name.as_bytes());
         by_name.insert_unique(hash(&(at as u32)), at as u32, hash);
         at

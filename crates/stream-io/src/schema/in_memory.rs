@@ -52,6 +52,19 @@ impl Schema {
         Cell::Number(given).weight()
     }
 
+    /// What has turned out about the columns and the labels since the last call.
+    #[doc(hidden)]
+    #[inline]
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// The columns of dates, besides the clock, that give features.
+    #[doc(hidden)]
+    pub fn calendar_columns(&self) -> impl Iterator<Item = &str> {
+        self.columns.of_kind(Kind::Calendar)
+    }
+
     /// Whether there are columns of any kind. Arrays and LIBSVM files have only numbered features.
     pub fn has_columns(&self) -> bool {
         !self.columns.is_empty()
@@ -69,15 +82,21 @@ impl Schema {
         at.map_or_else(|| self.knows(name), |at| self.columns[at].kind == Kind::Numeric)
     }
 
-    /// The `positive`, `drop`, `categorical`, `time`, `date_format` and `hash_bits` that this schema stands for.
+    /// The options about labels, columns and hashing that this schema stands for.
     pub fn options(&self) -> ReadOptions {
-        let names = |kind| self.columns.of_kind(kind).map(str::to_owned).collect();
+        let settled = |kind| {
+            let columns = self.columns.iter().filter(|c| c.kind == kind && c.guess.is_none());
+            columns.map(|column| column.name.clone()).collect()
+        };
         let positive = self.class_name(true).filter(|_| self.labels.one_against_rest);
         ReadOptions {
             positive: positive.map(str::to_owned),
-            drop: names(Kind::Dropped),
-            categorical: names(Kind::Categorical),
-            time: self.time_column().map(str::to_owned),
+            drop: settled(Kind::Dropped),
+            categorical: settled(Kind::Categorical),
+            text: settled(Kind::Text),
+            calendar: settled(Kind::Calendar),
+            cross: self.crosses.clone(),
+            time: self.named_clock().map(str::to_owned),
             date_format: self.date_format.clone(),
             hash_bits: self.hash_bits,
             ..ReadOptions::default()

@@ -90,6 +90,25 @@ impl LabelMap {
         Ok(())
     }
 
+    /// Forgets the classes that were met in a column which has turned out not to be the label.
+    pub(crate) fn forget_guessed(&mut self) {
+        let positive = self.classes[1].take().filter(|_| self.one_against_rest);
+        *self = Self {
+            classes: [None, positive],
+            one_against_rest: self.one_against_rest,
+            ..Self::default()
+        };
+    }
+
+    /// Of a row's several labels, the positive one if it is among them and was chosen by the user.
+    pub(crate) fn chosen_among<'a>(
+        &self,
+        mut labels: impl Iterator<Item = &'a [u8]>,
+    ) -> Option<&'a [u8]> {
+        let is_positive = |text: &&[u8]| Class::new(Cell::written(text)).ok() == self.classes[1];
+        labels.find(is_positive).filter(|_| self.one_against_rest)
+    }
+
     /// The label that a user means by `text`, which must not depend on the labels still to come.
     pub(super) fn meant_by(&self, text: &str) -> Result<Option<Label>> {
         let cell = Cell::Text(text.as_bytes());

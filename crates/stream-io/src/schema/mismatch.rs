@@ -8,7 +8,7 @@ use crate::error::{list, quote};
 impl Schema {
     pub(crate) fn has_feature(&self, name: &str) -> bool {
         match self.columns.position(name.as_bytes()) {
-            Some(at) => self.columns[at].kind.is_feature(),
+            Some(at) => self.columns[at].kind.is_feature() || self.columns[at].kind.is_clock(),
             None => self.hash_bits.is_none() && self.find(Key::named(name.as_bytes())).is_some(),
         }
     }
@@ -40,6 +40,15 @@ impl Schema {
                 "the model knows none of the columns {found}; its features have names like {example}"
             )
         })
+    }
+
+    /// Nobody asked for a clock that was found, so its lack is no error.
+    pub(crate) fn warning_of_lost_clock(&self, names: &[&str]) -> Option<String> {
+        let clock = self.columns.of_kind(Kind::FoundClock).find(|name| !names.contains(name))?;
+        Some(format!(
+            "the model's clock, {}, is missing here, so these rows have no hour, weekday or month",
+            quote(clock)
+        ))
     }
 
     pub(crate) fn warning_of_untrained<'a>(

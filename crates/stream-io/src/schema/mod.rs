@@ -2,7 +2,10 @@
 
 mod clock;
 mod columns;
+mod derived;
 mod dictionary;
+mod encode;
+mod guess;
 mod in_memory;
 mod labels;
 mod mismatch;
@@ -12,13 +15,15 @@ use stream_core::{Batch, Label};
 
 pub(crate) use self::clock::Stamps;
 pub(crate) use self::columns::{Kind, rank_of_number};
+pub(crate) use self::derived::Terms;
 pub(crate) use self::dictionary::Key;
-use self::{columns::Columns, dictionary::Dictionary, labels::LabelMap};
+pub(crate) use self::encode::kind_shown_by;
+use self::{
+    columns::Columns, derived::SUFFIX_MARK, dictionary::Dictionary, guess::Guess, labels::LabelMap,
+};
 use crate::cell::Cell;
-use crate::date::is_date;
 use crate::error::{InputError, Result, list, quote, utf8};
-use crate::sink::Sink;
-use crate::{ReadOptions, Value};
+use crate::{Deriving, ReadOptions, Value};
 
 const HASH_BITS: std::ops::RangeInclusive<u8> = 1..=30;
 
@@ -34,11 +39,18 @@ pub struct Schema {
     pub(crate) hash_bits: Option<u8>,
     /// How times are written, once it has been given or has shown.
     pub(crate) date_format: Option<String>,
-    /// The position of the first calendar column.
-    calendar: Option<usize>,
+    /// Each is two columns with a colon between.
+    pub(crate) crosses: Vec<String>,
+    /// Whether it is from model format 1, which read Parquet's durations and times as ticks.
+    pub(crate) is_format_1: bool,
+    /// False only if no row has derived features.
+    pub(crate) may_derive: bool,
+    deriving: Deriving,
+    /// What has turned out since they were last taken.
+    pub(crate) warnings: Vec<String>,
     group_count: u32,
-    /// The columns whose kind the open row has decided.
-    just_decided: Vec<usize>,
+    /// The columns whose kinds the open row has borne on, as they were before.
+    just_guessed: Vec<(usize, Kind, Option<Box<Guess>>)>,
     /// The columns to which it has given an index or a group.
     just_numbered: Vec<usize>,
 }
@@ -50,6 +62,7 @@ pub(crate) struct Mark {
     columns: usize,
     groups: u32,
     had_date_format: bool,
+    warnings: usize,
 }
 
 impl Schema {
@@ -77,6 +90,9 @@ impl Schema {
             Key::Number(bucket) if self.hash_bits.is_some() => (format!("bucket {bucket}"), None),
             Key::Number(number) => (number.to_string(), None),
             Key::Name(name) => (text(name), None),
+            Key::Category(at, [SUFFIX_MARK, suffix @ ..]) => {
+                (format!("{}{}", self.columns[at as usize].name, text(suffix)), None)
+            }
             Key::Category(at, value) => {
                 (self.columns[at as usize].name.to_string(), Some(text(value)))
             }
@@ -85,11 +101,7 @@ impl Schema {
 
     /// The name of every column of a table, whether it is used or not.
     pub fn column_names(&self) -> impl Iterator<Item = &str> {
-        self.input_columns().map(|column| &*column.name)
-    }
-
-    pub(crate) fn input_columns(&self) -> impl Iterator<Item = &columns::Column> {
-        self.columns.iter().filter(|column| column.kind != Kind::Calendar)
+        self.columns.iter().map(|column| &*column.name)
     }
 
     /// The columns whose values are categories.
@@ -115,7 +127,12 @@ impl Schema {
     /// The label that `value` stands for, by the rules for a file's label column; nothing if it
     /// is missing. A third class is an error and changes nothing.
     pub fn label(&mut self, value: Value<'_>) -> Result<Option<Label>> {
-        self.labels.resolve(value.into())
+        let was_usual = self.labels.is_usual();
+        let label = self.labels.resolve(value.into())?;
+        if was_usual && !self.labels.is_usual() {
+            self.warnings.push(format!("the positive class is {}", self.labels.describe()));
+        }
+        Ok(label)
     }
 
     /// Headings and values that describe the schema to a person.
@@ -131,12 +148,20 @@ impl Schema {
             ("label", self.columns.of_kind(Kind::Label).last().map(quote)),
             ("positive class", with_classes.then(|| self.labels.describe())),
             ("numeric columns", names(Kind::Numeric)),
+            ("numeric columns whose words are missing", names(Kind::MostlyNumeric)),
             ("categorical columns", names(Kind::Categorical)),
+            ("text columns", names(Kind::Text)),
+            ("calendar columns", names(Kind::Calendar)),
+            (
+                "crosses",
+                (!self.crosses.is_empty()).then(|| list(self.crosses.iter().map(String::as_str))),
+            ),
             ("columns empty so far", names(Kind::Undecided)),
             ("row weights", names(Kind::Weight)),
             ("row identifiers", names(Kind::Id)),
             ("labels joined by", names(Kind::JoinId)),
             ("clock", names(Kind::Time)),
+            ("clock, as the only column of dates", names(Kind::FoundClock)),
             ("label times", names(Kind::LabelTime)),
             ("date format", self.date_format.as_deref().map(quote)),
             ("left out", names(Kind::Dropped)),
@@ -166,6 +191,18 @@ impl Schema {
         }
         self.dictionary.set_limit(options.max_features);
         self.start_clock(options)?;
+        for cross in options.cross.iter().map(|cross| cross.trim().to_owned()) {
+            if !cross.contains(':') {
+                return Err(InputError::new(format!(
+                    "--cross {} needs two columns, as A:B",
+                    quote(cross)
+                )));
+            }
+            self.may_derive = true;
+            if !self.crosses.contains(&cross) {
+                self.crosses.push(cross);
+            }
+        }
         self.labels.start_input(options.positive.as_deref())
     }
 
@@ -179,6 +216,7 @@ impl Schema {
 
     /// Gives a column the kind that the user asks for.
     pub(crate) fn declare(&mut self, name: &str, kind: Kind) -> Result<()> {
+        self.may_derive |= kind.has_derived_features();
         let Some(at) = self.columns.position(name.as_bytes()) else {
             self.columns.add(name, kind);
             return Ok(());
@@ -189,6 +227,7 @@ impl Schema {
             return Err(InputError::new(message).in_column(name));
         }
         self.columns[at].kind = kind;
+        self.columns[at].guess = None;
         Ok(())
     }
 
@@ -230,26 +269,28 @@ impl Schema {
 
     #[inline]
     pub(crate) fn mark(&mut self) -> Mark {
-        self.just_decided.clear();
+        self.just_guessed.clear();
         self.just_numbered.clear();
         Mark {
             features: self.dictionary.len(),
             columns: self.columns.len(),
             groups: self.group_count,
             had_date_format: self.date_format.is_some(),
+            warnings: self.warnings.len(),
         }
     }
 
     pub(crate) fn roll_back(&mut self, mark: Mark) {
-        for at in self.just_decided.drain(..) {
-            self.columns[at].kind = Kind::Undecided;
+        for (at, kind, guess) in self.just_guessed.drain(..).rev() {
+            self.columns[at].kind = kind;
+            self.columns[at].guess = guess;
         }
+        self.warnings.truncate(mark.warnings);
         for at in self.just_numbered.drain(..) {
             self.columns[at].index.take_if(|index| *index as usize >= mark.features);
             self.columns[at].group.take_if(|group| *group >= mark.groups);
         }
         self.columns.truncate(mark.columns);
-        self.calendar.take_if(|first| *first >= mark.columns);
         self.date_format.take_if(|_| !mark.had_date_format);
         self.dictionary.truncate(mark.features);
         self.group_count = mark.groups;
@@ -276,103 +317,5 @@ impl Schema {
             Key::Number(number) => self.dictionary.intern_number(number),
             key => self.dictionary.intern(key),
         }
-    }
-
-    /// Adds the feature, if any, that `cell` gives the column at `at`.
-    #[inline]
-    pub(crate) fn encode(&mut self, at: usize, cell: Cell<'_>, sink: &mut impl Sink) -> Result<()> {
-        self.encode_unnamed(at, cell, sink).map_err(|error| error.in_column(&self.columns[at].name))
-    }
-
-    #[inline]
-    fn encode_unnamed(&mut self, at: usize, cell: Cell<'_>, sink: &mut impl Sink) -> Result<()> {
-        if self.columns[at].kind == Kind::Undecided {
-            self.columns[at].kind = kind_shown_by(cell);
-            self.just_decided.push(at);
-        }
-        match self.columns[at].kind {
-            Kind::Numeric | Kind::Undecided => {
-                let value = cell.finite_or_missing()?;
-                if value != 0.0 {
-                    let index = self.columns[at].index.map_or_else(|| self.index_column(at), Ok)?;
-                    sink.number(index, value);
-                }
-            }
-            Kind::Categorical => {
-                if let Some(value) = cell.category() {
-                    self.encode_category(at, &value, sink)?;
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn encode_category(&mut self, at: usize, value: &[u8], sink: &mut impl Sink) -> Result<()> {
-        let index = self.intern(Key::Category(at as u32, value))?;
-        let group = *self.columns[at].group.get_or_insert_with(|| {
-            self.just_numbered.push(at);
-            self.group_count += 1;
-            self.group_count - 1
-        });
-        sink.category(index, group);
-        Ok(())
-    }
-
-    #[cold]
-    fn index_column(&mut self, at: usize) -> Result<u32> {
-        let key = self.stored(Key::named(self.columns[at].name.as_bytes()));
-        let index = self.dictionary.intern(key)?;
-        self.columns[at].index = Some(index);
-        self.just_numbered.push(at);
-        Ok(index)
-    }
-
-    /// As [`encode`](Self::encode), leaving out a feature that has no index yet.
-    #[inline]
-    pub(crate) fn encode_known(
-        &self,
-        at: usize,
-        cell: Cell<'_>,
-        sink: &mut impl Sink,
-    ) -> Result<()> {
-        let column = &self.columns[at];
-        let kind = if column.kind == Kind::Undecided { kind_shown_by(cell) } else { column.kind };
-        match kind {
-            Kind::Numeric | Kind::Undecided => {
-                let value = cell.finite_or_missing().map_err(|e| e.in_column(&column.name))?;
-                let index = column.index.or_else(|| self.find(Key::named(column.name.as_bytes())));
-                if let Some(index) = index.filter(|_| value != 0.0) {
-                    sink.number(index, value);
-                }
-            }
-            Kind::Categorical => {
-                let index = cell.category().and_then(|v| self.find(Key::Category(at as u32, &v)));
-                if let Some((index, group)) = index.zip(column.group) {
-                    sink.category(index, group);
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-}
-
-/// The kind of a column, judged from one value.
-pub(crate) fn kind_shown_by(cell: Cell<'_>) -> Kind {
-    match cell {
-        _ if cell.is_missing() => Kind::Undecided,
-        Cell::Number(_) => Kind::Numeric,
-        Cell::Time(_) => Kind::Date,
-        Cell::Written(..) if let Some(value) = cell.as_number() => {
-            if value.is_nan() {
-                Kind::Undecided
-            } else {
-                Kind::Numeric
-            }
-        }
-        Cell::Written(text, _) | Cell::Text(text) if is_date(text) => Kind::Date,
-        _ => Kind::Categorical,
     }
 }

@@ -1,8 +1,10 @@
 //! A schema as it is stored. These types are part of the model file format.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::clock::CALENDAR_PARTS;
+use super::guess::Guess;
 use super::labels::Class;
 use super::{HASH_BITS, Key, Kind, Schema};
 use crate::cell::Cell;
@@ -31,10 +33,53 @@ struct SavedColumn {
     group: Option<u32>,
 }
 
-/// In place of a kind, marks a last entry that is no column: its name is the date format.
-const DATE_FORMAT: u8 = u8::MAX;
+/// In place of a kind, marks a last entry that is no column: its name is the [`Extras`] as JSON.
+const EXTRAS: u8 = u8::MAX;
 
-const KINDS: [Kind; 12] = [
+/// What model format 1 lacks. It goes by name, so it can grow.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Extras {
+    date_format: Option<String>,
+    crosses: Vec<String>,
+    is_format_1: bool,
+    /// These two are by the position of their column.
+    guesses: BTreeMap<usize, Box<Guess>>,
+    date_orders: BTreeMap<usize, String>,
+}
+
+impl Extras {
+    fn of(schema: &Schema) -> Self {
+        let columns = || schema.columns.iter().enumerate();
+        Self {
+            date_format: schema.date_format.clone(),
+            crosses: schema.crosses.clone(),
+            is_format_1: schema.is_format_1,
+            guesses: columns()
+                .filter_map(|(at, column)| Some((at, column.guess.clone()?)))
+                .collect(),
+            date_orders: columns()
+                .filter_map(|(at, c)| Some((at, c.date_order.clone()?)))
+                .collect(),
+        }
+    }
+
+    fn restore(self, schema: &mut Schema) -> Option<()> {
+        (schema.date_format, schema.crosses) = (self.date_format, self.crosses);
+        schema.is_format_1 = self.is_format_1;
+        for (at, guess) in self.guesses {
+            schema.columns.get_mut(at)?.guess = Some(guess);
+        }
+        for (at, order) in self.date_orders {
+            schema.columns.get_mut(at)?.date_order = Some(order);
+        }
+        schema.may_derive = !schema.crosses.is_empty()
+            || schema.columns.iter().any(|column| column.kind.has_derived_features());
+        Some(())
+    }
+}
+
+const KINDS: [Kind; 15] = [
     Kind::Numeric,
     Kind::Categorical,
     Kind::Undecided,
@@ -47,6 +92,9 @@ const KINDS: [Kind; 12] = [
     Kind::LabelTime,
     Kind::JoinId,
     Kind::Calendar,
+    Kind::Text,
+    Kind::FoundClock,
+    Kind::MostlyNumeric,
 ];
 
 impl Saved {
@@ -56,10 +104,11 @@ impl Saved {
             kind: KINDS.iter().position(|&kind| kind == column.kind).expect("listed") as u8,
             group: column.group,
         });
-        let format = schema.date_format.clone();
-        let format = format.map(|name| SavedColumn { name, kind: DATE_FORMAT, group: None });
+        let extras = serde_json::to_string(&Extras::of(schema)).expect("they have no odd keys");
         let mut saved = Self {
-            columns: columns.chain(format).collect(),
+            columns: columns
+                .chain([SavedColumn { name: extras, kind: EXTRAS, group: None }])
+                .collect(),
             negative: schema.class_name(false).map(str::to_owned),
             positive: schema.class_name(true).map(str::to_owned),
             one_against_rest: schema.labels.one_against_rest,
@@ -86,10 +135,13 @@ impl Saved {
 
     /// The schema, unless any part contradicts another.
     fn check(mut self) -> Option<Schema> {
-        let date_format =
-            self.columns.pop_if(|last| last.kind == DATE_FORMAT).map(|last| last.name);
-        let mut schema = Schema { hash_bits: self.hash_bits, date_format, ..Schema::default() };
+        let extras = match self.columns.pop_if(|last| last.kind == EXTRAS) {
+            Some(last) => serde_json::from_str(&last.name).ok()?,
+            None => Extras { is_format_1: true, ..Extras::default() },
+        };
+        let mut schema = Schema { hash_bits: self.hash_bits, ..Schema::default() };
         self.restore_columns(&mut schema)?;
+        extras.restore(&mut schema)?;
         self.restore_features(&mut schema)?;
         let class = |text: &String| Class::new(Cell::Text(text.as_bytes())).ok();
         schema.labels.classes =
@@ -107,10 +159,6 @@ impl Saved {
             }
             let at = schema.columns.add(name, *KINDS.get(usize::from(*kind))?);
             schema.columns[at].group = *group;
-        }
-        schema.calendar = schema.columns.iter().position(|column| column.kind == Kind::Calendar);
-        if schema.calendar.is_some_and(|first| first + CALENDAR_PARTS.len() > self.columns.len()) {
-            return None;
         }
         let mut groups: Vec<u32> = self.columns.iter().filter_map(|column| column.group).collect();
         groups.sort_unstable();

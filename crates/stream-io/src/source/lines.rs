@@ -117,6 +117,12 @@ impl Lines {
         }
     }
 
+    /// At least so many bytes of whole lines, or as many as are at hand without waiting.
+    pub(crate) fn look_ahead(&mut self, bytes: usize) -> &[u8] {
+        while self.text().len() < bytes && self.read_within(Duration::ZERO) {}
+        self.text()
+    }
+
     fn read_within(&mut self, patience: Duration) -> bool {
         let can_read = !self.ended
             && self.failure.is_none()

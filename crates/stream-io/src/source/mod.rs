@@ -35,16 +35,15 @@ const GZIP: &[u8] = b"\x1f\x8b";
 const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 /// Parallel zstd starts with a frame that decoders skip.
 const ZSTD_SKIPPABLE: &[u8] = b"\x50\x2a\x4d\x18";
+const XZ: &[u8] = b"\xfd7zXZ";
 const PARQUET: &[u8] = b"PAR1\x15";
-const UNPACK: &str = "unpack it first; only gzip and zstd are read directly";
+const UNPACK: &str = "unpack it first; only gzip, zstd, bzip2 and xz are read directly";
 const EXPORT: &str = "export its rows as CSV or Parquet";
 /// Files that are not read: their first bytes, what they are, and the remedy.
-const REFUSED: [(&[u8], &str, &str); 10] = [
+const REFUSED: [(&[u8], &str, &str); 8] = [
     (b"PK\x03\x04", "a ZIP archive or an Excel workbook", "unpack it, or save the sheet as CSV"),
     (b"Rar!\x1a", "a RAR archive", UNPACK),
     (b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
-    (b"BZh91AY", "compressed with bzip2", UNPACK),
-    (b"\xfd7zXZ", "compressed with xz", UNPACK),
     (b"\xd0\xcf\x11\xe0", "an Excel workbook", "save the sheet as CSV"),
     (b"ARROW1\0", "an Arrow file", EXPORT),
     (b"\x93NUMPY", "a NumPy array", EXPORT),
@@ -57,9 +56,6 @@ impl Source {
         let Input::Path(path) = input else {
             return Ok(Self { bytes: Box::new(io::stdin()), is_pipe: true, file: None });
         };
-        if path.is_dir() {
-            return Err(InputError::new("this is a folder; name one of its files"));
-        }
         let opened = File::open(path).and_then(|file| {
             let second = file.metadata()?.is_file().then(|| file.try_clone()).transpose()?;
             Ok(Self { bytes: Box::new(file), is_pipe: second.is_none(), file: second })
@@ -81,13 +77,22 @@ impl Source {
         let (mut start, mut bytes) =
             peek(Box::new(Counted(self.bytes, bytes_read))).map_err(unreadable)?;
         let mut file = self.file;
-        if start.starts_with(GZIP) {
-            let unpacked = flate2::read::MultiGzDecoder::new(bytes);
-            (start, bytes) = peek(Box::new(Unpacked(unpacked, "gzip"))).map_err(unreadable)?;
-            file = None;
+        let is_bzip2 =
+            matches!(start[..], [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, 0x41 | 0x72, ..]);
+        let (unpacked, method): (Bytes, _) = if start.starts_with(GZIP) {
+            (Box::new(flate2::read::MultiGzDecoder::new(bytes)), Some("gzip"))
         } else if start.starts_with(ZSTD) || start.starts_with(ZSTD_SKIPPABLE) {
-            let unpacked = zstd::Decoder::new(bytes).map_err(unreadable)?;
-            (start, bytes) = peek(Box::new(Unpacked(unpacked, "zstd"))).map_err(unreadable)?;
+            (Box::new(zstd::Decoder::new(bytes).map_err(unreadable)?), Some("zstd"))
+        } else if is_bzip2 {
+            (Box::new(bzip2::read::MultiBzDecoder::new(bytes)), Some("bzip2"))
+        } else if start.starts_with(XZ) {
+            (Box::new(lzma_rust2::XzReader::new(io::BufReader::new(bytes), true)), Some("xz"))
+        } else {
+            (bytes, None)
+        };
+        bytes = unpacked;
+        if let Some(method) = method {
+            (start, bytes) = peek(Box::new(Unpacked(bytes, method))).map_err(unreadable)?;
             file = None;
         }
         if let Some((_, what, remedy)) = REFUSED.iter().find(|(magic, ..)| start.starts_with(magic))

@@ -7,32 +7,11 @@ use stream_core::{Arrival, suggest};
 use crate::context::Context;
 use crate::error::{InputError, Result, list, printable, quote};
 use crate::schema::{Key, Kind};
+use crate::survey::Heading;
 use crate::{Labels, Schema};
 
 /// The names that mark a label column, the surest first.
-pub(crate) const LABEL_NAMES: [&str; 4] = ["label", "class", "target", "y"];
-
-pub(super) const ID_DOUBT: &str =
-    "looks like an identifier; if it is one, name it in --id or --drop";
-
-/// A column as its input presents it.
-pub(crate) struct Heading {
-    pub(crate) name: String,
-    pub(crate) kind: Kind,
-    /// What to warn of if the column becomes a feature.
-    pub(crate) doubt: Option<String>,
-    /// Whether its dates have the day or the month first, if they show it.
-    pub(crate) date_order: Option<&'static str>,
-}
-
-impl Heading {
-    /// A column whose kind the input states.
-    pub(crate) fn declared(name: String, kind: Kind) -> Self {
-        let doubt =
-            (kind.is_feature() && name.eq_ignore_ascii_case("id")).then(|| ID_DOUBT.to_owned());
-        Self { name, kind, doubt, date_order: None }
-    }
-}
+pub(crate) const LABEL_NAMES: [&str; 5] = ["label", "_label", "class", "target", "y"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Shape {
@@ -66,9 +45,10 @@ pub(crate) fn bind(
     if is_trained {
         check_match(&headings, shape, joins, context)?;
     }
-    let Context { schema, warnings, .. } = context;
+    let Context { options, schema, warnings } = context;
     let (mut positions, mut unknown, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
-    for (Heading { name, kind, doubt, date_order }, declared) in headings.iter().zip(declared) {
+    for (heading, declared) in headings.iter().zip(declared) {
+        let Heading { name, kind, doubt, .. } = heading;
         let key = Key::named(name.as_bytes());
         if let Some(kind) = declared {
             schema.declare(name, kind)?;
@@ -78,16 +58,26 @@ pub(crate) fn bind(
             } else if has_columns && shape == Shape::Fixed && matches!(key, Key::Name(_)) {
                 unknown.extend(kind.is_feature().then_some(&**name));
             } else {
-                schema.columns.add(name, *kind);
+                schema.add_surveyed(heading);
                 doubts.extend(doubt.iter().map(|doubt| format!("column {} {doubt}", quote(name))));
             }
         }
         let position = schema.columns.position(name.as_bytes());
-        let kind = position.map(|at| schema.columns[at].kind);
-        if matches!(kind, Some(Kind::Time | Kind::LabelTime)) && schema.date_format.is_none() {
-            schema.date_format = date_order.map(str::to_owned);
-        }
+        position.into_iter().for_each(|at| schema.take_date_order(at, heading));
         positions.push(position);
+    }
+    if !is_trained {
+        let surveys = positions.iter().zip(&headings);
+        warnings.extend(schema.find_clock(surveys.filter_map(|(at, h)| at.zip(h.survey.as_ref()))));
+    }
+    if options.label_time.is_some() && schema.time_column().is_none() {
+        return Err(InputError::new(
+            "--label-time needs a clock; name the column of row times with --time",
+        ));
+    }
+    match schema.fault_in_crosses(&options.cross) {
+        Some(fault) if shape == Shape::Fixed => return Err(InputError::new(fault)),
+        fault => warnings.extend(fault.map(|fault| format!("in the first rows, {fault}"))),
     }
     if joins {
         schema.replace_kind(Kind::Id, Kind::JoinId);
@@ -240,6 +230,7 @@ fn check_match(
         Kind::Id => joins,
         kind => kind == Kind::Time,
     };
+    warnings.extend(schema.warning_of_lost_clock(&names));
     let Some(fault) = schema.mismatch(&names, is_needed) else { return Ok(()) };
     match shape {
         Shape::Fixed => return Err(InputError::new(fault)),

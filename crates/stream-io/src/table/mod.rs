@@ -2,19 +2,18 @@
 
 mod bind;
 mod quick;
-mod survey;
 
 use stream_core::Batch;
 
-pub(crate) use self::bind::{Heading, LABEL_NAMES, Shape, bind};
+pub(crate) use self::bind::{LABEL_NAMES, Shape, bind};
 pub(crate) use self::quick::QuickRows;
-pub(crate) use self::survey::Survey;
 use crate::Schema;
 use crate::cell::Cell;
 use crate::context::Context;
 use crate::error::Result;
-use crate::schema::{Kind, Stamps};
+use crate::schema::{Kind, Stamps, Terms};
 use crate::sink::{Merger, Sink};
+use crate::survey::Heading;
 
 /// Turns the cells of an input's columns into rows.
 pub(crate) struct Table {
@@ -24,6 +23,7 @@ pub(crate) struct Table {
     pub(crate) used: Vec<Link>,
     is_stamped: bool,
     merger: Merger,
+    terms: Terms,
 }
 
 /// Where a column is in the input and in the schema.
@@ -40,7 +40,10 @@ impl Table {
         let links = positions.iter().enumerate();
         let mut used: Vec<Link> = links
             .filter_map(|(input, at)| Some(Link { input, schema: (*at)? }))
-            .filter(|link| !matches!(columns[link.schema].kind, Kind::Dropped | Kind::Date))
+            .filter(|link| {
+                let column = &columns[link.schema];
+                column.guess.is_some() || !matches!(column.kind, Kind::Dropped | Kind::Date)
+            })
             .collect();
         used.sort_by_key(|link| columns[link.schema].rank);
         Ok(Self {
@@ -48,6 +51,7 @@ impl Table {
             used,
             is_stamped: context.schema.is_stamped(),
             merger: Merger::default(),
+            terms: Terms::default(),
         })
     }
 
@@ -69,10 +73,10 @@ impl Table {
             stamps = schema.read_stamps(positions.clone(), &cell)?;
         }
         if schema.hash_bits.is_none() {
-            encode(links, &cell, stamps, schema, batch)?;
+            encode(links, &cell, stamps, &mut self.terms, schema, batch)?;
         } else {
             self.merger.clear();
-            encode(links, &cell, stamps, schema, &mut self.merger)?;
+            encode(links, &cell, stamps, &mut self.terms, schema, &mut self.merger)?;
             self.merger.pour_into(batch);
         }
         schema.finish_row((Cell::Missing, weight), positions, cell, batch)?;
@@ -86,6 +90,7 @@ fn encode<'a>(
     links: &[Link],
     cell: impl Fn(usize) -> Cell<'a>,
     stamps: Stamps,
+    terms: &mut Terms,
     schema: &mut Schema,
     sink: &mut impl Sink,
 ) -> Result<()> {
@@ -93,5 +98,13 @@ fn encode<'a>(
         return Ok(());
     }
     links.iter().try_for_each(|link| schema.encode(link.schema, cell(link.input), sink))?;
-    stamps.time.map_or(Ok(()), |time| schema.encode_calendar(time, sink))
+    if schema.may_derive {
+        schema.derive(
+            links.iter().map(|link| (link.schema, cell(link.input))),
+            stamps.time,
+            terms,
+        )?;
+        terms.grow(schema, sink)?;
+    }
+    Ok(())
 }

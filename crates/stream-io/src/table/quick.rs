@@ -60,9 +60,12 @@ impl QuickRows {
         decimal_mark: u8,
     ) -> Option<Self> {
         let kinds = table.used.iter().map(|link| (link.input, schema.columns[link.schema].kind));
-        let suits = kinds.clone().all(|(_, kind)| kind.is_feature() || kind == Kind::Label)
+        let suits = kinds
+            .clone()
+            .all(|(_, kind)| kind.is_plain_feature() || matches!(kind, Kind::Label | Kind::Date))
             && kinds.filter(|(_, kind)| kind.is_feature()).is_sorted_by_key(|(input, _)| input)
             && schema.hash_bits.is_none()
+            && !schema.may_derive
             && delimiter != decimal_mark;
         let column = |(place, &position): (usize, &Option<usize>)| Column {
             step: Step::Other,
@@ -104,6 +107,9 @@ impl QuickRows {
         schema: &mut Schema,
         batch: &mut Batch,
     ) -> Option<usize> {
+        if schema.may_derive {
+            return None;
+        }
         self.rows += 1;
         if self.rows.is_power_of_two() {
             self.count_numbers(schema);
@@ -148,7 +154,7 @@ impl QuickRows {
                 *recent = Recent { text: packed, column: place, index, group };
             }
         }
-        row.has_value.then(|| {
+        (row.has_value && !row.schema.may_derive).then(|| {
             row.batch.finish_row(row.label, 1.0);
             start
         })
@@ -183,6 +189,10 @@ impl OpenRow<'_> {
                 let label = self.schema.labels.shortcut(&cell.text())?;
                 (column.step, self.label, self.has_value) = (Step::Label, Some(label), true);
                 return Some(Some((label.into(), 0)));
+            }
+            // Each value counts while a guess is open, so none is remembered.
+            Kind::Categorical if self.schema.columns[at].guess.is_some() => {
+                self.has_value |= !cell.is_missing();
             }
             Kind::Categorical => {
                 let mut caught = Caught(None);

@@ -10,11 +10,11 @@ fn dense_rows_have_quotes_comments_and_trailing_commas() {
                 ?,?,?,?,no % note\n0,pilot,'?',?,yes,{2}\n";
     read("a.dat", HEADER.to_owned() + rows)
         .has_rows(&[
-            "+ net pay:1.5 job=ward nurse note=it's, 5%",
+            "+ net pay:1.5 job=ward nurse note=it's, 5% when:hour=10:1 when:weekday=Wed:1 when:month=Jan:1",
             "- net pay:?",
             "+*2 job=pilot note=?",
         ])
-        .says("left out as dates or times: when");
+        .says("the only column of dates: when");
 }
 
 #[test]

@@ -122,8 +122,8 @@ fn options_give_columns_their_parts() {
 }
 
 #[test]
-fn dates_are_left_out_and_identifiers_pointed_out() {
-    let rows = (1..=25).map(|day| format!("{day},2024-01-{day:02},u{day},1\n"));
+fn dates_out_of_order_are_left_out_and_identifiers_pointed_out() {
+    let rows = (1..=25).map(|day| format!("{day},2024-01-{:02},u{day},1\n", 26 - day));
     let outcome = read("a.csv", "n,when,user,y\n".to_owned() + &rows.collect::<String>());
     outcome.says("left out as dates or times: when");
     outcome.says("`n` looks like an identifier").says("`user` looks like an identifier");

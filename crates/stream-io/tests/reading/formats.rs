@@ -66,8 +66,9 @@ fn the_same_rows_are_the_same_in_every_format() {
 #[test]
 fn parquet_has_every_flat_type() {
     fixture("types.parquet", "").fails_with(&["column `tags`", "--drop"]);
-    fixture("types.parquet", r#""drop": ["tags"]"#).says("dates or times: when").has_rows(&[
-        "+ small:-3 large:1.8446744073709552e19 single:0.5 price:1.1 job=nurse code=7 member=true",
+    fixture("types.parquet", r#""drop": ["tags"]"#).has_rows(&[
+        "+ small:-3 large:1.8446744073709552e19 single:0.5 price:1.1 job=nurse code=7 member=true \
+         when:weekday=Wed:1 when:month=Jan:1",
         "- code=8 member=false small:? single:? price:?",
     ]);
     let bytes = include_bytes!("../fixtures/types.parquet");

@@ -2,10 +2,13 @@
 
 mod arff;
 mod csv;
+mod derived;
 mod encoder;
 mod formats;
+mod guesses;
 mod labels;
 mod models;
+mod other_tools;
 mod pipes;
 mod properties;
 mod samples;

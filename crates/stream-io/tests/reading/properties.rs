@@ -83,7 +83,8 @@ proptest! {
         step in 1..40usize,
     ) {
         let (mut csv, mut arff, mut jsonl) = ("a,b,y\n".to_owned(), ARFF_HEAD.to_owned(), String::new());
-        let (mut encoder, mut schema, mut expected) = (Encoder::default(), Schema::default(), Vec::new());
+        let (members, mut schema, mut expected) = (r#""categorical": ["b"]"#, Schema::default(), Vec::new());
+        let mut encoder = Encoder::new(&options(members), &mut schema).unwrap();
         for (number, text, label) in rows.iter().chain(&rows).chain(&rows) {
             let y = u8::from(*label);
             csv += &format!("{number:?},\"{}\",{y}\n", text.replace('"', "\"\""));
@@ -97,7 +98,7 @@ proptest! {
             expected.push((row, Some(*label), 1.0));
         }
         for (name, text) in [("a.csv", csv), ("a.arff", arff), ("a.jsonl", jsonl)] {
-            let outcome = trickle(name, text.as_bytes(), step, "");
+            let outcome = trickle(name, text.as_bytes(), step, members);
             prop_assert_eq!(&outcome.rows, &expected, "{} {:?}", name, outcome.error);
             for index in 0..schema.feature_count() as u32 {
                 prop_assert_eq!(outcome.schema.feature_name(index), schema.feature_name(index));

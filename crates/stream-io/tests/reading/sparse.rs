@@ -66,7 +66,7 @@ fn vw_has_namespaces_weights_and_tags() {
 
 #[test]
 fn vw_faults_are_named() {
-    read("a.vw", "1 | x:abc\n").fails_with(&["line 1", "`x:abc`"]);
+    read("a.vw", "1 | x:inf\n").fails_with(&["line 1", "`x:inf`"]);
     read("a.vw", "1 x:1 y:2\n").fails_with(&["put a | before"]);
     read("a.vw", "1 -2 | x\n").fails_with(&["`-2` is not a row weight"]);
     read("a.vw", "1|a x\n").has_rows(&["? a^x:1"]).says("is a tag and not a label");

@@ -1,6 +1,6 @@
 //! The clock's column.
 
-use crate::{options, read_with, resume};
+use crate::{options, read, read_with, resume};
 
 const CLOCK: &str = r#""time": "at""#;
 
@@ -16,8 +16,10 @@ fn every_format_gives_the_same_calendar() {
         ),
     ];
     for (name, text) in files {
-        read_with(name, text, CLOCK)
-            .has_rows(&["+ x:2 at:hour=21 at:weekday=Wed", "- x:3 at:weekday=Sat"]);
+        read_with(name, text, CLOCK).has_rows(&[
+            "+ x:2 at:hour=21:1 at:weekday=Wed:1 at:month=Mar:1",
+            "- x:3 at:weekday=Sat:1 at:month=Mar:1",
+        ]);
     }
 }
 
@@ -26,8 +28,12 @@ fn the_order_of_day_and_month_is_found_or_asked_for_and_then_kept() {
     let unclear = "at,x,y\n01/03/2024,1,1\n";
     read_with("t.csv", unclear, CLOCK).fails_with(&["--date-format day-first"]);
     let first = read_with("t.csv", format!("{unclear}13/03/2024,1,0\n"), CLOCK);
-    first.has_rows(&["+ x:1 at:weekday=Fri", "- x:1 at:weekday=Wed"]);
-    resume("t.csv", unclear, &options(""), first.saved()).has_rows(&["+ x:1 at:weekday=Fri"]);
+    first.has_rows(&[
+        "+ x:1 at:weekday=Fri:1 at:month=Mar:1",
+        "- x:1 at:weekday=Wed:1 at:month=Mar:1",
+    ]);
+    resume("t.csv", unclear, &options(""), first.saved())
+        .has_rows(&["+ x:1 at:weekday=Fri:1 at:month=Mar:1"]);
     resume("t.csv", "x,y\n1,1\n", &options(""), first.saved()).fails_with(&["missing here: at"]);
 }
 
@@ -35,7 +41,7 @@ fn the_order_of_day_and_month_is_found_or_asked_for_and_then_kept() {
 fn the_other_cells_of_a_label_are_not_read() {
     let join = r#""time": "at", "join": true, "id": "id""#;
     read_with("t.csv", "id,at,town,y\na,2024-03-13,Ayr,\na,,Bath,1\n", join)
-        .has_rows(&["? town=Ayr at:weekday=Wed", "+"]);
+        .has_rows(&["? town=Ayr at:weekday=Wed:1 at:month=Mar:1", "+"]);
     read_with("t.csv", "id,at,town,y\n,2024-03-13,Ayr,\n", join)
         .fails_with(&["line 2", "needs one"]);
 }
@@ -44,4 +50,22 @@ fn the_other_cells_of_a_label_are_not_read() {
 fn a_format_without_columns_has_no_clock() {
     read_with("t.svm", "1 1:2\n", CLOCK).fails_with(&["convert it to CSV"]);
     read_with("t.vw", "1 | a\n", CLOCK).fails_with(&["convert it to CSV"]);
+}
+
+#[test]
+fn a_lone_column_of_dates_in_order_is_the_clock_and_never_stops_a_run() {
+    let wednesday = "at:weekday=Wed:1 at:month=Mar:1";
+    let first = read("t.csv", "at,x,y\n2024-03-13,1,1\n,2,0\n");
+    first.has_rows(&[&format!("+ x:1 {wednesday}"), "- x:2"]).says("clock, as the only column");
+    resume("t.csv", "at,x,y\nsoon,1,1\n", &options(""), first.saved()).has_rows(&["+ x:1"]);
+    resume("t.csv", "x,y\n1,1\n", &options(""), first.saved())
+        .has_rows(&["+ x:1"])
+        .says("`at`, is missing");
+
+    read("t.csv", "at,x,y\n2024-03-13,1,1\n2024-03-12,1,0\n").has_rows(&["+ x:1", "- x:1"]);
+    read("t.csv", "at,x,y\n01/03/2024,1,1\n").has_rows(&["+ x:1"]).says("--date-format");
+    let two = "at,due,x,y\n13/03/2024,2024-04-01,1,1\n";
+    read("t.csv", two).has_rows(&["+ x:1"]);
+    read_with("t.csv", two, r#""calendar": ["at"], "drop": ["due"]"#)
+        .has_rows(&[&format!("+ x:1 {wednesday}")]);
 }

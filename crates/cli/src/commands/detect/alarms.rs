@@ -52,6 +52,7 @@ impl Alarms {
         let mut line = csv::WriterBuilder::new().buffer_capacity(128).from_writer(Vec::new());
         line.write_record(values.map(|value| match value {
             Value::String(text) => spreadsheet_text(&text).into_owned(),
+            Value::Null => String::new(),
             number => number.to_string(),
         }))?;
         self.out.write_all(&line.into_inner().map_err(|error| error.into_error())?)

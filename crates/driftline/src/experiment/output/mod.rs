@@ -15,14 +15,37 @@ pub use columns::Column;
 pub use findings::Findings;
 use report::Table;
 
-use super::{Experiment, Results};
+use super::{Experiment, Results, Source};
 use crate::{Error, WholeFile};
+
+const FILES: [&str; 6] =
+    ["runs.csv", "timings.csv", "runs.parquet", "tables.md", "tables.tex", "report.html"];
+
+impl Experiment {
+    /// Refuses a folder of results in which one of them would replace a stream's file.
+    pub(super) fn check_apart_from(&self, folder: &Path) -> Result<(), Error> {
+        for stream in &self.streams {
+            if let Source::File { path, .. } = &stream.source
+                && FILES
+                    .iter()
+                    .any(|name| same_file::is_same_file(path, folder.join(name)).unwrap_or(false))
+            {
+                return Err(Error::Experiment(format!(
+                    "the results would overwrite the stream {}; write them to another folder",
+                    path.display()
+                )));
+            }
+        }
+        Ok(())
+    }
+}
 
 impl Results {
     /// Writes `runs.csv`, `timings.csv`, `tables.md`, `tables.tex` and `report.html` into `folder`,
     /// and with the `polars` feature `runs.parquet`. All but the timings are the same on every rerun.
     pub fn write(&self, experiment: &Experiment, folder: &Path) -> Result<Findings, Error> {
         let _span = tracing::info_span!("write results").entered();
+        experiment.check_apart_from(folder)?;
         fs::create_dir_all(folder).map_err(Error::file("create", folder))?;
         let write =
             |name: &str, contents: &[u8]| WholeFile::open(&folder.join(name))?.write(contents);

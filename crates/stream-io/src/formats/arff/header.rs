@@ -1,6 +1,6 @@
 //! The declarations above `@data`.
 
-use super::tokens::Tokens;
+use super::tokens::{Tokens, ends_word};
 use crate::error::{InputError, Result, quote, utf8};
 use crate::formats::cells::{Cells, MAX_CELLS};
 use crate::formats::text::line_length;
@@ -10,6 +10,8 @@ use crate::source::Lines;
 pub(super) struct Attribute {
     pub(super) name: String,
     pub(super) kind: Kind,
+    /// Whether its values may yet make it text, or the clock.
+    pub(super) is_open: bool,
     /// What a sparse row means by leaving it out.
     pub(super) omitted: Vec<u8>,
 }
@@ -56,7 +58,7 @@ fn declaration(line: &[u8], attributes: &mut Vec<Attribute>) -> Result<bool> {
 
 fn word(tokens: &mut Tokens<'_>) -> Result<String> {
     let mut cells = Cells::default();
-    tokens.value(|byte| byte.is_ascii_whitespace() || byte == b'{', &mut cells)?;
+    tokens.value(ends_word, &mut cells)?;
     Ok(utf8(cells.get(0))?.to_owned())
 }
 
@@ -64,8 +66,13 @@ fn attribute(tokens: &mut Tokens<'_>) -> Result<Attribute> {
     let name = word(tokens)?;
     if tokens.take(b'{') {
         let mut values = Cells::default();
-        tokens.value(|byte| byte == b',' || byte == b'}', &mut values)?;
-        return Ok(Attribute { name, kind: Kind::Categorical, omitted: values.get(0).to_vec() });
+        tokens.value(|byte| byte == b',' || byte == b'}' || ends_word(byte), &mut values)?;
+        return Ok(Attribute {
+            name,
+            kind: Kind::Categorical,
+            is_open: false,
+            omitted: values.get(0).to_vec(),
+        });
     }
     let declared = word(tokens)?;
     // A range may follow a numeric type, as in `real[0,1]`.
@@ -82,5 +89,5 @@ fn attribute(tokens: &mut Tokens<'_>) -> Result<Attribute> {
             .in_column(name));
         }
     };
-    Ok(Attribute { name, kind, omitted: omitted.into() })
+    Ok(Attribute { name, kind, is_open: kind != Kind::Numeric, omitted: omitted.into() })
 }

@@ -5,7 +5,7 @@ mod tokens;
 
 use stream_core::Batch;
 
-use self::tokens::Tokens;
+use self::tokens::{Tokens, ends_word};
 use super::Context;
 use super::cells::Cells;
 use super::text::Parser;
@@ -13,7 +13,8 @@ use crate::cell::Cell;
 use crate::error::{InputError, Result, quote};
 use crate::schema::Kind;
 use crate::source::Lines;
-use crate::table::{Heading, Link, QuickRows, Table};
+use crate::survey::{Heading, Survey};
+use crate::table::{Link, QuickRows, Table};
 use crate::{Schema, number};
 
 pub(super) struct Arff {
@@ -39,7 +40,10 @@ impl Arff {
     ) -> Result<Self> {
         let (headings, omitted): (Vec<_>, Vec<_>) = header::read(lines, line)?
             .into_iter()
-            .map(|a| (Heading::declared(a.name, a.kind), a.omitted))
+            .map(|a| {
+                let survey = a.is_open.then(Survey::default);
+                (Heading { survey, ..Heading::declared(a.name, a.kind) }, a.omitted)
+            })
             .unzip();
         let table = Table::new(headings, context)?;
         let is_blank = |link: &Link| {
@@ -57,11 +61,22 @@ impl Arff {
         })
     }
 
-    fn split_dense(&mut self, tokens: &mut Tokens<'_>) -> Result<()> {
+    /// Splits a row into `self.cells`, and returns its weight.
+    fn split(&mut self, record: &[u8], by_spaces: bool, schema: &Schema) -> Result<f64> {
+        let mut tokens = Tokens(record);
+        self.cells.clear();
+        if tokens.take(b'{') {
+            self.split_sparse(&mut tokens, by_spaces, schema)?;
+        } else {
+            self.split_dense(&mut tokens, by_spaces)?;
+        }
+        trailing_weight(&mut tokens)
+    }
+
+    fn split_dense(&mut self, tokens: &mut Tokens<'_>, by_spaces: bool) -> Result<()> {
         let (record, width) = (tokens.0, self.omitted.len());
-        let by_spaces = width > 1 && !record.contains(&b',');
         while tokens.peek().is_some_and(|next| next != b'{') {
-            let ends = |byte: u8| byte == b',' || (by_spaces && byte.is_ascii_whitespace());
+            let ends = |byte: u8| byte == b',' || (by_spaces && ends_word(byte));
             tokens.value(ends, &mut self.cells)?;
             if !tokens.take(b',') && !by_spaces {
                 break;
@@ -77,7 +92,12 @@ impl Arff {
         Ok(())
     }
 
-    fn split_sparse(&mut self, tokens: &mut Tokens<'_>, schema: &Schema) -> Result<()> {
+    fn split_sparse(
+        &mut self,
+        tokens: &mut Tokens<'_>,
+        by_spaces: bool,
+        schema: &Schema,
+    ) -> Result<()> {
         for attribute in self.given.drain(..) {
             self.cell_of[attribute] = None;
         }
@@ -96,8 +116,12 @@ impl Arff {
             self.cell_of[input] = Some(self.cells.len());
             self.given.push(input);
             self.links.extend(self.table.positions[input].map(|schema| Link { input, schema }));
-            tokens.value(|byte| byte == b',' || byte == b'}', &mut self.cells)?;
+            tokens.value(
+                |byte| byte == b',' || byte == b'}' || (by_spaces && ends_word(byte)),
+                &mut self.cells,
+            )?;
             tokens.take(b',');
+            tokens.peek();
         }
         tokens.take(b',');
         self.links.sort_unstable_by_key(|link| schema.columns[link.schema].rank);
@@ -141,23 +165,21 @@ impl Parser for Arff {
     }
 
     fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {
-        let mut tokens = Tokens(record);
-        if tokens.peek().is_none() {
-            return Ok(());
-        }
-        self.cells.clear();
-        if tokens.take(b'{') {
-            self.split_sparse(&mut tokens, schema)?;
+        let Some(first) = Tokens(record).peek() else { return Ok(()) };
+        // Weka's way first. People also write values with spaces and no quotes, which it refuses.
+        let weight = self.split(record, true, schema).or_else(|wekas| {
+            let has_commas = record.contains(&b',') || self.omitted.len() == 1 || first == b'{';
+            if has_commas { self.split(record, false, schema) } else { Err(wekas) }
+        })?;
+        if first == b'{' {
             let cell = |input: usize| {
                 Cell::Text(
                     self.cell_of[input].map_or(&self.omitted[input], |at| self.cells.get(at)),
                 )
             };
-            self.table.row(Some(&self.links), cell, trailing_weight(&mut tokens)?, schema, batch)
+            self.table.row(Some(&self.links), cell, weight, schema, batch)
         } else {
-            self.split_dense(&mut tokens)?;
-            let cell = |input| Cell::Text(self.cells.get(input));
-            self.table.row(None, cell, trailing_weight(&mut tokens)?, schema, batch)
+            self.table.row(None, |input| Cell::Text(self.cells.get(input)), weight, schema, batch)
         }
     }
 }

@@ -3,6 +3,11 @@
 use crate::error::{InputError, Result, quote};
 use crate::formats::cells::Cells;
 
+/// Besides a comma, what ends a word for Weka.
+pub(super) fn ends_word(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == b'{'
+}
+
 pub(super) struct Tokens<'a>(pub(super) &'a [u8]);
 
 impl Tokens<'_> {
@@ -25,10 +30,10 @@ impl Tokens<'_> {
             Some(mark @ (b'\'' | b'"')) => self.quoted(mark, cells)?,
             Some(_) => {
                 let text = self.0;
-                // A percent sign within a word, as in `50%`, starts no comment.
+                // A percent sign within a word, as in `50%`, starts no comment, nor a brace a weight.
                 let is_end = |&at: &usize| {
                     ends(text[at])
-                        || (text[at] == b'%'
+                        || (matches!(text[at], b'%' | b'{')
                             && text[..at].last().is_some_and(u8::is_ascii_whitespace))
                 };
                 let value;

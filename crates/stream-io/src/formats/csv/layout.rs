@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::split::{SPACES, Split, split, trim};
+use super::split::{Dialect, SPACES, Split, split, trim};
 use crate::cell::Cell;
 use crate::date::is_date;
 use crate::error::{InputError, Result, quote};
@@ -10,8 +10,9 @@ use crate::formats::Context;
 use crate::formats::cells::Cells;
 use crate::formats::text::line_length;
 use crate::schema::Kind;
-use crate::table::{LABEL_NAMES, Survey};
-use crate::{Decimal, number};
+use crate::survey::Survey;
+use crate::table::LABEL_NAMES;
+use crate::{Decimal, Quotes, number};
 
 /// A record of the sample that is not blank.
 pub(super) struct Record {
@@ -40,11 +41,11 @@ impl Record {
     }
 }
 
-pub(super) fn records(sample: &[u8], delimiter: u8) -> Vec<Record> {
+pub(super) fn records(sample: &[u8], dialect: Dialect) -> Vec<Record> {
     let (mut records, mut start) = (Vec::new(), 0);
     while let Some(line) = line_length(&sample[start..]) {
         let mut cells = Cells::default();
-        let (length, is_broken) = match split(&sample[start..], delimiter, &mut cells) {
+        let (length, is_broken) = match split(&sample[start..], dialect, &mut cells) {
             Split::Whole(length) => (length, false),
             Split::Unclosed | Split::StrayQuote => {
                 cells.clear();
@@ -84,11 +85,11 @@ pub(super) fn parse_delimiter(text: &str) -> Result<u8> {
 }
 
 /// The delimiter that gives the largest share of records one width.
-pub(super) fn find_delimiter(sample: &[u8]) -> u8 {
+pub(super) fn find_delimiter(sample: &[u8], quotes: Quotes) -> u8 {
     const LINES: usize = 100;
     let end = memchr::memchr_iter(b'\n', sample).nth(LINES).map_or(sample.len(), |at| at + 1);
     let score = |delimiter: u8| {
-        let records = records(&sample[..end], delimiter);
+        let records = records(&sample[..end], Dialect { delimiter, quotes });
         let (_, count) = common_width(&records);
         let single = records.iter().filter(|r| r.cells.len() == 1 && !r.is_comment()).count();
         // Titles may outnumber the rows of a short table, but they come first.
@@ -221,7 +222,7 @@ pub(super) fn find_decimal<'a>(
         return Ok(Some(if commas > points { Decimal::Comma } else { Decimal::Point }));
     }
     let Some(value) = either else {
-        return Ok((delimiter != b';').then_some(Decimal::Point));
+        return Ok((!b";\t".contains(&delimiter)).then_some(Decimal::Point));
     };
     if value.contains(&b',') {
         return Err(InputError::new(format!(

@@ -6,27 +6,34 @@ mod split;
 use stream_core::Batch;
 
 use self::layout::Record;
-use self::split::{SPACES, Split, split, trim, whole_cell};
+use self::split::{Dialect, SPACES, Split, split, trim, whole_cell};
 use super::Context;
 use super::cells::{Cells, MAX_CELLS};
 use super::text::{Parser, Start, line_length};
 use crate::cell::Cell;
 use crate::error::{InputError, Result, quote, utf8};
 use crate::schema::Kind;
-use crate::table::{Heading, QuickRows, Survey, Table};
-use crate::{Decimal, Format, Labels, Schema};
+use crate::survey::{Heading, Survey};
+use crate::table::{QuickRows, Table};
+use crate::{Decimal, Format, Labels, Quotes, Schema, number};
+
+/// A byte that no UTF-8 text has.
+const NO_MARK: u8 = 0xff;
 
 pub(super) struct Csv {
     table: Table,
     quick: Option<QuickRows>,
-    delimiter: u8,
+    dialect: Dialect,
+    /// Whether the user has said how cells are quoted.
+    trusts_quotes: bool,
+    /// Nothing until a number has shown it.
     decimal: Option<Decimal>,
     /// The header's line, which joined files repeat.
     header: Option<Vec<u8>>,
     /// The fewest cells of a row: a delimiter at the end of the header promises no column.
     least_cells: usize,
     cells: Cells,
-    warning: Option<String>,
+    warnings: Vec<String>,
 }
 
 impl Csv {
@@ -38,12 +45,14 @@ impl Csv {
         context: &mut Context<'_>,
     ) -> Result<Option<Start<Self>>> {
         let options = context.options;
+        let quotes = options.quotes.unwrap_or(Quotes::Double);
         let delimiter = match &options.delimiter {
             Some(text) => layout::parse_delimiter(text)?,
             None if options.format == Some(Format::Tsv) => b'\t',
-            None => layout::find_delimiter(sample),
+            None => layout::find_delimiter(sample, quotes),
         };
-        let records = layout::records(sample, delimiter);
+        let dialect = Dialect { delimiter, quotes };
+        let records = layout::records(sample, dialect);
         if records.is_empty() {
             let message = "every cell is empty; check the file, or set --delimiter";
             return if is_all { Err(InputError::new(message)) } else { Ok(None) };
@@ -89,27 +98,22 @@ impl Csv {
         let decimal = match options.decimal {
             Some(mark) => Some(mark),
             None => {
-                let columns = &context.schema.columns;
-                let is_numeric = |at: usize| {
-                    matches!(columns[at].kind, Kind::Numeric | Kind::Weight | Kind::Label)
-                };
-                let numeric = table.used.iter().filter(|link| is_numeric(link.schema));
-                let values = numeric.flat_map(|link| body.iter().map(|row| row.value(link.input)));
+                let numeric = numeric_inputs(&table, context.schema);
+                let values = numeric.flat_map(|at| body.iter().map(move |row| row.value(at)));
                 layout::find_decimal(values, delimiter, context.warnings)?
             }
         };
-        let mark = if decimal == Some(Decimal::Comma) { b',' } else { b'.' };
-        let quick =
-            QuickRows::new(&table, context.schema, delimiter, mark).filter(|_| delimiter != SPACES);
+        let quick = quick_rows(&table, context.schema, dialect, decimal);
         let parser = Self {
             table,
             quick,
-            delimiter,
+            dialect,
+            trusts_quotes: options.quotes.is_some(),
             decimal,
             header: header.map(|header| sample[header.span.clone()].trim_ascii().to_vec()),
             least_cells,
             cells: Cells::default(),
-            warning: None,
+            warnings: Vec::new(),
         };
         let skip = match header {
             Some(header) => header.span.end,
@@ -119,7 +123,7 @@ impl Csv {
     }
 
     fn describe(&self, titles: usize) -> String {
-        let mut text = match self.delimiter {
+        let mut text = match self.dialect.delimiter {
             b',' => "CSV".to_owned(),
             b'\t' => "TSV".to_owned(),
             SPACES => "CSV separated by spaces".to_owned(),
@@ -147,10 +151,37 @@ impl Csv {
         WORDS.iter().any(|word| first.eq_ignore_ascii_case(word))
             && (matches!(
                 self.table.positions[0].map(kind),
-                Some(Kind::Numeric | Kind::Date | Kind::Time)
+                Some(Kind::Numeric | Kind::Date | Kind::Time | Kind::FoundClock)
             ) || links.any(|link| {
                 kind(link.schema) == Kind::Label && trim(self.cells.get(link.input)).is_empty()
             }))
+    }
+
+    /// A quoted cell whose lines each look like a whole row has probably swallowed them. Databases
+    /// write tab-separated text with no quoting at all; with commas it may be chance.
+    fn check_line_breaks(&mut self, record: &[u8]) -> Result<()> {
+        let width = self.table.positions.len();
+        let mut lines = record.split(|&byte| byte == b'\n');
+        let is_row =
+            |line: &[u8]| memchr::memchr_iter(self.dialect.delimiter, line).count() + 1 == width;
+        if self.trusts_quotes
+            || width < 2
+            || memchr::memchr(b'\n', record).is_none()
+            || !lines.all(is_row)
+        {
+            return Ok(());
+        }
+        let doubt = format!(
+            "a quote in {} runs over lines that look like rows of their own; if quotes are plain \
+             text here, use --quotes none, and if this is one row, --quotes double",
+            quote(record)
+        );
+        if self.dialect.delimiter == b'\t' {
+            return Err(InputError::new(doubt));
+        }
+        self.warnings.push(doubt);
+        self.trusts_quotes = true;
+        Ok(())
     }
 
     fn wrong_width(&self, record: &[u8]) -> InputError {
@@ -166,6 +197,27 @@ impl Csv {
             "{record} has {found} {cells} and the table has {expected} columns; {remedy}"
         ))
     }
+}
+
+fn numeric_inputs<'a>(table: &'a Table, schema: &'a Schema) -> impl Iterator<Item = usize> + 'a {
+    let is_numeric =
+        |at: usize| matches!(schema.columns[at].kind, Kind::Numeric | Kind::Weight | Kind::Label);
+    table.used.iter().filter(move |link| is_numeric(link.schema)).map(|link| link.input)
+}
+
+/// Until the decimal mark is known, only whole numbers take the fast path.
+fn quick_rows(
+    table: &Table,
+    schema: &Schema,
+    dialect: Dialect,
+    decimal: Option<Decimal>,
+) -> Option<QuickRows> {
+    let mark = decimal.map_or(NO_MARK, |mark| if mark == Decimal::Comma { b',' } else { b'.' });
+    QuickRows::new(table, schema, dialect.delimiter, mark).filter(|_| dialect.delimiter != SPACES)
+}
+
+fn shows_mark(text: &[u8]) -> bool {
+    text.iter().any(|byte| b".,".contains(byte)) && number::written(text, None).is_some()
 }
 
 /// The name of each column; empty if it has none.
@@ -190,7 +242,7 @@ fn header_names(header: &Record, body: &[&Record], width: usize) -> Result<Vec<S
 
 /// Names for a table without a header. A later piece of the model's own table takes its names.
 fn positional_names(body: &[&Record], width: usize, context: &mut Context<'_>) -> Vec<String> {
-    let columns = || context.schema.input_columns();
+    let columns = || context.schema.columns.iter();
     let may_lack_label =
         context.options.labels == Labels::Optional && width + 1 == columns().count();
     let known: Vec<String> = columns()
@@ -224,28 +276,40 @@ fn survey(names: Vec<String>, body: &[&Record]) -> Vec<Heading> {
 
 impl Parser for Csv {
     #[inline]
-    fn quick_row(&mut self, text: &[u8], schema: &mut Schema, batch: &mut Batch) -> Option<usize> {
+    fn quick_row<'a>(
+        &mut self,
+        text: &'a [u8],
+        schema: &mut Schema,
+        batch: &mut Batch,
+    ) -> Option<usize> {
         let first = *text.first()?;
         let may_be_header =
             |header: &Vec<u8>| header.first() == Some(&first) && text.starts_with(header);
         if matches!(first, b'#' | 0xef | 0x1a) || self.header.as_ref().is_some_and(may_be_header) {
             return None;
         }
-        let decimal = self.decimal;
-        let cell = |raw| whole_cell(raw).map(|text| Cell::Written(text, decimal));
+        let (decimal, quotes) = (self.decimal, self.dialect.quotes);
+        let cell = |raw: &'a [u8]| {
+            let is_plain = quotes == Quotes::Double || !raw.contains(&b'"');
+            let text = whole_cell(raw)
+                .filter(|text| is_plain && (decimal.is_some() || !shows_mark(text)))?;
+            Some(Cell::Written(text, decimal))
+        };
         self.quick.as_mut()?.row(text, cell, schema, batch)
     }
 
     fn take_warning(&mut self) -> Option<String> {
-        self.warning.take()
+        self.warnings.pop()
     }
 
     fn record_length(&mut self, text: &[u8], is_all: bool) -> Option<usize> {
         let line = line_length(text)?;
-        if memchr::memchr_iter(b'"', &text[..line]).count().is_multiple_of(2) {
+        if memchr::memchr_iter(b'"', &text[..line]).count().is_multiple_of(2)
+            && self.dialect.quotes != Quotes::Backslash
+        {
             return Some(line);
         }
-        match split(text, self.delimiter, &mut self.cells) {
+        match split(text, self.dialect, &mut self.cells) {
             Split::Whole(length) => Some(length),
             Split::Unclosed if !is_all => None,
             // Only this line is at fault: the next may be a good row.
@@ -254,7 +318,7 @@ impl Parser for Csv {
     }
 
     fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {
-        let is_whole = matches!(split(record, self.delimiter, &mut self.cells), Split::Whole(_));
+        let is_whole = matches!(split(record, self.dialect, &mut self.cells), Split::Whole(_));
         let (cells, width) = (&self.cells, self.table.positions.len());
         let fits =
             cells.len() >= self.least_cells && cells.iter().skip(width).all(|c| trim(c).is_empty());
@@ -265,7 +329,8 @@ impl Parser for Csv {
         if !is_whole {
             return Err(InputError::bad_row(format!(
                 "{} has a quote that does not close at the end of its cell; close it, and write a \
-                 quote within quotes as \"\"",
+                 quote within quotes as \"\". If this file writes \\\", use --quotes backslash, and if \
+                 its quotes are plain text, --quotes none",
                 quote(record)
             )));
         }
@@ -273,15 +338,25 @@ impl Parser for Csv {
             return Ok(());
         }
         if self.is_total(schema) {
-            self.warning = Some(format!("{} is left out, as a row of totals", quote(record)));
+            self.warnings.push(format!("{} is left out, as a row of totals", quote(record)));
             return Ok(());
         }
         if !fits {
             return Err(self.wrong_width(record));
         }
+        self.check_line_breaks(record)?;
+        if self.decimal.is_none() {
+            let cell = |at| trim(self.cells.get(at));
+            let values = numeric_inputs(&self.table, schema).map(cell);
+            self.decimal =
+                layout::find_decimal(values, self.dialect.delimiter, &mut self.warnings)?;
+            if self.decimal.is_some() {
+                self.quick = quick_rows(&self.table, schema, self.dialect, self.decimal);
+            }
+        }
         self.table.row(
             None,
-            |at| Cell::Written(trim(cells.get(at)), self.decimal),
+            |at| Cell::Written(trim(self.cells.get(at)), self.decimal),
             1.0,
             schema,
             batch,

@@ -3,12 +3,19 @@
 //! Unlike general CSV readers, this allows padding around quotes and refuses a quote that closes
 //! in the middle of a cell, since that is how one stray quote silently swallows many rows.
 
-use memchr::{memchr, memchr2};
+use memchr::memchr2;
 
+use crate::Quotes;
 use crate::formats::cells::Cells;
 
 /// As a delimiter, this stands for any run of spaces and tabs.
 pub(super) const SPACES: u8 = b' ';
+
+#[derive(Clone, Copy)]
+pub(super) struct Dialect {
+    pub(super) delimiter: u8,
+    pub(super) quotes: Quotes,
+}
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Split {
@@ -20,7 +27,11 @@ pub(super) enum Split {
     StrayQuote,
 }
 
-pub(super) fn split(text: &[u8], delimiter: u8, cells: &mut Cells) -> Split {
+pub(super) fn split(
+    text: &[u8],
+    Dialect { delimiter, quotes }: Dialect,
+    cells: &mut Cells,
+) -> Split {
     let is_padding = |byte: &&u8| match **byte {
         b'\t' => delimiter != b'\t',
         byte => byte == b' ' || byte == b'\r',
@@ -30,8 +41,8 @@ pub(super) fn split(text: &[u8], delimiter: u8, cells: &mut Cells) -> Split {
     let mut at = 0;
     loop {
         at = past_padding(at);
-        let end = if text.get(at) == Some(&b'"') {
-            match unquote(text, at + 1, cells) {
+        let end = if text.get(at) == Some(&b'"') && quotes != Quotes::None {
+            match unquote(text, at + 1, quotes, cells) {
                 Some(end) => end,
                 None => return Split::Unclosed,
             }
@@ -58,9 +69,17 @@ pub(super) fn split(text: &[u8], delimiter: u8, cells: &mut Cells) -> Split {
 }
 
 /// Adds the quoted text that starts at `at`, and returns the position after its closing quote.
-fn unquote(text: &[u8], mut at: usize, cells: &mut Cells) -> Option<usize> {
+fn unquote(text: &[u8], mut at: usize, quotes: Quotes, cells: &mut Cells) -> Option<usize> {
+    let escape = if quotes == Quotes::Backslash { b'\\' } else { b'"' };
     loop {
-        let quote = at + memchr(b'"', &text[at..])?;
+        let quote = at + memchr2(b'"', escape, &text[at..])?;
+        if text[quote] == b'\\' {
+            let is_escape = matches!(text.get(quote + 1), Some(b'"' | b'\\'));
+            cells.extend(&text[at..quote]);
+            at = quote + 1 + usize::from(is_escape);
+            cells.extend(&text[at - 1..at]);
+            continue;
+        }
         let is_doubled = text.get(quote + 1) == Some(&b'"');
         cells.extend(&text[at..quote + usize::from(is_doubled)]);
         if !is_doubled {

@@ -3,23 +3,28 @@
 //! Going by columns, below polars' data frames, reads every flat type whichever of polars' type
 //! features are on, and never maps the whole file.
 
+mod pandas;
 mod values;
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use polars_arrow::datatypes::Field;
 use polars_buffer::Buffer;
 use polars_parquet::read::{FileMetadata, infer_schema, read_metadata};
 use stream_core::Batch;
 
-use self::values::{Plan, Ticks, Values};
+use self::pandas::Frame;
+use self::values::{Plan, Values};
 use super::{Context, Opened, Rows, Stop, is_full};
 use crate::error::{InputError, Result, printable};
 use crate::schema::Kind;
-use crate::table::{Heading, Survey, Table};
+use crate::survey::{Heading, Survey};
+use crate::table::Table;
 use crate::{Format, Schema};
 
 const SAMPLE_ROWS: usize = 1024;
@@ -100,8 +105,6 @@ fn guarded<T>(step: impl FnOnce() -> Result<T, String>) -> Result<T> {
 struct Parquet {
     slices: Slices,
     table: Table,
-    /// For each column that is read as times, how they are stored.
-    ticks: Vec<Option<Ticks>>,
     /// The next row of the slice.
     next: usize,
     rows_read: u64,
@@ -116,10 +119,20 @@ pub(super) fn open(
     let metadata = guarded(|| read_metadata(&mut file).map_err(|cause| cause.to_string()))?;
     let fields = guarded(|| infer_schema(&metadata).map_err(|cause| cause.to_string()))?;
     let total = Some(metadata.num_rows as u64);
+    let frame = Frame::of(&metadata);
+    let categorical: HashSet<&str> = frame.categorical_columns().collect();
+    let mut fields: Vec<_> = fields.iter_values().collect();
+    // pandas stores its index last, and shows it first.
+    fields.sort_by_key(|field| !frame.is_index(&field.name));
+    let plan = |field: &&Field| {
+        let mut plan = Plan::new(field, categorical.contains(&*field.name))?;
+        plan.ticks.take_if(|_| learned_as_ticks(field.name.trim(), context));
+        Some(plan)
+    };
     let mut slices = Slices {
         file,
         metadata,
-        plans: fields.iter_values().map(Plan::new).collect(),
+        plans: fields.iter().map(plan).collect(),
         values: vec![Values::default(); fields.len()],
         len: 0,
         group: 0,
@@ -127,17 +140,12 @@ pub(super) fn open(
         chunks: vec![None; fields.len()],
     };
     slices.advance()?;
-    let names = fields.iter_values().map(|field| field.name.trim().to_owned());
+    let names = fields.iter().map(|field| field.name.trim().to_owned());
     let headings = names.enumerate().map(|(at, name)| heading(name, at, &slices)).collect();
     let table = Table::new(headings, context)?;
 
     let mut wanted = vec![None; fields.len()];
-    let mut ticks = vec![None; fields.len()];
     for link in &table.used {
-        if matches!(context.schema.columns[link.schema].kind, Kind::Time | Kind::LabelTime) {
-            let plan = slices.plans[link.input].as_ref();
-            ticks[link.input] = plan.and_then(|plan| Ticks::of(plan.field.dtype()));
-        }
         wanted[link.input] = Some(slices.plans[link.input].take().ok_or_else(|| {
             let message = "it does not hold one number or text a row; split it into columns that \
                            do, or leave it out with --drop";
@@ -145,8 +153,18 @@ pub(super) fn open(
         })?);
     }
     slices.plans = wanted;
-    let rows = Box::new(Parquet { slices, table, ticks, next: 0, rows_read: 0, progress });
+    let rows = Box::new(Parquet { slices, table, next: 0, rows_read: 0, progress });
     Ok(Opened { rows, format: Format::Parquet.to_string(), total })
+}
+
+/// Model format 1 took a time or a duration from a file as the number that is stored for it.
+fn learned_as_ticks(name: &str, Context { schema, options, .. }: &Context<'_>) -> bool {
+    schema.is_format_1
+        && schema.columns.of_kind(Kind::Label).next().is_some()
+        && schema.feature_columns().any(|feature| feature == name)
+        && options
+            .declared_columns()
+            .all(|(named, kind)| named != name || kind == Kind::Categorical)
 }
 
 fn heading(name: String, at: usize, slices: &Slices) -> Heading {
@@ -169,10 +187,7 @@ impl Rows for Parquet {
             let (row, mark) = (self.next, schema.mark());
             self.next += 1;
             self.rows_read += 1;
-            let cell = |at: usize| {
-                let cell = self.slices.values[at].get(row);
-                self.ticks[at].map_or(cell, |ticks| ticks.time_in(cell))
-            };
+            let cell = |at: usize| self.slices.values[at].get(row);
             if let Err(error) = self.table.row(None, cell, 1.0, schema, batch) {
                 batch.discard_row();
                 schema.roll_back(mark);

@@ -1,0 +1,269 @@
+//! Features that are derived from cells: words, the calendar, and crosses of two columns.
+//!
+//! Each belongs to a column, and is named by that column's name and a suffix: `message` and `:free`,
+//! `time` and `:weekday=Mon`, `origin` and `=JFK:carrier=UA`.
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use stream_core::Time;
+use unicode_segmentation::UnicodeSegmentation;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Key, Kind, Schema};
+use crate::cell::Cell;
+use crate::error::{InputError, Result, list, quote, utf8};
+use crate::sink::{Merger, Sink};
+use crate::time_cell;
+
+/// In the dictionary, this byte tells a suffix from a category.
+pub(super) const SUFFIX_MARK: u8 = 1;
+/// Once a model has this many features, new derived ones share so many buckets for each column.
+const MAX_NAMED: usize = 1 << 19;
+const BUCKETS: u64 = 1 << 18;
+const MAX_WORD_BYTES: usize = 40;
+/// The most words of a text that are crossed.
+const MAX_CROSSED: usize = 64;
+
+const CALENDAR_PARTS: [&str; 3] = ["hour", "weekday", "month"];
+const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+const MONTHS: [&str; 12] =
+    ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+/// The derived features of a row, before they have indices.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Terms {
+    terms: Vec<Term>,
+    suffixes: Vec<u8>,
+    words: HashSet<u64, RandomState>,
+    merger: Merger,
+}
+
+#[derive(Clone, Debug)]
+struct Term {
+    column: usize,
+    /// With its mark.
+    suffix: Range<usize>,
+    value: f64,
+}
+
+/// One side of a cross: a column, or one part of its calendar.
+#[derive(Clone, Copy)]
+struct Side {
+    column: usize,
+    part: Option<&'static str>,
+}
+
+impl Terms {
+    fn push(&mut self, column: usize, value: f64, write_suffix: impl FnOnce(&mut Vec<u8>)) {
+        let start = self.suffixes.len();
+        self.suffixes.push(SUFFIX_MARK);
+        write_suffix(&mut self.suffixes);
+        self.terms.push(Term { column, suffix: start..self.suffixes.len(), value });
+    }
+
+    /// Each distinct word once, in lower case.
+    fn push_words(&mut self, column: usize, cell: Cell<'_>) -> Result<()> {
+        let Some(text) = cell.category() else { return Ok(()) };
+        self.words.clear();
+        // Clearing takes time in the capacity, which one huge text must not leave behind.
+        self.words.shrink_to(1024);
+        for word in utf8(&text)?.to_lowercase().unicode_words() {
+            let word = &word.as_bytes()[..word.floor_char_boundary(MAX_WORD_BYTES)];
+            if self.words.insert(xxh3_64(word)) {
+                self.push(column, 1.0, |suffix| suffix.extend(b":".iter().chain(word)));
+            }
+        }
+        Ok(())
+    }
+
+    /// By the time as it is written. A bare date has no hour.
+    fn push_calendar(&mut self, Side { column, part: only }: Side, time: Time) {
+        let local = time.local();
+        let hour = [b'0' + local.hour() as u8 / 10, b'0' + local.hour() as u8 % 10];
+        let values = [
+            (local.time() != jiff::civil::Time::midnight())
+                .then(|| &hour[usize::from(local.hour() < 10)..]),
+            Some(WEEKDAYS[local.weekday().to_monday_zero_offset() as usize].as_bytes()),
+            Some(MONTHS[local.month() as usize - 1].as_bytes()),
+        ];
+        for (part, value) in CALENDAR_PARTS.into_iter().zip(values) {
+            if let Some(value) = value.filter(|_| only.is_none_or(|only| only == part)) {
+                let pieces = [b":", part.as_bytes(), b"=", value];
+                self.push(column, 1.0, |suffix| {
+                    pieces.iter().for_each(|piece| suffix.extend(*piece))
+                });
+            }
+        }
+    }
+
+    /// Replaces the terms from `first` on with the products of those before `second` and the rest.
+    fn cross(&mut self, first: usize, second: usize, second_name: &str) {
+        let end = self.terms.len();
+        for one in (first..second).take(MAX_CROSSED) {
+            for other in (second..end).take(MAX_CROSSED) {
+                let (one, other) = (self.terms[one].clone(), self.terms[other].clone());
+                let value = (one.value * other.value).clamp(f64::MIN, f64::MAX);
+                self.push(one.column, value, |suffix| {
+                    suffix.extend_from_within(one.suffix.start + 1..one.suffix.end);
+                    suffix.extend(b":".iter().chain(second_name.as_bytes()));
+                    suffix.extend_from_within(other.suffix.start + 1..other.suffix.end);
+                });
+            }
+        }
+        self.terms.drain(first..end);
+    }
+
+    /// Adds the terms to a row. `index_of` takes a key, and whether it is only to be looked up.
+    fn pour(
+        &mut self,
+        sink: &mut impl Sink,
+        mut index_of: impl FnMut(Key<'_>, bool) -> Result<Option<u32>>,
+    ) -> Result<()> {
+        self.merger.clear();
+        for term in self.terms.iter().filter(|term| term.value != 0.0) {
+            let (column, suffix) = (term.column as u32, &self.suffixes[term.suffix.clone()]);
+            let mut index = index_of(Key::Category(column, suffix), true)?;
+            if index.is_none() {
+                let mut bucket = std::io::Cursor::new([SUFFIX_MARK; 16]);
+                bucket.set_position(1);
+                write!(bucket, ":#{}", xxh3_64(suffix) % BUCKETS)
+                    .expect("a bucket's name is short");
+                let bucket = &bucket.get_ref()[..bucket.position() as usize];
+                index = index_of(Key::Category(column, bucket), false)?;
+            }
+            index.into_iter().for_each(|index| self.merger.number(index, term.value));
+        }
+        self.merger.pour_into(sink);
+        Ok(())
+    }
+
+    /// New features join `schema`.
+    pub(crate) fn grow(&mut self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
+        self.pour(sink, |key, is_by_name| {
+            let is_full = schema.feature_count() >= MAX_NAMED && schema.hash_bits.is_none();
+            if is_by_name && is_full { Ok(schema.find(key)) } else { schema.intern(key).map(Some) }
+        })
+    }
+
+    pub(crate) fn look_up(&mut self, schema: &Schema, sink: &mut impl Sink) -> Result<()> {
+        self.pour(sink, |key, is_by_name| {
+            Ok(schema.find(key).filter(|_| is_by_name || schema.hash_bits.is_none()))
+        })
+    }
+}
+
+impl Schema {
+    /// Replaces `terms` with those of a row, which has `cells` in the columns at these positions.
+    /// They come after all its other features.
+    pub(crate) fn derive<'a>(
+        &self,
+        cells: impl Iterator<Item = (usize, Cell<'a>)> + Clone,
+        time: Option<Time>,
+        terms: &mut Terms,
+    ) -> Result<()> {
+        terms.terms.clear();
+        terms.suffixes.clear();
+        for (column, cell) in cells.clone() {
+            if matches!(self.columns[column].kind, Kind::Text | Kind::Calendar) {
+                self.push_terms(Side { column, part: None }, cell, time, terms)?;
+            }
+        }
+        if let Some((time, column)) = time.and_then(|time| Some((time, self.clock_position()?))) {
+            terms.push_calendar(Side { column, part: None }, time);
+        }
+        for sides in self.crosses.iter().filter_map(|cross| self.sides_of(cross)) {
+            let mut starts = [0; 2];
+            for (start, side) in starts.iter_mut().zip(sides) {
+                *start = terms.terms.len();
+                let cell = cells.clone().find(|&(at, _)| at == side.column);
+                self.push_terms(side, cell.map_or(Cell::Missing, |(_, cell)| cell), time, terms)?;
+            }
+            terms.cross(starts[0], starts[1], &self.columns[sides[1].column].name);
+        }
+        Ok(())
+    }
+
+    fn push_terms(
+        &self,
+        side: Side,
+        cell: Cell<'_>,
+        time: Option<Time>,
+        terms: &mut Terms,
+    ) -> Result<()> {
+        let (at, column) = (side.column, &self.columns[side.column]);
+        let in_column = |error: InputError| error.in_column(&column.name);
+        match column.kind {
+            Kind::Text => terms.push_words(at, cell).map_err(in_column)?,
+            Kind::Calendar => {
+                // The clock's format is a last resort, as this column may be written another way.
+                let time = time_cell::read(cell, &mut column.date_order.clone()).or_else(|own| {
+                    time_cell::read(cell, &mut self.date_format.clone()).map_err(|_| own)
+                });
+                time.map_err(in_column)?
+                    .into_iter()
+                    .for_each(|time| terms.push_calendar(side, time));
+            }
+            Kind::Time | Kind::FoundClock => {
+                time.into_iter().for_each(|time| terms.push_calendar(side, time))
+            }
+            Kind::Categorical => {
+                if let Some(value) = self.category_in(at, cell) {
+                    terms.push(at, 1.0, |suffix| suffix.extend(b"=".iter().chain(&*value)));
+                }
+            }
+            Kind::Numeric | Kind::MostlyNumeric => {
+                let value = self.number_in(at, cell).map_err(in_column)?;
+                terms.push(at, if value.is_nan() { 0.0 } else { value }, |_| {});
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// A name may itself have a colon, so each is tried as the one that parts the sides.
+    fn sides_of(&self, cross: &str) -> Option<[Side; 2]> {
+        let side = |name: &str| {
+            let position = |name: &str| self.columns.position(name.trim().as_bytes());
+            let of_calendar = || {
+                let (column, part) = name.rsplit_once(':')?;
+                let part = CALENDAR_PARTS.into_iter().find(|known| *known == part.trim())?;
+                Some(Side { column: position(column)?, part: Some(part) })
+            };
+            position(name).map(|column| Side { column, part: None }).or_else(of_calendar)
+        };
+        cross
+            .match_indices(':')
+            .find_map(|(at, _)| Some([side(&cross[..at])?, side(&cross[at + 1..])?]))
+    }
+
+    /// What is wrong with the first of `crosses` that does not name two columns of features.
+    pub(crate) fn fault_in_crosses(&self, crosses: &[String]) -> Option<String> {
+        let gives_features = |side: Side| match self.columns[side.column].kind {
+            Kind::Time | Kind::FoundClock | Kind::Calendar => true,
+            kind => kind.is_feature() && side.part.is_none(),
+        };
+        let is_sound = |cross: &&String| {
+            self.sides_of(cross).is_some_and(|sides| sides.into_iter().all(gives_features))
+        };
+        let cross = crosses.iter().find(|cross| !is_sound(cross))?;
+        let names = list(self.feature_columns().chain(self.time_column()));
+        Some(format!(
+            "--cross {} is not two columns with a colon between; choose from {names}",
+            quote(cross)
+        ))
+    }
+
+    /// Gives a column to each numbered feature that is crossed, as arrays and LIBSVM have none.
+    pub(crate) fn add_crossed_numbers(&mut self) {
+        for name in self.crosses.clone().iter().flat_map(|cross| cross.split(':')) {
+            if crate::number::index(name.as_bytes()).is_some()
+                && self.columns.position(name.as_bytes()).is_none()
+            {
+                self.columns.add(name, Kind::Undecided);
+            }
+        }
+    }
+}

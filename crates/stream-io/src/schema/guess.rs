@@ -1,0 +1,170 @@
+//! The kinds that are guessed for columns, from a sample or from the values as they come.
+//!
+//! A guess from few values stays open, and is reviewed by the sample's own rules as more come. Only
+//! a numeric column is never reviewed: text in it stops the run with the column's name.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, Schema, kind_shown_by};
+use crate::Deriving;
+use crate::cell::Cell;
+use crate::error::{list, quote};
+use crate::survey::{Chronology, Heading, Survey};
+
+/// The numbers of values at which a guess is reviewed. The last review is final.
+const REVIEWS: [usize; 3] = [8, 32, ENOUGH_VALUES];
+const ENOUGH_VALUES: usize = 128;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Guess {
+    survey: Survey,
+    /// The size of the sample that it came from. No review of fewer values overrules that.
+    sampled: usize,
+}
+
+impl Schema {
+    fn set_kind(&mut self, at: usize, kind: Kind) {
+        let is_plain = self.deriving == Deriving::Nothing;
+        self.columns[at].kind =
+            if kind == Kind::Text && is_plain { Kind::Categorical } else { kind };
+        self.may_derive |= self.columns[at].kind.has_derived_features();
+    }
+
+    /// Adds a column that the input has and no option names.
+    pub(crate) fn add_surveyed(&mut self, heading: &Heading) {
+        let at = self.columns.add(&heading.name, heading.kind);
+        self.set_kind(at, heading.kind);
+        let sampled = heading.survey.as_ref().map(Survey::len).filter(|&len| len < ENOUGH_VALUES);
+        if matches!(heading.kind, Kind::Categorical | Kind::Text | Kind::Date) {
+            self.columns[at].guess =
+                sampled.map(|sampled| Box::new(Guess { sampled, ..Guess::default() }));
+        }
+    }
+
+    /// Keeps the order of day and month that a sample shows, for a column that is read as times.
+    pub(crate) fn take_date_order(&mut self, at: usize, heading: &Heading) {
+        let order = match self.columns[at].kind {
+            Kind::Time | Kind::FoundClock | Kind::LabelTime => &mut self.date_format,
+            Kind::Calendar => &mut self.columns[at].date_order,
+            _ => return,
+        };
+        *order = order.take().or_else(|| heading.date_order());
+    }
+
+    /// Makes the only column of whole dates the clock, if it is in order. Returns a warning if it
+    /// would be the clock but for its spelling. Each column comes with what is known of its values.
+    pub(crate) fn find_clock<'a>(
+        &mut self,
+        columns: impl Iterator<Item = (usize, &'a Survey)>,
+    ) -> Option<String> {
+        if self.deriving == Deriving::Nothing || self.time_column().is_some() {
+            return None;
+        }
+        let dates = columns.filter(|&(at, _)| self.columns[at].kind == Kind::Date);
+        let dates =
+            dates.map(|(at, survey)| (at, survey.chronology(self.date_format.as_deref()), survey));
+        let dates: Vec<_> =
+            dates.filter(|(_, order, _)| *order != Chronology::Unreadable).collect();
+        match dates[..] {
+            [(at, Chronology::InOrder, survey)] => {
+                self.date_format = self.date_format.take().or_else(|| survey.date_order());
+                let is_needed = self.deriving == Deriving::ForTiming;
+                self.set_kind(at, if is_needed { Kind::Time } else { Kind::FoundClock });
+                self.columns[at].guess.take_if(|_| is_needed);
+                None
+            }
+            [(at, Chronology::Ambiguous, _)] => Some(format!(
+                "column {} is left out, as its dates could have the day or the month first; say \
+                 which with --date-format day-first or month-first, and it can be the clock",
+                quote(&self.columns[at].name)
+            )),
+            _ => None,
+        }
+    }
+
+    /// The same for the first row of all, which is its own sample.
+    pub(crate) fn find_clock_in_first_row(&mut self) {
+        let guesses =
+            self.columns.iter().enumerate().filter(|(_, column)| column.kind == Kind::Date);
+        let surveys: Vec<_> =
+            guesses.filter_map(|(at, c)| Some((at, c.guess.as_ref()?.survey.clone()))).collect();
+        let warning = self.find_clock(surveys.iter().map(|(at, survey)| (*at, survey)));
+        self.warn_of_dates(warning);
+    }
+
+    /// Rows in memory come with no list of decisions, so what is left out must be said.
+    pub(crate) fn warn_of_dates(&mut self, warning: Option<String>) {
+        let names = list(self.columns.of_kind(Kind::Date));
+        self.warnings.extend(warning.or_else(|| {
+            (!names.is_empty()).then(|| {
+                format!("left out as dates or times: {names}; to learn from them, use --time or --calendar")
+            })
+        }));
+    }
+
+    /// Lets a cell bear on its column's kind. It is to be called before the cell is encoded.
+    #[inline]
+    pub(crate) fn observe(&mut self, at: usize, cell: Cell<'_>) {
+        let column = &self.columns[at];
+        if (column.kind == Kind::Undecided || column.guess.is_some()) && !cell.is_missing() {
+            self.observe_open(at, cell);
+        }
+    }
+
+    #[cold]
+    fn observe_open(&mut self, at: usize, cell: Cell<'_>) {
+        let (before, guess) = (self.columns[at].kind, self.columns[at].guess.take());
+        self.just_guessed.push((at, before, guess.clone()));
+        let mut guess = guess.unwrap_or_default();
+        let count = guess.survey.len();
+        guess.survey.add_as_read(cell);
+        let is_due = |count: usize| count > guess.sampled && REVIEWS.contains(&count);
+        let kind = match (before, guess.survey.kind()) {
+            (Kind::Undecided, Kind::Text) => Kind::Text,
+            (Kind::Undecided, _) => kind_shown_by(cell),
+            _ if guess.survey.len() == count || !is_due(guess.survey.len()) => before,
+            (Kind::FoundClock, Kind::Date | Kind::Numeric) => {
+                let order = guess.survey.chronology(self.date_format.as_deref());
+                if order == Chronology::InOrder { before } else { Kind::Date }
+            }
+            (Kind::Date, Kind::Numeric) if guess.sampled > 0 && matches!(cell, Cell::Number(_)) => {
+                before
+            }
+            (_, Kind::Numeric) => Kind::MostlyNumeric,
+            (_, kind) => kind,
+        };
+        self.set_kind(at, kind);
+        let kind = self.columns[at].kind;
+        if before != Kind::Undecided && kind != before {
+            self.warnings.push(format!(
+                "column {} {}",
+                quote(&self.columns[at].name),
+                correction(before, kind)
+            ));
+        }
+        let is_open =
+            !matches!(kind, Kind::Numeric | Kind::Undecided) && guess.survey.len() < ENOUGH_VALUES;
+        self.columns[at].guess = is_open.then_some(guess);
+    }
+}
+
+fn correction(before: Kind, now: Kind) -> &'static str {
+    match (before, now) {
+        (Kind::FoundClock, Kind::Date) => {
+            "is out of order, so it is no longer the clock and is left out; to keep it, use --time or --calendar"
+        }
+        (_, Kind::MostlyNumeric) => {
+            "has turned out to be numbers, and its words now count as missing; if they are codes, use --categorical"
+        }
+        (_, Kind::Text) => {
+            "has turned out to be free text, and its words are now features; if they are codes, use --categorical"
+        }
+        (_, Kind::Date) => {
+            "has turned out to be dates, and is now left out; to learn from it, use --time or --calendar"
+        }
+        _ => {
+            "has turned out to be categories, and is now read so; --categorical or --text settles it from the start"
+        }
+    }
+}
