@@ -358,6 +358,7 @@ impl Model {
             let schema = engine.encoding().map_err(refusal)?.1;
             widened.into_iter().for_each(|widened| *schema = widened);
             schema.keep_date_format(&trial);
+            label_times.iter().for_each(|_| schema.expect_uneven_waits());
             Ok((times, label_times))
         })
     }

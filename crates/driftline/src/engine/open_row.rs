@@ -35,6 +35,7 @@ impl OpenRow<'_> {
     /// The probability of a yes. The row is held until [`Engine::label`] is given the same `id`.
     pub fn predict(mut self, id: &str) -> Result<f64, Error> {
         let id = checked_id(id)?;
+        self.0.model.schema.expect_uneven_waits();
         let time = self.encode_for_learning()?;
         Ok(self
             .0

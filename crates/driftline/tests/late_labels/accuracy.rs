@@ -134,7 +134,7 @@ fn a_class_that_is_reported_sooner_is_not_taken_for_the_commoner() {
 #[test]
 fn real_tables_are_served_better_than_by_any_peer() {
     let Some(data) = test_data::folder("late labels on the flights and the hotel") else { return };
-    for (name, most) in [("flights", 0.48), ("hotel", 0.57)] {
+    for (name, most) in [("flights", 0.48), ("hotel", 0.56)] {
         let mut engine = engine("auto", |options| {
             options.read.time = Some("time".to_owned());
             options.read.label_time = Some("known".to_owned());

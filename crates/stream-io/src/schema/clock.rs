@@ -107,6 +107,11 @@ impl Schema {
         }
         self.deriving =
             if options.label_time.is_some() { Deriving::ForTiming } else { options.deriving };
+        if options.time.as_ref().is_some_and(|clock| options.calendar.contains(clock)) {
+            self.has_month = Some(true);
+        } else if options.join || options.label_time.is_some() {
+            self.expect_uneven_waits();
+        }
         if options.time.is_some() {
             self.replace_kind(Kind::FoundClock, Kind::Date);
         } else if self.deriving == Deriving::ForTiming {
@@ -122,6 +127,16 @@ impl Schema {
                 self.forget_arrival();
                 Ok(())
             }
+        }
+    }
+
+    /// Says that labels will come out of their rows' order. A new model then leaves out its clock's
+    /// month: the weight of the present month would be learned from its quickest labels alone.
+    #[doc(hidden)]
+    #[inline]
+    pub fn expect_uneven_waits(&mut self) {
+        if self.feature_count() == 0 {
+            self.has_month.get_or_insert(false);
         }
     }
 

@@ -172,7 +172,10 @@ impl Schema {
             }
         }
         if let Some((time, column)) = time.and_then(|time| Some((time, self.clock_position()?))) {
-            terms.push_calendar(Side { column, part: None }, time);
+            let parts = CALENDAR_PARTS
+                .into_iter()
+                .filter(|&part| part != "month" || self.has_month != Some(false));
+            parts.for_each(|part| terms.push_calendar(Side { column, part: Some(part) }, time));
         }
         for sides in self.crosses.iter().filter_map(|cross| self.sides_of(cross)) {
             let mut starts = [0; 2];

@@ -43,6 +43,8 @@ pub struct Schema {
     pub(crate) crosses: Vec<String>,
     /// Whether it is from model format 1, which read Parquet's durations and times as ticks.
     pub(crate) is_format_1: bool,
+    /// Whether the clock's month is a feature, which it is unless this says otherwise.
+    has_month: Option<bool>,
     /// False only if no row has derived features.
     pub(crate) may_derive: bool,
     deriving: Deriving,

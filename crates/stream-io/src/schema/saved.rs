@@ -43,6 +43,7 @@ struct Extras {
     date_format: Option<String>,
     crosses: Vec<String>,
     is_format_1: bool,
+    has_month: Option<bool>,
     /// These two are by the position of their column.
     guesses: BTreeMap<usize, Box<Guess>>,
     date_orders: BTreeMap<usize, String>,
@@ -55,6 +56,7 @@ impl Extras {
             date_format: schema.date_format.clone(),
             crosses: schema.crosses.clone(),
             is_format_1: schema.is_format_1,
+            has_month: schema.has_month,
             guesses: columns()
                 .filter_map(|(at, column)| Some((at, column.guess.clone()?)))
                 .collect(),
@@ -66,7 +68,7 @@ impl Extras {
 
     fn restore(self, schema: &mut Schema) -> Option<()> {
         (schema.date_format, schema.crosses) = (self.date_format, self.crosses);
-        schema.is_format_1 = self.is_format_1;
+        (schema.is_format_1, schema.has_month) = (self.is_format_1, self.has_month);
         for (at, guess) in self.guesses {
             schema.columns.get_mut(at)?.guess = Some(guess);
         }

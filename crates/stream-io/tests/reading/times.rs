@@ -41,7 +41,7 @@ fn the_order_of_day_and_month_is_found_or_asked_for_and_then_kept() {
 fn the_other_cells_of_a_label_are_not_read() {
     let join = r#""time": "at", "join": true, "id": "id""#;
     read_with("t.csv", "id,at,town,y\na,2024-03-13,Ayr,\na,,Bath,1\n", join)
-        .has_rows(&["? town=Ayr at:weekday=Wed:1 at:month=Mar:1", "+"]);
+        .has_rows(&["? town=Ayr at:weekday=Wed:1", "+"]);
     read_with("t.csv", "id,at,town,y\n,2024-03-13,Ayr,\n", join)
         .fails_with(&["line 2", "needs one"]);
 }
@@ -68,4 +68,13 @@ fn a_lone_column_of_dates_in_order_is_the_clock_and_never_stops_a_run() {
     read("t.csv", two).has_rows(&["+ x:1"]);
     read_with("t.csv", two, r#""calendar": ["at"], "drop": ["due"]"#)
         .has_rows(&[&format!("+ x:1 {wednesday}")]);
+}
+
+#[test]
+fn under_label_times_the_month_must_be_asked_for() {
+    let (text, members) =
+        ("at,known,y\n2024-03-13,2024-04-01,1\n", r#""time": "at", "label-time": "known""#);
+    read_with("t.csv", text, members).has_rows(&["+ at:weekday=Wed:1"]);
+    read_with("t.csv", text, &format!(r#"{members}, "calendar": ["at"]"#))
+        .has_rows(&["+ at:weekday=Wed:1 at:month=Mar:1"]);
 }
