@@ -13,6 +13,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+# These are programs for test_releases.py to run. Collecting one would run it in the checkout.
+collect_ignore = ["releases"]
+
 
 @pytest.fixture(scope="session")
 def root():
