@@ -10,6 +10,8 @@
 mod bayes;
 mod blind;
 mod linear;
+mod multiclass;
+mod regression;
 mod restart;
 mod tree;
 
@@ -22,6 +24,8 @@ pub use linear::confidence::{CW, SCW1, SCW2};
 pub use linear::gradient::{RDA, SGD};
 pub use linear::passive_aggressive::{PA1, PA2};
 pub use linear::proximal::{FTRL_PROXIMAL, TDAP};
+pub use multiclass::MULTI_LEARNERS;
+pub use regression::REGRESSORS;
 pub use restart::{DDM_HT, RESTART};
 pub use tree::cvfdt::CVFDT;
 pub use tree::hoeffding::HOEFFDING_TREE;
@@ -49,5 +53,8 @@ pub static LEARNERS: &[LearnerEntry] = &[
 
 /// A catalog of [`LEARNERS`] and the detectors that they can use.
 pub fn catalog() -> Catalog {
-    drift_detect::catalog().with_learners(LEARNERS)
+    drift_detect::catalog()
+        .with_learners(LEARNERS)
+        .with_multi_learners(MULTI_LEARNERS)
+        .with_regressors(REGRESSORS)
 }

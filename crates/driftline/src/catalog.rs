@@ -13,6 +13,8 @@ static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
         .with_learners(core_ftrl::LEARNERS)
         .with_learners(baselines::LEARNERS)
         .with_learners(forgetting::LEARNERS)
+        .with_multi_learners(baselines::MULTI_LEARNERS)
+        .with_regressors(baselines::REGRESSORS)
         .with_detectors(drift_detect::DETECTORS)
 });
 

@@ -39,3 +39,18 @@ fn a_learner_that_panics_drops_out_alone() {
     assert_eq!(finishes[0].outcome, Err("the learner panicked: out of order".to_owned()));
     assert_eq!(finishes[1].outcome.as_ref().unwrap().summary.rows, 3000);
 }
+
+#[test]
+fn a_file_that_changes_during_an_experiment_fails_its_runs() {
+    use driftline::experiment::{Experiment, Runner};
+
+    let folder = tempfile::tempdir().unwrap();
+    let rows = folder.path().join("rows.csv");
+    std::fs::write(&rows, "x,y\n1,1\n2,0\n").unwrap();
+    let text = "learners = [\"sgd\"]\nstreams = [\"rows.csv\"]";
+    let experiment = Experiment::parse("study.toml", text, |_| Some(rows.clone())).unwrap();
+    let outcome = || Runner::default().run(&experiment).unwrap().runs()[0].outcome.clone();
+    assert!(outcome().is_ok());
+    std::fs::write(&rows, "x,y\n1,1\n3,0\n").unwrap();
+    assert!(outcome().unwrap_err().contains("changed during the experiment"));
+}

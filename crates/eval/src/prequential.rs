@@ -50,10 +50,7 @@ impl Reply {
 impl<'a> From<Event<'a>> for Incoming<'a, Label> {
     #[inline]
     fn from(event: Event<'a>) -> Self {
-        let Event {
-            record: Record { row, label, weight, .. }, arrival, id, time, label_time, ..
-        } = event;
-        Self { row, label, weight, arrival, id, time, label_time }
+        Self::of(event, event.record.label)
     }
 }
 

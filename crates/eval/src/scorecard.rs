@@ -30,7 +30,7 @@ impl Default for Scoring {
 }
 
 /// A certain and wrong answer costs 34.5 nats instead of infinitely many.
-const LEAST_LIKELIHOOD: f64 = 1e-15;
+pub(crate) const LEAST_LIKELIHOOD: f64 = 1e-15;
 const CALIBRATION_BINS: usize = 10;
 /// Probabilities are binned this many at a time. One by one, the next row would wait for each.
 const UNSETTLED_ROWS: usize = 256;

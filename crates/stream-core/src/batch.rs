@@ -157,7 +157,14 @@ impl Batch {
     pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'_>> {
         self.iter().enumerate().map(|(position, record)| {
             let [time, label_time] = self.times.get(position).copied().unwrap_or_default();
-            Event { record, arrival: self.arrival, id: self.id(position), time, label_time }
+            Event {
+                record,
+                arrival: self.arrival,
+                id: self.id(position),
+                time,
+                label_time,
+                target: None,
+            }
         })
     }
 

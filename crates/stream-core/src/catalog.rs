@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::param::Short;
-use crate::{Detector, Domain, Learner, Param, Spec, SpecError, suggest};
+use crate::{Detector, Domain, Learner, MultiLearner, Param, Regressor, Spec, SpecError, suggest};
 
 /// Everything that the rest of driftline knows about one learner, detector or generator.
 pub struct Entry<T: ?Sized> {
@@ -20,6 +20,10 @@ pub struct Entry<T: ?Sized> {
 
 /// The registration of a learner.
 pub type LearnerEntry = Entry<dyn Learner>;
+/// The registration of a learner of many classes.
+pub type MultiLearnerEntry = Entry<dyn MultiLearner>;
+/// The registration of a learner of numbers.
+pub type RegressorEntry = Entry<dyn Regressor>;
 /// The registration of a detector.
 pub type DetectorEntry = Entry<dyn Detector>;
 
@@ -27,6 +31,8 @@ pub type DetectorEntry = Entry<dyn Detector>;
 #[derive(Clone, Default)]
 pub struct Catalog {
     learners: Vec<&'static LearnerEntry>,
+    multi_learners: Vec<&'static MultiLearnerEntry>,
+    regressors: Vec<&'static RegressorEntry>,
     detectors: Vec<&'static DetectorEntry>,
 }
 
@@ -34,6 +40,18 @@ impl Catalog {
     /// Adds learners.
     pub fn with_learners(mut self, entries: &'static [LearnerEntry]) -> Self {
         self.learners.extend(entries);
+        self
+    }
+
+    /// Adds learners of many classes.
+    pub fn with_multi_learners(mut self, entries: &'static [MultiLearnerEntry]) -> Self {
+        self.multi_learners.extend(entries);
+        self
+    }
+
+    /// Adds learners of numbers.
+    pub fn with_regressors(mut self, entries: &'static [RegressorEntry]) -> Self {
+        self.regressors.extend(entries);
         self
     }
 
@@ -48,6 +66,16 @@ impl Catalog {
         &self.learners
     }
 
+    /// Every learner that takes many classes by itself, in the order added.
+    pub fn multi_learners(&self) -> &[&'static MultiLearnerEntry] {
+        &self.multi_learners
+    }
+
+    /// Every learner of numbers, in the order added.
+    pub fn regressors(&self) -> &[&'static RegressorEntry] {
+        &self.regressors
+    }
+
     /// Every detector, in the order added.
     pub fn detectors(&self) -> &[&'static DetectorEntry] {
         &self.detectors
@@ -56,6 +84,22 @@ impl Catalog {
     /// Checks the spec of a learner.
     pub fn learner(&self, spec: &str) -> Result<Recipe<dyn Learner>, SpecError> {
         self.resolve("learner", &self.learners, &spec.parse()?)
+    }
+
+    /// Checks the spec of a learner of many classes. One that takes only two stands for
+    /// `one-vs-rest` with it as the base.
+    pub fn multi_learner(&self, spec: &str) -> Result<Recipe<dyn MultiLearner>, SpecError> {
+        let mut parsed: Spec = spec.parse()?;
+        if self.multi_learners.iter().all(|entry| entry.name != parsed.name()) {
+            parsed = Spec::named("one-vs-rest");
+            parsed.set("base", self.learner(spec)?);
+        }
+        self.resolve("learner", &self.multi_learners, &parsed)
+    }
+
+    /// Checks the spec of a learner of numbers.
+    pub fn regressor(&self, spec: &str) -> Result<Recipe<dyn Regressor>, SpecError> {
+        self.resolve("learner of numbers", &self.regressors, &spec.parse()?)
     }
 
     /// Checks the spec of a detector.

@@ -30,12 +30,21 @@ pub struct Event<'a> {
     pub time: Option<Time>,
     /// When its label became known, under [`Arrival::AtLabelTime`].
     pub label_time: Option<Time>,
+    /// Its label, where that is a number or the number of a class, in place of the record's.
+    pub target: Option<f64>,
 }
 
 impl<'a> From<Record<'a>> for Event<'a> {
     #[inline]
     fn from(record: Record<'a>) -> Self {
-        Self { record, arrival: Arrival::AfterDelay, id: "", time: None, label_time: None }
+        Self {
+            record,
+            arrival: Arrival::AfterDelay,
+            id: "",
+            time: None,
+            label_time: None,
+            target: None,
+        }
     }
 }
 
@@ -55,9 +64,14 @@ impl<'a> Event<'a> {
         Self { arrival: Arrival::ById, id, ..self }
     }
 
+    /// The same event, with a number or the number of a class as its label.
+    pub fn with_target(self, target: impl Into<Option<f64>>) -> Self {
+        Self { target: target.into(), ..self }
+    }
+
     /// Whether it is a label for an earlier row, and not a row to predict.
     #[inline]
     pub fn is_label(&self) -> bool {
-        self.arrival == Arrival::ById && self.record.label.is_some()
+        self.arrival == Arrival::ById && (self.record.label.is_some() || self.target.is_some())
     }
 }

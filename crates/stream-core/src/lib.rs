@@ -15,10 +15,14 @@ mod row;
 mod spec;
 mod state;
 mod table;
+mod tasks;
 mod time;
 
 pub use batch::{Batch, Record};
-pub use catalog::{Catalog, DetectorEntry, Entry, LearnerEntry, Recipe, Settings};
+pub use catalog::{
+    Catalog, DetectorEntry, Entry, LearnerEntry, MultiLearnerEntry, Recipe, RegressorEntry,
+    Settings,
+};
 pub use detector::{Detector, LossError, LossRange, Signal};
 pub use event::{Arrival, Event};
 pub use learner::{Gauge, Learner, Outcome, Silence, Weights};
@@ -29,4 +33,5 @@ pub use spec::suggest;
 pub use spec::{Spec, SpecError};
 pub use state::{Persist, StateError, StateReader, StateWriter};
 pub use table::FeatureTable;
+pub use tasks::{Case, Class, MAX_CLASSES, MultiLearner, Regressor, likeliest};
 pub use time::{Delay, Time, TimeError};

@@ -9,7 +9,7 @@ use stream_core::{
 };
 
 pub(crate) use classes::Classes;
-pub(crate) use number::Normal;
+pub(crate) use number::{Moments, Normal};
 pub(crate) use statistics::Statistics;
 
 /// `naive-bayes`: takes the features to be independent within each class.

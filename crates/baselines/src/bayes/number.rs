@@ -12,7 +12,7 @@ const MIN_VARIANCE: f64 = 1e-100;
 /// The values other than zero that a feature took in one class, by Welford's method. Its zeros are
 /// never visited: they are whatever remains of the class's weight.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Moments {
+pub(crate) struct Moments {
     weight: f64,
     mean: f64,
     squares: f64,
@@ -36,9 +36,28 @@ pub(crate) struct Normal {
     pub max: f64,
 }
 
-impl Moments {
+impl Normal {
+    /// Its variance, or if it has shown a single value, one that suits the `range` of all classes.
     #[inline]
-    fn add(&mut self, value: f64, weight: f64) {
+    pub fn usable_variance(self, range: f64) -> f64 {
+        let variance =
+            if self.min < self.max { self.variance } else { 0.25 * range * range / self.weight };
+        greater(variance, MIN_VARIANCE)
+    }
+}
+
+impl Moments {
+    /// The weight of the rows in which the feature was not 0.
+    pub fn weight(&self) -> f64 {
+        self.weight
+    }
+
+    pub fn is_sound(&self) -> bool {
+        [self.weight, self.mean, self.squares].iter().all(|value| value.abs() < 1e70)
+    }
+
+    #[inline]
+    pub fn add(&mut self, value: f64, weight: f64) {
         self.weight += weight;
         let gap = value - self.mean;
         self.mean += gap * (weight / self.weight);
@@ -48,7 +67,7 @@ impl Moments {
     }
 
     #[inline]
-    fn with_zeros(&self, weight: f64) -> Normal {
+    pub fn with_zeros(&self, weight: f64) -> Normal {
         let zeros = greater(weight - self.weight, 0.0);
         let mean = self.mean * (self.weight / weight);
         let squares = self.squares + self.mean * mean * zeros;
@@ -111,14 +130,7 @@ impl Number {
         if range <= 0.0 {
             return;
         }
-        let spread = |normal: Normal| {
-            let variance = if normal.min < normal.max {
-                normal.variance
-            } else {
-                0.25 * range * range / normal.weight
-            };
-            greater(variance, MIN_VARIANCE)
-        };
+        let spread = |normal: Normal| normal.usable_variance(range);
         let (no_variance, yes_variance) = (spread(no), spread(yes));
         let (no_gap, yes_gap) = (value - no.mean, value - yes.mean);
         let ratio = no_variance / yes_variance;
@@ -127,8 +139,7 @@ impl Number {
     }
 
     pub fn is_sound(&self) -> bool {
-        let sound = |m: &Moments| [m.weight, m.mean, m.squares].iter().all(|v| v.abs() < 1e70);
-        self.missing.is_sound() && self.moments.iter().all(sound)
+        self.missing.is_sound() && self.moments.iter().all(Moments::is_sound)
     }
 }
 

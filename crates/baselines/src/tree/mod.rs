@@ -5,7 +5,7 @@ pub(crate) mod cvfdt;
 pub(crate) mod growth;
 pub(crate) mod hoeffding;
 mod leaf;
-mod split;
+pub(crate) mod split;
 
 /// The example's weight if `probability` gets it right, else 0.
 #[inline]

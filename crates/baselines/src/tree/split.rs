@@ -6,12 +6,12 @@ use stream_core::Row;
 use crate::bayes::{Classes, Normal, Statistics};
 
 /// Thresholds tried for each number, evenly spaced inside its range.
-const THRESHOLDS: u32 = 10;
+pub(crate) const THRESHOLDS: u32 = 10;
 /// Two branches must each get more than this share of the weight.
-const MIN_SHARE: f64 = 0.01;
+pub(crate) const MIN_SHARE: f64 = 0.01;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Test {
+pub(crate) enum Test {
     /// Branch 0 up to the threshold, and branch 1 above it. A missing value takes the heavier.
     Number { index: u32, threshold: f64, missing_is_above: bool },
     /// A branch for each of the sorted categories, and a last one for any other, or none.
@@ -113,7 +113,7 @@ fn best_threshold(normals: [Normal; 2]) -> Option<(f64, f64, [Classes; 2])> {
     Some((whole.information() - left, threshold, sides))
 }
 
-fn weight_up_to(normal: Normal, threshold: f64) -> f64 {
+pub(crate) fn weight_up_to(normal: Normal, threshold: f64) -> f64 {
     if threshold < normal.min {
         0.0
     } else if threshold >= normal.max {

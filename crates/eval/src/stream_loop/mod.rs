@@ -12,7 +12,7 @@ mod tickets;
 mod unnamed;
 mod waiting;
 
-use stream_core::{Arrival, Delay, Row, Signal, Time};
+use stream_core::{Arrival, Delay, Event, Record, Row, Signal, Time};
 
 use self::censoring::Censoring;
 use self::join::{EarlyLabel, Join, Key};
@@ -21,7 +21,7 @@ use self::unnamed::{Recognised, Served, Unnamed};
 use crate::task::{Labelled, Metrics, Task};
 use crate::{DriftLog, LabelFate, Timing};
 
-/// An [`Event`](stream_core::Event) with a label of any kind.
+/// An [`Event`] with a label of any kind.
 #[derive(Clone, Copy)]
 pub(crate) struct Incoming<'a, L> {
     pub row: Row<'a>,
@@ -31,6 +31,14 @@ pub(crate) struct Incoming<'a, L> {
     pub id: &'a str,
     pub time: Option<Time>,
     pub label_time: Option<Time>,
+}
+
+impl<'a, L> Incoming<'a, L> {
+    #[inline]
+    pub fn of(event: Event<'a>, label: Option<L>) -> Self {
+        let Event { record: Record { row, weight, .. }, arrival, id, time, label_time, .. } = event;
+        Self { row, label, weight, arrival, id, time, label_time }
+    }
 }
 
 pub(crate) enum Handled<A> {

@@ -10,6 +10,15 @@ use crate::task::Task;
 use crate::{DriftLog, Timing};
 
 impl<T: Task> Loop<T> {
+    /// For a task that model format 1 did not have.
+    pub fn restore_without_migrating(
+        &mut self,
+        input: &mut StateReader<'_>,
+    ) -> Result<(), StateError> {
+        StateError::unless(self.restore_sections(input)?, "it has no `loop` section")?;
+        self.check_and_index(input)
+    }
+
     pub fn save(&self, out: &mut StateWriter) {
         out.section("loop", |out| {
             let Timing { delay, wait, default_label, max_waiting } = self.timing;

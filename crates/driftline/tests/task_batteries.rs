@@ -1,0 +1,265 @@
+//! The checks that every learner of many classes, and every learner of numbers, passes.
+
+use driftline::{
+    Case, Class, MultiLearner, Persist, Regressor, RowBuf, StateReader, StateWriter, catalog,
+    likeliest,
+};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// Three numbers, then the three categories of one column.
+const WIDTH: usize = 6;
+const BLIND: [&str; 3] = ["no-change", "majority", "mean"];
+
+/// Rows with zeros, missing values and a category, each with its first two values.
+fn rows(count: usize) -> impl Iterator<Item = (RowBuf, [f64; 2])> {
+    let mut rng = ChaCha8Rng::seed_from_u64(7);
+    (0..count).map(move |_| {
+        let mut values: [f64; 3] = std::array::from_fn(|_| rng.random_range(-1.0..1.0));
+        values[2] = [0.0, f64::NAN, values[2], values[2]][rng.random_range(0..4)];
+        let mut row = RowBuf::from_dense(&values);
+        row.push_category(rng.random_range(3..WIDTH as u32), 0);
+        (row, [values[0], values[1]])
+    })
+}
+
+/// The quadrant of the first two values. The last comes only after a thousand rows.
+fn classes(count: usize) -> Vec<(RowBuf, Class)> {
+    let labelled =
+        rows(count).map(|(row, [a, b])| (row, 2 * Class::from(a > 0.0) + Class::from(b > 0.0)));
+    labelled
+        .enumerate()
+        .filter(|(at, (_, class))| *at > 1000 || *class < 3)
+        .map(|(_, row)| row)
+        .collect()
+}
+
+fn numbers(count: usize) -> Vec<(RowBuf, f64)> {
+    let mut rng = ChaCha8Rng::seed_from_u64(8);
+    rows(count)
+        .map(|(row, [a, b])| (row, 100.0 + 5.0 * a - 2.0 * b + rng.random_range(-0.5..0.5)))
+        .collect()
+}
+
+fn classify(model: &mut (dyn MultiLearner + 'static), rows: &[(RowBuf, Class)]) -> Vec<Vec<f64>> {
+    let learn = |(row, class): &(RowBuf, Class)| {
+        let mut probabilities = vec![f64::NAN];
+        model.learn(Case::of_class(row.as_row(), *class, 1.0).unwrap(), &mut probabilities);
+        let total: f64 = probabilities.iter().sum();
+        assert!(
+            probabilities.is_empty()
+                || ((total - 1.0).abs() < 1e-9 && probabilities.iter().all(|p| *p >= 0.0))
+        );
+        probabilities
+    };
+    rows.iter().map(learn).collect()
+}
+
+fn regress(model: &mut (dyn Regressor + 'static), rows: &[(RowBuf, f64)]) -> Vec<f64> {
+    let learn = |(row, number): &(RowBuf, f64)| {
+        model.learn(Case::of_number(row.as_row(), *number, 1.0).unwrap()).0
+    };
+    rows.iter().map(learn).inspect(|prediction| assert!(prediction.is_finite())).collect()
+}
+
+fn multi_specs() -> impl Iterator<Item = &'static str> {
+    catalog().multi_learners().iter().map(|entry| entry.name).chain(["auto", "ftrl-adp:l1=0"])
+}
+
+fn regressor_names() -> impl Iterator<Item = &'static str> {
+    catalog().regressors().iter().map(|entry| entry.name)
+}
+
+fn multi(spec: &str) -> Box<dyn MultiLearner> {
+    catalog().multi_learner(spec).unwrap().build()
+}
+
+fn regressor(spec: &str) -> Box<dyn Regressor> {
+    catalog().regressor(spec).unwrap().build()
+}
+
+/// The mean absolute error of the last 500 predictions.
+fn recent_error(predictions: &[f64], rows: &[(RowBuf, f64)]) -> f64 {
+    predictions
+        .iter()
+        .zip(rows)
+        .rev()
+        .take(500)
+        .map(|(p, (_, label))| (p - label).abs())
+        .sum::<f64>()
+        / 500.0
+}
+
+#[test]
+fn learning_reports_the_prediction_and_a_late_label_teaches_the_same() {
+    for spec in multi_specs() {
+        let (rows, mut model, mut probabilities) = (classes(2000), multi(spec), Vec::new());
+        for ((row, class), expected) in rows.iter().zip(classify(&mut *multi(spec), &rows)) {
+            let mut notes = Vec::new();
+            model.predict_noting(row.as_row(), &mut probabilities, &mut notes);
+            // A new member of `auto` takes its first label for one whose prediction is lost.
+            assert!(spec == "auto" || probabilities == expected, "{spec}");
+            assert_eq!(probabilities.len(), expected.len(), "{spec}");
+            model.learn_late(Case::of_class(row.as_row(), *class, 1.0).unwrap(), &notes);
+        }
+    }
+    for name in regressor_names() {
+        let (rows, mut model) = (numbers(500), regressor(name));
+        for ((row, number), expected) in rows.iter().zip(regress(&mut *regressor(name), &rows)) {
+            let mut notes = Vec::new();
+            assert_eq!(model.predict_noting(row.as_row(), &mut notes), expected, "{name}");
+            model.learn_late(Case::of_number(row.as_row(), *number, 1.0).unwrap(), &notes);
+        }
+    }
+}
+
+#[test]
+fn an_easy_rule_is_learned_even_after_a_wild_value() {
+    for wild in [0.5, 5e19, -1e308] {
+        for spec in multi_specs().filter(|spec| !BLIND.contains(spec)) {
+            let mut rows = classes(6000);
+            rows[40].0 = RowBuf::from_dense(&[wild; 3]);
+            let answers = classify(&mut *multi(spec), &rows);
+            let is_wrong =
+                |(p, (_, class)): &(&Vec<f64>, &(RowBuf, Class))| likeliest(p) != Some(*class);
+            let errors = answers.iter().zip(&rows).rev().take(1000).filter(is_wrong).count();
+            assert!(errors < 150, "{spec} errs {errors} times after {wild:e}");
+        }
+        for name in regressor_names().filter(|name| !BLIND.contains(name)) {
+            let mut rows = numbers(3000);
+            rows[40].0 = RowBuf::from_dense(&[wild; 3]);
+            let error = recent_error(&regress(&mut *regressor(name), &rows), &rows);
+            assert!(error < 0.3, "{name} errs {error} after {wild:e}");
+        }
+    }
+}
+
+#[test]
+fn row_weights_count() {
+    let row = RowBuf::from_dense(&[1.0]);
+    let (mut rng, mut probabilities) = (ChaCha8Rng::seed_from_u64(5), Vec::new());
+    // The rare label weighs a hundred times as much.
+    let labels: Vec<_> =
+        (0..3000).map(|_| if rng.random_ratio(1, 3) { (2, 1.0) } else { (0, 0.01) }).collect();
+    for spec in multi_specs().filter(|&spec| spec != "no-change") {
+        let mut model = multi(spec);
+        for &(class, weight) in &labels {
+            model.learn(Case::of_class(row.as_row(), class, weight).unwrap(), &mut probabilities);
+        }
+        assert_eq!(likeliest(&probabilities), Some(2), "{spec}");
+    }
+    for name in regressor_names().filter(|&name| name != "no-change") {
+        let mut model = regressor(name);
+        for &(label, weight) in &labels {
+            model.learn(Case::of_number(row.as_row(), label.into(), weight).unwrap());
+        }
+        assert!(model.predict(row.as_row()) > 1.7, "{name}");
+    }
+}
+
+/// Restores at random places, and then from bytes that are cut short. `learn` gives the answers to some rows.
+fn check_state<M: Persist + ?Sized, R, A: PartialEq>(
+    name: &str,
+    fresh: impl Fn() -> Box<M>,
+    rows: &[R],
+    learn: impl Fn(&mut M, &[R]) -> Vec<A>,
+) {
+    let restore = |bytes: &[u8]| {
+        let (mut model, mut input) = (fresh(), StateReader::new(bytes, WIDTH));
+        model.restore(&mut input).and_then(|()| input.finish()).ok().map(|()| model)
+    };
+    let (mut rng, mut model, mut resumed) = (ChaCha8Rng::seed_from_u64(11), fresh(), Vec::new());
+    while resumed.len() < rows.len() {
+        model = restore(&StateWriter::bytes_of(&*model)).unwrap();
+        let end = rows.len().min(resumed.len() + rng.random_range(1..400));
+        resumed.extend(learn(&mut model, &rows[resumed.len()..end]));
+    }
+    assert!(resumed == learn(&mut fresh(), rows), "{name} diverged");
+    let bytes = StateWriter::bytes_of(&*model);
+    assert!(restore(&bytes[..bytes.len() - 1]).is_none(), "{name}");
+}
+
+#[test]
+fn restored_state_goes_on_bit_for_bit() {
+    for spec in multi_specs() {
+        check_state(spec, || multi(spec), &classes(5000), classify);
+    }
+    for name in regressor_names() {
+        check_state(name, || regressor(name), &numbers(2000), regress);
+    }
+}
+
+#[test]
+fn the_unit_and_the_origin_of_a_number_change_nothing_else() {
+    let rows = numbers(2000);
+    let moved: Vec<_> = rows.iter().map(|(row, label)| (row.clone(), 1e6 * label - 3e9)).collect();
+    for name in regressor_names() {
+        let (plain, other) =
+            (regress(&mut *regressor(name), &rows), regress(&mut *regressor(name), &moved));
+        assert!(
+            plain.iter().zip(other).skip(1).all(|(p, q)| ((q + 3e9) / 1e6 - p).abs() < 1e-6),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_wild_label_is_forgotten_by_all_but_least_squares() {
+    for name in regressor_names().filter(|name| !["rls", "mean"].contains(name)) {
+        let mut rows = numbers(2000);
+        let calm = recent_error(&regress(&mut *regressor(name), &rows), &rows);
+        rows[1000].1 = 1e15;
+        assert!(
+            recent_error(&regress(&mut *regressor(name), &rows), &rows) < 1.02 * calm,
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn rls_is_batch_least_squares_with_fading_weights() {
+    let mut rng = ChaCha8Rng::seed_from_u64(3);
+    let draw = |_| {
+        (
+            [1.0, rng.random_range(0.0..1e4), rng.random_range(-1.0..1.0)],
+            rng.random_range(0.0..50.0),
+            rng.random_range(0.5..2.0),
+        )
+    };
+    let rows: Vec<([f64; 3], f64, f64)> = (0..300).map(draw).collect();
+    for forgetting in [1.0_f64, 0.97] {
+        let mut model = regressor(&format!("rls:forgetting={forgetting},l2=1e-10"));
+        for (x, y, weight) in &rows {
+            model
+                .learn(Case::of_number(RowBuf::from_dense(&x[1..]).as_row(), *y, *weight).unwrap());
+        }
+        // At the least-squares solution, the weighted residuals are orthogonal to every column.
+        for column in 0..3 {
+            let terms = rows.iter().rev().zip(0..).map(|((x, y, weight), age)| {
+                weight
+                    * forgetting.powi(age)
+                    * x[column]
+                    * (y - model.predict(RowBuf::from_dense(&x[1..]).as_row()))
+            });
+            assert!(terms.clone().sum::<f64>().abs() < 1e-7 * terms.map(f64::abs).sum::<f64>());
+        }
+    }
+}
+
+#[test]
+fn the_tree_grows_where_naive_bayes_fails() {
+    let stripes: Vec<_> = rows(30_000)
+        .map(|(row, [a, _])| (row, [0, 1, 2, 0, 2][((a + 1.0) * 2.5) as usize]))
+        .collect();
+    let errors = |spec| {
+        let answers = classify(&mut *multi(spec), &stripes);
+        answers
+            .iter()
+            .zip(&stripes)
+            .rev()
+            .take(2000)
+            .filter(|(p, (_, class))| likeliest(p) != Some(*class))
+            .count()
+    };
+    assert!(4 * errors("hoeffding-tree") < errors("naive-bayes"));
+}

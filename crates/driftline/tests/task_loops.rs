@@ -1,0 +1,193 @@
+//! The loop, the metrics and the intervals, for many classes and for numbers.
+
+use driftline::eval::{
+    Forecast, MultiPrequential, MultiScorecard, RegressionPrequential, RegressionScorecard,
+    Response, Timing,
+};
+use driftline::io::{Input, Labels, ReadOptions, Reader};
+use driftline::{Batch, Event, Persist, Record, RowBuf, StateReader, StateWriter, catalog};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+fn event(row: &RowBuf, target: impl Into<Option<f64>>) -> Event<'_> {
+    Event::from(Record::new(row.as_row(), None, 1.0)).with_target(target)
+}
+
+fn regression(spec: &str, delay: u64) -> RegressionPrequential {
+    let mut model =
+        RegressionPrequential::new(catalog().regressor(spec).unwrap().build(), 0.9).unwrap();
+    let mut timing = Timing::default();
+    timing.delay = delay.into();
+    model.set_timing(timing);
+    model
+}
+
+fn forecasts(model: &mut RegressionPrequential, rows: &[(RowBuf, f64)]) -> Vec<Forecast> {
+    let (events, mut served) = (rows.iter().map(|(row, label)| event(row, *label)), Vec::new());
+    model.run_events(events, &mut RegressionScorecard::default(), |response| {
+        if let Response::Answer(forecast) = response {
+            served.push(*forecast);
+        }
+    });
+    served
+}
+
+/// A line with heavy-tailed noise, which triples at row 10,000.
+fn noisy_line() -> Vec<(RowBuf, f64)> {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let row = |position| {
+        let (x, noise): (f64, f64) =
+            (rng.random_range(-1.0..1.0), rng.random_range(-1.0..1.0) / rng.random_range(0.1..1.0));
+        (
+            RowBuf::from_dense(&[x]),
+            100.0 + 30.0 * x + noise * if position < 10_000 { 1.0 } else { 3.0 },
+        )
+    };
+    (0..14_000).map(row).collect()
+}
+
+fn coverage(served: &[Forecast], rows: &[(RowBuf, f64)]) -> f64 {
+    served.iter().zip(rows).filter(|(f, (_, label))| (f.lower..=f.upper).contains(label)).count()
+        as f64
+        / served.len() as f64
+}
+
+#[test]
+fn intervals_keep_their_coverage_under_delays_and_after_the_noise_triples() {
+    let rows = noisy_line();
+    for delay in [0, 24, 500] {
+        let served = forecasts(&mut regression("rls", delay), &rows);
+        for stretch in [2000..10_000, 12_000..14_000] {
+            let found = coverage(&served[stretch.clone()], &rows[stretch.clone()]);
+            assert!(
+                (0.88..0.92).contains(&found),
+                "{found} in {stretch:?} with a delay of {delay}"
+            );
+        }
+        let width = |served: &[Forecast]| served.iter().map(|f| f.upper - f.lower).sum::<f64>();
+        assert!(width(&served) < width(&forecasts(&mut regression("no-change", delay), &rows)));
+    }
+}
+
+#[test]
+fn intervals_follow_the_unit_and_shrug_off_a_wild_label() {
+    let mut rows = noisy_line();
+    rows.truncate(4000);
+    let plain = forecasts(&mut regression("sgd", 5), &rows);
+    let moved: Vec<_> = rows.iter().map(|(row, label)| (row.clone(), 1e6 * label + 7e8)).collect();
+    let moved = forecasts(&mut regression("sgd", 5), &moved);
+    assert!(
+        plain
+            .iter()
+            .zip(&moved)
+            .skip(6)
+            .all(|(p, q)| ((q.upper - 7e8) / 1e6 - p.upper).abs() < 1e-6)
+    );
+    rows[2000].1 = 1e15;
+    let (wild, calm) = (forecasts(&mut regression("sgd", 5), &rows)[3000], plain[3000]);
+    assert!((wild.upper - calm.upper).abs() < 0.1 * (calm.upper - calm.lower));
+}
+
+#[test]
+fn a_saved_loop_goes_on_with_its_waiting_rows_and_its_interval() {
+    let (rows, mut first, mut second) = (noisy_line(), regression("rls", 30), regression("rls", 0));
+    forecasts(&mut first, &rows[..777]);
+    second.restore(&mut StateReader::new(&StateWriter::bytes_of(&first), 1)).unwrap();
+    assert_eq!(second.rows_pending(), 30);
+    assert_eq!(forecasts(&mut first, &rows[777..2000]), forecasts(&mut second, &rows[777..2000]));
+}
+
+#[test]
+fn the_errors_of_numbers_are_as_worked_by_hand() {
+    let (row, mut scorecard) = (RowBuf::default(), RegressionScorecard::default());
+    let labels = [Some(2.0), Some(4.0), None, Some(9.0)];
+    regression("mean", 0).run_events(
+        labels.map(|label| event(&row, label)),
+        &mut scorecard,
+        |_| {},
+    );
+    let summary = scorecard.summary();
+    // The mean says 0, 2 and 3, and the last label 0, 2 and 4. The labels' squares about 5 sum to 26.
+    assert_eq!((summary.rows, summary.unlabelled_rows, &summary.model), (3, 1, &summary.mean));
+    assert_eq!((summary.model.mae, summary.no_change.mae), (Some(10.0 / 3.0), Some(3.0)));
+    assert_eq!(
+        (summary.model.rmse, summary.model.r2),
+        (Some((44.0_f64 / 3.0).sqrt()), Some(1.0 - 44.0 / 26.0))
+    );
+}
+
+#[test]
+fn the_scores_of_classes_are_as_worked_by_hand_and_the_same_by_id() {
+    let (row, labels) = (RowBuf::default(), [0.0, 0.0, 1.0, 1.0, 2.0, 1.0]);
+    let ids = ["a", "b", "c", "d", "e", "f"];
+    let prompt: Vec<_> = labels.iter().map(|&label| event(&row, label)).collect();
+    let halves = |(id, label)| [event(&row, None).joined_by(id), event(&row, label).joined_by(id)];
+    let joined: Vec<_> = ids.into_iter().zip(labels).flat_map(halves).collect();
+    let [summary, by_id] =
+        [prompt, joined].map(|events| {
+            let mut scorecard = MultiScorecard::default();
+            MultiPrequential::new(catalog().multi_learner("no-change").unwrap().build())
+                .run_events(events, &mut scorecard, |_| {});
+            scorecard.summary()
+        });
+    // It says nothing, 0, 0, 1, 1, 2: right twice, where chance gives (2·2 + 3·2 + 1·1) / 6.
+    assert_eq!((&summary, &summary.model, summary.model.errors), (&by_id, &summary.no_change, 4));
+    assert_eq!(summary.confusion, [(0, 0, 1), (1, 0, 1), (1, 1, 1), (1, 2, 1), (2, 1, 1)]);
+    assert_eq!(
+        (summary.classes[1].precision, summary.classes[1].recall),
+        (Some(0.5), Some(1.0 / 3.0))
+    );
+    assert!((summary.model.macro_f1.unwrap() - (0.5 + 0.4) / 3.0).abs() < 1e-12);
+    assert!((summary.model.kappa.unwrap() - (1.0 - 4.0 / (6.0 - 11.0 / 6.0))).abs() < 1e-12);
+    assert!((summary.log_loss.unwrap() - 4.0 / 6.0 * 1e15_f64.ln()).abs() < 1e-9);
+}
+
+/// Hands over each batch of a real table, whose labels come as its rows' ids.
+fn read_table(path: std::path::PathBuf, is_timed: bool, mut take: impl FnMut(&Batch)) {
+    let mut options = ReadOptions::default();
+    (options.labels, options.id) = (Labels::None, Some("label".to_owned()));
+    if is_timed {
+        (options.time, options.label_time) = (Some("time".to_owned()), Some("known".to_owned()));
+    }
+    let (mut reader, mut batch) =
+        (Reader::open(&Input::Path(path), &options, None).unwrap(), Batch::default());
+    while reader.fill(&mut batch).unwrap() {
+        take(&batch);
+    }
+}
+
+#[test]
+fn intervals_cover_real_tables_under_their_own_delays() {
+    let Some(data) = test_data::folder("intervals on the regression tables") else { return };
+    for name in ["bikes", "demand", "houses", "smog", "taxis", "traffic"] {
+        let (mut model, mut scorecard) =
+            (regression("rls:features=64", 0), RegressionScorecard::default());
+        read_table(data.join(format!("tables/regression/{name}.csv.gz")), true, |batch| {
+            let events =
+                batch.events().map(|event| event.with_target(event.id.parse::<f64>().unwrap()));
+            model.run_events(events, &mut scorecard, |_| {});
+        });
+        let found = scorecard.summary().coverage.unwrap();
+        assert!((0.88..0.92).contains(&found), "they cover {found} of {name}");
+    }
+}
+
+/// The figures are the errors of MOA's `NaiveBayes` and `HoeffdingTree` at their defaults.
+#[test]
+fn naive_bayes_and_the_tree_agree_with_moa() {
+    let Some(data) = test_data::folder("many classes on the insects") else { return };
+    for (spec, moa) in [("naive-bayes", 46.37), ("hoeffding-tree", 39.39)] {
+        let mut model = MultiPrequential::new(catalog().multi_learner(spec).unwrap().build());
+        let (mut scorecard, mut classes) =
+            (MultiScorecard::default(), std::collections::HashMap::new());
+        read_table(data.join("tables/multiclass/insects.csv.gz"), false, |batch| {
+            let events = batch.events().map(|event| {
+                let next = classes.len() as f64;
+                event.with_target(*classes.entry(event.id.to_owned()).or_insert(next))
+            });
+            model.run_events(events, &mut scorecard, |_| {});
+        });
+        let found = 100.0 * scorecard.summary().model.error_rate.unwrap();
+        assert!((found - moa).abs() < 0.5, "{spec} errs {found}%");
+    }
+}

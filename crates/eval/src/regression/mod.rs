@@ -1,0 +1,172 @@
+//! The task of predicting a number.
+
+mod interval;
+mod scorecard;
+
+use serde::{Deserialize, Serialize};
+use stream_core::{
+    Case, Persist, Regressor, Row, Signal, Silence, StateError, StateReader, StateWriter,
+};
+
+use self::interval::Interval;
+pub use self::scorecard::{Errors, RegressionScorecard, RegressionSummary};
+use crate::face::face;
+use crate::task::{Labelled, Task};
+
+/// A predicted number, with an interval that is meant to hold the label.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// The learner's prediction.
+    pub prediction: f64,
+    /// The ends of the interval, which are finite. They meet until a residual has been seen.
+    pub lower: f64,
+    /// See `lower`.
+    pub upper: f64,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Answer {
+    forecast: Forecast,
+    /// The last label that had arrived, and the mean of all.
+    rivals: [f64; 2],
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct History {
+    labels: u64,
+    last: f64,
+    mean: f64,
+    interval: Interval,
+}
+
+pub(crate) struct Regression {
+    learner: Box<dyn Regressor>,
+    history: History,
+}
+
+impl Regression {
+    fn answer(&self, prediction: f64) -> Answer {
+        let half_width = self.history.interval.half_width();
+        let forecast =
+            Forecast { prediction, lower: prediction - half_width, upper: prediction + half_width };
+        Answer { forecast, rivals: [self.history.last, self.history.mean] }
+    }
+
+    /// What the interval needs to know of an answer when its label comes.
+    fn note_of(&self, prediction: f64) -> [f64; 3] {
+        [prediction, self.history.interval.half_width(), self.history.labels as f64]
+    }
+
+    fn receive(&mut self, label: f64, note: Option<[f64; 3]>) {
+        let History { labels, last, mean, interval } = &mut self.history;
+        match note {
+            Some([prediction, served, labels_then]) if labels_then > 0.0 => {
+                interval.learn(
+                    (label - prediction).abs(),
+                    served,
+                    (*labels as f64 - labels_then).max(0.0),
+                );
+            }
+            // A prediction from before any label says nothing, so the labels' own spread stands in.
+            Some(_) if *labels > 0 => interval.learn((label - *mean).abs(), 0.0, 0.0),
+            _ => {}
+        }
+        *labels += 1;
+        (*last, *mean) = (label, *mean + (label - *mean) / *labels as f64);
+    }
+}
+
+impl Task for Regression {
+    type Label = f64;
+    type Answer = Answer;
+
+    fn predict(&self, row: Row<'_>) -> Answer {
+        self.answer(self.learner.predict(row))
+    }
+
+    fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> Answer {
+        let prediction = self.learner.predict_noting(row, notes);
+        notes.extend(self.note_of(prediction));
+        self.answer(prediction)
+    }
+
+    fn learn(&mut self, Labelled { row, label, weight }: Labelled<'_, f64>) -> (Answer, Signal) {
+        let (prediction, signal) = match Case::of_number(row, label, weight) {
+            Some(case) => self.learner.learn(case),
+            None => (self.learner.predict(row), Signal::Stable),
+        };
+        let answer = self.answer(prediction);
+        self.receive(label, Some(self.note_of(prediction)));
+        (answer, signal)
+    }
+
+    fn learn_late(
+        &mut self,
+        Labelled { row, label, weight }: Labelled<'_, f64>,
+        notes: &[f64],
+        _: f64,
+    ) -> Signal {
+        let (own, note) =
+            notes.split_last_chunk().map_or((notes, None), |(own, note)| (own, Some(*note)));
+        self.receive(label, note);
+        Case::of_number(row, label, weight)
+            .map_or(Signal::Stable, |case| self.learner.learn_late(case, own))
+    }
+
+    fn learn_from_silence(&mut self, _: Row<'_>, _: &[f64], _: Silence) {}
+
+    fn is_positive(_: f64) -> Option<bool> {
+        None
+    }
+
+    fn is_sound(Answer { forecast, rivals }: &Answer) -> bool {
+        [forecast.prediction, forecast.lower, forecast.upper]
+            .iter()
+            .chain(rivals)
+            .all(|value| value.is_finite())
+    }
+}
+
+impl Persist for Regression {
+    fn save(&self, out: &mut StateWriter) {
+        out.section("labels", |out| out.write(&self.history));
+        out.section("learner", |out| self.learner.save(out));
+    }
+
+    fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
+        self.history = input.required_section("labels", StateReader::read)?;
+        let History { labels, last, mean, interval } = self.history;
+        let is_sound = labels < u64::MAX / 2 && (last + mean).is_finite() && interval.is_sound();
+        StateError::unless(is_sound, "its record of labels is impossible")?;
+        input.required_section("learner", |input| self.learner.restore(input))
+    }
+}
+
+face! {
+    /// A learner of numbers that predicts each row, with an interval, before it learns it.
+    RegressionPrequential(Regression) {
+        learner: dyn Regressor,
+        label: f64 = |target| target.is_finite().then(|| target.clamp(-Case::MAX_LABEL, Case::MAX_LABEL)),
+        scorecard: RegressionScorecard,
+        served: Forecast = |answer| &answer.forecast,
+    }
+}
+
+impl RegressionPrequential {
+    /// The share of labels that an interval holds, unless another is asked for.
+    pub const DEFAULT_COVERAGE: f64 = 0.9;
+
+    /// A loop whose intervals are to hold the share `coverage` of the labels, if that is strictly
+    /// between 0 and 1.
+    pub fn new(learner: Box<dyn Regressor>, coverage: f64) -> Option<Self> {
+        let history =
+            History { labels: 0, last: 0.0, mean: 0.0, interval: Interval::new(coverage) };
+        (coverage > 0.0 && coverage < 1.0).then(|| Self::of(Regression { learner, history }))
+    }
+
+    /// The forecast for one of many rows that are scored with no label in between.
+    pub fn predict_frozen(&self, row: Row<'_>) -> Forecast {
+        self.0.task.answer(self.learner().predict_frozen(row)).forecast
+    }
+}
