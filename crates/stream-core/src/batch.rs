@@ -39,6 +39,8 @@ pub struct Batch {
     id_ends: Vec<usize>,
     /// Each row's time and its label's. Empty in a stream without a clock.
     times: Vec<[Option<Time>; 2]>,
+    /// Each row's class or number. Empty in a stream of two classes.
+    targets: Vec<Option<f64>>,
     arrival: Arrival,
 }
 
@@ -68,6 +70,7 @@ impl Batch {
         self.id_text.clear();
         self.id_ends.clear();
         self.times.clear();
+        self.targets.clear();
         self.arrival = Arrival::default();
     }
 
@@ -143,6 +146,12 @@ impl Batch {
         self.times.push([time, label_time]);
     }
 
+    /// Gives the last finished row its label in a stream of many classes or of numbers.
+    pub fn target_last_row(&mut self, target: Option<f64>) {
+        self.targets.resize(self.len().saturating_sub(1), None);
+        self.targets.push(target);
+    }
+
     /// Says how the labels of these rows come.
     pub fn set_arrival(&mut self, arrival: Arrival) {
         self.arrival = arrival;
@@ -153,7 +162,7 @@ impl Batch {
         self.times.is_empty() && self.arrival == Arrival::AfterDelay
     }
 
-    /// The finished rows, in order, with their ids and times.
+    /// The finished rows, in order, with their ids, times and targets.
     pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'_>> {
         self.iter().enumerate().map(|(position, record)| {
             let [time, label_time] = self.times.get(position).copied().unwrap_or_default();
@@ -163,7 +172,7 @@ impl Batch {
                 id: self.id(position),
                 time,
                 label_time,
-                target: None,
+                target: self.targets.get(position).copied().flatten(),
             }
         })
     }
@@ -202,5 +211,20 @@ mod tests {
         batch.name_last_row("b");
         assert_eq!(batch.iter().collect::<Vec<_>>(), records);
         assert_eq!([batch.id(0), batch.id(1)], ["", "b"]);
+    }
+
+    #[test]
+    fn a_target_stays_with_its_row() {
+        let targets = |batch: &Batch| batch.events().map(|event| event.target).collect::<Vec<_>>();
+        let mut batch = Batch::default();
+        batch.finish_row(None, 1.0);
+        batch.finish_row(None, 1.0);
+        batch.target_last_row(Some(2.5));
+        batch.finish_row(None, 1.0);
+        assert_eq!(targets(&batch), [None, Some(2.5), None]);
+        batch.clear();
+        batch.finish_row(None, 1.0);
+        batch.finish_row(None, 1.0);
+        assert_eq!(targets(&batch), [None, None]);
     }
 }
