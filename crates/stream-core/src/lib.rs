@@ -33,5 +33,5 @@ pub use spec::suggest;
 pub use spec::{Spec, SpecError};
 pub use state::{Persist, StateError, StateReader, StateWriter};
 pub use table::FeatureTable;
-pub use tasks::{Case, Class, MAX_CLASSES, MultiLearner, Regressor, likeliest};
+pub use tasks::{Case, Class, MAX_CLASSES, MultiLearner, Regressor, Task, likeliest};
 pub use time::{Delay, Time, TimeError};

@@ -2,7 +2,57 @@
 //!
 //! Both mirror [`Learner`](crate::Learner), whose methods say more about notes and frozen scoring.
 
-use crate::{Example, Gauge, Persist, Row, Signal};
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Example, Gauge, Persist, Row, Signal, SpecError, suggest};
+
+/// What is predicted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    /// A yes or a no.
+    #[default]
+    Binary,
+    /// One of many classes.
+    Multiclass,
+    /// A number.
+    Regression,
+}
+
+impl Task {
+    /// Every task.
+    pub const ALL: [Self; 3] = [Self::Binary, Self::Multiclass, Self::Regression];
+
+    /// Its name, as `--task` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Binary => "binary",
+            Self::Multiclass => "multiclass",
+            Self::Regression => "regression",
+        }
+    }
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Task {
+    type Err = SpecError;
+
+    fn from_str(text: &str) -> Result<Self, SpecError> {
+        let found = Self::ALL.into_iter().find(|task| task.name().eq_ignore_ascii_case(text));
+        found.ok_or_else(|| {
+            let remedy = suggest(text, Self::ALL.map(Self::name));
+            SpecError::new(format!("unknown task `{}`; {remedy}", text.escape_debug()))
+        })
+    }
+}
 
 /// One of many classes. They are numbered from 0 as they first appear.
 pub type Class = u32;
