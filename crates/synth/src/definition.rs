@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use stream_core::{Catalog, Recipe, Spec, SpecError, suggest};
+use stream_core::{Catalog, Recipe, Spec, SpecError, Task, suggest};
 use toml::Spanned;
 
 use crate::generator::ROWS;
 use crate::toml_file::{Parameters, TomlError, TomlFile, apply};
-use crate::{Generator, Stream, generators};
+use crate::{Generator, GeneratorEntry, Stream, generators_of};
 
 /// The key of a spec that picks one of a definition's profiles.
 const PROFILE: &str = "profile";
@@ -48,9 +48,14 @@ pub enum DefinitionError {
 }
 
 impl Definition {
-    /// The names of the built-in streams.
+    /// The names of the built-in streams of two classes.
     pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-        data_gen::STREAMS.iter().map(|(name, _)| *name)
+        Self::builtin_names_of(Task::Binary)
+    }
+
+    /// The names of the built-in streams of one task.
+    pub fn builtin_names_of(task: Task) -> impl Iterator<Item = &'static str> {
+        stream_names().filter(move |name| Self::builtin(name).is_ok_and(|d| d.task() == task))
     }
 
     /// A built-in stream or a bare generator, by a spec such as `sea:profile=printed,rows=1000`.
@@ -60,8 +65,9 @@ impl Definition {
         {
             return Self::from_toml(TomlFile { name, text }, &spec);
         }
-        let Some(entry) = generators().into_iter().find(|entry| entry.name == spec.name()) else {
-            let remedy = suggest(spec.name(), Self::builtin_names());
+        let Some(entry) = all_generators().into_iter().find(|entry| entry.name == spec.name())
+        else {
+            let remedy = suggest(spec.name(), stream_names());
             return Err(
                 SpecError::new(format!("unknown stream `{}`; {remedy}", spec.name())).into()
             );
@@ -130,12 +136,27 @@ impl Definition {
         self.recipe.settings().number(&ROWS) as u64
     }
 
+    /// What is to be predicted.
+    pub fn task(&self) -> Task {
+        let draws =
+            |task: &Task| generators_of(*task).iter().any(|entry| entry.name == self.recipe.name());
+        Task::ALL.into_iter().find(draws).unwrap_or(Task::Binary)
+    }
+
     /// The draw that `seed` gives.
     pub fn stream(&self, seed: u64) -> Stream {
-        Stream::new(&self.recipe, seed)
+        Stream::new(&self.recipe, self.task(), seed)
     }
 }
 
+fn stream_names() -> impl Iterator<Item = &'static str> {
+    data_gen::STREAMS.iter().map(|(name, _)| *name)
+}
+
+fn all_generators() -> Vec<&'static GeneratorEntry> {
+    Task::ALL.into_iter().flat_map(generators_of).collect()
+}
+
 fn resolve(spec: &Spec) -> Result<Recipe<dyn Generator>, SpecError> {
-    Catalog::default().resolve("generator", &generators(), spec)
+    Catalog::default().resolve("generator", &all_generators(), spec)
 }

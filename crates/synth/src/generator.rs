@@ -6,7 +6,7 @@ use stream_core::{Domain, Entry, Label, Param, RowBuf, Settings};
 /// The source of all randomness in a stream.
 pub type Random = rand_chacha::ChaCha8Rng;
 
-/// The registration of a generator. Its parameters always include `rows` and `flips`.
+/// The registration of a generator. Its parameters always include `rows`, and for two classes `flips`.
 pub type GeneratorEntry = Entry<dyn Generator>;
 
 pub(crate) const ROWS: Param =
@@ -24,6 +24,11 @@ pub trait Generator: Send + Sync {
 
     /// Fills the empty `row`, which has `position` rows before it, and returns its true label.
     fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label;
+
+    /// As [`draw`](Self::draw), for any kind of label: 0 or 1, the number of a class, or a number.
+    fn draw_target(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
+        f64::from(self.draw(position, random, row))
+    }
 
     /// Where the rule changes, in order. A rule that changes at random gives those so far.
     fn change_points(&self) -> Vec<ChangePoint>;

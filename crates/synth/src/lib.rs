@@ -11,20 +11,24 @@
 //! # Ok::<(), synth::DefinitionError>(())
 //! ```
 
+mod clouds;
 mod definition;
 mod generator;
 mod paper;
 mod stream;
 mod stress;
 mod survey;
+mod tasks;
 #[doc(hidden)]
 pub mod toml_file;
+
+use stream_core::Task;
 
 pub use definition::{Definition, DefinitionError};
 pub use generator::{ChangePoint, Generator, GeneratorEntry, Random};
 pub use stream::Stream;
 
-/// Every generator that a definition may name.
+/// Every generator of two classes.
 pub fn generators() -> Vec<&'static GeneratorEntry> {
     let families = [
         paper::GENERATORS,  // The FTRL-ADP paper's.
@@ -32,4 +36,13 @@ pub fn generators() -> Vec<&'static GeneratorEntry> {
         stress::GENERATORS, // Those that are hard on default settings.
     ];
     families.into_iter().flatten().collect()
+}
+
+/// Every generator of one task.
+pub fn generators_of(task: Task) -> Vec<&'static GeneratorEntry> {
+    match task {
+        Task::Binary => generators(),
+        Task::Multiclass => tasks::OF_CLASSES.iter().collect(),
+        Task::Regression => tasks::OF_NUMBERS.iter().collect(),
+    }
 }

@@ -1,7 +1,7 @@
 //! One seeded draw of a definition.
 
 use rand::{RngExt, SeedableRng};
-use stream_core::{Batch, Label, Recipe, Record, RowBuf};
+use stream_core::{Batch, Label, Recipe, Record, RowBuf, Task};
 
 use crate::generator::{FLIPS, ROWS};
 use crate::{ChangePoint, Generator, Random};
@@ -10,8 +10,12 @@ use crate::{ChangePoint, Generator, Random};
 const BATCH_ROWS: usize = 1024;
 
 /// Rows that are drawn as they are asked for.
+///
+/// As an iterator it gives a yes or a no. For many classes or for numbers that says only whether the
+/// label is above 0, so use [`targets`](Self::targets) or [`fill`](Self::fill).
 pub struct Stream {
     generator: Box<dyn Generator>,
+    task: Task,
     random: Random,
     flips: f64,
     position: u64,
@@ -20,12 +24,12 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub(crate) fn new(recipe: &Recipe<dyn Generator>, seed: u64) -> Self {
+    pub(crate) fn new(recipe: &Recipe<dyn Generator>, task: Task, seed: u64) -> Self {
         let (mut generator, mut random) = (recipe.build(), Random::seed_from_u64(seed));
         generator.start(&mut random);
-        let (rows, flips) =
-            (recipe.settings().number(&ROWS) as u64, recipe.settings().number(&FLIPS));
-        Self { generator, random, flips, position: 0, rows, row: RowBuf::default() }
+        let rows = recipe.settings().number(&ROWS) as u64;
+        let flips = if task == Task::Binary { recipe.settings().number(&FLIPS) } else { 0.0 };
+        Self { generator, task, random, flips, position: 0, rows, row: RowBuf::default() }
     }
 
     /// The number of features.
@@ -33,31 +37,47 @@ impl Stream {
         self.generator.width()
     }
 
+    /// What is to be predicted.
+    pub fn task(&self) -> Task {
+        self.task
+    }
+
     /// Where the rule changes, in order. A rule that changes at random gives those so far.
     pub fn change_points(&self) -> Vec<ChangePoint> {
         self.generator.change_points()
     }
 
-    /// Replaces the contents of `batch` with the next rows, and says whether there were any.
+    /// Replaces the contents of `batch` with the next rows, and says whether there were any. A class
+    /// or a number is its row's [`target`](stream_core::Event::target).
     pub fn fill(&mut self, batch: &mut Batch) -> bool {
         batch.clear();
         while batch.len() < BATCH_ROWS
-            && let Some(label) = self.advance()
+            && let Some(target) = self.advance()
         {
-            batch.push(Record::new(self.row.as_row(), Some(label), 1.0));
+            let label = (self.task == Task::Binary).then_some(target > 0.0);
+            batch.push(Record::new(self.row.as_row(), label, 1.0));
+            if label.is_none() {
+                batch.target_last_row(Some(target));
+            }
         }
         !batch.is_empty()
     }
 
-    fn advance(&mut self) -> Option<Label> {
+    /// The rows with labels of any task: 0 or 1, the number of a class, or a number.
+    pub fn targets(mut self) -> impl Iterator<Item = (RowBuf, f64)> {
+        std::iter::from_fn(move || self.advance().map(|target| (self.row.clone(), target)))
+    }
+
+    fn advance(&mut self) -> Option<f64> {
         if self.position == self.rows {
             return None;
         }
         self.row.clear();
-        let label = self.generator.draw(self.position, &mut self.random, &mut self.row);
+        let target = self.generator.draw_target(self.position, &mut self.random, &mut self.row);
         self.position += 1;
         // Drawn even when nothing flips, so that a seed gives the same features at any noise.
-        Some(label ^ (self.random.random::<f64>() < self.flips))
+        let is_flipped = self.random.random::<f64>() < self.flips;
+        Some(if is_flipped { 1.0 - target } else { target })
     }
 }
 
@@ -65,6 +85,6 @@ impl Iterator for Stream {
     type Item = (RowBuf, Label);
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.advance().map(|label| (self.row.clone(), label))
+        self.advance().map(|target| (self.row.clone(), target > 0.0))
     }
 }
