@@ -1,11 +1,11 @@
 //! `driftline generate`.
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use driftline::synth::{Definition, Stream};
-use driftline::{Batch, Record, Spec};
+use driftline::{Batch, Row, Spec, Task};
 
 use crate::outputs;
 
@@ -13,6 +13,7 @@ const EXAMPLES: &str = "\
 Examples:
   driftline generate sea-noisy --seed 7 > sea.svm
   driftline generate hyperplane:features=5,step=0.01 --rows 1000 --output plane.csv
+  driftline generate clusters:classes=100 --output classes.csv
   driftline generate my-stream.toml | driftline run -";
 
 /// Write a synthetic stream
@@ -34,7 +35,8 @@ pub struct Args {
     #[arg(long)]
     profile: Option<String>,
 
-    /// Default: csv for an output that ends in .csv, else libsvm
+    /// Default: csv for an output that ends in .csv and for many classes on standard output, else
+    /// libsvm. In csv, many classes are named c0, c1, ...
     #[arg(long)]
     format: Option<Format>,
 
@@ -57,11 +59,12 @@ impl Args {
     pub fn run(&self) -> Result<()> {
         let stream = self.definition()?.stream(self.seed);
         let mut out = BufWriter::with_capacity(1 << 16, outputs::create(&self.output)?);
-        let is_csv =
-            self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        // LIBSVM's labels are numbers, and a reader would take many of them for a regression.
+        let is_csv = (stream.task() == Task::Multiclass && self.output == Path::new("-"))
+            || self.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv"));
         match self.format.unwrap_or(if is_csv { Format::Csv } else { Format::Libsvm }) {
             _ if self.change_points => write_change_points(stream, &mut out),
-            Format::Libsvm => for_each_record(stream, |record| write_libsvm(record, &mut out)),
+            Format::Libsvm => write_libsvm(stream, &mut out),
             Format::Csv => write_csv(stream, &mut out),
         }
         .and_then(|()| out.flush())
@@ -88,51 +91,54 @@ impl Args {
     }
 }
 
-fn for_each_record(
+/// Hands over each row with the text of its label.
+fn for_each_row(
     mut stream: Stream,
-    mut write: impl FnMut(Record<'_>) -> io::Result<()>,
+    mut write: impl FnMut(Row<'_>, &str) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut batch = Batch::default();
+    let (mut batch, mut whole, mut real) =
+        (Batch::default(), itoa::Buffer::new(), ryu::Buffer::new());
     while stream.fill(&mut batch) {
-        batch.iter().try_for_each(&mut write)?;
+        for event in batch.events() {
+            let label = match event.target {
+                Some(number) if stream.task() == Task::Regression => real.format(number),
+                Some(class) => whole.format(class as u32),
+                None => whole.format(u8::from(event.record.label == Some(true))),
+            };
+            write(event.record.row, label)?;
+        }
     }
     Ok(())
 }
 
-fn label_digit(record: Record<'_>) -> &'static [u8] {
-    if record.label == Some(true) { b"1" } else { b"0" }
-}
-
-fn write_libsvm(record: Record<'_>, out: &mut impl Write) -> io::Result<()> {
+fn write_libsvm(stream: Stream, out: &mut impl Write) -> io::Result<()> {
     let (mut whole, mut real) = (itoa::Buffer::new(), ryu::Buffer::new());
-    out.write_all(label_digit(record))?;
-    for feature in record.row.features() {
-        for part in [" ", whole.format(feature.index()), ":", real.format(feature.value())] {
-            out.write_all(part.as_bytes())?;
+    for_each_row(stream, |row, label| {
+        out.write_all(label.as_bytes())?;
+        for feature in row.features() {
+            for part in [" ", whole.format(feature.index()), ":", real.format(feature.value())] {
+                out.write_all(part.as_bytes())?;
+            }
         }
-    }
-    out.write_all(b"\n")
+        out.write_all(b"\n")
+    })
 }
 
 fn write_csv(stream: Stream, out: &mut impl Write) -> io::Result<()> {
     let mut cells = vec![Some(0.0); stream.width()];
     (0..cells.len()).try_for_each(|index| write!(out, "x{index},"))?;
     writeln!(out, "label")?;
-    for_each_record(stream, |record| {
+    let prefix = if stream.task() == Task::Multiclass { "c" } else { "" };
+    for_each_row(stream, |row, label| {
         cells.fill(Some(0.0));
-        record
-            .row
-            .features()
-            .iter()
-            .for_each(|feature| cells[feature.index() as usize] = Some(feature.value()));
-        record.row.missing().iter().for_each(|&index| cells[index as usize] = None);
+        row.features().iter().for_each(|f| cells[f.index() as usize] = Some(f.value()));
+        row.missing().iter().for_each(|&index| cells[index as usize] = None);
         let mut real = ryu::Buffer::new();
         for cell in &cells {
             out.write_all(cell.map_or("", |value| real.format(value)).as_bytes())?;
             out.write_all(b",")?;
         }
-        out.write_all(label_digit(record))?;
-        out.write_all(b"\n")
+        [prefix, label, "\n"].iter().try_for_each(|part| out.write_all(part.as_bytes()))
     })
 }
 

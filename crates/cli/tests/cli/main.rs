@@ -2,6 +2,7 @@
 
 mod detecting;
 mod experiments;
+mod generating;
 mod late_labels;
 mod models;
 mod pages;
