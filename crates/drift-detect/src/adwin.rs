@@ -2,10 +2,14 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 use stream_core::math::ln;
-use stream_core::{DetectorEntry, LossRange, Param, Signal};
+use stream_core::{
+    Detector, DetectorEntry, LossRange, Param, Persist, Signal, StateError, StateReader,
+    StateWriter,
+};
 
-use crate::monitor::{Rule, verdict};
+use crate::monitor::verdict;
 use crate::params::{DELTA, ROWS};
+use crate::ranks::Ranks;
 use crate::tally::{Spread, Tally};
 
 const EVERY: Param = Param::new("every", "32", ROWS, "rows from one test to the next");
@@ -32,6 +36,10 @@ const MIN_SIDE: f64 = 7.0;
 /// While the means on the sides of any cut differ by more than `ε`, the oldest bucket goes. It is a
 /// drift if that raised the window's mean. There are no warnings.
 ///
+/// The bound needs losses from 0 to 1, so others are clipped. From the first such loss on, a second
+/// window watches each loss's rank among the first 100, and starts over when it finds any change. A
+/// drift in either window is a drift, and empties the other.
+///
 /// # Parameters
 ///
 /// `delta` (0.002). The cuts are tried `every` (32) rows.
@@ -54,11 +62,19 @@ pub const ADWIN: DetectorEntry = DetectorEntry {
     summary: "a window that sheds its old rows when their mean differs",
     params: &[DELTA, EVERY],
     build: |settings| {
-        Adwin { delta: settings.number(&DELTA), every: settings.count(&EVERY) }.into_detector()
+        let test = Test { delta: settings.number(&DELTA), every: settings.count(&EVERY) };
+        Ok(Box::new(Adwin { test, clipped: Window::default(), ranked: None }))
     },
 };
 
 struct Adwin {
+    test: Test,
+    clipped: Window,
+    /// Absent while every loss has been from 0 to 1.
+    ranked: Option<(Ranks, Window)>,
+}
+
+struct Test {
     delta: f64,
     every: usize,
 }
@@ -99,7 +115,7 @@ impl Window {
     }
 }
 
-impl Adwin {
+impl Test {
     fn has_cut(&self, window: &Window, whole: Spread) -> bool {
         let log = ln(2.0 * ln(whole.tally.rows) / self.delta);
         let (variance, mut older) = (whole.variance(), Tally::default());
@@ -113,18 +129,14 @@ impl Adwin {
             }
         })
     }
-}
 
-impl Rule for Adwin {
-    type State = Window;
-    const RANGE: LossRange = LossRange::Unit;
-
+    /// Takes a loss from 0 to 1. If the window then sheds rows, this says whether its mean rose.
     #[inline]
-    fn step(&self, window: &mut Window, loss: f64) -> Signal {
+    fn step(&self, window: &mut Window, loss: f64) -> Option<bool> {
         window.push(Spread::of(loss));
         window.rows_since_test += 1;
         if window.rows_since_test < self.every {
-            return Signal::Stable;
+            return None;
         }
         window.rows_since_test = 0;
         let before = window.whole();
@@ -133,15 +145,57 @@ impl Rule for Adwin {
             window.drop_oldest();
             after = window.whole();
         }
-        verdict(false, after.tally.mean() > before.tally.mean())
+        (after.tally.rows < before.tally.rows).then(|| after.tally.mean() > before.tally.mean())
     }
-
-    /// The step has already dropped the rows before the change.
-    fn start_afresh(&self, _: &mut Window) {}
 
     fn accepts(&self, window: &Window) -> bool {
         window.rows_since_test < self.every
             && window.levels.iter().all(|level| level.len() <= BUCKETS)
             && window.buckets().all(Spread::is_possible)
+    }
+}
+
+impl Detector for Adwin {
+    fn range(&self) -> LossRange {
+        LossRange::Finite
+    }
+
+    fn observe(&mut self, loss: f64) -> Signal {
+        let clipped = loss.clamp(0.0, 1.0);
+        let has_risen = self.test.step(&mut self.clipped, clipped) == Some(true);
+        if self.ranked.is_none() && clipped == loss {
+            return verdict(false, has_risen);
+        }
+        let (ranks, window) = self.ranked.get_or_insert_default();
+        let change = ranks.push(loss).find_map(|rank| self.test.step(window, rank));
+        if change.is_some() || has_risen {
+            // Ranks among the losses from before a change would crowd at one end.
+            self.ranked = Some(Default::default());
+        }
+        if change == Some(true) {
+            self.clipped = Window::default();
+        }
+        verdict(false, has_risen || change == Some(true))
+    }
+}
+
+impl Persist for Adwin {
+    fn save(&self, out: &mut StateWriter) {
+        out.write(&self.clipped);
+        if let Some(ranked) = &self.ranked {
+            out.section("ranks", |out| out.write(ranked));
+        }
+    }
+
+    fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
+        let clipped = input.read()?;
+        let ranked: Option<(Ranks, Window)> = input.section("ranks", StateReader::read)?;
+        let is_sound = self.test.accepts(&clipped)
+            && ranked
+                .iter()
+                .all(|(ranks, window)| ranks.is_possible() && self.test.accepts(window));
+        StateError::unless(is_sound, "the detector's counts are impossible")?;
+        (self.clipped, self.ranked) = (clipped, ranked);
+        Ok(())
     }
 }

@@ -13,6 +13,7 @@ mod kswin;
 mod monitor;
 mod page_hinkley;
 mod params;
+mod ranks;
 mod rddm;
 mod seqdrift2;
 mod stepd;

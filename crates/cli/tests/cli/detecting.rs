@@ -154,7 +154,7 @@ fn bad_input_is_refused_with_the_remedy() {
     bench.write("rows.svm", "1 1:2\n0 1:3\n");
     for (arguments, words) in [
         ("half.txt --detector ddm", &["half.txt, row 3", "0.5", "adwin"][..]),
-        ("large.txt", &["row 2", "from 0 to 1", "page-hinkley"]),
+        ("large.txt --detector hddm-a", &["row 2", "from 0 to 1", "adwin"]),
         ("words.csv", &["row 1", "`right` is not a loss"]),
         ("table.csv", &["--column", "kswin"]),
         ("table.csv --column mis", &["did you mean `miss`"]),
