@@ -26,7 +26,7 @@ pub use linear::passive_aggressive::{PA1, PA2};
 pub use linear::proximal::{FTRL_PROXIMAL, TDAP};
 pub use multiclass::MULTI_LEARNERS;
 pub use regression::REGRESSORS;
-pub use restart::{DDM_HT, RESTART};
+pub use restart::binary::{DDM_HT, RESTART};
 pub use tree::cvfdt::CVFDT;
 pub use tree::hoeffding::HOEFFDING_TREE;
 

@@ -14,7 +14,9 @@ static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
         .with_learners(baselines::LEARNERS)
         .with_learners(forgetting::LEARNERS)
         .with_multi_learners(baselines::MULTI_LEARNERS)
+        .with_multi_learners(forgetting::MULTI_LEARNERS)
         .with_regressors(baselines::REGRESSORS)
+        .with_regressors(forgetting::REGRESSORS)
         .with_detectors(drift_detect::DETECTORS)
 });
 

@@ -1,8 +1,8 @@
 //! The checks that every learner of many classes, and every learner of numbers, passes.
 
 use driftline::{
-    Case, Class, MultiLearner, Persist, Regressor, RowBuf, StateReader, StateWriter, catalog,
-    likeliest,
+    Case, Class, MultiLearner, Persist, Regressor, RowBuf, Signal, StateReader, StateWriter,
+    catalog, likeliest,
 };
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -129,7 +129,9 @@ fn an_easy_rule_is_learned_even_after_a_wild_value() {
             let mut rows = numbers(3000);
             rows[40].0 = RowBuf::from_dense(&[wild; 3]);
             let error = recent_error(&regress(&mut *regressor(name), &rows), &rows);
-            assert!(error < 0.3, "{name} errs {error} after {wild:e}");
+            // Neighbours cannot extrapolate, and the mean alone errs 2.6.
+            let limit = if name == "knn" { 1.0 } else { 0.3 };
+            assert!(error < limit, "{name} errs {error} after {wild:e}");
         }
     }
 }
@@ -262,4 +264,89 @@ fn the_tree_grows_where_naive_bayes_fails() {
             .count()
     };
     assert!(4 * errors("hoeffding-tree") < errors("naive-bayes"));
+}
+
+#[test]
+fn every_way_to_forget_and_any_base_resume_bit_for_bit() {
+    let mut flipped = classes(3000);
+    flipped[1500..].iter_mut().for_each(|(_, class)| *class = 3 - *class);
+    let mut shifted = numbers(3000);
+    shifted[1500..].iter_mut().for_each(|(_, number)| *number += 20.0);
+    let knns = ["outlier", "redundant", "random"].map(|way| format!("knn:size=50,forget={way}"));
+    let specs = || knns.iter().map(String::as_str).chain(["restart:base=knn,detector=ddm"]);
+    for spec in specs().chain(["knn:size=50,forget=farthest", "restart:base=pa1"]) {
+        check_state(spec, || multi(spec), &flipped, classify);
+    }
+    for spec in specs().chain(["restart:base=sgd,detector=adwin"]) {
+        check_state(spec, || regressor(spec), &shifted, regress);
+    }
+}
+
+#[test]
+fn the_nearest_rows_vote_or_are_averaged_by_weight() {
+    let (mut classifier, mut averager) = (multi("knn:k=3,size=4"), regressor("knn:k=3,size=4"));
+    // The first is forgotten, and the last is too far.
+    for (x, label, weight) in
+        [(2.0, 3, 1.0), (1.0, 0, 1.0), (2.0, 1, 2.0), (3.0, 0, 3.0), (9.0, 2, 1.0)]
+    {
+        let row = RowBuf::from_dense(&[x]);
+        classifier.learn_late(Case::of_class(row.as_row(), label, weight).unwrap(), &[]);
+        averager.learn(Case::of_number(row.as_row(), label.into(), weight).unwrap());
+    }
+    let (row, mut probabilities) = (RowBuf::from_dense(&[2.0]), Vec::new());
+    classifier.predict(row.as_row(), &mut probabilities);
+    assert_eq!(probabilities, [2.25, 1.25, 0.25, 0.25].map(|votes| votes / 4.0));
+    assert_eq!(averager.predict(row.as_row()), 2.0 / 6.0);
+}
+
+/// The rows whose labels signalled a drift, with each label `delay` rows late.
+fn drifts<M: ?Sized, L: Copy>(
+    mut model: Box<M>,
+    rows: &[(RowBuf, L)],
+    delay: usize,
+    predict: impl Fn(&M, &RowBuf, &mut Vec<f64>),
+    learn: impl Fn(&mut M, &RowBuf, L, &[f64]) -> Signal,
+) -> Vec<usize> {
+    let (mut notes, mut drifts) = (vec![Vec::new(); rows.len()], Vec::new());
+    for (at, (row, _)) in rows.iter().enumerate() {
+        predict(&model, row, &mut notes[at]);
+        if let Some(due) = at.checked_sub(delay)
+            && learn(&mut model, &rows[due].0, rows[due].1, &notes[due]) == Signal::Drift
+        {
+            drifts.push(due);
+        }
+    }
+    drifts
+}
+
+#[test]
+fn a_new_rule_causes_one_restart_however_late_its_labels_are() {
+    let (mut renamed, mut mirrored) = (classes(8000), numbers(8000));
+    renamed[4000..].iter_mut().for_each(|(_, class)| *class = 3 - *class);
+    mirrored[4000..].iter_mut().for_each(|(_, number)| *number = 200.0 - *number);
+    for delay in [0, 500] {
+        let found = drifts(
+            multi("restart:detector=hddm-a"),
+            &renamed[1500..],
+            delay,
+            |model, row, notes| model.predict_noting(row.as_row(), &mut Vec::new(), notes),
+            |model, row, class, notes| {
+                model.learn_late(Case::of_class(row.as_row(), class, 1.0).unwrap(), notes)
+            },
+        );
+        assert!(matches!(found[..], [2500..2550]), "{found:?}");
+        let found = drifts(
+            regressor("restart"),
+            &mirrored,
+            delay,
+            |model, row, notes| _ = model.predict_noting(row.as_row(), notes),
+            |model, row, number, notes| {
+                model.learn_late(Case::of_number(row.as_row(), number, 1.0).unwrap(), notes)
+            },
+        );
+        assert!(matches!(found[..], [4000..4050]), "{found:?}");
+    }
+    let error =
+        |spec| recent_error(&regress(&mut *regressor(spec), &mirrored[..4600]), &mirrored[..4600]);
+    assert!(error("restart") < 0.3 && error("rls") > 2.0);
 }

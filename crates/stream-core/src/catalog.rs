@@ -150,6 +150,8 @@ impl Catalog {
                 word.map(|word| Value::Word(word)).ok_or_else(|| param.refuse(text))
             }
             Domain::Learner => self.learner(text).map(Value::Learner),
+            Domain::MultiLearner => self.multi_learner(text).map(Value::MultiLearner),
+            Domain::Regressor => self.regressor(text).map(Value::Regressor),
             Domain::DetectorOr(word) if word == text => Ok(Value::Word(word)),
             Domain::Detector | Domain::DetectorOr(_) => self.detector(text).map(Value::Detector),
             Domain::Numbers(..) => {
@@ -219,6 +221,8 @@ enum Value {
     Numbers(Vec<f64>),
     Word(&'static str),
     Learner(Recipe<dyn Learner>),
+    MultiLearner(Recipe<dyn MultiLearner>),
+    Regressor(Recipe<dyn Regressor>),
     Detector(Recipe<dyn Detector>),
 }
 
@@ -233,6 +237,8 @@ impl fmt::Display for Value {
             }
             Self::Word(word) => f.write_str(word),
             Self::Learner(recipe) => recipe.fmt(f),
+            Self::MultiLearner(recipe) => recipe.fmt(f),
+            Self::Regressor(recipe) => recipe.fmt(f),
             Self::Detector(recipe) => recipe.fmt(f),
         }
     }
@@ -290,6 +296,16 @@ impl Settings {
                 if let Value::Learner(recipe) = value { Some(recipe) } else { None }
             },
         )
+    }
+
+    /// The value of a [`Domain::MultiLearner`].
+    pub fn multi_learner(&self, param: &Param) -> &Recipe<dyn MultiLearner> {
+        self.get(param, |value| if let Value::MultiLearner(it) = value { Some(it) } else { None })
+    }
+
+    /// The value of a [`Domain::Regressor`].
+    pub fn regressor(&self, param: &Param) -> &Recipe<dyn Regressor> {
+        self.get(param, |value| if let Value::Regressor(it) = value { Some(it) } else { None })
     }
 
     /// The value of a [`Domain::Detector`].

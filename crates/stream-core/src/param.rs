@@ -40,6 +40,10 @@ pub enum Domain {
     Detector,
     /// The spec of a detector, or this word.
     DetectorOr(&'static str),
+    /// The spec of a learner of many classes.
+    MultiLearner,
+    /// The spec of a learner of numbers.
+    Regressor,
 }
 
 impl Param {
@@ -79,7 +83,8 @@ impl Domain {
                 Self::Count(low, high) => {
                     value.fract() == 0.0 && low as f64 <= value && value <= high as f64
                 }
-                Self::Choice(_) | Self::Learner | Self::Detector | Self::DetectorOr(_) => false,
+                Self::Choice(_) | Self::Detector | Self::DetectorOr(_) => false,
+                Self::Learner | Self::MultiLearner | Self::Regressor => false,
             }
     }
 }
@@ -101,7 +106,8 @@ impl fmt::Display for Domain {
                 write!(f, "numbers from {} to {}, separated by /", Short(low), Short(high))
             }
             Self::Choice(words) => write!(f, "one of {}", words.join(", ")),
-            Self::Learner => f.write_str("a learner"),
+            Self::Learner | Self::MultiLearner => f.write_str("a learner"),
+            Self::Regressor => f.write_str("a learner of numbers"),
             Self::Detector => f.write_str("a detector"),
             Self::DetectorOr(word) => write!(f, "a detector or `{word}`"),
         }

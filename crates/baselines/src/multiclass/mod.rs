@@ -7,10 +7,20 @@ mod statistics;
 mod tree;
 
 use stream_core::{Class, MultiLearnerEntry};
+pub(crate) use tree::fresh_tree;
+
+use crate::restart;
 
 /// The learners of this crate that take many classes.
-pub static MULTI_LEARNERS: &[MultiLearnerEntry] =
-    &[bayes::ENTRY, tree::ENTRY, one_vs_rest::ENTRY, blind::NO_CHANGE, blind::MAJORITY];
+pub static MULTI_LEARNERS: &[MultiLearnerEntry] = &[
+    bayes::ENTRY,
+    tree::ENTRY,
+    restart::classes::DDM_HT,
+    restart::classes::ENTRY,
+    one_vs_rest::ENTRY,
+    blind::NO_CHANGE,
+    blind::MAJORITY,
+];
 
 /// The entry of a class, in a list that grows to have it.
 #[inline]

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use stream_core::math::log2;
 use stream_core::{
-    Case, Class, Gauge, MAX_CLASSES, MultiLearner, MultiLearnerEntry, Persist, Row, Signal,
-    StateError, StateReader, StateWriter, likeliest,
+    Case, Class, Gauge, MAX_CLASSES, MultiLearner, MultiLearnerEntry, Persist, Row, Settings,
+    Signal, StateError, StateReader, StateWriter, likeliest,
 };
 
 use super::statistics::Statistics;
@@ -19,12 +19,14 @@ pub(super) const ENTRY: MultiLearnerEntry = MultiLearnerEntry {
     name: HOEFFDING_TREE.name,
     summary: HOEFFDING_TREE.summary,
     params: HOEFFDING_TREE.params,
-    build: |settings| {
-        let (growth, max_slots) = (Growth::new(settings), max_slots(settings));
-        let nodes = vec![Node::Leaf(Box::default())];
-        Ok(Box::new(Tree { growth, max_slots, nodes, slots: NODE_SLOTS, classes: 0 }))
-    },
+    build: |settings| Ok(fresh_tree(settings)),
 };
+
+pub(crate) fn fresh_tree(settings: &Settings) -> Box<dyn MultiLearner> {
+    let (growth, max_slots) = (Growth::new(settings), max_slots(settings));
+    let nodes = vec![Node::Leaf(Box::default())];
+    Box::new(Tree { growth, max_slots, nodes, slots: NODE_SLOTS, classes: 0 })
+}
 
 #[derive(Default, Serialize, Deserialize)]
 struct Leaf {

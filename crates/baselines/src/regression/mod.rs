@@ -6,9 +6,11 @@ mod rls;
 
 use stream_core::{Case, RegressorEntry};
 
+use crate::restart;
+
 /// The learners of this crate that take numbers.
 pub static REGRESSORS: &[RegressorEntry] =
-    &[rls::ENTRY, linear::SGD, linear::PA1, blind::NO_CHANGE, blind::MEAN];
+    &[rls::ENTRY, linear::SGD, linear::PA1, restart::numbers::ENTRY, blind::NO_CHANGE, blind::MEAN];
 
 /// Weights that wild rows have thrown far may give anything, and a prediction must be finite.
 #[inline]

@@ -3,11 +3,12 @@
 use stream_core::{StateError, StateReader, StateWriter};
 
 use super::store::{Neighbour, Store};
+use super::vote::Vote;
 use crate::geometry::Probe;
 
 pub(super) struct Circles {
     k: usize,
-    /// Whether a circle holds only rows of the other class.
+    /// Whether a circle holds only rows of other classes.
     is_of_opponents: bool,
     by_slot: Vec<Vec<Neighbour>>,
     probe: Probe,
@@ -28,12 +29,12 @@ impl Circles {
         &self.by_slot[slot]
     }
 
-    fn admits(&self, store: &Store, centre: usize, other: usize) -> bool {
+    fn admits(&self, store: &Store<impl Vote>, centre: usize, other: usize) -> bool {
         let rows = store.slots();
         if self.is_of_opponents { rows[centre].label != rows[other].label } else { centre != other }
     }
 
-    fn redraw(&mut self, store: &Store, slot: usize) {
+    fn redraw(&mut self, store: &Store<impl Vote>, slot: usize) {
         let mut circle = std::mem::take(&mut self.by_slot[slot]);
         store.measure(store.slots()[slot].row.as_row(), &mut self.probe);
         store.select(&self.probe, self.k, |other| self.admits(store, slot, other), &mut circle);
@@ -41,13 +42,13 @@ impl Circles {
     }
 
     /// Follows a change of every distance.
-    pub fn redraw_all(&mut self, store: &Store) {
+    pub fn redraw_all(&mut self, store: &Store<impl Vote>) {
         self.by_slot.resize_with(store.slots().len(), Vec::new);
         (0..self.by_slot.len()).for_each(|slot| self.redraw(store, slot));
     }
 
     /// Follows the arrival of a row in `slot`, and the departure of any that was there.
-    pub fn update(&mut self, store: &Store, slot: usize) {
+    pub fn update(&mut self, store: &Store<impl Vote>, slot: usize) {
         self.by_slot.resize_with(store.slots().len(), Vec::new);
         self.redraw(store, slot);
         for (other, &distance) in self.probe.distances.iter().enumerate() {
@@ -80,7 +81,7 @@ impl Circles {
 mod tests {
     use rand::{RngExt, SeedableRng};
     use rand_chacha::ChaCha8Rng;
-    use stream_core::{Catalog, Example, RowBuf};
+    use stream_core::{Catalog, RowBuf};
 
     use super::*;
 
@@ -98,7 +99,7 @@ mod tests {
                     store.remove(rng.random_range(0..30));
                 }
                 let row = RowBuf::from_dense(&[(); 2].map(|()| f64::from(rng.random_range(1..9))));
-                let slot = store.insert(Example::new(row.as_row(), rng.random()));
+                let slot = store.insert(row.as_row(), rng.random::<bool>(), 1.0);
                 if store.rescale_if_due() {
                     updated.redraw_all(&store);
                 } else {

@@ -3,21 +3,22 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use stream_core::{
-    Domain, Example, Gauge, Learner, LearnerEntry, Outcome, Param, Persist, Row, Settings,
+    Domain, Example, Gauge, Label, Learner, LearnerEntry, Outcome, Param, Persist, Row, Settings,
     StateError, StateReader, StateWriter,
 };
 
 use super::circles::Circles;
 use super::store::{K, SCALE, SIZE, Search, Store};
+use super::vote::Vote;
 use crate::base::Mean;
 
-const FORGET: Param = Param::new(
+pub(super) const FORGET: Param = Param::new(
     "forget",
     "oldest",
     Domain::Choice(&["oldest", "outlier", "redundant", "random", "farthest"]),
     "which row makes room when the store is full",
 );
-const SEED: Param =
+pub(super) const SEED: Param =
     Param::new("seed", "1", Domain::Count(0, u32::MAX as u64), "seed of `forget=random`");
 
 /// `knn`: the nearest rows of a bounded store vote, and each new row displaces a stored one.
@@ -62,7 +63,7 @@ pub const KNN: LearnerEntry = LearnerEntry {
     name: "knn",
     summary: "nearest neighbours in a bounded store, with five ways to forget",
     params: &[K, SIZE.with_default("500"), FORGET, SCALE, SEED],
-    build: |settings| Ok(Box::new(Knn::new(settings))),
+    build: |settings| Ok(Box::new(Knn::<Label>::new(settings))),
 };
 
 #[derive(Clone, Copy)]
@@ -74,17 +75,17 @@ enum Forget {
     Farthest,
 }
 
-struct Knn {
-    k: usize,
+pub(super) struct Knn<L> {
+    pub k: usize,
     forget: Forget,
-    store: Store,
+    pub store: Store<L>,
     /// Kept only for the strategies that look at stored rows' neighbours.
     circles: Option<Circles>,
-    search: Search,
+    pub search: Search,
 }
 
-impl Knn {
-    fn new(settings: &Settings) -> Self {
+impl<L: Vote> Knn<L> {
+    pub fn new(settings: &Settings) -> Self {
         let k = settings.count(&K);
         let (forget, circles) = match settings.choice(&FORGET) {
             "outlier" => (Forget::Outlier, Some(Circles::of_nearest(k))),
@@ -101,7 +102,7 @@ impl Knn {
         let circle = |slot| self.circles.as_ref().map_or(&[][..], |circles| circles.around(slot));
         let agreement = |slot: usize| {
             let neighbours = circle(slot).iter().map(|neighbour| &rows[neighbour.slot]);
-            Mean::of(neighbours.map(|row| (f64::from(row.label == rows[slot].label), row.weight)))
+            Mean::of(neighbours.map(|row| (row.label.agreement(rows[slot].label), row.weight)))
         };
         match self.forget {
             Forget::Oldest => (store.seen() % rows.len() as u64) as usize,
@@ -118,24 +119,29 @@ impl Knn {
             }
         }
     }
+
+    /// Stores a row, in place of another if need be.
+    pub fn keep(&mut self, row: Row<'_>, label: L, weight: f64) {
+        if self.store.is_full() {
+            self.store.remove(self.victim());
+        }
+        let slot = self.store.insert(row, label, weight);
+        match (self.store.rescale_if_due(), &mut self.circles) {
+            (true, Some(circles)) => circles.redraw_all(&self.store),
+            (false, Some(circles)) => circles.update(&self.store, slot),
+            (_, None) => {}
+        }
+    }
 }
 
-impl Learner for Knn {
+impl Learner for Knn<Label> {
     fn predict(&self, row: Row<'_>) -> f64 {
         self.store.poll(row, self.k, self.k, &mut Search::default())
     }
 
     fn learn(&mut self, example: Example<'_>) -> Outcome {
         let probability = self.store.poll(example.row(), self.k, self.k, &mut self.search);
-        if self.store.is_full() {
-            self.store.remove(self.victim());
-        }
-        let slot = self.store.insert(example);
-        match (self.store.rescale_if_due(), &mut self.circles) {
-            (true, Some(circles)) => circles.redraw_all(&self.store),
-            (false, Some(circles)) => circles.update(&self.store, slot),
-            (_, None) => {}
-        }
+        self.keep(example.row(), example.label(), example.weight());
         Outcome::stable(probability)
     }
 
@@ -144,7 +150,7 @@ impl Learner for Knn {
     }
 }
 
-impl Persist for Knn {
+impl<L: Vote> Persist for Knn<L> {
     fn save(&self, out: &mut StateWriter) {
         self.store.save(out);
         self.circles.iter().for_each(|circles| circles.save(out));
@@ -173,7 +179,7 @@ mod tests {
             [("oldest", 3.0), ("outlier", 3.4), ("redundant", 9.0), ("farthest", 14.0)]
         {
             let recipe = catalog.learner(&format!("knn:k=2,size=7,forget={forget}")).unwrap();
-            let mut knn = Knn::new(recipe.settings());
+            let mut knn = Knn::<Label>::new(recipe.settings());
             for (x, label) in rows {
                 knn.learn(Example::new(RowBuf::from_dense(&[x]).as_row(), label == 1));
             }

@@ -99,7 +99,7 @@ impl Learner for Lwf {
         if store.is_full() {
             store.remove(store.least_by(|slot| store.slots()[slot].strength));
         }
-        store.insert(example);
+        store.insert(example.row(), example.label(), example.weight());
         store.rescale_if_due();
         Outcome::stable(probability)
     }

@@ -2,8 +2,11 @@
 
 mod circles;
 mod knn;
+mod knn_tasks;
 mod lwf;
 mod store;
+mod vote;
 
 pub use knn::KNN;
+pub use knn_tasks::{MULTI_LEARNERS, REGRESSORS};
 pub use lwf::LWF;

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use stream_core::{
-    Domain, Example, Gauge, Label, Param, Persist, Row, RowBuf, Settings, StateError, StateReader,
+    Domain, Gauge, Label, Param, Persist, Row, RowBuf, Settings, StateError, StateReader,
     StateWriter,
 };
 
+use super::vote::Vote;
 use crate::base::{Mean, hedged};
 use crate::geometry::{Axis, Points, Probe, Scale, Surveyor};
 use crate::rows::check_weight;
@@ -21,9 +22,9 @@ pub(super) const SCALE: Param = Param::new(
 );
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Stored {
+pub(super) struct Stored<L> {
     pub row: RowBuf,
-    pub label: Label,
+    pub label: L,
     pub weight: f64,
     /// What forgetting has left of the row: 1 at first, and 0 in a vacant slot.
     pub strength: f64,
@@ -38,8 +39,8 @@ pub(super) struct Neighbour {
     pub distance: f32,
 }
 
-pub(super) struct Store {
-    slots: Vec<Stored>,
+pub(super) struct Store<L = Label> {
+    slots: Vec<Stored<L>>,
     vacant: Vec<usize>,
     seen: u64,
     size: usize,
@@ -47,7 +48,7 @@ pub(super) struct Store {
     surveyor: Surveyor,
 }
 
-impl Store {
+impl<L: Vote> Store<L> {
     pub fn new(settings: &Settings) -> Self {
         let scale = if settings.choice(&SCALE) == "range" { Scale::Range } else { Scale::None };
         let (slots, vacant, seen, surveyor) = Default::default();
@@ -55,7 +56,7 @@ impl Store {
         Self { slots, vacant, seen, size, points, surveyor }
     }
 
-    pub fn slots(&self) -> &[Stored] {
+    pub fn slots(&self) -> &[Stored<L>] {
         &self.slots
     }
 
@@ -105,16 +106,16 @@ impl Store {
     }
 
     /// Stores a row, for which there must be room, and returns its slot.
-    pub fn insert(&mut self, example: Example<'_>) -> usize {
+    pub fn insert(&mut self, row: Row<'_>, label: L, weight: f64) -> usize {
         let slot = self.vacant.pop().unwrap_or_else(|| {
             self.slots.push(Stored::default());
             self.slots.len() - 1
         });
         let stored = &mut self.slots[slot];
-        stored.row.copy_from(example.row());
-        (stored.label, stored.weight) = (example.label(), example.weight());
+        stored.row.copy_from(row);
+        (stored.label, stored.weight) = (label, weight);
         (stored.strength, stored.arrival) = (1.0, self.seen);
-        self.points.put(slot, example.row());
+        self.points.put(slot, row);
         self.seen += 1;
         slot
     }
@@ -189,34 +190,42 @@ impl Store {
         nearest[position] = new;
     }
 
-    /// The weighted share of `voters` that are positive.
-    fn share(&self, voters: &[Neighbour]) -> f64 {
-        let stored = voters.iter().map(|voter| &self.slots[voter.slot]);
-        Mean::of(stored.map(|row| (f64::from(row.label), row.weight * row.strength)))
-    }
-
-    /// Finds the `count` rows nearest to `row`, and returns the vote of the first `k`.
-    pub fn poll(&self, row: Row<'_>, k: usize, count: usize, search: &mut Search) -> f64 {
+    /// Finds the `count` rows nearest to `row`.
+    pub fn search(&self, row: Row<'_>, count: usize, search: &mut Search) {
         self.measure(row, &mut search.probe);
         self.select(&search.probe, count, |_| true, &mut search.nearest);
-        let voters = &search.nearest[..k.min(search.nearest.len())];
-        hedged(self.share(voters), voters.len())
+    }
+
+    /// The label of each of `voters`, and what it counts for.
+    pub fn votes(&self, voters: &[Neighbour]) -> impl Iterator<Item = (L, f64)> {
+        let stored = voters.iter().map(|voter| &self.slots[voter.slot]);
+        stored.map(|row| (row.label, row.weight * row.strength))
     }
 }
 
-/// The working space and the result of a [`Store::poll`].
+impl Store<Label> {
+    /// Finds the `count` rows nearest to `row`, and returns the vote of the first `k`.
+    pub fn poll(&self, row: Row<'_>, k: usize, count: usize, search: &mut Search) -> f64 {
+        self.search(row, count, search);
+        let voters = &search.nearest[..k.min(search.nearest.len())];
+        let share = Mean::of(self.votes(voters).map(|(label, weight)| (label.into(), weight)));
+        hedged(share, voters.len())
+    }
+}
+
+/// The working space and the result of a [`Store::search`].
 #[derive(Default)]
 pub(super) struct Search {
     pub probe: Probe,
     pub nearest: Vec<Neighbour>,
 }
 
-fn occupied(slots: &[Stored]) -> impl Iterator<Item = (usize, Row<'_>)> {
+fn occupied<L>(slots: &[Stored<L>]) -> impl Iterator<Item = (usize, Row<'_>)> {
     let held = slots.iter().enumerate().filter(|(_, stored)| stored.strength > 0.0);
     held.map(|(slot, stored)| (slot, stored.row.as_row()))
 }
 
-impl Persist for Store {
+impl<L: Vote> Persist for Store<L> {
     fn save(&self, out: &mut StateWriter) {
         out.write(&(&self.slots, &self.vacant, self.seen, self.points.axes()));
     }
@@ -235,6 +244,7 @@ impl Persist for Store {
             && self.seen < u64::MAX / 2
             && empty.eq(listed)
             && self.slots.iter().all(|stored| (0.0..=1.0).contains(&stored.strength))
+            && self.slots.iter().all(|stored| stored.label.is_possible())
             && axes.iter().all(|axis| axis.is_sound());
         StateError::unless(sound, "the store of rows is inconsistent")?;
         self.points.reset(axes.into_iter());

@@ -1,17 +1,14 @@
-//! Any learner under any detector.
+//! `restart` for two classes.
 
 use stream_core::{
-    Detector, Domain, Example, Gauge, Learner, LearnerEntry, Outcome, Param, Persist, Row, Signal,
-    Silence, StateError, StateReader, StateWriter, Weights,
+    Domain, Example, Gauge, Learner, LearnerEntry, Outcome, Param, Row, Signal, Silence, Weights,
 };
 
+use super::{DETECTOR, Restart, base};
 use crate::tree::growth::{DELTA, DEPTH, GRACE, MEMORY, TIE};
 use crate::tree::hoeffding::fresh_tree;
 
-const BASE: Param =
-    Param::new("base", "naive-bayes", Domain::Learner, "the learner that is restarted");
-const DETECTOR: Param =
-    Param::new("detector", "ddm", Domain::Detector, "what watches the learner's errors");
+const BASE: Param = base("naive-bayes", Domain::Learner);
 
 /// `restart`: replaces a learner when a detector finds that its errors have risen.
 ///
@@ -62,51 +59,25 @@ pub const DDM_HT: LearnerEntry = LearnerEntry {
     },
 };
 
-struct Restart<F> {
-    fresh: F,
-    detector: Box<dyn Detector>,
-    current: Box<dyn Learner>,
-    background: Option<Box<dyn Learner>>,
-    restarts: u32,
-}
-
-impl<F: Fn() -> Box<dyn Learner>> Restart<F> {
-    fn new(fresh: F, detector: Box<dyn Detector>) -> Self {
-        Self { current: fresh(), fresh, detector, background: None, restarts: 0 }
-    }
-
-    /// Acts on an example that the current model has learned, and for which `issued` was predicted.
-    fn review(&mut self, example: Example<'_>, issued: f64) -> Signal {
-        let signal = self.detector.record((issued > 0.5) != example.label());
-        if signal == Signal::Stable {
-            self.background = None;
-            return signal;
-        }
-        let mut successor = self.background.take().unwrap_or_else(&self.fresh);
-        successor.learn(example);
-        if signal == Signal::Drift {
-            self.current = successor;
-            self.restarts = self.restarts.wrapping_add(1);
-        } else {
-            self.background = Some(successor);
-        }
-        signal
+impl Restart<dyn Learner> {
+    fn judge(&mut self, example: Example<'_>, issued: f64) -> Signal {
+        self.review((issued > 0.5) != example.label(), |successor| _ = successor.learn(example))
     }
 }
 
-impl<F: Fn() -> Box<dyn Learner> + Send + Sync> Learner for Restart<F> {
+impl Learner for Restart<dyn Learner> {
     fn predict(&self, row: Row<'_>) -> f64 {
         self.current.predict(row)
     }
 
     fn learn(&mut self, example: Example<'_>) -> Outcome {
         let probability = self.current.learn(example).probability;
-        Outcome::new(probability, self.review(example, probability))
+        Outcome::new(probability, self.judge(example, probability))
     }
 
     fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
         let probability = self.current.predict_noting(row, notes);
-        notes.extend([f64::from(self.restarts), probability]);
+        self.sign(notes, probability);
         probability
     }
 
@@ -115,9 +86,7 @@ impl<F: Fn() -> Box<dyn Learner> + Send + Sync> Learner for Restart<F> {
     }
 
     fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], silence: Silence) {
-        if let [own_notes @ .., restarts, _] = notes
-            && *restarts == f64::from(self.restarts)
-        {
+        if let Some((own_notes, _)) = self.own(notes) {
             self.current.learn_from_silence(row, own_notes, silence);
         }
     }
@@ -127,18 +96,17 @@ impl<F: Fn() -> Box<dyn Learner> + Send + Sync> Learner for Restart<F> {
     }
 
     fn learn_after_silence(&mut self, example: Example<'_>, notes: &[f64], taught: f64) -> Signal {
-        let [own_notes @ .., restarts, issued] = notes else {
+        let [.., _, issued] = notes else {
             let probability = self.current.predict(example.row());
             self.current.learn_late(example, &[]);
-            return self.review(example, probability);
+            return self.judge(example, probability);
         };
-        // A model has no use for what its predecessor believed.
-        if *restarts == f64::from(self.restarts) {
+        if let Some((own_notes, _)) = self.own(notes) {
             self.current.learn_after_silence(example, own_notes, taught);
         } else {
             self.current.learn(example);
         }
-        self.review(example, *issued)
+        self.judge(example, *issued)
     }
 
     fn weights(&self) -> Option<Weights> {
@@ -146,27 +114,6 @@ impl<F: Fn() -> Box<dyn Learner> + Send + Sync> Learner for Restart<F> {
     }
 
     fn gauges(&self) -> Vec<Gauge> {
-        let own = Gauge::new("restarts", f64::from(self.restarts));
-        let inner = self.current.gauges().into_iter().filter(|gauge| gauge.name != own.name);
-        [own].into_iter().chain(inner).collect()
-    }
-}
-
-impl<F: Fn() -> Box<dyn Learner>> Persist for Restart<F> {
-    fn save(&self, out: &mut StateWriter) {
-        out.write(&(self.restarts, self.background.is_some()));
-        self.detector.save(out);
-        for model in [&self.current].into_iter().chain(&self.background) {
-            model.save(out);
-        }
-    }
-
-    fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        let (restarts, warned): (u32, bool) = input.read()?;
-        self.restarts = restarts;
-        self.background = warned.then(&self.fresh);
-        self.detector.restore(input)?;
-        let mut models = [&mut self.current].into_iter().chain(&mut self.background);
-        models.try_for_each(|model| model.restore(input))
+        self.gauges_with(self.current.gauges())
     }
 }
