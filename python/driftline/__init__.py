@@ -1,4 +1,4 @@
-"""Learn yes/no predictions from data streams whose rules change.
+"""Learn a yes or no, a class or a number from data streams whose rules change.
 
 >>> import driftline
 >>> model = driftline.Classifier()
@@ -8,6 +8,7 @@
 >>> model.rows_learned
 1000
 
+`MultiClassifier` names one of many classes, and `Regressor` gives a number with an interval.
 `driftline.river` and `driftline.sklearn` have the same learners as estimators of those libraries.
 """
 
@@ -15,19 +16,28 @@ from driftline._catalog import Entry, Parameter, catalog
 from driftline._classifier import Classifier
 from driftline._core import VERSION
 from driftline._detector import Detector
-from driftline._evaluation import Evaluation
+from driftline._evaluation import ClassScores, Evaluation, MultiEvaluation, RegressionEvaluation
 from driftline._experiment import Results, run_experiment
+from driftline._multi_classifier import MultiClassifier
+from driftline._regressor import Forecast, Forecasts, Regressor
 from driftline._report import Report
 from driftline._stream import ChangePoint, Stream
 
 __version__ = VERSION
 __all__ = [
     "ChangePoint",
+    "ClassScores",
     "Classifier",
     "Detector",
     "Entry",
     "Evaluation",
+    "Forecast",
+    "Forecasts",
+    "MultiClassifier",
+    "MultiEvaluation",
     "Parameter",
+    "RegressionEvaluation",
+    "Regressor",
     "Report",
     "Results",
     "Stream",

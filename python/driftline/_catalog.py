@@ -25,7 +25,10 @@ class Entry:
 
 
 def catalog() -> dict[str, list[Entry]]:
-    """The "learners", "detectors", "generators" and "streams" that `driftline list` shows.
+    """What `driftline list` shows, by kind.
+
+    The kinds are "learners", "multiclass_learners", "regression_learners", "detectors",
+    "generators" and "streams".
 
     >>> catalog()["learners"][0].name
     'auto'

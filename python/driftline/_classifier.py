@@ -1,35 +1,25 @@
-"""A learner for dicts, arrays and frames."""
+"""A learner of a yes or a no."""
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
-from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from driftline import _arguments, _columns, _core, _forks
+from driftline import _arguments, _core
 from driftline._evaluation import Evaluation, evaluation
-from driftline._report import Report
-from driftline._tables import Layout
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
-
-MOST_HASH_BITS = 30
-DEFAULTS: dict[str, Any] = {"delay": 0, "positive": None, "hash_bits": None}
-DEFAULTS |= {"drop": [], "categorical": [], "text": [], "calendar": [], "cross": []}
-DEFAULTS |= dict.fromkeys(["time", "date_format", "wait", "default_label", "max_waiting"])
+from driftline._model import Model
 
 
-class Classifier:
+class Classifier(Model):
     """Learns a yes/no prediction one row at a time, and follows a rule that changes.
 
     A row is a dict of numbers, text and bools. Text is a category, None or NaN is a missing value,
-    and an absent key is zero. A call that raises `ValueError` leaves the model as it was.
+    and an absent key is zero. A call that raises `ValueError` leaves the model as it was. As labels,
+    True and False always mean the positive and the negative class.
 
     >>> model = Classifier("ftrl-adp", l1=0.5)
     >>> for _ in range(20):
@@ -75,8 +65,7 @@ class Classifier:
         The learner's parameters.
     """
 
-    # River reads these two of any step of a pipeline.
-    _supervised = True
+    _task = "binary"
     _multiclass = False
 
     def __init__(
@@ -98,55 +87,31 @@ class Classifier:
         max_waiting: int | None = None,
         **params: Any,
     ) -> None:
-        self.learner = learner
-        self.delay = _arguments.length("delay", delay)
         self.positive = positive
-        self.drop = _arguments.names(drop)
-        self.categorical = _arguments.names(categorical)
-        self.hash_bits = hash_bits
-        self.text = _arguments.names(text)
-        self.calendar = _arguments.names(calendar)
-        pairs = [cross] if isinstance(cross, str) else cross
-        self.cross = [":".join(_arguments.names(pair)) for pair in pairs]
-        self.time = time
-        self.date_format = date_format
-        self.wait = None if wait is None else _arguments.length("wait", wait)
-        self.default_label = default_label
-        self.max_waiting = max_waiting
-        self.params = params
-        self._width: int | None = None
-        self._adopt(_core.Model(_arguments.spec(learner, params)))
+        super().__init__(
+            learner,
+            delay=delay,
+            drop=drop,
+            categorical=categorical,
+            hash_bits=hash_bits,
+            text=text,
+            calendar=calendar,
+            cross=cross,
+            time=time,
+            date_format=date_format,
+            wait=wait,
+            default_label=default_label,
+            max_waiting=max_waiting,
+            **params,
+        )
 
-    def _adopt(self, model: _core.Model) -> None:
-        if self.hash_bits is not None:
-            _arguments.whole("hash_bits", self.hash_bits, MOST_HASH_BITS, least=1)
-        if self.max_waiting is not None:
-            _arguments.whole("max_waiting", self.max_waiting, least=1)
-        keywords = {key: vars(self)[key] for key in DEFAULTS}
-        for key in ("positive", "default_label", "time"):
-            keywords[key] = None if keywords[key] is None else str(keywords[key])
+    def _keywords(self, model: _core.Model) -> dict[str, Any]:
+        keywords = super()._keywords(model)
         if isinstance(self.default_label, bool | np.bool_):
             known = model.class_name(bool(self.default_label))
             keywords["default_label"] = (self.default_label and keywords["positive"]) or known
             keywords["default_label"] = keywords["default_label"] or str(self.default_label)
-        # A delay that is given replaces a saved model's join or label times.
-        if keywords["delay"] == model.configuration()["delay"]:
-            keywords["delay"] = None
-        model.configure(keywords)
-        self._model = model
-        _forks.watch(self)
-        # River's metrics take only its own classifiers, and importing River takes seconds.
-        if river := getattr(sys.modules.get("river.base"), "Classifier", None):
-            river.register(Classifier)
-
-    def learn_one(self, x: Mapping[Any, Any], y: object, w: float = 1.0) -> None:
-        """Learns the row `x` with the label `y`, counting it `w` times.
-
-        True and False always mean the positive and the negative class. A row whose label is None
-        or NaN is counted and not learned. If `x` was predicted earlier, however many rows ago, that
-        is the answer which is scored and learned from.
-        """
-        self._model.learn_one(x, y, w)
+        return keywords
 
     def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[bool, float]:
         """The probabilities of False and True."""
@@ -155,7 +120,7 @@ class Classifier:
 
     def predict_one(self, x: Mapping[Any, Any]) -> bool:
         """Whether the probability of the positive class is above 0.5."""
-        return self._model.predict_one(x) > 0.5
+        return bool(self._model.predict_one(x) > 0.5)
 
     def predict(self, x: Mapping[Any, Any], id: object, time: object = None) -> float:
         """The probability of the positive class. The row is held until `label` is given its `id`.
@@ -168,34 +133,10 @@ class Classifier:
         >>> model.label("A1", True, time="2025-03-02 17:00")
         'learned'
         """
-        return self._model.predict(x, id, time)
-
-    def label(
-        self, id: object, y: object, time: object = None, w: float = 1.0
-    ) -> Literal["learned", "duplicate", "expired", "waiting"]:
-        """Gives the label of the row that was predicted under `id`, and says what became of it.
-
-        A second label is a "duplicate", one after the wait has "expired", and one whose row has not
-        come is "waiting" for it.
-        """
-        return self._model.label(id, y, time, w)
-
-    def advance(self, time: object) -> None:
-        """Moves the clock on with no row, so that labels fall due and waits end."""
-        self._model.advance(time)
-
-    def report(self) -> Report:
-        """How the predictions have turned out since this object was made, loaded or unpickled."""
-        return Report(*self._model.report())
+        return float(self._model.predict(x, id, time))
 
     def test_then_train(
-        self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        *,
-        time: Any = None,
-        label_time: Any = None,
+        self, X: Any, y: Any, sample_weight: Any = None, *, time: Any = None, label_time: Any = None
     ) -> Evaluation:
         """Predicts each row and then learns it, in order, with the GIL released.
 
@@ -212,29 +153,14 @@ class Classifier:
         >>> result.probabilities.shape, result.error_rate < result.majority_error_rate
         ((2000,), True)
         """
-        layout = self._layout(time)
-        table, labels = layout.table(X), _columns.column("y", y)
-        if sample_weight is not None:
-            sample_weight = _columns.numbers(_columns.vector("sample_weight", sample_weight))
-        times = _times("time", time), _times("label_time", label_time)
-        rows_before = self.rows_seen
-        try:
-            arguments = table, labels, sample_weight, times, layout.declared_categories
-            return evaluation(*self._model.test_then_train(*arguments))
-        finally:
-            if self.rows_seen > rows_before:
-                self._width = layout.width
+        return evaluation(*self._run(X, y, sample_weight, time, label_time))
 
     def probabilities(self, X: Any, *, time: Any = None) -> NDArray[np.float64]:
         """The probability of the positive class for each row of `X`, with nothing learned or held.
 
         As no label comes between the rows, this leans on nothing that goes stale within a few.
         """
-        return self._model.predict_many(self._layout(time).table(X), _times("time", time))
-
-    def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
-        """`test_then_train` under River's name for it."""
-        self.test_then_train(X, y, w)
+        return self._answer_frozen(X, time)
 
     def predict_proba_many(self, X: Any) -> Any:
         """`probabilities` as River gives them: a pandas frame with a column for each class."""
@@ -247,101 +173,12 @@ class Classifier:
         """The likelier class of each row, as a pandas series."""
         return self.predict_proba_many(X).idxmax(axis="columns")
 
-    def _layout(self, time: Any) -> Layout:
-        return Layout(self._model, self.drop, self.categorical, time is not None, self._width)
-
-    @property
-    def spec(self) -> str:
-        """The learner with every parameter filled in, as `--learner` takes it."""
-        return self._model.spec()
-
-    @property
-    def notes(self) -> dict[str, str]:
-        """What has been decided about the labels and the columns, as the command line prints it."""
-        return dict(self._model.notes())
-
     @property
     def classes(self) -> dict[bool, str | None]:
         """The labels that False and True stand for, as text; None for one that is not known."""
         return {label: self._model.class_name(label) for label in (False, True)}
 
-    @property
-    def rows_seen(self) -> int:
-        """The rows given to `learn_one`, `predict` and `test_then_train`, labelled or not."""
-        return self._model.rows_seen()
-
-    @property
-    def rows_learned(self) -> int:
-        """The rows learned, which leaves out those still waiting for a delayed label."""
-        return self._model.rows_learned()
-
-    @property
-    def pending_rows(self) -> int:
-        """The rows that are held until their labels come or fall due."""
-        return self._model.rows_pending()
-
-    @property
-    def drift_rows(self) -> list[int]:
-        """Where the learner signalled its latest 1,000 drifts, counting rows seen from 1."""
-        return self._model.drift_rows()
-
-    @property
-    def gauges(self) -> dict[str, float]:
-        """Readings that say how the learner is adapting, such as its decay."""
-        return dict(self._model.gauges())
-
     def strongest_features(self, count: int = 20) -> dict[str, float] | None:
         """Features and their weights, the largest first; None if the learner is not linear."""
         features = self._model.strongest_features(_arguments.whole("count", count))
         return None if features is None else dict(features)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Writes a model file, which the command line and every later release can open."""
-        self._model.save(path)
-
-    @classmethod
-    def load(
-        cls,
-        path: str | PathLike[str],
-        *,
-        delay: int | str | timedelta | None = None,
-        drop: Iterable[str | int] = (),
-        wait: int | str | timedelta | None = None,
-        default_label: str | float | None = None,
-        max_waiting: int | None = None,
-    ) -> Self:
-        """Opens a model file from `save` or from `driftline run --save`, with its waiting rows.
-
-        `drop` goes on without more of its columns, and the other arguments replace the saved ones.
-        """
-        model = _core.Model.load(path)
-        keywords = model.configuration()
-        replaced: dict[str, Any] = {"delay": delay, "wait": wait, "max_waiting": max_waiting}
-        replaced["default_label"] = default_label
-        keywords |= {key: value for key, value in replaced.items() if value is not None}
-        keywords["drop"] = dict.fromkeys([*keywords["drop"], *_arguments.names(drop)])
-        for key in ("categorical", "text", "calendar"):
-            keywords[key] = [name for name in keywords[key] if name not in keywords["drop"]]
-        if keywords["time"] in keywords["drop"]:
-            keywords["time"] = None
-        # Only the model's own classes say which side an unusual default label is on.
-        label = keywords.pop("default_label")
-        loaded = cls(model.spec(), **keywords)
-        loaded.default_label = label
-        loaded._adopt(model)
-        return loaded
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_model": self._model.to_bytes()}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(DEFAULTS | state)
-        self._adopt(_core.Model.from_bytes(state["_model"]))
-
-    def __repr__(self) -> str:
-        options = {key: vars(self)[key] for key in DEFAULTS if vars(self)[key] != DEFAULTS[key]}
-        return _arguments.call(self, self.learner, options | self.params)
-
-
-def _times(name: str, values: Any) -> _columns.Column | None:
-    return None if values is None else _columns.times(name, values)

@@ -2,26 +2,29 @@
 
 import json
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Evaluation:
-    """The probability given to each row before it was learned, and the scores of those.
-
-    The scores have the names and meanings of `driftline run --json`, and cover this call's rows.
-    One that is undefined, such as the AUC of a single class, is None.
-    """
-
-    probabilities: NDArray[np.float64] = field(repr=False)
+class _Course:
     rows: int
     """Labelled rows."""
     unlabelled_rows: int
-    positives: int
+    drifts: int
+    drift_rows: list[int] = field(repr=False)
+    """The rows of the latest 1,000 drifts, counted from 1."""
+    drift_times: list[str | None] = field(repr=False, default_factory=list)
+    """Their times, where there was a clock."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _Mistakes(_Course):
+    probabilities: NDArray[np.float64] = field(repr=False)
     errors: int
-    """Wrong answers, where a probability above 0.5 is a yes."""
+    """Wrong answers, where the likeliest class is the answer."""
     error_rate: float | None
     recent_error_rate: float | None
     """Over the last 1,000 labelled rows."""
@@ -30,33 +33,132 @@ class Evaluation:
     majority_error_rate: float | None
     """That of giving the commonest label so far."""
     log_loss: float | None
+    kappa: float | None
+    temporal_kappa: float | None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Evaluation(_Mistakes):
+    """The probability given to each row before it was learned, and the scores of those.
+
+    The scores have the names and meanings of `driftline run --json`, and cover this call's rows.
+    One that is undefined, such as the AUC of a single class, is None.
+    """
+
+    positives: int
     auc: float | None
     pr_auc: float | None
     precision: float | None
     recall: float | None
-    kappa: float | None
-    temporal_kappa: float | None
-    drifts: int
-    drift_rows: list[int] = field(repr=False)
-    """The rows of the latest 1,000 drifts, counted from 1."""
-    drift_times: list[str | None] = field(repr=False, default_factory=list)
-    """Their times, where there was a clock."""
+
+
+class ClassScores(NamedTuple):
+    """How a model did on one class."""
+
+    rows: int
+    precision: float | None
+    recall: float | None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MultiEvaluation(_Mistakes):
+    """An `Evaluation` for many classes. `probabilities` has a column for each of `classes`."""
+
+    predictions: NDArray[np.object_] = field(repr=False)
+    """The likeliest class of each row; None before any had been learned."""
+    classes: list[Any] = field(repr=False)
+    macro_f1: float | None
+    by_class: dict[Any, ClassScores] = field(repr=False)
+    confusion: dict[tuple[Any, Any], int] = field(repr=False)
+    """The number of rows with each label and prediction."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RegressionEvaluation(_Course):
+    """An `Evaluation` for numbers, with each row's prediction and the ends of its interval."""
+
+    predictions: NDArray[np.float64] = field(repr=False)
+    lower: NDArray[np.float64] = field(repr=False)
+    upper: NDArray[np.float64] = field(repr=False)
+    mae: float | None
+    recent_mae: float | None
+    """Over the last 1,000 labelled rows."""
+    no_change_mae: float | None
+    """That of repeating the last label."""
+    mean_mae: float | None
+    """That of giving the mean of the labels so far."""
+    rmse: float | None
+    r2: float | None
+    coverage: float | None
+    """The share of labels within their intervals."""
+    interval_width: float | None
+
+
+def _course(summary: dict[str, Any]) -> dict[str, Any]:
+    rows, times = summary["drifts"]["rows"], summary["drifts"].get("times", [])
+    return {
+        "rows": summary["rows"],
+        "unlabelled_rows": summary["unlabelled_rows"],
+        "drifts": summary["drifts"]["count"],
+        "drift_rows": rows,
+        "drift_times": [None] * (len(rows) - len(times)) + times,
+    }
+
+
+def _mistakes(summary: dict[str, Any]) -> dict[str, Any]:
+    own = ("errors", "error_rate", "recent_error_rate", "kappa", "temporal_kappa")
+    return {
+        **_course(summary),
+        **{key: summary["model"][key] for key in own},
+        "log_loss": summary["log_loss"],
+        "no_change_error_rate": summary["no_change"]["error_rate"],
+        "majority_error_rate": summary["majority"]["error_rate"],
+    }
 
 
 def evaluation(probabilities: NDArray[np.float64], summary_json: str) -> Evaluation:
     """The evaluation that the core's summary describes."""
     summary = json.loads(summary_json)
-    overall = ("rows", "unlabelled_rows", "positives", "log_loss", "auc", "pr_auc")
-    rates = ("error_rate", "recent_error_rate", "precision", "recall", "kappa", "temporal_kappa")
-    drift_rows, times = summary["drifts"]["rows"], summary["drifts"].get("times", [])
     return Evaluation(
         probabilities=probabilities,
-        errors=summary["model"]["errors"],
-        no_change_error_rate=summary["no_change"]["error_rate"],
-        majority_error_rate=summary["majority"]["error_rate"],
-        drifts=summary["drifts"]["count"],
-        drift_rows=drift_rows,
-        drift_times=[None] * (len(drift_rows) - len(times)) + times,
-        **{key: summary[key] for key in overall},
-        **{key: summary["model"][key] for key in rates},
+        **_mistakes(summary),
+        **{key: summary[key] for key in ("positives", "auc", "pr_auc")},
+        **{key: summary["model"][key] for key in ("precision", "recall")},
+    )
+
+
+def multi_evaluation(
+    probabilities: NDArray[np.float64],
+    predictions: NDArray[np.object_],
+    classes: list[Any],
+    summary_json: str,
+) -> MultiEvaluation:
+    """The same for many classes."""
+    summary = json.loads(summary_json)
+    own = summary["multiclass"]
+    return MultiEvaluation(
+        probabilities=probabilities,
+        predictions=predictions,
+        classes=classes,
+        macro_f1=own["model"]["macro_f1"],
+        by_class={classes[one.pop("class")]: ClassScores(**one) for one in own["classes"]},
+        confusion={(classes[label], classes[said]): rows for label, said, rows in own["confusion"]},
+        **_mistakes(summary),
+    )
+
+
+def regression_evaluation(forecasts: NDArray[np.float64], summary_json: str) -> RegressionEvaluation:
+    """The same for numbers."""
+    summary = json.loads(summary_json)
+    own, (predictions, lower, upper) = summary["regression"], forecasts.T.copy()
+    return RegressionEvaluation(
+        predictions=predictions,
+        lower=lower,
+        upper=upper,
+        no_change_mae=own["no_change"]["mae"],
+        mean_mae=own["mean"]["mae"],
+        coverage=own["coverage"],
+        interval_width=own["width"],
+        **_course(summary),
+        **{key: own["model"][key] for key in ("mae", "recent_mae", "rmse", "r2")},
     )

@@ -21,7 +21,7 @@ class Report(Mapping[str, Any]):
         self._html = html
 
     def html(self) -> str:
-        """The page of `driftline run --report`, with the error over time and calibration."""
+        """The page of `driftline run --report`, with the error over time and its task's figures."""
         return self._html
 
     def __getitem__(self, key: str) -> Any:

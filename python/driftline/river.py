@@ -11,7 +11,7 @@ from river import base
 
 import driftline
 
-__all__ = ["Classifier", "Detector"]
+__all__ = ["Classifier", "Detector", "MultiClassifier", "Regressor"]
 
 
 class _ByLabel(dict[Any, float]):
@@ -21,7 +21,16 @@ class _ByLabel(dict[Any, float]):
         return list(self.values())[key]
 
 
-class Classifier(driftline.Classifier, base.Classifier):  # type: ignore[misc]
+class _Cloning:
+    def __getattr__(self, name: str) -> Any:
+        # To clone a parameter that is itself an estimator, River looks for it as an attribute.
+        try:
+            return vars(self)["params"][name]
+        except KeyError:
+            raise AttributeError(f"{type(self).__name__!r} has no attribute {name!r}") from None
+
+
+class Classifier(_Cloning, driftline.Classifier, base.Classifier):  # type: ignore[misc]
     """`driftline.Classifier` as a River classifier, with the same parameters.
 
     River asks that the order of a dict's keys never matter, so this takes them in sorted order. It
@@ -36,13 +45,6 @@ class Classifier(driftline.Classifier, base.Classifier):  # type: ignore[misc]
     # The labels for False and True, as far as they have been learned.
     _labels: tuple[Any, Any] = (False, True)
     _met: tuple[Any, ...] = ()
-
-    def __getattr__(self, name: str) -> Any:
-        # To clone a parameter that is itself an estimator, River looks for it as an attribute.
-        try:
-            return vars(self)["params"][name]
-        except KeyError:
-            raise AttributeError(f"'Classifier' object has no attribute '{name}'") from None
 
     def _meet(self, labels: Iterable[Any]) -> None:
         for label in labels:
@@ -85,6 +87,38 @@ class Classifier(driftline.Classifier, base.Classifier):  # type: ignore[misc]
     def predict_one(self, x: Mapping[Any, Any]) -> Any:
         """The likelier label."""
         return self._labels[super().predict_one(_in_order(x))]
+
+
+class MultiClassifier(_Cloning, driftline.MultiClassifier, base.Classifier):  # type: ignore[misc]
+    """`driftline.MultiClassifier` as a River classifier, which takes a dict's keys in sorted order."""
+
+    def learn_one(self, x: Mapping[Any, Any], y: object, w: float = 1.0) -> None:
+        """Learns the row `x` with the class `y`, counting it `w` times."""
+        super().learn_one(_in_order(x), y, w)
+
+    def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Any, float]:
+        """The probability of each class that has been learned."""
+        return super().predict_proba_one(_in_order(x))
+
+    def predict(self, x: Mapping[Any, Any], id: object, time: object = None) -> dict[Any, float]:
+        """The probability of each class. The row is held for `label`."""
+        return super().predict(_in_order(x), id, time)
+
+
+class Regressor(_Cloning, driftline.Regressor, base.Regressor):  # type: ignore[misc]
+    """`driftline.Regressor` as a River regressor, which takes a dict's keys in sorted order."""
+
+    def learn_one(self, x: Mapping[Any, Any], y: object, w: float = 1.0) -> None:
+        """Learns the row `x` with the number `y`, counting it `w` times."""
+        super().learn_one(_in_order(x), y, w)
+
+    def forecast_one(self, x: Mapping[Any, Any]) -> driftline.Forecast:
+        """The predicted number with its interval."""
+        return super().forecast_one(_in_order(x))
+
+    def predict(self, x: Mapping[Any, Any], id: object, time: object = None) -> driftline.Forecast:
+        """The number with its interval. The row is held for `label`."""
+        return super().predict(_in_order(x), id, time)
 
 
 class Detector(driftline.Detector, base.DriftAndWarningDetector):  # type: ignore[misc]

@@ -38,7 +38,7 @@ impl Feed {
             "this command takes rows as they stand; leave out --time, --label-time and --join"
         );
         let (input, mut options) = (Input::from_arg(path), options.clone());
-        options.deriving = Deriving::Nothing;
+        (options.deriving, options.infers_task) = (Deriving::Nothing, true);
         let reader = Reader::open(&input, &options, known)?;
         Ok(Self::new(input, Box::new(ReadAhead::spawn(reader))))
     }

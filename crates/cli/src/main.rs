@@ -1,5 +1,6 @@
 //! The `driftline` command: arguments in, text out.
 
+mod answer_columns;
 mod commands;
 mod console;
 mod feed;
@@ -25,7 +26,7 @@ Examples:
   driftline generate sea | driftline run -       Try it on a synthetic stream
   driftline compare clicks.csv                   Rank several learners";
 
-/// Learn yes/no predictions from data streams whose rules change.
+/// Learn a yes or no, a class or a number from data streams whose rules change.
 #[derive(Parser)]
 #[command(name = "driftline", version, after_help = EXAMPLES)]
 struct Cli {

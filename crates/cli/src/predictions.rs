@@ -1,31 +1,19 @@
 //! The CSV of predictions.
 
+use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use driftline::{Batch, Written};
+use driftline::eval::Answer;
+use driftline::{Batch, Reading, Written};
 use report::spreadsheet_text;
 
+use crate::answer_columns::{AnswerColumns, Csv};
 use crate::feed::Feed;
 use crate::interrupt::Interrupted;
 use crate::outlet::Outlet;
 
-/// `--threshold`.
-#[derive(Clone, Copy, clap::Args)]
-pub struct Threshold {
-    /// The probability above which the prediction column, precision and recall count a yes
-    #[arg(long, value_name = "P", default_value_t = 0.5, value_parser = probability, allow_negative_numbers = true)]
-    pub threshold: f64,
-}
-
-fn probability(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|value| (0.0..=1.0).contains(value))
-        .ok_or("it must be a number from 0 to 1")
-}
-
-const COLUMNS: [&str; 4] = ["row", "probability", "prediction", "label"];
+const ROW: &str = "row";
 const TIME: &str = "time";
 
 pub struct Predictions {
@@ -33,7 +21,7 @@ pub struct Predictions {
     path: PathBuf,
     has_ids: bool,
     has_times: bool,
-    threshold: f64,
+    columns: AnswerColumns,
     pub written: Written,
     /// Whether a file has failed to take some of them.
     pub are_lost: bool,
@@ -41,10 +29,10 @@ pub struct Predictions {
 
 impl Predictions {
     /// Goes on after those that are `written`.
-    pub fn create<R>(
+    pub fn create(
         path: &Path,
-        feed: &Feed<R>,
-        Threshold { threshold }: Threshold,
+        feed: &Feed<Reading<'_>>,
+        columns: AnswerColumns,
         written: Written,
     ) -> Result<Self> {
         let outlet = Outlet::open(path, written.bytes, &feed.interrupts);
@@ -55,36 +43,36 @@ impl Predictions {
             path: path.to_owned(),
             has_ids,
             has_times,
-            threshold,
+            columns,
             written,
             are_lost: false,
         };
         if written.bytes == 0 {
-            let is_taken = |name| COLUMNS.contains(&name) || (has_times && name == TIME);
+            let own = columns.names(feed.reader.task());
+            let is_taken = |name| name == ROW || own.contains(&name) || (has_times && name == TIME);
             let id_name = (feed.id_column.as_deref())
                 .map(|name| spreadsheet_text(if is_taken(name) { "id" } else { name }));
-            let (first, rest) = COLUMNS.split_at(1);
             let names =
-                first.iter().copied().chain(id_name.as_deref()).chain(has_times.then_some(TIME));
+                [ROW].into_iter().chain(id_name.as_deref()).chain(has_times.then_some(TIME));
             let mut csv = csv::Writer::from_writer(Vec::new());
-            csv.write_record(names.chain(rest.iter().copied()))?;
+            csv.write_record(names.chain(own.iter().copied()))?;
             predictions.send(csv)?;
         }
         Ok(predictions)
     }
 
-    /// Writes the probabilities of the batch's rows from position `first` on, and sends them on at
+    /// Writes the answers to the batch's rows from position `first` on, and sends them on at
     /// once. An event without one is a label, and gets no line.
     pub fn write(
         &mut self,
         batch: &Batch,
         first: usize,
-        probabilities: impl Iterator<Item = Option<f64>>,
+        answers: impl Iterator<Item = Option<impl Borrow<Answer>>>,
+        classes: &[String],
     ) -> Result<()> {
-        let (mut csv, digit) =
-            (csv::Writer::from_writer(Vec::new()), |yes| if yes { "1" } else { "0" });
-        for (event, probability) in batch.events().skip(first).zip(probabilities) {
-            let Some(probability) = probability else { continue };
+        let mut csv = Csv::from_writer(Vec::new());
+        for (event, answer) in batch.events().skip(first).zip(answers) {
+            let Some(answer) = answer else { continue };
             self.written.rows += 1;
             csv.write_field(itoa::Buffer::new().format(self.written.rows))?;
             if self.has_ids {
@@ -93,16 +81,12 @@ impl Predictions {
             if self.has_times {
                 csv.write_field(event.time.map(|time| time.to_string()).unwrap_or_default())?;
             }
-            csv.write_field(ryu::Buffer::new().format(probability))?;
-            csv.write_record([
-                digit(probability > self.threshold),
-                event.record.label.map_or("", digit),
-            ])?;
+            self.columns.write(answer.borrow(), event, classes, &mut csv)?;
         }
         self.send(csv)
     }
 
-    fn send(&mut self, csv: csv::Writer<Vec<u8>>) -> Result<()> {
+    fn send(&mut self, csv: Csv) -> Result<()> {
         let bytes = csv.into_inner()?;
         self.written.bytes += bytes.len() as u64;
         let sent = self.outlet.write(bytes);

@@ -3,9 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use eval::{Prequential, Scorecard, Scoring, Summary, Timing};
+use eval::{AnyPrequential, AnyScorecard, Prequential, Scoring, Summary, Timing};
 use serde::{Deserialize, Serialize};
-use stream_core::{Batch, Learner, StateWriter};
+use stream_core::{Batch, Learner};
 
 /// Gives each batch to every learner in turn. A learner that panics drops out, and the rest go on.
 pub struct Contest {
@@ -13,8 +13,8 @@ pub struct Contest {
 }
 
 struct Entrant {
-    prequential: Prequential,
-    scorecard: Scorecard,
+    prequential: AnyPrequential,
+    scorecard: AnyScorecard,
     elapsed: Duration,
     failure: Option<String>,
 }
@@ -57,10 +57,23 @@ impl Contest {
         timing: Timing,
         scoring: Scoring,
     ) -> Self {
-        let entrant = |learner| {
-            let mut prequential = Prequential::new(learner, 0);
+        let in_loop = |learner| AnyPrequential::Binary(Prequential::new(learner, 0).into());
+        Self::of_any_task(
+            learners.into_iter().map(in_loop),
+            timing.convert(|label| Some(label.into())),
+            scoring,
+        )
+    }
+
+    /// The same for fresh loops of any one task.
+    pub fn of_any_task(
+        learners: impl IntoIterator<Item = AnyPrequential>,
+        timing: Timing<f64>,
+        scoring: Scoring,
+    ) -> Self {
+        let entrant = |mut prequential: AnyPrequential| {
             prequential.set_timing(timing);
-            let scorecard = Scorecard::new(scoring);
+            let scorecard = AnyScorecard::new(prequential.task(), scoring);
             Entrant { prequential, scorecard, elapsed: Duration::ZERO, failure: None }
         };
         Self { entrants: learners.into_iter().map(entrant).collect() }
@@ -86,10 +99,9 @@ impl Contest {
     /// The results, in the order in which the learners were given.
     pub fn finish(self) -> Vec<Finish> {
         let finish = |Entrant { prequential, scorecard, elapsed, failure }| {
-            let learner = prequential.learner();
             let measure = || Measured {
-                summary: scorecard.summary(learner),
-                model_bytes: StateWriter::bytes_of(learner).len() as u64,
+                summary: prequential.summary(&scorecard),
+                model_bytes: prequential.learner_bytes(),
             };
             Finish {
                 outcome: failure.map_or_else(|| Ok(measure()), Err),

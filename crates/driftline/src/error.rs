@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use stream_core::SpecError;
 use stream_io::InputError;
 use synth::toml_file::TomlError;
 
@@ -39,6 +40,9 @@ pub enum Error {
     /// An input or a row cannot be read.
     #[error(transparent)]
     Input(#[from] InputError),
+    /// A learner cannot be built as asked.
+    #[error(transparent)]
+    Learner(#[from] SpecError),
     /// Options or arguments contradict each other, the model or the input.
     #[error("{0}")]
     Options(String),

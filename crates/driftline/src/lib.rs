@@ -1,4 +1,4 @@
-//! Learn yes/no predictions from data streams whose rules change.
+//! Learn a yes or no, a class or a number from data streams whose rules change.
 //!
 //! [`learner`] builds any learner by name, and learns rows that you put together yourself:
 //!
@@ -15,10 +15,13 @@
 //! # Ok::<(), driftline::SpecError>(())
 //! ```
 //!
-//! A [`Model`] is a learner with the meaning of its features, which can be saved and loaded. An
-//! [`Engine`] puts one to work on files or on rows whose labels come later, and gives a [`Report`].
+//! A [`Model`] is such a learner with the meaning of its features, which can be saved and loaded,
+//! and an [`AnyModel`] is the same for every [`Task`]. An [`Engine`] puts either to work on files or
+//! on rows whose labels come later, and gives a [`Report`].
 //! An [`experiment`] compares many learners on many streams.
 
+mod any_model;
+mod any_recipe;
 mod catalog;
 mod contest;
 mod engine;
@@ -31,6 +34,7 @@ mod stream_file;
 mod timing_options;
 mod whole_file;
 
+pub use any_model::AnyModel;
 pub use catalog::{DEFAULT_LEARNER, catalog, detector, learner};
 pub use contest::{Contest, Finish, Measured};
 pub use drift_detect::{FeatureWatch, Shift};

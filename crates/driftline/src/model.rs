@@ -6,8 +6,9 @@ use stream_io::Schema;
 
 use crate::catalog;
 
-/// Everything that a model file holds: the learner, its parameters and state, the rows whose labels
-/// are still to come, and the columns and labels of its input.
+/// A model that says yes or no: the learner, its parameters and state, the rows whose labels are
+/// still to come, and the columns and labels of its input. [`AnyModel`](crate::AnyModel) is the
+/// same for every task.
 pub struct Model {
     pub(crate) recipe: Recipe<dyn Learner>,
     pub(crate) prequential: Prequential,
@@ -63,12 +64,19 @@ impl Model {
 
     /// Up to `count` features by falling size of weight, with their names, if the learner is linear.
     pub fn strongest_features(&self, count: usize) -> Option<Vec<(String, f64)>> {
-        let weights = self.learner().weights()?.features;
-        let mut features: Vec<(u32, f64)> =
-            (0..).zip(weights).filter(|(_, weight)| *weight != 0.0).collect();
-        features.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-        let named =
-            features.into_iter().map(|(index, weight)| (self.schema.feature_name(index), weight));
-        Some(named.take(count).collect())
+        strongest_features(self.learner(), &self.schema, count)
     }
+}
+
+pub(crate) fn strongest_features(
+    learner: &dyn Learner,
+    schema: &Schema,
+    count: usize,
+) -> Option<Vec<(String, f64)>> {
+    let weights = learner.weights()?.features;
+    let mut features: Vec<(u32, f64)> =
+        (0..).zip(weights).filter(|(_, weight)| *weight != 0.0).collect();
+    features.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    let named = features.into_iter().map(|(index, weight)| (schema.feature_name(index), weight));
+    Some(named.take(count).collect())
 }

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use eval::Prequential;
 use serde::de::DeserializeOwned;
-use stream_core::{Persist, SpecError, StateError, StateReader, StateWriter};
+use stream_core::{Persist, SpecError, StateError, StateReader, StateWriter, Task};
 use stream_io::Schema;
 
-use crate::{Error, Model, WholeFile, catalog};
+use crate::any_recipe::AnyRecipe;
+use crate::{AnyModel, Error, Model, WholeFile};
 
 const MAGIC: &[u8; 8] = b"DRIFTLN\0";
 /// The magic number, the version, and the length of the whole file.
@@ -40,6 +40,9 @@ pub enum ModelError {
     /// They hold a state that the learner cannot be in.
     #[error(transparent)]
     State(#[from] StateError),
+    /// They hold a model that does not say yes or no, and so is no [`Model`].
+    #[error("this model's task is {0}, so it does not say yes or no; load it as an `AnyModel`")]
+    NotBinary(Task),
 }
 
 impl Model {
@@ -48,35 +51,67 @@ impl Model {
 
     /// The contents of this model's file.
     pub fn to_bytes(&self) -> Vec<u8> {
+        file_of(Task::Binary, &self.recipe.to_string(), &self.schema, &self.prequential)
+    }
+
+    /// The model that [`to_bytes`](Self::to_bytes) wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
+        AnyModel::from_bytes(bytes)?.try_into()
+    }
+
+    /// Saves the model. Whatever interrupts this, `path` holds a whole model or is as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        WholeFile::open(path.as_ref())?.write(self.to_bytes())
+    }
+
+    /// Loads a saved model.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let model = AnyModel::load(&path)?.try_into();
+        model.map_err(|cause| Error::Model { path: path.as_ref().to_owned(), cause })
+    }
+}
+
+fn file_of(task: Task, spec: &str, schema: &Schema, prequential: &impl Persist) -> Vec<u8> {
+    let mut out = StateWriter::default();
+    out.write(&[0_u8; HEADER_BYTES]);
+    if task != Task::Binary {
+        out.section("task", |out| out.write(task.name()));
+    }
+    out.section("spec", |out| out.write(spec));
+    out.section("schema", |out| out.write(schema));
+    prequential.save(&mut out);
+
+    let mut bytes = out.into_bytes();
+    let length = (bytes.len() + CHECKSUM_BYTES) as u64;
+    let header = [MAGIC, &Model::FORMAT_VERSION.to_le_bytes()[..], &length.to_le_bytes()].concat();
+    bytes[..HEADER_BYTES].copy_from_slice(&header);
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+impl AnyModel {
+    /// The contents of this model's file.
+    pub fn to_bytes(&self) -> Vec<u8> {
         self.to_bytes_with(&self.schema)
     }
 
     pub(crate) fn to_bytes_with(&self, schema: &Schema) -> Vec<u8> {
-        let mut out = StateWriter::default();
-        out.write(&[0_u8; HEADER_BYTES]);
-        out.section("spec", |out| out.write(&self.recipe.to_string()));
-        out.section("schema", |out| out.write(schema));
-        self.prequential.save(&mut out);
-
-        let mut bytes = out.into_bytes();
-        let length = (bytes.len() + CHECKSUM_BYTES) as u64;
-        let header =
-            [MAGIC, &Self::FORMAT_VERSION.to_le_bytes()[..], &length.to_le_bytes()].concat();
-        bytes[..HEADER_BYTES].copy_from_slice(&header);
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
+        file_of(self.task(), &self.recipe.to_string(), schema, &self.prequential)
     }
 
     /// The model that [`to_bytes`](Self::to_bytes) wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
         let mut input = StateReader::new(checked_body(bytes)?, 0);
-        let recipe = catalog().learner(&read_part::<String>(&mut input, "spec")?)?;
+        let task = input.section("task", StateReader::read::<String>)?;
+        let task = task.map_or(Ok(Task::Binary), |name| name.parse())?;
+        let recipe = AnyRecipe::new(&read_part::<String>(&mut input, "spec")?, task)?;
         let schema: Schema = read_part(&mut input, "schema")?;
+        StateError::unless(schema.task() == task, "its labels are of another task")?;
         // A program that builds its own rows has no dictionary to bound their indices.
         let features =
             if schema.feature_count() == 0 { UNNAMED_FEATURES } else { schema.feature_count() };
         let mut input = input.with_feature_count(features);
-        let mut prequential = Prequential::new(recipe.build(), 0);
+        let mut prequential = recipe.build();
         prequential.restore(&mut input)?;
         input.finish()?;
         Ok(Self { recipe, prequential, schema })

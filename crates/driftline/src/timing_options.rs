@@ -3,8 +3,8 @@
 use std::num::NonZeroU64;
 
 use eval::Timing;
-use stream_core::{Arrival, Delay};
-use stream_io::{Deriving, Labels, ReadOptions, Schema};
+use stream_core::{Arrival, Delay, Task};
+use stream_io::{Deriving, Input, Labels, ReadOptions, Reader, Schema};
 
 use crate::Error;
 
@@ -47,10 +47,10 @@ impl TimingOptions {
     /// labels to come that is asked for takes the place of the one that the model had.
     pub(crate) fn apply(
         &self,
-        mut timing: Timing,
+        mut timing: Timing<f64>,
         read: &ReadOptions,
         schema: &mut Schema,
-    ) -> Result<Timing, Error> {
+    ) -> Result<Timing<f64>, Error> {
         let other_way =
             read.join.then_some("--join").or(read.label_time.as_ref().and(Some("--label-time")));
         timing.delay = match (self.delay, other_way) {
@@ -65,7 +65,7 @@ impl TimingOptions {
         timing.wait = self.wait.or(timing.wait);
         timing.max_waiting = self.max_waiting.map_or(timing.max_waiting, NonZeroU64::get);
         if let Some(text) = &self.default_label {
-            let label = schema.label_meant_by(text, read.positive.as_deref());
+            let label = schema.target_meant_by(text, read.positive.as_deref());
             timing.default_label =
                 label.or_else(|cause| refuse(format!("--default-label: {cause}")))?;
         }
@@ -76,8 +76,42 @@ impl TimingOptions {
         Ok(timing)
     }
 
+    /// What [`apply`](Self::apply) gives a new model, as far as that is known before its task is.
+    pub(crate) fn before_task(&self, read: &ReadOptions) -> Result<Timing<f64>, Error> {
+        let default_label = self.default_label.as_ref().map(|_| "0".to_owned());
+        let read = &mut read.clone();
+        read.positive = None;
+        Self { default_label, ..self.clone() }.apply(
+            Timing::default(),
+            read,
+            &mut Schema::default(),
+        )
+    }
+
+    /// Opens an input for a new model, and lets its first labels decide the task if `read` does not.
+    pub(crate) fn open_for_new_model(
+        &self,
+        input: &Input,
+        read: &ReadOptions,
+    ) -> Result<Reader, Error> {
+        let mut read = read_for(self.before_task(read)?, read.clone());
+        (read.infers_task, read.default_label) = (true, self.default_label.clone());
+        Ok(Reader::open(input, &read, None)?)
+    }
+
+    /// The timing of a new model of this task.
+    pub(crate) fn for_new_model(
+        &self,
+        task: Task,
+        read: &ReadOptions,
+    ) -> Result<Timing<f64>, Error> {
+        let mut schema = Schema::default();
+        schema.set_task(task)?;
+        self.apply(Timing::default(), read, &mut schema)
+    }
+
     /// Refuses a `timing` that an input cannot follow, once its columns are in `schema`.
-    pub(crate) fn check_input(&self, timing: Timing, schema: &Schema) -> Result<(), Error> {
+    pub(crate) fn check_input(&self, timing: Timing<f64>, schema: &Schema) -> Result<(), Error> {
         if schema.time_column().is_none() {
             require_no_clock(timing)?;
         }
@@ -92,7 +126,7 @@ impl TimingOptions {
     }
 }
 
-fn check_wait(timing: Timing) -> Result<(), Error> {
+fn check_wait(timing: Timing<f64>) -> Result<(), Error> {
     let Some(wait) = timing.wait else {
         return timing.default_label.map_or(Ok(()), |_| {
             refuse("--default-label needs --wait, to say how long a row is held before it gets it")
@@ -114,7 +148,7 @@ fn check_wait(timing: Timing) -> Result<(), Error> {
 }
 
 /// Refuses a `timing` that goes by the clock, for rows that have no time.
-pub(crate) fn require_no_clock(timing: Timing) -> Result<(), Error> {
+pub(crate) fn require_no_clock(timing: Timing<f64>) -> Result<(), Error> {
     for (flag, length) in [("--delay", Some(timing.delay)), ("--wait", timing.wait)] {
         if let Some(length) = length.filter(|length| length.is_time()) {
             return refuse(format!(
@@ -127,7 +161,7 @@ pub(crate) fn require_no_clock(timing: Timing) -> Result<(), Error> {
 }
 
 /// `read`, for an input whose labels come as `timing` says.
-pub(crate) fn read_for(timing: Timing, mut read: ReadOptions) -> ReadOptions {
+pub(crate) fn read_for(timing: Timing<f64>, mut read: ReadOptions) -> ReadOptions {
     if require_no_clock(timing).is_err() && read.labels == Labels::Required {
         read.deriving = Deriving::ForTiming;
     }

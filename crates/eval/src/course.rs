@@ -1,18 +1,37 @@
 //! What a scorecard keeps of a run whatever its task: its rows, its drifts and how its labels came.
 
-use crate::{Arrivals, DriftLog};
+use stream_core::{Gauge, Time};
 
-#[derive(Default)]
+use crate::{Arrivals, Curve, CurvePoint, DriftLog, Scores, Scoring, Summary};
+
 pub(crate) struct Course {
+    pub scoring: Scoring,
     pub rows: u64,
     pub scored: u64,
     /// Scored rows that an earlier run predicted.
     inherited: u64,
+    pub clock: Option<Time>,
     pub drifts: DriftLog,
     pub arrivals: Arrivals,
+    curve: Curve,
+    next_point: u64,
 }
 
 impl Course {
+    pub fn new(scoring: Scoring) -> Self {
+        Self {
+            scoring,
+            rows: 0,
+            scored: 0,
+            inherited: 0,
+            clock: None,
+            drifts: DriftLog::default(),
+            arrivals: Arrivals::default(),
+            curve: Curve::new(scoring.curve_points),
+            next_point: 1,
+        }
+    }
+
     #[inline]
     pub fn score(&mut self, rows_ago: u64) {
         self.scored += 1;
@@ -22,18 +41,72 @@ impl Course {
     pub fn unlabelled(&self) -> u64 {
         (self.rows + self.inherited).saturating_sub(self.scored)
     }
+
+    /// A point at the latest row, with no errors yet.
+    pub fn point(&self, gauges: &[Gauge]) -> CurvePoint {
+        CurvePoint {
+            row: self.rows,
+            scored: self.scored,
+            errors: 0,
+            no_change_errors: 0,
+            gauge: gauges.first().map(|gauge| gauge.value),
+            time: self.clock,
+            absolute_errors: None,
+        }
+    }
+
+    #[inline]
+    pub fn is_point_due(&self) -> bool {
+        self.rows == self.next_point
+    }
+
+    pub fn add_point(&mut self, point: CurvePoint) {
+        self.next_point = self.curve.push(point);
+    }
+
+    /// A summary with what every task has, and no scores.
+    pub fn summary(&self, last: CurvePoint) -> Summary {
+        Summary {
+            rows: self.scored,
+            unlabelled_rows: self.unlabelled(),
+            positives: 0,
+            recent_rows: self.scored.min(self.scoring.window as u64),
+            threshold: self.scoring.threshold,
+            model: Scores::NONE,
+            no_change: Scores::NONE,
+            majority: Scores::NONE,
+            log_loss: None,
+            auc: None,
+            pr_auc: None,
+            calibration: Vec::new(),
+            drifts: self.drifts.clone(),
+            curve: self.curve.ending_at(last),
+            movement: None,
+            arrivals: self.arrivals,
+            multiclass: None,
+            regression: None,
+        }
+    }
 }
 
-/// The methods of `Metrics` that only the field `course` has a use for.
+/// The methods of `Metrics` that only the field `course` and the method `point` have a use for.
 macro_rules! follows_course {
-    () => {
+    ($task:ty) => {
         #[inline]
-        fn open_row(&mut self, _: Option<stream_core::Time>) {
+        fn open_row(&mut self, time: Option<stream_core::Time>) {
             self.course.rows += 1;
+            self.course.clock = time;
         }
 
         fn drift(&mut self, time: Option<stream_core::Time>) {
             self.course.drifts.push(self.course.rows, time);
+        }
+
+        #[inline]
+        fn close_row(&mut self, task: &$task) {
+            if self.course.is_point_due() {
+                self.course.add_point(self.point(&task.learner.gauges()));
+            }
         }
 
         fn count(&mut self, change: impl Fn(&mut crate::Arrivals)) {

@@ -11,7 +11,7 @@ pub struct CurvePoint {
     pub row: u64,
     /// Labelled rows so far.
     pub scored: u64,
-    /// The learner's errors so far.
+    /// The learner's errors so far. For numbers, these are the labels outside their intervals.
     pub errors: u64,
     /// The errors of repeating the last label so far.
     pub no_change_errors: u64,
@@ -20,6 +20,9 @@ pub struct CurvePoint {
     /// The clock, if the stream has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub time: Option<Time>,
+    /// For numbers, the summed absolute errors so far of the learner and of the last label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub absolute_errors: Option<[f64; 2]>,
 }
 
 impl CurvePoint {
@@ -60,12 +63,16 @@ impl Curve {
             .points
             .iter()
             .filter(|point| point.row % self.stride == 0 || Some(point.row) == last_row);
-        let mut before = [0; 3];
+        let (mut before, mut sums_before) = ([0; 3], [0.0; 2]);
         let window = |end: &CurvePoint| {
             let totals = [end.scored, end.errors, end.no_change_errors];
             let [scored, errors, no_change_errors] = std::array::from_fn(|i| totals[i] - before[i]);
             before = totals;
-            CurvePoint { scored, errors, no_change_errors, ..*end }
+            let absolute_errors = end.absolute_errors.map(|sums| {
+                let [model, no_change] = std::mem::replace(&mut sums_before, sums);
+                [sums[0] - model, sums[1] - no_change]
+            });
+            CurvePoint { scored, errors, no_change_errors, absolute_errors, ..*end }
         };
         ends.map(window).collect()
     }

@@ -21,7 +21,7 @@ macro_rules! face {
             learner: $learner:ty,
             label: $label:ty = $label_of:expr,
             scorecard: $scorecard:ty,
-            served: $served:ty = $served_of:expr,
+            served: $served:ty = $field:ident,
         }
     ) => {
         $(#[$doc])*
@@ -40,15 +40,44 @@ macro_rules! face {
                 scorecard: &mut $scorecard,
                 mut respond: impl FnMut(crate::Response<'_, $served>),
             ) {
-                use crate::stream_loop::{Handled, Incoming};
-                let label_of: fn(f64) -> Option<$label> = $label_of;
-                let served_of: fn(&<$task as crate::task::Task>::Answer) -> &$served = $served_of;
                 for event in events {
-                    match self.0.handle(Incoming::of(event, event.target.and_then(label_of)), scorecard) {
-                        Handled::Row(answer) => respond(crate::Response::Answer(served_of(&answer))),
-                        Handled::Label(fate) => respond(crate::Response::Label(fate)),
+                    match self.handle(event, scorecard) {
+                        Ok(served) => respond(crate::Response::Answer(&served)),
+                        Err(fate) => respond(crate::Response::Label(fate)),
                     }
                 }
+            }
+
+            /// The answer to a row, or else the fate of a label.
+            #[inline]
+            pub(crate) fn handle(
+                &mut self,
+                event: stream_core::Event<'_>,
+                metrics: &mut impl crate::task::Metrics<$task>,
+            ) -> Result<$served, crate::LabelFate> {
+                match self.0.handle(Self::incoming(event), metrics) {
+                    crate::stream_loop::Handled::Row(answer) => Ok(answer.$field),
+                    crate::stream_loop::Handled::Label(fate) => Err(fate),
+                }
+            }
+
+            #[inline]
+            fn incoming(event: stream_core::Event<'_>) -> crate::stream_loop::Incoming<'_, $label> {
+                crate::stream_loop::Incoming::of(event, event.target.and_then(Self::label_of))
+            }
+
+            #[inline]
+            pub(crate) fn label_of(target: f64) -> Option<$label> {
+                let label_of: fn(f64) -> Option<$label> = $label_of;
+                label_of(target)
+            }
+
+            pub(crate) fn predict_unnamed(&mut self, cells: &[u8], row: stream_core::Row<'_>) -> $served {
+                self.0.predict_unnamed(cells, row).$field
+            }
+
+            pub(crate) fn learn_unnamed(&mut self, cells: &[u8], event: stream_core::Event<'_>, scorecard: &mut $scorecard) {
+                self.0.learn_unnamed(cells, Self::incoming(event), scorecard);
             }
 
             /// Moves the clock on with no event, so that labels fall due and waits end.
@@ -69,6 +98,26 @@ macro_rules! face {
             /// Changes that, for the rows that are waiting too.
             pub fn set_timing(&mut self, timing: crate::Timing<$label>) {
                 self.0.timing = timing;
+            }
+
+            /// The latest time of any event.
+            pub fn clock(&self) -> Option<stream_core::Time> {
+                self.0.clock
+            }
+
+            /// The rows predicted so far, with or without a label.
+            pub fn rows_seen(&self) -> u64 {
+                self.0.rows
+            }
+
+            /// The rows learned so far.
+            pub fn rows_learned(&self) -> u64 {
+                self.0.task.history.learned
+            }
+
+            /// Where the learner signalled drift, counting every row that it has seen.
+            pub fn drifts(&self) -> &crate::DriftLog {
+                &self.0.drifts
             }
 
             /// The rows whose labels have not yet arrived.

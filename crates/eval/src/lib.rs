@@ -2,8 +2,11 @@
 //!
 //! [`Prequential`] is the one loop that the command line, experiments and Python all use. It feeds
 //! a [`Scorecard`], whose memory does not grow with the stream. [`MultiPrequential`] and
-//! [`RegressionPrequential`] are the same loop for many classes and for numbers.
+//! [`RegressionPrequential`] are the same loop for many classes and for numbers, and
+//! [`AnyPrequential`] is any of the three.
 
+mod answer;
+mod any_task;
 mod binary;
 mod course;
 mod criterion;
@@ -22,6 +25,8 @@ mod tally;
 mod task;
 mod timing;
 
+pub use answer::{Answer, Reply};
+pub use any_task::{AnyPrequential, AnyScorecard};
 pub use criterion::Criterion;
 pub use curve::{Curve, CurvePoint};
 pub use drift_log::DriftLog;
@@ -29,9 +34,9 @@ pub use face::Response;
 pub use multiclass::{
     Agreement, ClassScores, Distribution, MultiPrequential, MultiScorecard, MultiSummary,
 };
-pub use prequential::{Prequential, Reply, Step};
+pub use prequential::{Prequential, Step};
 pub use regression::{
-    Errors, Forecast, RegressionPrequential, RegressionScorecard, RegressionSummary,
+    Errors, Forecast, Outturn, RegressionPrequential, RegressionScorecard, RegressionSummary,
 };
 pub use scorecard::{Scorecard, Scoring};
 pub use summary::{CalibrationBin, Scores, Summary};

@@ -8,7 +8,7 @@ use stream_core::{
 use crate::binary::{Binary, LabelHistory};
 use crate::stream_loop::{Handled, Incoming, Loop};
 use crate::task::Metrics;
-use crate::{DriftLog, LabelFate, Scorecard, Timing};
+use crate::{Answer, DriftLog, Reply, Scorecard, Timing};
 
 /// A learner that predicts each row before it learns it, at once or when its label comes.
 pub struct Prequential(Loop<Binary>);
@@ -25,26 +25,6 @@ pub struct Step {
     pub majority: Label,
     /// The learner's verdict on whatever it learned during this step.
     pub signal: Signal,
-}
-
-/// What came of one event.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Reply {
-    /// It was a row, and this is its probability of the positive class.
-    Probability(f64),
-    /// It was a label for an id.
-    Label(LabelFate),
-}
-
-impl Reply {
-    /// The probability, if the event was a row.
-    pub fn probability(self) -> Option<f64> {
-        match self {
-            Self::Probability(probability) => Some(probability),
-            Self::Label(_) => None,
-        }
-    }
 }
 
 impl<'a> From<Event<'a>> for Incoming<'a, Label> {
@@ -86,8 +66,7 @@ impl Prequential {
     }
 
     /// The same, scored on two cards at once, such as a whole run's and that of a part.
-    #[doc(hidden)]
-    pub fn run_events_on_both<'a>(
+    pub(crate) fn run_events_on_both<'a>(
         &mut self,
         events: impl IntoIterator<Item = Event<'a>>,
         mut scorecards: [&mut Scorecard; 2],
@@ -106,7 +85,7 @@ impl Prequential {
     ) {
         for event in events {
             reply(match self.0.handle(event.into(), metrics) {
-                Handled::Row(answer) => Reply::Probability(answer.probability),
+                Handled::Row(answer) => Reply::Answer(Answer::Probability(answer.probability)),
                 Handled::Label(fate) => Reply::Label(fate),
             });
         }

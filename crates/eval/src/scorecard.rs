@@ -136,6 +136,7 @@ impl Scorecard {
             no_change_errors: self.tally.errors(Voice::NoChange),
             gauge: learner.gauges().first().map(|gauge| gauge.value),
             time: self.clock,
+            absolute_errors: None,
         }
     }
 
@@ -168,6 +169,8 @@ impl Scorecard {
             curve: self.curve.ending_at(self.point(learner)),
             movement: self.movement.as_ref().map(|(sum, _)| *sum),
             arrivals: self.arrivals,
+            multiclass: None,
+            regression: None,
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Arrivals, Curve, DriftLog};
+use stream_core::Task;
+
+use crate::{Arrivals, Curve, DriftLog, MultiSummary, RegressionSummary};
 
 /// How one predictor did. Every labelled row counts once, whatever its weight.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +26,18 @@ pub struct Scores {
     pub temporal_kappa: Option<f64>,
 }
 
+impl Scores {
+    pub(crate) const NONE: Self = Self {
+        errors: 0,
+        error_rate: None,
+        recent_error_rate: None,
+        precision: None,
+        recall: None,
+        kappa: None,
+        temporal_kappa: None,
+    };
+}
+
 /// The rows whose probabilities fell in one tenth of the range.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -36,7 +50,7 @@ pub struct CalibrationBin {
     pub observed: f64,
 }
 
-/// Everything that was measured in a run.
+/// Everything that was measured in a run. A score that its task lacks is `None`, or a count of 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Summary {
@@ -73,16 +87,42 @@ pub struct Summary {
     /// The rows and labels that did not come as expected.
     #[serde(default, skip_serializing_if = "Arrivals::is_uneventful")]
     pub arrivals: Arrivals,
+    /// The scores of many classes, if that was the task.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub multiclass: Option<Box<MultiSummary>>,
+    /// The scores of numbers, if that was the task.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub regression: Option<Box<RegressionSummary>>,
 }
 
 impl Summary {
-    /// The names of the trivial predictors that made fewer errors than the learner.
+    /// What was predicted.
+    pub fn task(&self) -> Task {
+        match (&self.multiclass, &self.regression) {
+            (Some(_), _) => Task::Multiclass,
+            (_, Some(_)) => Task::Regression,
+            _ => Task::Binary,
+        }
+    }
+
+    /// What learners are ranked by: the error rate, or for numbers the mean absolute error.
+    pub fn error(&self) -> Option<f64> {
+        self.regression.as_ref().map_or(self.model.error_rate, |numbers| numbers.model.mae)
+    }
+
+    /// The name and the [`error`](Self::error) of each trivial predictor.
+    pub fn rivals(&self) -> [(&'static str, Option<f64>); 2] {
+        match &self.regression {
+            Some(numbers) => [("no-change", numbers.no_change.mae), ("mean", numbers.mean.mae)],
+            None => {
+                [("no-change", self.no_change.error_rate), ("majority", self.majority.error_rate)]
+            }
+        }
+    }
+
+    /// The names of the trivial predictors that erred less than the learner.
     pub fn beaten_by(&self) -> Vec<&'static str> {
-        let rivals = [("no-change", &self.no_change), ("majority", &self.majority)];
-        rivals
-            .into_iter()
-            .filter(|(_, rival)| rival.errors < self.model.errors)
-            .map(|(name, _)| name)
-            .collect()
+        let ahead = self.rivals().into_iter().filter(|(_, error)| *error < self.error());
+        ahead.map(|(name, _)| name).collect()
     }
 }

@@ -24,6 +24,16 @@ impl<L> Default for Timing<L> {
     }
 }
 
+impl<L> Timing<L> {
+    /// The same, with what `convert` makes of its default label.
+    #[doc(hidden)]
+    #[inline]
+    pub fn convert<M>(self, convert: impl FnOnce(L) -> Option<M>) -> Timing<M> {
+        let Self { delay, wait, default_label, max_waiting } = self;
+        Timing { delay, wait, default_label: default_label.and_then(convert), max_waiting }
+    }
+}
+
 /// What became of a label that was given by id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

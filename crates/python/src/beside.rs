@@ -1,9 +1,10 @@
 //! The arrays that are given beside a table: labels, weights and times.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use driftline::io::{InputError, Schema};
-use driftline::{Label, Time};
+use driftline::{Batch, Record, Row, Task, Time};
 use pyo3::prelude::*;
 
 use crate::error::{at_row, refusal, value_error};
@@ -11,27 +12,29 @@ use crate::scalar::Scalar;
 use crate::table::Column;
 
 #[inline]
-fn resolve(label: &Scalar, schema: &mut Schema) -> Result<Option<Label>, InputError> {
-    label.as_label(|value| schema.label_in_memory(value))
+fn resolve(label: &Scalar, schema: &mut Schema) -> Result<Option<f64>, InputError> {
+    label.as_label(|value| schema.target_in_memory(value))
 }
 
 /// The labels of an array, all found usable before any is recorded in a model's schema.
 pub struct Labels {
-    pub of_row: Vec<Option<Label>>,
-    /// The first row with each class, negative and positive.
-    first: [Option<usize>; 2],
+    task: Task,
+    /// The target of each row, or NaN.
+    of_row: Vec<f64>,
+    /// The first row with each class, in order.
+    first: Vec<usize>,
 }
 
 impl Labels {
     pub fn check(column: &Column<'_>, schema: &Schema) -> PyResult<Self> {
         let mut trial = schema.labels_only();
-        let mut first = [None; 2];
+        let (task, mut first, mut met) = (schema.task(), Vec::new(), HashSet::new());
         let mut resolve_at = |position, label: &Scalar| {
-            let side = resolve(label, &mut trial).map_err(|error| at_row(position, error))?;
-            if let Some(side) = side {
-                first[usize::from(side)].get_or_insert(position);
+            let target = resolve(label, &mut trial).map_err(|error| at_row(position, error))?;
+            if task != Task::Regression && target.is_some_and(|class| met.insert(class as u32)) {
+                first.push(position);
             }
-            PyResult::Ok(side)
+            PyResult::Ok(target.unwrap_or(f64::NAN))
         };
         // Labels are as good as random, so they are looked up and not branched on.
         let (mut of_row, mut known) = (Vec::with_capacity(column.len()), Vec::new());
@@ -39,12 +42,24 @@ impl Labels {
         for position in 0..column.len() {
             let ask = |label: &Scalar| resolve_at(position, label);
             of_row.push(match column.code(position).map(|code| &mut known[code]) {
-                Some(Some(side)) => *side,
+                Some(Some(target)) => *target,
                 Some(unknown) => *unknown.insert(column.with(position, ask)?),
                 None => column.with(position, ask)?,
             });
         }
-        Ok(Self { of_row, first })
+        Ok(Self { task, of_row, first })
+    }
+
+    /// Adds the row at `position` to `batch`, with its label.
+    #[inline]
+    pub fn push_row(&self, position: usize, row: Row<'_>, weight: f64, batch: &mut Batch) {
+        let target = Some(self.of_row[position]).filter(|target| !target.is_nan());
+        if self.task == Task::Binary {
+            batch.push(Record::new(row, target.map(|target| target == 1.0), weight));
+        } else {
+            batch.push(Record::new(row, None, weight));
+            batch.target_last_row(target);
+        }
     }
 
     /// Records in `schema` the classes that first appear in `rows`.
@@ -54,9 +69,7 @@ impl Labels {
         column: &Column<'_>,
         schema: &mut Schema,
     ) -> PyResult<()> {
-        let mut first = self.first;
-        first.sort_unstable();
-        for position in first.into_iter().flatten().filter(|position| rows.contains(position)) {
+        for &position in self.first.iter().filter(|position| rows.contains(position)) {
             column.with(position, |label| resolve(label, schema)).map_err(refusal)?;
         }
         Ok(())

@@ -27,6 +27,8 @@ pub fn catalog() -> PyResult<Vec<(&'static str, Vec<Item>)>> {
     };
     Ok(vec![
         ("learners", items(driftline::catalog().learners())),
+        ("multiclass_learners", items(driftline::catalog().multi_learners())),
+        ("regression_learners", items(driftline::catalog().regressors())),
         ("detectors", items(driftline::catalog().detectors())),
         ("generators", items(&generators())),
         ("streams", Definition::builtin_names().map(stream).collect::<PyResult<_>>()?),

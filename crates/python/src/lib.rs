@@ -3,6 +3,7 @@
 //! It converts values and holds state. The public classes are in `python/driftline`, and
 //! `_core.pyi` there has the types of everything here.
 
+mod answers;
 mod beside;
 mod catalog;
 mod detector;

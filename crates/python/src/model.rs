@@ -2,22 +2,21 @@
 
 use std::path::PathBuf;
 
-use driftline::eval::{Scorecard, Scoring};
-use driftline::{Arrival, Batch, Engine, OpenRow, Options, Record, Time, Wording};
-use numpy::{PyArray1, PyReadonlyArray1};
+use driftline::eval::{AnyScorecard, Reply, Scoring};
+use driftline::{AnyModel, Arrival, Batch, Engine, OpenRow, Options, Record, Time, Wording};
+use numpy::PyReadonlyArray1;
 use parking_lot::{Mutex, MutexGuard};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 
+use crate::answers::{self, Answers};
 use crate::beside::{self, Labels, Times, one_for_each_row};
 use crate::error::{exception, refusal, value_error};
 use crate::interrupt::in_blocks;
 use crate::options::Keywords;
 use crate::scalar::{Scalar, push_row};
 use crate::table::{Column, Purpose, PyColumn, PyTable, Table};
-
-type Probabilities<'py> = Bound<'py, PyArray1<f64>>;
 
 /// A long call takes the lock for a block of rows at a time. The lock is a fair one, so other
 /// threads get their answers meanwhile.
@@ -46,18 +45,18 @@ fn open_row<'a>(
 #[pymethods]
 impl Model {
     #[new]
-    fn new(spec: &str) -> PyResult<Self> {
-        Self::of(driftline::Model::new(spec).map_err(value_error)?)
+    fn new(spec: &str, task: &str) -> PyResult<Self> {
+        Self::of(task.parse().and_then(|task| AnyModel::new(spec, task)).map_err(value_error)?)
     }
 
     #[staticmethod]
     fn from_bytes(py: Python<'_>, bytes: &[u8]) -> PyResult<Self> {
-        Self::of(py.detach(|| driftline::Model::from_bytes(bytes)).map_err(value_error)?)
+        Self::of(py.detach(|| AnyModel::from_bytes(bytes)).map_err(value_error)?)
     }
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        Self::of(py.detach(|| driftline::Model::load(path)).map_err(exception)?)
+        Self::of(py.detach(|| AnyModel::load(path)).map_err(exception)?)
     }
 
     fn to_bytes(&self, py: Python<'_>) -> Vec<u8> {
@@ -78,10 +77,11 @@ impl Model {
         Keywords::of(self.lock(py).model())
     }
 
-    fn predict_one(&self, row: &Bound<'_, PyAny>) -> PyResult<f64> {
-        self.with_warnings(row.py(), |engine| {
+    fn predict_one<'py>(&self, row: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let answer = self.with_warnings(row.py(), |engine| {
             open_row(engine, row, None)?.predict_without_id().map_err(refusal)
-        })
+        });
+        answers::of_row(row.py(), answer?)
     }
 
     fn learn_one(&self, row: &Bound<'_, PyAny>, label: Scalar, weight: f64) -> PyResult<()> {
@@ -91,11 +91,17 @@ impl Model {
         })
     }
 
-    fn predict(&self, row: &Bound<'_, PyAny>, id: Scalar, time: Scalar) -> PyResult<f64> {
-        self.with_warnings(row.py(), |engine| {
+    fn predict<'py>(
+        &self,
+        row: &Bound<'py, PyAny>,
+        id: Scalar,
+        time: Scalar,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let answer = self.with_warnings(row.py(), |engine| {
             let time = time_of(&time, engine)?;
             open_row(engine, row, time)?.predict(&id.id()).map_err(refusal)
-        })
+        });
+        answers::of_row(row.py(), answer?)
     }
 
     fn label(
@@ -117,6 +123,21 @@ impl Model {
     fn side_of(&self, py: Python<'_>, label: Scalar) -> Option<bool> {
         let mut trial = self.lock(py).model().schema().labels_only();
         label.as_label(|label| trial.label_in_memory(label)).ok().flatten()
+    }
+
+    /// Many classes, from the one of this number on.
+    fn classes<'py>(&self, py: Python<'py>, first: u32) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let engine = self.lock(py);
+        let values = (first..).map_while(|class| engine.model().schema().class_value(class));
+        values.map(|value| answers::of_class(py, value)).collect()
+    }
+
+    fn class_of(&self, py: Python<'_>, label: Scalar) -> Option<u32> {
+        label.as_label(|label| self.lock(py).model().schema().find_class(label))
+    }
+
+    fn task(&self, py: Python<'_>) -> &'static str {
+        self.lock(py).model().task().name()
     }
 
     fn notes(&self, py: Python<'_>) -> Vec<(String, String)> {
@@ -163,14 +184,15 @@ impl Model {
         py: Python<'py>,
         table: PyTable<'py>,
         times: Option<PyColumn<'py>>,
-    ) -> PyResult<Probabilities<'py>> {
+    ) -> PyResult<Bound<'py, PyAny>> {
         let (table, times) = (table.view()?, times.as_ref().map(PyColumn::view).transpose()?);
         let schema = self.lock(py).model().schema().times_only();
         let clock =
             self.lock(py).model().schema().named_clock().and_then(|name| table.column(name));
         let times =
             beside::row_and_label_times(table.rows(), times.as_ref().or(clock), None, schema)?.0;
-        let (mut probabilities, mut batch) = (Vec::with_capacity(table.rows()), Batch::default());
+        let (mut answers, mut batch) =
+            (Answers::new(self.lock(py).model().task()), Batch::default());
         in_blocks(py, table.rows(), |rows| {
             let engine = &mut *self.0.lock();
             batch.clear();
@@ -178,14 +200,15 @@ impl Model {
             table.encode(rows, Purpose::Predicting, times.as_deref(), encoding, |_, row, _| {
                 batch.push(Record::new(row, None, 1.0));
             })?;
-            let learner = engine.model().learner();
-            probabilities.extend(batch.iter().map(|record| learner.predict_frozen(record.row)));
+            let model = engine.model().prequential();
+            batch.iter().for_each(|record| answers.push(model.predict_frozen(record.row)));
             Ok(())
         })?;
-        Ok(PyArray1::from_vec(py, probabilities))
+        answers.into_array(py, self.class_count(py))
     }
 
-    /// The probabilities, and the summary as JSON. `categorical` has the columns whose type says so.
+    /// The answers, and the summary as JSON. `options` has the columns whose type says that they
+    /// are categories, and whether answers are kept.
     fn test_then_train<'py>(
         &self,
         py: Python<'py>,
@@ -193,9 +216,10 @@ impl Model {
         labels: PyColumn<'py>,
         weights: Option<PyReadonlyArray1<'py, f64>>,
         all_times: (Option<PyColumn<'py>>, Option<PyColumn<'py>>),
-        categorical: Vec<String>,
-    ) -> PyResult<(Probabilities<'py>, String)> {
+        options: (Vec<String>, bool),
+    ) -> PyResult<(Bound<'py, PyAny>, String)> {
         let ((times, label_times), table, column) = (all_times, table.view()?, labels.view()?);
+        let (categorical, keeps_answers) = options;
         one_for_each_row("y", column.len(), table.rows())?;
         let weights = weights.map(|given| beside::weights(given.as_slice()?)).transpose()?;
         if let Some(weights) = &weights {
@@ -211,8 +235,9 @@ impl Model {
 
         let mut scoring = Scoring::default();
         scoring.curve_points = 0;
-        let (mut scorecard, mut batch) = (Scorecard::new(scoring), Batch::default());
-        let mut probabilities = Vec::with_capacity(table.rows());
+        let task = self.lock(py).model().task();
+        let (mut scorecard, mut batch) = (AnyScorecard::new(task, scoring), Batch::default());
+        let mut answers = Answers::new(task);
         in_blocks(py, table.rows(), |rows| {
             let engine = &mut *self.0.lock();
             let (encoder, schema) = engine.encoding().map_err(refusal)?;
@@ -226,20 +251,23 @@ impl Model {
                 (encoder, schema),
                 |at, row, time| {
                     let weight = weights.as_ref().map_or(1.0, |weights| weights[at]);
-                    batch.push(Record::new(row, labels.of_row[at], weight));
+                    labels.push_row(at, row, weight, &mut batch);
                     if time.is_some() {
                         batch.time_last_row(time, label_times.as_ref().and_then(|times| times[at]));
                     }
                 },
             );
             engine.run_scoring_part(&batch, &mut scorecard, |reply| {
-                probabilities.extend(reply.probability())
+                if keeps_answers && let Reply::Answer(answer) = reply {
+                    answers.push(answer);
+                }
             });
             encoded
         })?;
         self.with_warnings(py, |_| Ok(()))?;
-        let summary = serde_json::to_string(&scorecard.summary(self.lock(py).model().learner()));
-        Ok((PyArray1::from_vec(py, probabilities), summary.map_err(value_error)?))
+        let summary =
+            serde_json::to_string(&self.lock(py).model().prequential().summary(&scorecard));
+        Ok((answers.into_array(py, self.class_count(py))?, summary.map_err(value_error)?))
     }
 
     /// As JSON, as text and as a page, with its warnings.
@@ -255,7 +283,7 @@ impl Model {
     }
 
     fn spec(&self, py: Python<'_>) -> String {
-        self.lock(py).model().recipe().to_string()
+        self.lock(py).model().spec().to_string()
     }
 
     fn rows_seen(&self, py: Python<'_>) -> u64 {
@@ -275,7 +303,7 @@ impl Model {
     }
 
     fn gauges(&self, py: Python<'_>) -> Vec<(&'static str, f64)> {
-        let gauges = self.lock(py).model().learner().gauges();
+        let gauges = self.lock(py).model().prequential().gauges();
         gauges.iter().map(|gauge| (gauge.name, gauge.value)).collect()
     }
 
@@ -289,8 +317,12 @@ impl Model {
 }
 
 impl Model {
-    fn of(model: driftline::Model) -> PyResult<Self> {
+    fn of(model: AnyModel) -> PyResult<Self> {
         Ok(Self(Mutex::new(Engine::new(model, Options::default()).map_err(refusal)?)))
+    }
+
+    fn class_count(&self, py: Python<'_>) -> usize {
+        self.lock(py).model().schema().class_names().len()
     }
 
     #[inline]

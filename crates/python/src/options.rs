@@ -1,6 +1,6 @@
-//! A classifier's keyword arguments as the engine's options.
+//! A model's keyword arguments as the engine's options.
 
-use driftline::{Delay, Model, Options};
+use driftline::{AnyModel, Delay, Options};
 use pyo3::prelude::*;
 
 use crate::error::value_error;
@@ -46,20 +46,17 @@ pub struct Keywords {
     calendar: Vec<String>,
     cross: Vec<String>,
     hash_bits: Option<u8>,
+    coverage: Option<f64>,
 }
 
 impl Keywords {
-    pub fn of(model: &Model) -> Self {
+    pub fn of(model: &AnyModel) -> Self {
         let (read, timing) = (model.schema().options(), model.prequential().timing());
         let usual_limit = driftline::eval::Timing::<bool>::default().max_waiting;
-        let spelled = |label| {
-            let usual = if label { "1" } else { "0" };
-            model.schema().class_name(label).unwrap_or(usual).to_owned()
-        };
         Self {
             delay: Some(timing.delay.into()),
             wait: timing.wait.map(Length::from),
-            default_label: timing.default_label.map(spelled),
+            default_label: timing.default_label.map(|target| model.schema().target_text(target)),
             max_waiting: Some(timing.max_waiting).filter(|&limit| limit != usual_limit),
             time: read.time,
             date_format: read.date_format,
@@ -70,11 +67,13 @@ impl Keywords {
             calendar: read.calendar,
             cross: read.cross,
             hash_bits: read.hash_bits,
+            coverage: model.prequential().coverage(),
         }
     }
 
     pub fn into_options(self) -> PyResult<Options> {
         let mut options = Options::default();
+        options.coverage = self.coverage;
         let Options { read, timing, .. } = &mut options;
         timing.delay = self.delay.map(|delay| delay.parse("delay")).transpose()?;
         timing.wait = self.wait.map(|wait| wait.parse("wait")).transpose()?;

@@ -23,6 +23,17 @@ pub fn decimal(value: Option<f64>) -> String {
     value.map_or_else(|| "-".to_owned(), |value| format!("{value:.4}"))
 }
 
+/// A number in any unit, to five significant digits or to its units, or a dash.
+pub fn quantity(value: Option<f64>) -> String {
+    match value {
+        None => "-".to_owned(),
+        Some(0.0) => "0".to_owned(),
+        Some(value) if !(1e-4..1e12).contains(&value.abs()) => format!("{value:.4e}"),
+        Some(value) if value >= 1e4 => count(value.round() as u64),
+        Some(value) => format!("{value:.*}", (4.0 - value.abs().log10().floor()) as usize),
+    }
+}
+
 /// A size in the largest binary unit that it fills.
 pub fn bytes(size: u64) -> String {
     match (size.max(1).ilog2() / 10).min(3) {

@@ -14,6 +14,8 @@ struct Details {
     column: Option<String>,
     message: String,
     skippable: bool,
+    /// Whether skipping such rows is likelier to hide a wrong task than to help.
+    is_not_to_skip: bool,
     io_kind: Option<io::ErrorKind>,
 }
 
@@ -49,6 +51,11 @@ impl InputError {
         self
     }
 
+    pub(crate) fn not_to_skip(mut self) -> Self {
+        self.0.is_not_to_skip = true;
+        self
+    }
+
     pub(crate) fn in_input(mut self, name: &str) -> Self {
         self.0.input.get_or_insert_with(|| name.to_owned());
         self
@@ -80,9 +87,9 @@ impl InputError {
     }
 
     /// The error of a row that stopped the reading, with the way to go on.
-    pub(crate) fn offering_to_skip(mut self) -> Self {
-        if self.0.skippable {
-            self.0.message.push_str(". To go on past such rows, use --skip-bad-rows");
+    pub(crate) fn offering_to_skip(mut self, options: &str) -> Self {
+        if self.0.skippable && !self.0.is_not_to_skip {
+            self.0.message += &format!(". To go on past such rows, use {options}");
         }
         self
     }

@@ -27,6 +27,7 @@ mod date;
 mod encoder;
 mod error;
 mod formats;
+mod label_survey;
 mod number;
 mod options;
 mod parts;
@@ -38,6 +39,7 @@ mod sink;
 mod source;
 mod survey;
 mod table;
+mod task_choice;
 mod time_cell;
 
 pub use encoder::{Encoder, Name, Sample, Value};

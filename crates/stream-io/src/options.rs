@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use stream_core::Task;
 
 use crate::schema::Kind;
 
@@ -130,6 +131,12 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = INPUT))]
     pub label: Option<String>,
 
+    /// What to predict: binary (a yes or a no), multiclass (one of many classes) or regression (a
+    /// number). Default: the loaded model's, else what the first labels show
+    #[cfg_attr(feature = "clap", arg(long, help_heading = INPUT))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<Task>,
+
     /// The label value that counts as positive; every other value is then negative
     #[cfg_attr(feature = "clap", arg(long, value_name = "VALUE", help_heading = INPUT))]
     #[cfg_attr(feature = "clap", arg(allow_negative_numbers = true))]
@@ -254,6 +261,18 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(skip)]
     pub deriving: Deriving,
+
+    /// Whether the first labels decide a task that nothing else does. Otherwise it is binary.
+    #[doc(hidden)]
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub infers_task: bool,
+
+    /// The label of a row whose wait ends, which must be a class even if no row has it.
+    #[doc(hidden)]
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub default_label: Option<String>,
 }
 
 #[cfg(feature = "clap")]
@@ -267,6 +286,7 @@ impl Default for ReadOptions {
     fn default() -> Self {
         Self {
             label: None,
+            task: None,
             positive: None,
             drop: Vec::new(),
             categorical: Vec::new(),
@@ -292,6 +312,8 @@ impl Default for ReadOptions {
             labels: Labels::Required,
             only: Vec::new(),
             deriving: Deriving::Freely,
+            infers_task: false,
+            default_label: None,
         }
     }
 }

@@ -10,6 +10,7 @@ use stream_core::Batch;
 use crate::context::Context;
 use crate::error::{InputError, Result, list};
 use crate::formats::{self, Opened, Rows, Stop};
+use crate::label_survey::LabelSurvey;
 use crate::source::Source;
 use crate::{Input, ReadOptions, Schema};
 
@@ -107,6 +108,10 @@ impl Rows for Parts {
             let (next, name) = open_part(path, &mut context)?;
             (self.current, self.name) = (next.rows, name);
         }
+    }
+
+    fn survey_labels(&mut self, schema: &Schema, survey: &mut LabelSurvey) {
+        self.current.survey_labels(schema, survey);
     }
 
     fn wait(&mut self) -> Result<()> {

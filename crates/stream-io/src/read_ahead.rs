@@ -96,6 +96,11 @@ impl ReadAhead {
         self.status.progress()
     }
 
+    /// The names of many classes by their numbers, for at least the rows delivered so far.
+    pub fn class_names(&self) -> Arc<[String]> {
+        self.status.class_names()
+    }
+
     /// The schema itself if the input has ended, which spares a copy of a wide one, and else a copy.
     #[doc(hidden)]
     pub fn take_schema(&mut self) -> Schema {

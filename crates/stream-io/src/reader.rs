@@ -4,14 +4,14 @@ use std::io::Read;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use stream_core::{Arrival, Batch};
+use stream_core::{Arrival, Batch, Task};
 
 use crate::context::Context;
 use crate::error::{InputError, Result};
 use crate::formats::{self, Opened, Rows, Stop};
 use crate::returning_ids::ReturningIds;
 use crate::source::Source;
-use crate::{Input, Labels, ReadOptions, Schema, parts};
+use crate::{Input, Labels, ReadOptions, Schema, parts, task_choice};
 
 /// What a reader has learned so far, for any thread to see. Nothing waits for input while it holds
 /// one of these locks.
@@ -19,6 +19,8 @@ use crate::{Input, Labels, ReadOptions, Schema, parts};
 pub(crate) struct Status {
     schema: Mutex<Schema>,
     warnings: Mutex<Vec<String>>,
+    /// A copy of the schema's, to be had while it is being parsed into.
+    class_names: Mutex<Arc<[String]>>,
     skipped_rows: AtomicU64,
     done: Arc<AtomicU64>,
     total: Option<u64>,
@@ -46,6 +48,10 @@ impl Status {
         (self.done.load(Ordering::Relaxed), self.total)
     }
 
+    pub(crate) fn class_names(&self) -> Arc<[String]> {
+        Arc::clone(&lock(&self.class_names))
+    }
+
     pub(crate) fn take_schema(&self) -> Schema {
         std::mem::take(&mut lock(&self.schema))
     }
@@ -61,6 +67,7 @@ pub struct Reader {
     rows: Box<dyn Rows>,
     pub(crate) status: Arc<Status>,
     skip_bad_rows: bool,
+    skip_options: String,
     arrival: Arrival,
     returning_ids: Option<ReturningIds>,
     /// The rows that opening read, in order to say which class is positive.
@@ -129,7 +136,9 @@ impl Reader {
         let done = Arc::<AtomicU64>::default();
         let mut context = Context { options, schema: &mut schema, warnings: &mut warnings };
         let opened = context.schema.start_input(options).and_then(|()| open(&mut context, &done));
-        let opened = opened.map_err(|error| error.in_input(name))?;
+        let mut opened = opened.map_err(|error| error.in_input(name))?;
+        let task = task_choice::choose(&mut *opened.rows, options, &mut schema, &mut warnings)
+            .map_err(|error| error.in_input(name))?;
         let arrival = schema.arrival();
         let may_be_events = arrival != Arrival::ById && options.labels == Labels::Required;
         let mut reader = Self {
@@ -143,6 +152,7 @@ impl Reader {
                 ..Status::default()
             }),
             skip_bad_rows: options.skip_bad_rows,
+            skip_options: task.skip_options,
             arrival,
             returning_ids: may_be_events.then(ReturningIds::default),
             first: None,
@@ -152,8 +162,10 @@ impl Reader {
         reader.parse_at_hand(&mut first);
         reader.first = Some(first).filter(|batch| !batch.is_empty());
 
-        let columns = lock(&reader.status.schema).describe_columns(options.labels != Labels::None);
-        let lines = [("format".to_owned(), opened.format)].into_iter().chain(columns);
+        let has_labels = options.labels != Labels::None;
+        let columns = lock(&reader.status.schema).describe_columns(has_labels);
+        let task = has_labels.then(|| ("task".to_owned(), task.note));
+        let lines = [("format".to_owned(), opened.format)].into_iter().chain(task).chain(columns);
         Arc::get_mut(&mut reader.status).expect("not shared yet").decisions =
             lines.map(|(heading, value)| format!("{heading}: {value}")).collect();
         Ok(reader)
@@ -207,8 +219,13 @@ impl Reader {
                     continue;
                 }
                 Err(error) => {
-                    self.outcome = Some(Err(error.in_input(&self.name).offering_to_skip()))
+                    let error = error.in_input(&self.name).offering_to_skip(&self.skip_options);
+                    self.outcome = Some(Err(error));
                 }
+            }
+            let mut names = lock(&self.status.class_names);
+            if names.len() < schema.class_names().len() {
+                *names = schema.class_names().map(str::to_owned).collect();
             }
             let warnings = std::iter::from_fn(|| self.rows.take_warning());
             lock(&self.status.warnings).extend(warnings.chain(schema.take_warnings()));
@@ -229,7 +246,7 @@ impl Reader {
         lock(&self.status.warnings).push(warning);
     }
 
-    /// What was decided at the start, as short lines: format, label, positive class, columns.
+    /// What was decided at the start, as short lines: format, task, label, classes, columns.
     pub fn decisions(&self) -> Vec<String> {
         self.status.decisions()
     }
@@ -247,6 +264,11 @@ impl Reader {
     /// How much has been read, and of how much if that is known: stored bytes, or rows of Parquet.
     pub fn progress(&self) -> (u64, Option<u64>) {
         self.status.progress()
+    }
+
+    /// What its labels are. Unless the options or the known schema say otherwise, it is binary.
+    pub fn task(&self) -> Task {
+        lock(&self.status.schema).task()
     }
 
     /// A copy of the schema, which covers at least the rows delivered so far.

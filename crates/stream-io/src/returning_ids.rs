@@ -24,11 +24,10 @@ impl ReturningIds {
         }
         for event in batch.events().filter(|event| !event.id.is_empty()) {
             let hash = || xxh3_64(event.id.as_bytes());
-            if event.record.label.is_none() && self.unlabelled.len() < MAX_IDS {
+            let has_label = event.record.label.is_some() || event.target.is_some();
+            if !has_label && self.unlabelled.len() < MAX_IDS {
                 self.unlabelled.insert(hash());
-            } else if event.record.label.is_some()
-                && !self.unlabelled.is_empty()
-                && self.unlabelled.contains(&hash())
+            } else if has_label && !self.unlabelled.is_empty() && self.unlabelled.contains(&hash())
             {
                 *self = Self { has_warned: true, ..Self::default() };
                 return Some(format!(

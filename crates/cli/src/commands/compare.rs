@@ -22,9 +22,14 @@ pub struct Args {
     /// A file, or - for standard input
     input: PathBuf,
 
-    /// The learners, separated by commas or spaces; no-change and majority are always added
-    #[arg(long, alias = "learner", value_name = "SPEC", num_args = 1.., default_values = Comparison::DEFAULT_LEARNERS)]
+    /// The learners, separated by commas or spaces. Default: a spread of those for the task.
+    /// no-change, and majority or mean, are always added
+    #[arg(long, alias = "learner", value_name = "SPEC", num_args = 1..)]
     learners: Vec<String>,
+
+    /// For a number: the share of labels that its interval is to hold. Default: 0.9
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    coverage: Option<f64>,
 
     /// Print a JSON array, best first
     #[arg(long)]
@@ -42,6 +47,7 @@ impl Args {
         let comparison = Comparison::new(&self.learners.join(",")).context("--learners")?;
         let (input, mut options) = (Input::from_arg(&self.input), Options::default());
         (options.read, options.timing) = (self.read.clone(), self.timing.clone());
+        options.coverage = self.coverage;
         let (reader, mut contest) = comparison.open(&input, &options)?;
         let mut feed = Feed::new(input, Box::new(ReadAhead::spawn(reader)));
         feed.for_each_batch(|batch, _| {
@@ -49,7 +55,7 @@ impl Args {
             Ok(())
         })?;
         feed.require_rows()?;
-        let ranking = comparison.rank(contest);
+        let ranking = comparison.rank(contest, &feed.reader.take_schema());
         console::print(if self.json { serde_json::to_string(&ranking)? } else { ranking.text() })?;
         ranking.warnings().iter().for_each(console::warn);
         Ok(())

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use driftline::{Delay, Model, drift_line, gauge_lines, timing_line};
+use driftline::{AnyModel, Delay, Task, drift_line, gauge_lines, timing_line};
 use report::{Table, words};
 use serde_json::{Value, json};
 
@@ -27,7 +27,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<()> {
-        let model = Model::load(&self.model)?;
+        let model = AnyModel::load(&self.model)?;
         let bytes = self.model.metadata()?.len();
         Ok(console::print(if self.json {
             self.json(&model, bytes).to_string()
@@ -36,21 +36,27 @@ impl Args {
         })?)
     }
 
-    fn text(&self, model: &Model, bytes: u64) -> String {
+    fn text(&self, model: &AnyModel, bytes: u64) -> String {
         let prequential = model.prequential();
-        let pending_rows = prequential.rows_pending() as u64;
         let own = [
-            ("learner", model.recipe().to_string()),
+            ("learner", model.spec().to_string()),
+            ("task", model.task().to_string()),
             ("size", words::bytes(bytes)),
             ("rows seen", count(prequential.rows_seen())),
             ("rows learned", count(prequential.rows_learned())),
-            ("labels", timing_line(prequential.timing(), model.schema().arrival(), pending_rows)),
+            ("labels", timing_line(model)),
             ("drift signalled", drift_line(prequential.drifts())),
         ];
         let own = own.into_iter().map(|(name, value)| (name.to_owned(), value));
         let clock = prequential.clock().map(|clock| ("latest time".to_owned(), clock.to_string()));
-        let gauges = model.learner().gauges();
-        let facts = own.chain(clock).chain(gauge_lines(&gauges)).chain(model.schema().describe());
+        let coverage =
+            prequential.coverage().map(|share| ("coverage wanted".to_owned(), share.to_string()));
+        let gauges = prequential.gauges();
+        let facts = own
+            .chain(coverage)
+            .chain(clock)
+            .chain(gauge_lines(&gauges))
+            .chain(model.schema().describe());
         let facts: String = facts.map(|(name, value)| format!("{name}: {value}\n")).collect();
 
         let Some(features) = model.strongest_features(self.top) else {
@@ -63,7 +69,7 @@ impl Args {
         format!("{facts}\n{}", table.text())
     }
 
-    fn json(&self, model: &Model, bytes: u64) -> Value {
+    fn json(&self, model: &AnyModel, bytes: u64) -> Value {
         let (prequential, schema) = (model.prequential(), model.schema());
         let features = model.strongest_features(self.top).map(|features| {
             features
@@ -71,27 +77,30 @@ impl Args {
                 .map(|(name, weight)| json!({ "name": name, "weight": weight }))
                 .collect::<Value>()
         });
-        let delay_seconds = match prequential.timing().delay {
-            Delay::Time(time) => Some(time.as_secs_f64()),
-            Delay::Rows(_) => None,
+        let (delay, delay_seconds) = match prequential.timing().delay {
+            Delay::Time(time) => (0, Some(time.as_secs_f64())),
+            Delay::Rows(rows) => (rows, None),
         };
         json!({
-            "learner": model.recipe().to_string(),
-            "parameters": model.recipe().spec().settings().collect::<Value>(),
+            "learner": model.spec().to_string(),
+            "task": model.task(),
+            "parameters": model.spec().settings().collect::<Value>(),
             "bytes": bytes,
             "rows_seen": prequential.rows_seen(),
             "rows_learned": prequential.rows_learned(),
-            "delay": prequential.delay(),
+            "delay": delay,
             "delay_seconds": delay_seconds,
             "clock": prequential.clock(),
             "pending_rows": prequential.rows_pending(),
             "drifts": prequential.drifts().count(),
             "drift_rows": prequential.drifts().rows(),
             "drift_times": prequential.drifts().times(),
-            "gauges": model.learner().gauges().iter().map(|g| (g.name, g.value)).collect::<Value>(),
+            "gauges": prequential.gauges().iter().map(|g| (g.name, g.value)).collect::<Value>(),
             "features": schema.feature_count(),
             "positive_class": schema.class_name(true),
             "negative_class": schema.class_name(false),
+            "classes": (model.task() == Task::Multiclass).then(|| schema.class_names().collect::<Value>()),
+            "target_coverage": prequential.coverage(),
             "strongest_features": features,
         })
     }

@@ -45,6 +45,8 @@ impl Args {
     pub fn run(&self) -> Result<()> {
         let kinds = [
             ("learners", items(catalog().learners())),
+            ("multiclass_learners", items(catalog().multi_learners())),
+            ("regression_learners", items(catalog().regressors())),
             ("detectors", items(catalog().detectors())),
             ("generators", items(&generators())),
             ("streams", Definition::builtin_names().map(stream).collect::<Result<_>>()?),
@@ -60,12 +62,22 @@ impl Args {
                 .map(|(kind, items)| {
                     format!(
                         "{}\n{}\n",
-                        kind.to_uppercase(),
+                        heading(kind),
                         items.iter().map(text_item).collect::<String>()
                     )
                 })
                 .collect()
         })?)
+    }
+}
+
+fn heading(kind: &str) -> String {
+    let name = kind.to_uppercase().replace('_', " ");
+    match kind {
+        "learners" => {
+            format!("{name}\n  For a yes or no, and for many classes as one against the rest.")
+        }
+        _ => name,
     }
 }
 

@@ -4,18 +4,19 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use driftline::io::{Input, Labels, ReadOptions};
-use driftline::{Engine, Model, Options, Written};
+use driftline::{AnyModel, Engine, Options, Written};
 
+use crate::answer_columns::AnswerColumns;
 use crate::feed::Feed;
 use crate::outputs::{is_dash, keep_apart};
-use crate::predictions::{Predictions, Threshold};
+use crate::predictions::Predictions;
 
 const EXAMPLES: &str = "\
 Examples:
   driftline predict shop.model new.csv --id customer > scores.csv
   cat new.jsonl | driftline predict shop.model - --threshold 0.2";
 
-/// Give a saved model's probability for each row, without learning
+/// Give a saved model's answer for each row, without learning
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -30,7 +31,7 @@ pub struct Args {
     predictions: PathBuf,
 
     #[command(flatten)]
-    threshold: Threshold,
+    columns: AnswerColumns,
 
     #[command(flatten)]
     read: ReadOptions,
@@ -43,16 +44,23 @@ impl Args {
         let mut options = Options::default();
         options.read = self.read;
         options.read.labels = Labels::Optional;
-        let mut engine = Engine::new(Model::load(&self.model)?, options)?;
+        options.scoring.threshold = self.columns.threshold;
+        let mut engine = Engine::new(AnyModel::load(&self.model)?, options)?;
+        self.columns.check_for(engine.model().task())?;
         let input = Input::from_arg(&self.input);
         let mut feed = Feed::new(input.clone(), engine.open(&input)?);
         if is_dash(&self.predictions) {
             feed.hide_progress();
         }
         let mut predictions =
-            Predictions::create(&self.predictions, &feed, self.threshold, Written::default())?;
+            Predictions::create(&self.predictions, &feed, self.columns, Written::default())?;
         feed.for_each_batch(|batch, feed| {
-            predictions.write(batch, 0, feed.reader.predict_frozen(batch))
+            predictions.write(
+                batch,
+                0,
+                feed.reader.predict_frozen(batch),
+                &feed.reader.class_names(),
+            )
         })
     }
 }

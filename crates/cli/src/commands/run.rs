@@ -2,26 +2,28 @@
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use driftline::eval::Reply;
 use driftline::io::{Input, InputError, ReadOptions};
 use driftline::{
-    DEFAULT_LEARNER, Engine, Job, JobOptions, Model, Options, TimingOptions, WholeFile, Written,
-    catalog,
+    AnyModel, DEFAULT_LEARNER, Engine, Error, Job, JobOptions, Options, Spec, TimingOptions,
+    WholeFile, Written,
 };
 
+use crate::answer_columns::AnswerColumns;
 use crate::console::{self, counted};
 use crate::feed::Feed;
 use crate::interrupt::Interrupted;
 use crate::outputs::{is_dash, keep_apart};
-use crate::predictions::{Predictions, Threshold};
+use crate::predictions::Predictions;
 use crate::weight_file::WeightFile;
 
 const EXAMPLES: &str = "\
 Examples:
   driftline run sales.csv --label sold --drop notes
+  driftline run trips.csv --label seconds --coverage 0.8 --predictions forecasts.csv
   driftline run monday.csv --save shop.model
   driftline run tuesday.csv --load shop.model --save shop.model
   driftline run huge.csv --save shop.model --predictions scores.csv --resume
@@ -64,11 +66,12 @@ pub struct Args {
     #[arg(long, requires = "save")]
     resume: bool,
 
-    /// Write each row's probability as CSV. With -, the summary moves to standard error
+    /// Write each row's answer as CSV. With -, the summary moves to standard error
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
 
-    /// Write a page with the error over time, drifts and calibration
+    /// Write a page with the error over time, drifts, and the calibration, the confusion matrix or
+    /// the forecasts
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
 
@@ -77,7 +80,12 @@ pub struct Args {
     json: bool,
 
     #[command(flatten)]
-    threshold: Threshold,
+    columns: AnswerColumns,
+
+    /// For a number: the share of labels that its interval is to hold. Default: 0.9, or the loaded
+    /// model's
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    coverage: Option<f64>,
 
     /// The number of labelled rows that the recent error covers
     #[arg(long, value_name = "ROWS", default_value = "1000")]
@@ -97,7 +105,7 @@ impl Args {
         let claim = |path: &PathBuf| Job::new(path, &input, &options, self.job_options());
         let mut job = self.save.as_ref().map(claim).transpose()?;
         let resumed = job.as_ref().map(Job::resumed_model).transpose()?.flatten();
-        let mut engine = Engine::new(resumed.map_or_else(|| self.model(), Ok)?, options)?;
+        let mut engine = self.engine(resumed, options)?;
         let mut predictions = None;
         let mut ending = self.test_then_train(&input, &mut engine, job.as_mut(), &mut predictions);
         let (was_resumed, has_rows) = match &job {
@@ -118,15 +126,15 @@ impl Args {
         (options.load, options.resume) = (self.load.clone(), self.resume);
         options.checkpoint_every = self.checkpoint_every;
         let files = (&self.weight_file, &self.predictions);
-        options.settings =
-            format!("{:?}", (&self.learner, self.scale, files, self.threshold.threshold));
+        options.settings = format!("{:?}", (&self.learner, self.scale, files, self.columns));
         options
     }
 
     fn options(&self) -> Options {
         let mut options = Options::default();
         (options.read, options.timing) = (self.read.clone(), self.timing.clone());
-        options.scoring.threshold = self.threshold.threshold;
+        options.scoring.threshold = self.columns.threshold;
+        options.coverage = self.coverage;
         options.scoring.window = self.window.get();
         options
     }
@@ -147,27 +155,46 @@ impl Args {
         Ok(())
     }
 
-    fn model(&self) -> Result<Model> {
-        let Some(path) = &self.load else { return Ok(Model::new(&self.spec(DEFAULT_LEARNER)?)?) };
-        let model = Model::load(path)?;
-        let held = model.recipe().to_string();
-        let asked = self.spec(&held)?;
+    fn engine(&self, resumed: Option<AnyModel>, options: Options) -> Result<Engine> {
+        let model = match (resumed, &self.load) {
+            (Some(model), _) => model,
+            (None, Some(path)) => self.loaded_model(path)?,
+            (None, None) => {
+                return match Engine::start(&self.spec(DEFAULT_LEARNER)?, options) {
+                    Err(Error::Learner(cause)) => Err(cause).context("--learner"),
+                    started => Ok(started?),
+                };
+            }
+        };
+        Ok(Engine::new(model, options)?)
+    }
+
+    fn loaded_model(&self, path: &Path) -> Result<AnyModel> {
+        let model = AnyModel::load(path)?;
+        let held = model.spec().to_string();
+        let asked = AnyModel::new(&self.spec(&held)?, model.task()).context("--learner")?.spec();
         ensure!(
-            held == asked,
+            model.spec() == asked,
             "{} holds `{held}`, which cannot become `{asked}`; leave out --learner and --scale, or start afresh without --load",
             path.display()
         );
         Ok(model)
     }
 
-    /// The full spec that `--learner` and `--scale` ask for.
+    /// The spec that `--learner` and `--scale` ask for.
     fn spec(&self, default: &str) -> Result<String> {
-        let mut recipe =
-            catalog().learner(self.learner.as_deref().unwrap_or(default)).context("--learner")?;
-        if self.scale && recipe.name() != "scale" {
-            recipe = catalog().learner(&format!("scale:base=({recipe})"))?;
+        let mut spec: Spec =
+            self.learner.as_deref().unwrap_or(default).parse().context("--learner")?;
+        // A loaded model of many classes has its scaler inside.
+        if let Some(base) = spec.get("base").filter(|_| self.scale && spec.name() == "one-vs-rest")
+        {
+            spec = base.parse().context("--learner")?;
         }
-        Ok(recipe.to_string())
+        Ok(if self.scale && spec.name() != "scale" {
+            format!("scale:base=({spec})")
+        } else {
+            spec.to_string()
+        })
     }
 
     fn test_then_train(
@@ -178,6 +205,7 @@ impl Args {
         predictions: &mut Option<Predictions>,
     ) -> Result<()> {
         let mut feed = Feed::new(input.clone(), engine.open(input)?);
+        self.columns.check_for(feed.reader.task())?;
         feed.weights = self.weight_file.as_deref().map(WeightFile::read).transpose()?;
         feed.interrupts.catch()?;
         job.iter_mut().try_for_each(|job| job.begin(&feed.reader))?;
@@ -188,19 +216,21 @@ impl Args {
                 counted(done, "row")
             ));
         }
-        let create = |path| Predictions::create(path, &feed, self.threshold, written);
+        let create = |path| Predictions::create(path, &feed, self.columns, written);
         *predictions = self.predictions.as_deref().map(create).transpose()?;
         if self.predicts_to_stdout() {
             feed.hide_progress();
         }
         let interrupts = feed.interrupts.clone();
         feed.for_each_batch(|batch, feed| {
+            let classes = feed.reader.class_names();
             let mut write = |stretch: Range<usize>, replies: &[Reply], is_checkpoint: bool| {
                 let Some(predictions) = predictions.as_mut() else { return Ok(Written::default()) };
                 predictions.write(
                     batch,
                     stretch.start,
-                    replies.iter().map(|reply| reply.probability()),
+                    replies.iter().map(Reply::answer),
+                    &classes,
                 )?;
                 is_checkpoint.then(|| predictions.sync()).transpose()?;
                 anyhow::Ok(predictions.written)

@@ -2,31 +2,22 @@
 
 mod job;
 mod open_row;
+mod options;
 mod reading;
 
 use std::path::Path;
 
-use eval::{LabelFate, Reply, Scorecard, Scoring};
-use stream_core::{Arrival, Batch, Delay, Event, Record, RowBuf, Time};
-use stream_io::{Encoder, ReadOptions, Schema, Value};
+use eval::{AnyScorecard, LabelFate, Reply};
+use stream_core::{Arrival, Batch, Delay, Event, Record, Row, RowBuf, SpecError, Task, Time};
+use stream_io::{Encoder, Schema, Value};
 
 pub use self::job::{Job, JobOptions, Written};
 pub use self::open_row::OpenRow;
+pub use self::options::Options;
 pub use self::reading::Reading;
+use crate::any_recipe::AnyRecipe;
 use crate::timing_options::{read_for, refuse, require_no_clock};
-use crate::{Error, Model, Report, TimingOptions, WholeFile};
-
-/// How an [`Engine`] reads rows, waits for labels and scores.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// What the columns mean.
-    pub read: ReadOptions,
-    /// When labels come.
-    pub timing: TimingOptions,
-    /// What is measured.
-    pub scoring: Scoring,
-}
+use crate::{AnyModel, Error, Report, WholeFile};
 
 /// Owns a model with its columns and its waiting rows, and scores what it serves. It takes a file,
 /// a batch or one row at a time.
@@ -42,7 +33,7 @@ pub struct Options {
 ///
 /// for (order, time) in [("A1", "2025-03-01 09:30"), ("A2", "2025-03-01 09:41")] {
 ///     let row = engine.row()?.with("amount", Value::Number(41.5)).at(time.parse()?);
-///     assert!(row.predict(order)? > 0.0);
+///     assert!(row.predict(order)?.probability() > Some(0.0));
 /// }
 /// engine.label("A2", Value::Flag(true), 1.0, Some("2025-03-02 17:00".parse()?))?;
 /// engine.advance("2025-03-04 00:00".parse()?);
@@ -52,9 +43,11 @@ pub struct Options {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Engine {
-    model: Model,
+    model: AnyModel,
+    /// The learner that was asked for, while the first input is still to decide the task.
+    undecided: Option<String>,
     options: Options,
-    scorecard: Scorecard,
+    scorecard: AnyScorecard,
     /// Made when a row is first given in memory, as a file names its columns by itself.
     encoder: Option<Encoder>,
     row: RowBuf,
@@ -66,37 +59,73 @@ pub struct Engine {
 
 impl Engine {
     /// Puts a new or a loaded model to work, unless the options contradict it or each other.
-    pub fn new(model: Model, options: Options) -> Result<Self, Error> {
-        let mut engine = Self {
+    pub fn new(model: impl Into<AnyModel>, options: Options) -> Result<Self, Error> {
+        let mut engine = Self::unconfigured(model.into(), &options);
+        engine.configure(options).map(|()| engine)
+    }
+
+    /// Puts a new model to work, from a spec such as `auto`. Unless the options or the learner
+    /// settle its task, the first labels of its first input do; rows in memory make it binary.
+    pub fn start(spec: &str, options: Options) -> Result<Self, Error> {
+        if let Some(task) = options.read.task.or(AnyRecipe::sole_task(spec)?) {
+            return Self::new(AnyModel::new(spec, task)?, options);
+        }
+        let mut model = AnyModel::of(AnyRecipe::for_every_task(spec)?.swap_remove(0));
+        model.prequential.set_timing(options.timing.before_task(&options.read)?);
+        let engine = Self::unconfigured(model, &options);
+        Ok(Self { undecided: Some(spec.to_owned()), options, ..engine })
+    }
+
+    fn unconfigured(model: AnyModel, options: &Options) -> Self {
+        Self {
+            scorecard: AnyScorecard::new(model.task(), options.scoring),
             model,
+            undecided: None,
             options: Options::default(),
-            scorecard: Scorecard::new(options.scoring),
             encoder: None,
             row: RowBuf::default(),
             warning: None,
             has_met_foreign_row: false,
             inputs: Vec::new(),
             skipped_rows: 0,
+        }
+    }
+
+    #[cold]
+    fn decide(&mut self, task: Task) -> Result<(), Error> {
+        let Some(spec) = &self.undecided else { return Ok(()) };
+        let remedy = |error: SpecError| {
+            Error::Options(format!(
+                "{error}. If the first labels mislead, name the task with --task"
+            ))
         };
-        engine.configure(options).map(|()| engine)
+        *self = Self::new(AnyModel::new(spec, task).map_err(remedy)?, self.options.clone())?;
+        Ok(())
     }
 
     /// Replaces the options, but for the scoring.
     #[doc(hidden)]
     pub fn configure(&mut self, mut options: Options) -> Result<(), Error> {
-        let Model { prequential, schema, .. } = &mut self.model;
-        prequential.set_timing(options.timing.apply(
-            prequential.timing(),
-            &options.read,
-            schema,
-        )?);
-        options.read = read_for(prequential.timing(), options.read);
-        (self.options, self.encoder) = (options, None);
+        let AnyModel { prequential, schema, .. } = &mut self.model;
+        let task = prequential.task();
+        if let Some(asked) = options.read.task.replace(task).filter(|&asked| asked != task) {
+            return refuse(format!(
+                "--task {asked} contradicts the model, whose task is {task}; leave the option out, \
+                 or start a new model"
+            ));
+        }
+        options.check_for(task)?;
+        schema.set_task(task)?;
+        let timing = options.timing.apply(prequential.timing(), &options.read, schema)?;
+        options.set_coverage_of(prequential)?;
+        prequential.set_timing(timing);
+        options.read = read_for(timing, options.read);
+        (self.options, self.encoder, self.undecided) = (options, None, None);
         Ok(())
     }
 
     /// The model as it stands.
-    pub fn model(&self) -> &Model {
+    pub fn model(&self) -> &AnyModel {
         &self.model
     }
 
@@ -122,7 +151,7 @@ impl Engine {
         time: Option<Time>,
     ) -> Result<LabelFate, Error> {
         let (weight, id) = (Schema::weight(weight)?, checked_id(id)?);
-        let Some(label) = self.encoding()?.1.label_in_memory(label)? else {
+        let Some(label) = self.encoding()?.1.target_in_memory(label)? else {
             return refuse("the label is missing; give none until it is known");
         };
         self.row.clear();
@@ -133,8 +162,8 @@ impl Engine {
     }
 
     /// Handles the encoded row, or a label, as one half of a join.
-    fn join(&mut self, id: &str, label: Option<bool>, weight: f64, time: Option<Time>) -> Reply {
-        let event = Event::from(Record::new(self.row.as_row(), label, weight));
+    fn join(&mut self, id: &str, target: Option<f64>, weight: f64, time: Option<Time>) -> Reply {
+        let event = event_of(self.model.task(), self.row.as_row(), target, weight);
         let mut reply = None;
         let events = [event.at(time).joined_by(id)];
         self.model.prequential.run_events(events, &mut self.scorecard, |only| reply = Some(only));
@@ -148,6 +177,7 @@ impl Engine {
 
     /// Predicts, scores and learns rows that are already encoded, and hands over each reply.
     pub fn run(&mut self, batch: &Batch, reply: impl FnMut(Reply)) {
+        self.undecided = None;
         self.model.prequential.run_events(batch.events(), &mut self.scorecard, reply);
     }
 
@@ -156,7 +186,7 @@ impl Engine {
     pub fn run_scoring_part(
         &mut self,
         batch: &Batch,
-        part: &mut Scorecard,
+        part: &mut AnyScorecard,
         reply: impl FnMut(Reply),
     ) {
         self.model.prequential.run_events_on_both(
@@ -170,6 +200,9 @@ impl Engine {
     #[doc(hidden)]
     #[inline]
     pub fn encoding(&mut self) -> Result<(&mut Encoder, &mut Schema), Error> {
+        if self.undecided.is_some() {
+            self.decide(self.model.task())?;
+        }
         let encoder = match &mut self.encoder {
             Some(encoder) => encoder,
             none => none.insert(Encoder::new(&self.options.read, &mut self.model.schema)?),
@@ -195,14 +228,14 @@ impl Engine {
 
     /// How the predictions that this engine served have turned out.
     pub fn report(&self) -> Report {
-        let summary = self.scorecard.summary(self.model.learner());
+        let summary = self.model.prequential.summary(&self.scorecard);
         let input = (!self.inputs.is_empty()).then(|| self.inputs.join(", "));
         Report::new(&self.model, summary, input, self.skipped_rows)
     }
 
-    /// The report as a self-contained page, with the error over time, drifts and calibration.
+    /// The report as a self-contained page, with the error over time, drifts and its task's figures.
     pub fn report_page(&self) -> String {
-        self.report().html(&self.model)
+        self.report().html(&self.model, self.scorecard.recent_forecasts())
     }
 
     /// What has turned out about the rows that were given in memory, since the last call.
@@ -218,6 +251,14 @@ impl Engine {
         let whole = self.encoder.as_ref().and_then(|encoder| encoder.schema_with_awaited(schema));
         let bytes = self.model.to_bytes_with(whole.as_ref().unwrap_or(schema));
         WholeFile::open(path.as_ref())?.write(bytes)
+    }
+}
+
+#[inline]
+fn event_of(task: Task, row: Row<'_>, target: Option<f64>, weight: f64) -> Event<'_> {
+    match task {
+        Task::Binary => Record::new(row, target.map(|target| target == 1.0), weight).into(),
+        _ => Event::from(Record::new(row, None, weight)).with_target(target),
     }
 }
 

@@ -1,9 +1,10 @@
 //! One row of named values, on its way to an answer.
 
-use stream_core::{Arrival, Delay, Label, Record, Time};
+use eval::{Answer, Reply};
+use stream_core::{Arrival, Delay, Time};
 use stream_io::{Encoder, Name, Schema, Value};
 
-use super::{Engine, checked_id};
+use super::{Engine, checked_id, event_of};
 use crate::Error;
 
 /// A row that is being put together. A name that is not given counts as zero. If the row is
@@ -32,38 +33,37 @@ impl OpenRow<'_> {
         self.0.encoder.get_or_insert_default()
     }
 
-    /// The probability of a yes. The row is held until [`Engine::label`] is given the same `id`.
-    pub fn predict(mut self, id: &str) -> Result<f64, Error> {
+    /// The answer. The row is held until [`Engine::label`] is given the same `id`.
+    pub fn predict(mut self, id: &str) -> Result<Answer, Error> {
         let id = checked_id(id)?;
         self.0.model.schema.expect_uneven_waits();
         let time = self.encode_for_learning()?;
-        Ok(self
-            .0
-            .join(id, None, 1.0, time)
-            .probability()
-            .expect("an event without a label is a row"))
+        match self.0.join(id, None, 1.0, time) {
+            Reply::Answer(answer) => Ok(answer),
+            _ => unreachable!("an event without a label is a row"),
+        }
     }
 
-    /// The probability of a yes, for a row that has no id. If the same values are later given to
+    /// The answer for a row that has no id. If the same values are later given to
     /// [`learn`](Self::learn), this is the answer that is scored and learned from.
     #[inline]
-    pub fn predict_without_id(mut self) -> Result<f64, Error> {
+    pub fn predict_without_id(mut self) -> Result<Answer, Error> {
         let cells = self.encoder().fingerprint().to_le_bytes();
         self.preview()?;
         Ok(self.0.model.prequential.predict_unnamed(&cells, self.0.row.as_row()))
     }
 
-    /// The probability of a yes, for a row whose label is not coming. Nothing is kept.
-    pub fn predict_frozen(mut self) -> Result<f64, Error> {
+    /// The answer for a row whose label is not coming. Nothing is kept.
+    pub fn predict_frozen(mut self) -> Result<Answer, Error> {
         self.preview()?;
-        Ok(self.0.model.learner().predict_frozen(self.0.row.as_row()))
+        Ok(self.0.model.prequential.predict_frozen(self.0.row.as_row()))
     }
 
     /// Scores and learns the row with its label, at once or after the model's delay.
     #[inline]
     pub fn learn(mut self, label: Value<'_>, weight: f64) -> Result<(), Error> {
         let (weight, cells) = (Schema::weight(weight)?, self.encoder().fingerprint().to_le_bytes());
-        let (time, label) = self.encode_with(label)?;
+        let (time, target) = self.encode_with(label)?;
         let Engine { model, scorecard, row, .. } = self.0;
         let prequential = &mut model.prequential;
         // A row that comes back with its label is older than the clock, and is not out of order.
@@ -74,20 +74,21 @@ impl OpenRow<'_> {
         if let Some(time) = time.filter(|time| !is_past(time)) {
             prequential.advance(time, scorecard);
         }
-        prequential.learn_unnamed(&cells, Record::new(row.as_row(), label, weight), scorecard);
+        let event = event_of(prequential.task(), row.as_row(), target, weight);
+        prequential.learn_unnamed(&cells, event, scorecard);
         Ok(())
     }
 
     /// A bad label must leave no new feature behind, and a bad row no new class.
     #[inline]
-    fn encode_with(&mut self, label: Value<'_>) -> Result<(Option<Time>, Option<Label>), Error> {
+    fn encode_with(&mut self, label: Value<'_>) -> Result<(Option<Time>, Option<f64>), Error> {
         let schema = &mut self.0.model.schema;
         if schema.class_name(true).is_some() && schema.class_name(false).is_some() {
-            let label = schema.label_in_memory(label)?;
+            let label = schema.target_in_memory(label)?;
             return Ok((self.encode_for_learning()?, label));
         }
-        schema.labels_only().label_in_memory(label)?;
-        Ok((self.encode_for_learning()?, self.0.model.schema.label_in_memory(label)?))
+        schema.check_target(label)?;
+        Ok((self.encode_for_learning()?, self.0.model.schema.target_in_memory(label)?))
     }
 
     #[inline]

@@ -3,11 +3,11 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::time::Duration;
 
-use eval::Reply;
-use stream_core::{Batch, Event};
+use eval::{Answer, Reply};
+use stream_core::{Batch, Event, Task};
 use stream_io::{Fetched, Input, Labels, ReadAhead, Reader, Schema};
 
-use super::Engine;
+use super::{Engine, Options};
 use crate::Error;
 
 /// An input that is being read for an [`Engine`], on another thread. It dereferences to the reader,
@@ -24,19 +24,24 @@ impl Engine {
     pub fn run_input(
         &mut self,
         input: &Input,
-        mut served: impl FnMut(Event<'_>, Reply),
+        mut served: impl FnMut(Event<'_>, &Reply),
     ) -> Result<Vec<String>, Error> {
         let (mut reading, mut batch) = (self.open(input)?, Batch::default());
         while reading.next(&mut batch, Duration::MAX)? != Fetched::End {
             let replies = reading.run(&batch, 0..batch.len());
-            batch.events().zip(replies).for_each(|(event, &reply)| served(event, reply));
+            batch.events().zip(replies).for_each(|(event, reply)| served(event, reply));
         }
         Ok(reading.take_warnings())
     }
 
     /// Opens an input, for a caller that shows progress or stops early.
     pub fn open(&mut self, input: &Input) -> Result<Reading<'_>, Error> {
-        let reader = Reader::open(input, &self.options.read, Some(self.model.schema.clone()))?;
+        let Options { read, timing, .. } = &self.options;
+        let reader = match self.undecided {
+            Some(_) => timing.open_for_new_model(input, read)?,
+            None => Reader::open(input, read, Some(self.model.schema.clone()))?,
+        };
+        self.decide(reader.task())?;
         if self.options.read.labels == Labels::Required {
             self.options.timing.check_input(self.model.prequential.timing(), &reader.schema())?;
         }
@@ -55,6 +60,11 @@ impl Reading<'_> {
         &self.replies
     }
 
+    /// What is predicted, which opening the input may have decided.
+    pub fn task(&self) -> Task {
+        self.engine.model.task()
+    }
+
     /// The columns that the model had before this input.
     pub(super) fn first_schema(&self) -> &Schema {
         &self.engine.model.schema
@@ -65,15 +75,15 @@ impl Reading<'_> {
         self.engine.model.to_bytes_with(&self.reader.schema())
     }
 
-    /// The probability for each event of a batch that is a row, with nothing learned or kept.
+    /// The answer for each event of a batch that is a row, with nothing learned or kept.
     pub fn predict_frozen<'b>(
         &'b self,
         batch: &'b Batch,
-    ) -> impl Iterator<Item = Option<f64>> + 'b {
-        let learner = self.engine.model.learner();
+    ) -> impl Iterator<Item = Option<Answer>> + 'b {
+        let model = self.engine.model.prequential();
         batch
             .events()
-            .map(|event| (!event.is_label()).then(|| learner.predict_frozen(event.record.row)))
+            .map(|event| (!event.is_label()).then(|| model.predict_frozen(event.record.row)))
     }
 }
 

@@ -1,10 +1,11 @@
 //! The learners of an experiment, with their grids spread out.
 
-use stream_core::{Learner, Recipe, Spec};
+use stream_core::{Learner, Recipe, Spec, SpecError, Task};
 use synth::toml_file::{TomlError, TomlFile, spec_value};
 use toml::Spanned;
 
 use super::definition::{LearnerTable, TextOr};
+use crate::any_recipe::AnyRecipe;
 use crate::catalog;
 
 /// Far more than any search that could finish; a larger grid is a mistake.
@@ -18,8 +19,25 @@ pub struct LearnerPlan {
     pub name: String,
     /// The name or spec of its entry in the file, which all cells of a grid share.
     pub group: String,
-    /// The learner and every parameter.
+    /// The learner and every parameter, on streams of two classes. If the learner takes none,
+    /// the experiment has none, and this is `no-change`.
     pub recipe: Recipe<dyn Learner>,
+    /// As it was given, and where.
+    pub(super) spec: Spanned<String>,
+}
+
+impl LearnerPlan {
+    /// Refuses a task that the learner does not take.
+    pub(super) fn check_for(&self, task: Task) -> Result<(), SpecError> {
+        AnyRecipe::new(self.spec.get_ref(), task).map(drop)
+    }
+
+    pub(super) fn recipe_for(&self, task: Task) -> Result<AnyRecipe, SpecError> {
+        match task {
+            Task::Binary => Ok(AnyRecipe::Binary(self.recipe.clone())),
+            _ => AnyRecipe::new(self.spec.get_ref(), task),
+        }
+    }
 }
 
 pub fn plan(
@@ -56,15 +74,23 @@ pub fn plan(
     let plan_cell = |cell: Spec| {
         let mut spec = base.clone();
         cell.settings().for_each(|(key, value)| spec.set(key, value));
-        let recipe = catalog().learner(&spec.to_string()).map_err(|error| {
+        let recipes = AnyRecipe::for_every_task(&spec.to_string()).map_err(|error| {
             let values = error.key().and_then(|key| table.grid.get(key));
             file.error(values.map_or(table.spec.span(), Spanned::span), error)
         })?;
-        Ok(match &table.name {
-            Some(name) => {
-                LearnerPlan { name: format!("{name}{cell}"), group: name.clone(), recipe }
-            }
-            None => LearnerPlan { name: spec.to_string(), group: base.to_string(), recipe },
+        let recipe = match recipes.into_iter().next() {
+            Some(AnyRecipe::Binary(recipe)) => recipe,
+            _ => catalog().learner("no-change").expect("it is in the catalog"),
+        };
+        let (name, group) = match &table.name {
+            Some(name) => (format!("{name}{cell}"), name.clone()),
+            None => (spec.to_string(), base.to_string()),
+        };
+        Ok(LearnerPlan {
+            name,
+            group,
+            recipe,
+            spec: Spanned::new(table.spec.span(), spec.to_string()),
         })
     };
     cells.into_iter().map(plan_cell).collect()

@@ -5,16 +5,16 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use eval::Scoring;
+use eval::{Scoring, Timing};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use stream_core::Delay;
+use stream_core::{Delay, Task};
 use synth::toml_file::{TomlError, TomlFile};
 use toml::{Spanned, Value};
 
 use super::definition::ExperimentFile;
 use super::{LearnerPlan, Source, StreamPlan, learners, streams};
-use crate::{Error, TimingOptions, VERSION};
+use crate::{Contest, Error, TimingOptions, VERSION};
 
 const DEFAULT_REPEATS: u32 = 10;
 /// Every run's results are held in memory, at about 15 kB each.
@@ -104,6 +104,15 @@ impl Experiment {
             )?,
             timing: TimingOptions { delay: timing.delay.filter(|delay| delay.is_time()), ..timing },
         };
+        for task in experiment.tasks() {
+            let stream = experiment.streams.iter().find(|stream| stream.source.task() == task);
+            for learner in &experiment.learners {
+                learner.check_for(task).map_err(|error| {
+                    let stream = stream.map_or("", |stream| &stream.name);
+                    file.error(learner.spec.span(), format!("on the stream `{stream}`: {error}"))
+                })?;
+            }
+        }
         if experiment.run_count() > MAX_RUNS {
             let message = format!(
                 "{} runs are more than the {MAX_RUNS} that fit in one experiment",
@@ -118,6 +127,26 @@ impl Experiment {
     pub fn run_count(&self) -> usize {
         self.streams.iter().map(|stream| self.repeats_of(stream).len()).sum::<usize>()
             * self.learners.len()
+    }
+
+    /// The tasks of its streams, each once.
+    pub(super) fn tasks(&self) -> impl Iterator<Item = Task> {
+        let is_there =
+            |task: &Task| self.streams.iter().any(|stream| stream.source.task() == *task);
+        Task::ALL.into_iter().filter(is_there)
+    }
+
+    /// The learners of these runs, which share a stream, ready for its rows.
+    pub(super) fn contest(
+        &self,
+        runs: &[RunId],
+        scoring: Scoring,
+    ) -> Result<(Contest, Timing<f64>), Error> {
+        let source = &self.streams[runs[0].stream].source;
+        let timing = source.timing(&self.timing_options())?;
+        let build = |id: &RunId| Ok(self.learners[id.learner].recipe_for(source.task())?.build());
+        let learners: Vec<_> = runs.iter().map(build).collect::<Result<_, Error>>()?;
+        Ok((Contest::of_any_task(learners, timing, scoring), timing))
     }
 
     fn repeats_of(&self, stream: &StreamPlan) -> Range<u32> {
@@ -153,8 +182,9 @@ impl Experiment {
     pub(super) fn fingerprint(&self, id: RunId) -> String {
         let (stream, learner) = (&self.streams[id.stream], &self.learners[id.learner]);
         let names = (VERSION, &stream.name, &learner.name, id.repeat);
-        let inputs =
-            (stream.source.identity(), self.seed, &learner.recipe, self.delay, self.scoring);
+        let recipe = learner.recipe_for(stream.source.task()).map(|recipe| recipe.to_string());
+        let recipe = format_args!("Recipe({})", recipe.unwrap_or_default());
+        let inputs = (stream.source.identity(), self.seed, recipe, self.delay, self.scoring);
         let mut text = format!("{names:?} {inputs:?}");
         // The first release had no such options, and its results must still be found.
         if self.timing != TimingOptions::default() {

@@ -3,18 +3,15 @@
 
 use super::plan::RunId;
 use super::{Experiment, Run};
-use crate::Contest;
 
 /// At least so many rows are replayed, if the stream has them.
 const ROWS: usize = 2000;
 
 pub(super) fn starts_alike(experiment: &Experiment, id: RunId, stored: &Run) -> bool {
     let stream = &experiment.streams[id.stream];
-    let Ok(timing) = stream.source.timing(&experiment.timing_options()) else { return false };
     let mut scoring = experiment.scoring;
     scoring.curve_points = scoring.curve_points.max(ROWS);
-    let mut contest =
-        Contest::with_timing([experiment.learners[id.learner].recipe.build()], timing, scoring);
+    let Ok((mut contest, timing)) = experiment.contest(&[id], scoring) else { return false };
     let mut rows = 0;
     let poured =
         stream.source.pour_for(timing, experiment.seed_of(&stream.name, id.repeat), |batch| {

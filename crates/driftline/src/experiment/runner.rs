@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::plan::RunId;
 use super::{Backlog, Experiment, Pass, Results, Run, Shard, Source};
-use crate::{Contest, Error, Finish};
+use crate::{Error, Finish};
 
 /// How to carry out an experiment. None of this changes its results.
 #[derive(Clone, Copy, Default)]
@@ -66,9 +66,8 @@ impl Runner<'_> {
             tracing::debug_span!("pass", stream = stream.name, repeat, learners = runs.len())
                 .entered();
         let seed = experiment.seed_of(&stream.name, repeat);
-        let learners = runs.iter().map(|(id, _)| experiment.learners[id.learner].recipe.build());
-        let timing = stream.source.timing(&experiment.timing_options())?;
-        let mut contest = Contest::with_timing(learners, timing, experiment.scoring);
+        let ids: Vec<RunId> = runs.iter().map(|(id, _)| *id).collect();
+        let (mut contest, timing) = experiment.contest(&ids, experiment.scoring)?;
         let poured = stream.source.pour_for(timing, seed, |batch| {
             contest.feed(batch);
             !self.stopped()

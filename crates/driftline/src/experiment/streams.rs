@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use eval::Timing;
 use sha2::{Digest, Sha256};
-use stream_core::{Batch, Spec};
+use stream_core::{Batch, Spec, Task};
 use stream_io::{Input, InputError, ReadOptions, Reader, Schema};
 use synth::toml_file::{TomlError, TomlFile};
 use synth::{ChangePoint, Definition};
@@ -16,7 +16,10 @@ use super::definition::{StreamTable, TextOr};
 use crate::timing_options::read_for;
 use crate::{Error, TimingOptions, Wording, load_definition};
 
-const LATER_OPTIONS: [&str; 9] = [
+const LATER_OPTIONS: [&str; 12] = [
+    "task: None",
+    "infers_task: false",
+    "default_label: None",
     "text: []",
     "calendar: []",
     "cross: []",
@@ -76,7 +79,7 @@ pub fn plan(
             StreamTable { generator: Some(Spanned::new(span.clone(), text)), ..Default::default() }
         }
     };
-    let (default_name, source) = match (table.generator, table.file, table.read) {
+    let (default_name, mut source) = match (table.generator, table.file, table.read) {
         (Some(spec), None, None) => {
             let source = generated(spec.get_ref(), locate)
                 .map_err(|error| file.error(spec.span(), error))?;
@@ -96,7 +99,7 @@ pub fn plan(
             );
         }
     };
-    if let Some(Err(error)) = source.as_ref().map(|source| source.check(timing)) {
+    if let Some(Err(error)) = source.as_mut().map(|source| source.settle(timing)) {
         return Err(file.error(span, Wording::Keys.apply(&error.to_string())));
     }
     Ok(source.map(|source| StreamPlan { name: table.name.unwrap_or(default_name), source }))
@@ -140,6 +143,14 @@ fn unreadable(path: &Path, error: &io::Error) -> String {
 }
 
 impl Source {
+    /// What its labels are.
+    pub fn task(&self) -> Task {
+        match self {
+            Self::Generated(_) => Task::Binary,
+            Self::File { options, .. } => options.task.unwrap_or_default(),
+        }
+    }
+
     /// Hands each batch to `take` until that returns false, then gives the true change points.
     /// A file ignores the `seed`.
     pub fn pour(
@@ -152,7 +163,7 @@ impl Source {
 
     pub(super) fn pour_for(
         &self,
-        timing: Timing,
+        timing: Timing<f64>,
         seed: u64,
         mut take: impl FnMut(&Batch) -> bool,
     ) -> Result<Vec<ChangePoint>, InputError> {
@@ -172,21 +183,26 @@ impl Source {
         }
     }
 
-    pub(super) fn timing(&self, options: &TimingOptions) -> Result<Timing, Error> {
+    pub(super) fn timing(&self, options: &TimingOptions) -> Result<Timing<f64>, Error> {
         let read = match self {
             Self::Generated(_) => &ReadOptions::default(),
             Self::File { options, .. } => options,
         };
-        options.apply(Timing::default(), read, &mut Schema::default())
+        options.for_new_model(self.task(), read)
     }
 
-    /// Finds a wrong column name, format or timing now, before any run has started.
-    fn check(&self, timing: &TimingOptions) -> Result<(), Error> {
+    /// Decides a file's task, and finds a wrong column name, format or timing before any run starts.
+    fn settle(&mut self, timing: &TimingOptions) -> Result<(), Error> {
         let schema = match self {
             Self::Generated(_) => Schema::default(),
             Self::File { path, options, .. } => {
-                let options = read_for(self.timing(timing)?, (**options).clone());
-                Reader::open(&Input::Path(path.clone()), &options, None)?.schema()
+                let schema =
+                    timing.open_for_new_model(&Input::Path(path.clone()), options)?.schema();
+                if schema.task() != Task::Binary {
+                    options.task = Some(schema.task());
+                    options.default_label.clone_from(&timing.default_label);
+                }
+                schema
             }
         };
         timing.check_input(self.timing(timing)?, &schema)

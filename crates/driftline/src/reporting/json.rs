@@ -1,34 +1,27 @@
 //! The report for a program. Its keys are a promise: add to them, and never rename or remove one.
 
-use eval::{Arrivals, Summary};
+use eval::{Arrivals, MultiSummary, RegressionSummary, Summary};
 use serde::{Serialize, Serializer};
-use stream_core::{Delay, Gauge, Time};
+use stream_core::{Delay, Gauge, Task, Time};
 
-use super::Report;
+use super::{Report, class_name};
 
 /// The keys that a run and a comparison share. A score that is undefined is null.
 #[derive(Serialize)]
 pub(super) struct Metrics<'a> {
     learner: &'a str,
+    task: Task,
     rows: u64,
     unlabelled_rows: u64,
-    positives: u64,
-    errors: u64,
-    error_rate: Option<f64>,
-    no_change_error_rate: Option<f64>,
-    majority_error_rate: Option<f64>,
     recent_rows: u64,
-    recent_error_rate: Option<f64>,
-    no_change_recent_error_rate: Option<f64>,
-    majority_recent_error_rate: Option<f64>,
-    log_loss: Option<f64>,
-    auc: Option<f64>,
-    pr_auc: Option<f64>,
-    threshold: f64,
-    precision: Option<f64>,
-    recall: Option<f64>,
-    kappa: Option<f64>,
-    temporal_kappa: Option<f64>,
+    #[serde(flatten)]
+    mistakes: Option<Mistakes>,
+    #[serde(flatten)]
+    binary: Option<Binary>,
+    #[serde(flatten)]
+    multiclass: Option<Multiclass>,
+    #[serde(flatten)]
+    regression: Option<Regression>,
     beaten_by: Vec<&'static str>,
     drifts: u64,
     drift_rows: Vec<u64>,
@@ -36,30 +29,100 @@ pub(super) struct Metrics<'a> {
     arrivals: Arrivals,
 }
 
+/// For two classes and for many.
+#[derive(Serialize)]
+struct Mistakes {
+    errors: u64,
+    error_rate: Option<f64>,
+    no_change_error_rate: Option<f64>,
+    majority_error_rate: Option<f64>,
+    recent_error_rate: Option<f64>,
+    no_change_recent_error_rate: Option<f64>,
+    majority_recent_error_rate: Option<f64>,
+    log_loss: Option<f64>,
+    kappa: Option<f64>,
+    temporal_kappa: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Binary {
+    positives: u64,
+    auc: Option<f64>,
+    pr_auc: Option<f64>,
+    threshold: f64,
+    precision: Option<f64>,
+    recall: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Multiclass {
+    macro_f1: Option<f64>,
+    classes: Vec<OneClass>,
+    confusion: Vec<Confusion>,
+}
+
+#[derive(Serialize)]
+struct OneClass {
+    class: String,
+    rows: u64,
+    precision: Option<f64>,
+    recall: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Confusion {
+    label: String,
+    prediction: String,
+    rows: u64,
+}
+
+#[derive(Serialize)]
+struct Regression {
+    mae: Option<f64>,
+    no_change_mae: Option<f64>,
+    mean_mae: Option<f64>,
+    recent_mae: Option<f64>,
+    no_change_recent_mae: Option<f64>,
+    mean_recent_mae: Option<f64>,
+    rmse: Option<f64>,
+    no_change_rmse: Option<f64>,
+    mean_rmse: Option<f64>,
+    r2: Option<f64>,
+    coverage: Option<f64>,
+    interval_width: Option<f64>,
+}
+
 impl<'a> Metrics<'a> {
-    pub(super) fn new(learner: &'a str, summary: &Summary) -> Self {
-        let Summary { model, no_change, majority, .. } = summary;
+    pub(super) fn new(learner: &'a str, summary: &Summary, class_names: &[String]) -> Self {
+        let (task, Summary { model, no_change, majority, .. }) = (summary.task(), summary);
         Self {
             learner,
+            task,
             rows: summary.rows,
             unlabelled_rows: summary.unlabelled_rows,
-            positives: summary.positives,
-            errors: model.errors,
-            error_rate: model.error_rate,
-            no_change_error_rate: no_change.error_rate,
-            majority_error_rate: majority.error_rate,
             recent_rows: summary.recent_rows,
-            recent_error_rate: model.recent_error_rate,
-            no_change_recent_error_rate: no_change.recent_error_rate,
-            majority_recent_error_rate: majority.recent_error_rate,
-            log_loss: summary.log_loss,
-            auc: summary.auc,
-            pr_auc: summary.pr_auc,
-            threshold: summary.threshold,
-            precision: model.precision,
-            recall: model.recall,
-            kappa: model.kappa,
-            temporal_kappa: model.temporal_kappa,
+            mistakes: (task != Task::Regression).then_some(Mistakes {
+                errors: model.errors,
+                error_rate: model.error_rate,
+                no_change_error_rate: no_change.error_rate,
+                majority_error_rate: majority.error_rate,
+                recent_error_rate: model.recent_error_rate,
+                no_change_recent_error_rate: no_change.recent_error_rate,
+                majority_recent_error_rate: majority.recent_error_rate,
+                log_loss: summary.log_loss,
+                kappa: model.kappa,
+                temporal_kappa: model.temporal_kappa,
+            }),
+            binary: (task == Task::Binary).then_some(Binary {
+                positives: summary.positives,
+                auc: summary.auc,
+                pr_auc: summary.pr_auc,
+                threshold: summary.threshold,
+                precision: model.precision,
+                recall: model.recall,
+            }),
+            multiclass: summary.multiclass.as_ref().map(|own| Multiclass::new(own, class_names)),
+            regression: summary.regression.as_deref().map(Regression::new),
             beaten_by: summary.beaten_by(),
             drifts: summary.drifts.count(),
             drift_rows: summary.drifts.rows(),
@@ -69,10 +132,51 @@ impl<'a> Metrics<'a> {
     }
 }
 
+impl Multiclass {
+    fn new(summary: &MultiSummary, names: &[String]) -> Self {
+        let classes = summary.classes.iter().map(|scores| OneClass {
+            class: class_name(names, scores.class),
+            rows: scores.rows,
+            precision: scores.precision,
+            recall: scores.recall,
+        });
+        let confusion = summary.confusion.iter().map(|&(label, said, rows)| Confusion {
+            label: class_name(names, label),
+            prediction: class_name(names, said),
+            rows,
+        });
+        let macro_f1 = summary.model.macro_f1;
+        Self { macro_f1, classes: classes.collect(), confusion: confusion.collect() }
+    }
+}
+
+impl Regression {
+    fn new(
+        RegressionSummary { model, no_change, mean, coverage, width, .. }: &RegressionSummary,
+    ) -> Self {
+        Self {
+            mae: model.mae,
+            no_change_mae: no_change.mae,
+            mean_mae: mean.mae,
+            recent_mae: model.recent_mae,
+            no_change_recent_mae: no_change.recent_mae,
+            mean_recent_mae: mean.recent_mae,
+            rmse: model.rmse,
+            no_change_rmse: no_change.rmse,
+            mean_rmse: mean.rmse,
+            r2: model.r2,
+            coverage: *coverage,
+            interval_width: *width,
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct Run<'a> {
     #[serde(flatten)]
     metrics: Metrics<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target_coverage: Option<f64>,
     skipped_rows: u64,
     /// In rows.
     delay: u64,
@@ -95,7 +199,8 @@ impl Serialize for Report {
             Delay::Time(time) => (0, Some(time.as_secs_f64())),
         };
         let run = Run {
-            metrics: Metrics::new(&self.learner, &self.summary),
+            metrics: Metrics::new(&self.learner, &self.summary, &self.class_names),
+            target_coverage: self.target_coverage,
             skipped_rows: self.skipped_rows,
             delay,
             delay_seconds,

@@ -1,20 +1,30 @@
 //! What there is to say of a run: as text, JSON or a page.
 
+mod class_figures;
+mod forecast_figures;
 mod json;
 mod page;
 mod ranking;
+mod tables;
 mod text;
 
-use eval::{Scores, Summary, Timing};
-use report::words::{counted, percent};
-use stream_core::{Arrival, Gauge, Time};
+use eval::{Summary, Timing};
+use report::words::{counted, percent, quantity};
+use stream_core::{Class, Gauge, Task, Time};
 
 pub use self::ranking::{Comparison, Ranking};
 pub use self::text::{drift_line, gauge_lines, timing_line};
-use crate::Model;
+use crate::AnyModel;
 
 /// With fewer labels than this share of the rows, most labels have not come yet or never will.
 const FEW_LABELS: f64 = 0.5;
+const ROWS_TO_JUDGE_COVERAGE: u64 = 500;
+const COVERAGE_SLACK: f64 = 0.05;
+
+/// The name of a class, or its number if it has none, as in rows that a program has encoded.
+fn class_name(names: &[String], class: Class) -> String {
+    names.get(class as usize).cloned().unwrap_or_else(|| class.to_string())
+}
 
 /// How the predictions that were served have turned out, and how the model stands. It serialises
 /// to the object of `driftline run --json`.
@@ -33,14 +43,19 @@ pub struct Report {
     pub clock: Option<Time>,
     /// The learner's readings.
     pub gauges: Vec<Gauge>,
+    /// The names of many classes, by their numbers.
+    pub class_names: Vec<String>,
+    /// The share of labels that a regression's intervals were to hold.
+    pub target_coverage: Option<f64>,
     input: Option<String>,
-    timing: Timing,
-    arrival: Arrival,
+    timing: Timing<f64>,
+    /// How labels come, unless that is at once.
+    timing_line: Option<String>,
 }
 
 impl Report {
     pub(crate) fn new(
-        model: &Model,
+        model: &AnyModel,
         summary: Summary,
         input: Option<String>,
         skipped_rows: u64,
@@ -51,37 +66,52 @@ impl Report {
             skipped_rows,
             pending_rows: model.prequential.rows_pending() as u64,
             clock: model.prequential.clock(),
-            gauges: model.learner().gauges(),
+            gauges: model.prequential.gauges(),
             input,
             timing: model.prequential.timing(),
-            arrival: model.schema.arrival(),
+            timing_line: (!text::is_prompt(model)).then(|| timing_line(model)),
+            class_names: model.schema.class_names().map(str::to_owned).collect(),
+            target_coverage: model.prequential.coverage(),
         }
     }
 
     /// What would make the figures easy to misread.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = score_warnings(&self.summary);
+        warnings.extend(self.coverage_warning());
         warnings.extend(arrival_warnings(&self.summary));
         warnings
+    }
+
+    fn coverage_warning(&self) -> Option<String> {
+        let (found, target) = (self.summary.regression.as_ref()?.coverage?, self.target_coverage?);
+        (self.summary.rows >= ROWS_TO_JUDGE_COVERAGE && found < target - COVERAGE_SLACK).then(
+            || {
+                let [found, target] = [found, target].map(|share| percent(Some(share)));
+                format!("the intervals held {found} of the labels, where {target} was wanted")
+            },
+        )
     }
 }
 
 fn score_warnings(summary: &Summary) -> Vec<String> {
-    let Summary { rows, positives, model, no_change, majority, .. } = summary;
+    let Summary { rows, positives, .. } = summary;
     if *rows == 0 {
         return vec!["no row had a label, so nothing was learned or scored".to_owned()];
     }
-    let rivals = [
-        ("no-change (repeating the last label)", no_change),
-        ("majority (always the commonest label)", majority),
-    ];
-    let ahead = rivals.into_iter().filter(|(_, rival)| rival.errors < model.errors);
-    let loses = |(name, rival): (&str, &Scores)| {
-        let (own, theirs) = (percent(model.error_rate), percent(rival.error_rate));
-        format!("the model loses to {name}: it errs {own} against {theirs}")
+    let ahead = summary.rivals().into_iter().filter(|(_, error)| *error < summary.error());
+    let loses = |(name, theirs): (&str, Option<f64>)| {
+        let way = match name {
+            "no-change" => "repeating the last label",
+            "majority" => "always the commonest label",
+            _ => "always the mean of the labels",
+        };
+        let spell = if summary.task() == Task::Regression { quantity } else { percent };
+        let (own, theirs) = (spell(summary.error()), spell(theirs));
+        format!("the model loses to {name} ({way}): it errs {own} against {theirs}")
     };
     let mut warnings: Vec<String> = ahead.map(loses).collect();
-    if *positives == 0 || positives == rows {
+    if summary.task() == Task::Binary && (*positives == 0 || positives == rows) {
         let class = if *positives == 0 { "negative" } else { "positive" };
         let labelled_share = *rows as f64 / (rows + summary.unlabelled_rows) as f64;
         warnings.push(if labelled_share < FEW_LABELS {

@@ -1,14 +1,14 @@
 //! The summary as a page with figures.
 
-use eval::CurvePoint;
+use eval::{CurvePoint, Outturn};
+use report::words::{counted, decimal};
 use report::{Axis, Chart, Page, Series, Table};
-use stream_core::Time;
+use stream_core::{Task, Time};
 
 use super::Report;
-use crate::Model;
+use crate::AnyModel;
 
 const FEATURES_SHOWN: usize = 15;
-use report::words::{counted, decimal};
 
 /// A window or a bin of fewer rows shows chance more than it shows the model.
 const MIN_WINDOW_ROWS: u64 = 50;
@@ -17,7 +17,7 @@ const MIN_BIN_ROWS: u64 = 10;
 const MAX_DRIFT_MARKS: u64 = 100;
 
 impl Report {
-    pub(crate) fn html(&self, model: &Model) -> String {
+    pub(crate) fn html(&self, model: &AnyModel, forecasts: Vec<Outturn>) -> String {
         let mut page = Page::new(&self.on_input("driftline"));
         page.paragraph(&self.heading());
         for warning in self.warnings() {
@@ -27,9 +27,21 @@ impl Report {
         for remark in self.remarks() {
             page.paragraph(&remark);
         }
-        self.add_errors(&mut page);
+        if model.task() == Task::Regression {
+            self.add_forecasts(&mut page, forecasts);
+            self.add_absolute_errors(&mut page);
+        } else {
+            self.add_errors(&mut page);
+        }
+        if self.summary.drifts.count() > MAX_DRIFT_MARKS {
+            page.paragraph("Drift was signalled too often to mark.");
+        }
         self.add_gauge(&mut page);
-        self.add_calibration(&mut page);
+        match &self.summary.multiclass {
+            Some(scores) => self.add_classes(&mut page, scores),
+            None if model.task() == Task::Regression => self.add_coverage(&mut page),
+            None => self.add_calibration(&mut page),
+        }
         add_features(&mut page, model);
         page.html()
     }
@@ -56,29 +68,32 @@ impl Report {
         Chart::new(title, x, y).marks("drift signalled", marks)
     }
 
-    fn add_errors(&self, page: &mut Page) {
-        let curve = &self.summary.curve;
-        let (strides, merged) = (curve.windows(), MIN_WINDOW_ROWS.div_ceil(curve.stride()));
-        let series = |name, errors: fn(&CurvePoint) -> u64| {
-            let point = |window: &[CurvePoint]| {
-                let total =
-                    |count: fn(&CurvePoint) -> u64| window.iter().map(count).sum::<u64>() as f64;
-                let end = &window[window.len() - 1];
-                (
-                    self.position(end.row, end.time),
-                    100.0 * total(errors) / total(|point| point.scored),
-                )
-            };
-            Series::new(name, strides.chunks(merged as usize).map(point))
+    fn strides_in_window(&self) -> u64 {
+        MIN_WINDOW_ROWS.div_ceil(self.summary.curve.stride())
+    }
+
+    pub(super) fn chart_over_windows(&self, subject: &str, y: Axis) -> Chart {
+        let rows = self.strides_in_window() * self.summary.curve.stride();
+        self.chart_over_run(&format!("{subject} in windows of {}", counted(rows, "row")), y)
+    }
+
+    /// The mean for each labelled row of what `sum` gives for a stride.
+    pub(super) fn mean_by_window(&self, name: &str, sum: impl Fn(&CurvePoint) -> f64) -> Series {
+        let point = |window: &[CurvePoint]| {
+            let (end, scored) =
+                (&window[window.len() - 1], window.iter().map(|point| point.scored));
+            let mean = window.iter().map(&sum).sum::<f64>() / scored.sum::<u64>() as f64;
+            (self.position(end.row, end.time), mean)
         };
-        let title = format!("Error in windows of {}", counted(merged * curve.stride(), "row"));
-        let chart = (self.chart_over_run(&title, Axis::new("error, %").including(0.0)))
-            .line(series("model", |point| point.errors))
-            .line(series("no-change", |point| point.no_change_errors));
+        let strides = self.summary.curve.windows();
+        Series::new(name, strides.chunks(self.strides_in_window() as usize).map(point))
+    }
+
+    fn add_errors(&self, page: &mut Page) {
+        let chart = (self.chart_over_windows("Error", Axis::new("error, %").including(0.0)))
+            .line(self.mean_by_window("model", |point| 100.0 * point.errors as f64))
+            .line(self.mean_by_window("no-change", |point| 100.0 * point.no_change_errors as f64));
         page.heading("Error over time").figure(chart);
-        if self.summary.drifts.count() > MAX_DRIFT_MARKS {
-            page.paragraph("Drift was signalled too often to mark.");
-        }
     }
 
     fn add_gauge(&self, page: &mut Page) {
@@ -115,7 +130,7 @@ impl Report {
     }
 }
 
-fn add_features(page: &mut Page, model: &Model) {
+fn add_features(page: &mut Page, model: &AnyModel) {
     let Some(features) = model.strongest_features(FEATURES_SHOWN) else { return };
     let mut table = Table::new(["feature", "weight"]);
     for (name, weight) in features {

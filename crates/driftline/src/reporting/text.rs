@@ -1,25 +1,35 @@
 //! The summary for a terminal.
 
-use eval::{DriftLog, Scores, Timing};
-use report::Table;
-use stream_core::{Arrival, Delay, Gauge};
+use eval::{DriftLog, Timing};
+use report::words::{count, counted, decimal, percent};
+use stream_core::{Arrival, Delay, Gauge, Task};
 
 use super::Report;
-use report::words::{count, counted, decimal, percent};
+use crate::AnyModel;
 
+const CLASSES_SHOWN: usize = 12;
 const DRIFTS_SHOWN: usize = 10;
 const TIMED_DRIFTS_SHOWN: usize = 3;
 
 impl Report {
     /// The report for a terminal, without its [`warnings`](Self::warnings).
     pub fn text(&self) -> String {
-        format!("{}\n\n{}\n{}", self.heading(), self.table().text(), self.remarks().join("\n"))
+        let tables = [Some(self.table()), self.class_table(CLASSES_SHOWN)];
+        let tables: Vec<_> = tables.iter().flatten().map(|table| table.text()).collect();
+        format!("{}\n\n{}\n{}", self.heading(), tables.join("\n"), self.remarks().join("\n"))
     }
 
     pub(super) fn heading(&self) -> String {
         let summary = &self.summary;
         let mut parts = vec![counted(summary.rows, "labelled row")];
-        if summary.rows > 0 {
+        if let Some(scores) = &summary.multiclass {
+            let classes = scores.classes.iter().filter(|class| class.rows > 0).count() as u64;
+            parts.push(format!(
+                "{} {}",
+                count(classes),
+                if classes == 1 { "class" } else { "classes" }
+            ));
+        } else if summary.rows > 0 && summary.task() == Task::Binary {
             parts.push(format!(
                 "{} positive",
                 percent(Some(summary.positives as f64 / summary.rows as f64))
@@ -41,45 +51,11 @@ impl Report {
             .map_or_else(|| subject.to_owned(), |input| format!("{subject} on {input}"))
     }
 
-    pub(super) fn table(&self) -> Table {
-        let summary = &self.summary;
-        let mut table = Table::new(["", "model", "no-change", "majority"]);
-        let mut beside_rivals = |name: &str, cell: fn(&Scores) -> String| {
-            let cells = [&summary.model, &summary.no_change, &summary.majority].map(cell);
-            table.push([name.to_owned()].into_iter().chain(cells));
-        };
-        beside_rivals("errors", |scores| count(scores.errors));
-        beside_rivals("error", |scores| percent(scores.error_rate));
-        beside_rivals(&format!("error, last {}", count(summary.recent_rows)), |scores| {
-            percent(scores.recent_error_rate)
-        });
-        beside_rivals(&format!("precision at {}", summary.threshold), |scores| {
-            percent(scores.precision)
-        });
-        beside_rivals(&format!("recall at {}", summary.threshold), |scores| percent(scores.recall));
-        beside_rivals("kappa", |scores| decimal(scores.kappa));
-        beside_rivals("temporal kappa", |scores| decimal(scores.temporal_kappa));
-        for (name, value) in [
-            ("log loss", summary.log_loss),
-            ("AUC", summary.auc),
-            ("precision-recall AUC", summary.pr_auc),
-        ] {
-            table.push([name, &decimal(value)]);
-        }
-        table
-    }
-
     pub(super) fn remarks(&self) -> Vec<String> {
         let mut lines = vec![format!("drift signalled: {}", drift_line(&self.summary.drifts))];
         lines.extend(gauge_lines(&self.gauges).map(|(name, value)| format!("{name}: {value}")));
         lines.extend(self.clock.map(|clock| format!("clock: {clock}")));
-        let is_prompt = self.timing == Timing::default() && self.arrival == Arrival::AfterDelay;
-        if !is_prompt || self.pending_rows > 0 {
-            lines.push(format!(
-                "labels: {}",
-                timing_line(self.timing, self.arrival, self.pending_rows)
-            ));
-        }
+        lines.extend(self.timing_line.iter().map(|line| format!("labels: {line}")));
         let arrivals = self.summary.arrivals;
         let counts = [
             ("rows given the default label", arrivals.defaulted_rows),
@@ -95,8 +71,20 @@ impl Report {
     }
 }
 
+pub(super) fn is_prompt(model: &AnyModel) -> bool {
+    model.prequential.timing() == Timing::default()
+        && model.schema.arrival() == Arrival::AfterDelay
+        && model.prequential.rows_pending() == 0
+}
+
 /// How labels come, and how many are awaited.
-pub fn timing_line(timing: Timing, arrival: Arrival, pending_rows: u64) -> String {
+pub fn timing_line(model: &AnyModel) -> String {
+    let (timing, arrival) = (model.prequential.timing(), model.schema.arrival());
+    let pending_rows = model.prequential.rows_pending() as u64;
+    let spelled = |target: f64| match model.task() {
+        Task::Multiclass => format!("`{}`", model.schema.target_text(target).escape_debug()),
+        _ => target.to_string(),
+    };
     let length = |delay| match delay {
         Delay::Rows(rows) => counted(rows, "row"),
         time => time.to_string(),
@@ -108,7 +96,7 @@ pub fn timing_line(timing: Timing, arrival: Arrival, pending_rows: u64) -> Strin
         _ => "by id".to_owned(),
     };
     let wait = timing.wait.map(|wait| match timing.default_label {
-        Some(label) => format!(", awaited for {} and then {}", length(wait), u8::from(label)),
+        Some(label) => format!(", awaited for {} and then {}", length(wait), spelled(label)),
         None => format!(", awaited for {}", length(wait)),
     });
     format!("{way}{}, {} still to come", wait.unwrap_or_default(), count(pending_rows))

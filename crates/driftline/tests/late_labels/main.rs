@@ -22,5 +22,5 @@ fn predict(engine: &mut Engine, id: &str, values: &[f64], time: Option<Time>) ->
     for (name, &value) in ["a", "b", "c"].into_iter().zip(values) {
         row = row.with(name, Value::Number(value));
     }
-    time.into_iter().fold(row, |row, time| row.at(time)).predict(id).unwrap()
+    time.into_iter().fold(row, |row, time| row.at(time)).predict(id).unwrap().probability().unwrap()
 }

@@ -33,6 +33,11 @@ impl Distribution {
         self.prediction
     }
 
+    /// The probability of each class that had been learned, by its number.
+    pub fn probabilities(&self) -> &[f32] {
+        &self.probabilities
+    }
+
     /// The probability of a class, which is 0 if it had not been learned.
     pub fn probability(&self, class: Class) -> f64 {
         self.probabilities.get(class as usize).map_or(0.0, |&p| p.into())
@@ -52,6 +57,8 @@ struct History {
     last: Option<Class>,
     /// Of equals, the one that got there first.
     commonest: Option<Class>,
+    /// The labels that had any weight.
+    learned: u64,
 }
 
 pub(crate) struct Multiclass {
@@ -60,6 +67,11 @@ pub(crate) struct Multiclass {
 }
 
 impl Multiclass {
+    /// Room for a probability for each class, and for one that is new.
+    fn room(&self) -> Vec<f64> {
+        Vec::with_capacity(self.history.counts.len() + 1)
+    }
+
     fn answer(&self, probabilities: &[f64]) -> Answer {
         Answer {
             distribution: Distribution::of(probabilities),
@@ -67,8 +79,9 @@ impl Multiclass {
         }
     }
 
-    fn receive(&mut self, label: Class) {
-        let History { counts, last, commonest } = &mut self.history;
+    fn receive(&mut self, label: Class, is_learned: bool) {
+        let History { counts, last, commonest, learned } = &mut self.history;
+        *learned = learned.saturating_add(is_learned.into());
         if (label as usize) < MAX_CLASSES {
             counts.resize(counts.len().max(label as usize + 1), 0);
             counts[label as usize] = counts[label as usize].saturating_add(1);
@@ -97,13 +110,14 @@ impl Task for Multiclass {
     }
 
     fn learn(&mut self, Labelled { row, label, weight }: Labelled<'_, Class>) -> (Answer, Signal) {
-        let (mut probabilities, mut signal) = (Vec::new(), Signal::Stable);
-        match Case::of_class(row, label, weight) {
+        let (mut probabilities, mut signal) = (self.room(), Signal::Stable);
+        let case = Case::of_class(row, label, weight);
+        match case {
             Some(case) => signal = self.learner.learn(case, &mut probabilities),
             None => self.learner.predict(row, &mut probabilities),
         }
         let answer = self.answer(&probabilities);
-        self.receive(label);
+        self.receive(label, case.is_some());
         (answer, signal)
     }
 
@@ -113,9 +127,9 @@ impl Task for Multiclass {
         notes: &[f64],
         _: f64,
     ) -> Signal {
-        self.receive(label);
-        Case::of_class(row, label, weight)
-            .map_or(Signal::Stable, |case| self.learner.learn_late(case, notes))
+        let case = Case::of_class(row, label, weight);
+        self.receive(label, case.is_some());
+        case.map_or(Signal::Stable, |case| self.learner.learn_late(case, notes))
     }
 
     fn learn_from_silence(&mut self, _: Row<'_>, _: &[f64], _: Silence) {}
@@ -125,8 +139,14 @@ impl Task for Multiclass {
     }
 
     fn is_sound(answer: &Answer) -> bool {
-        answer.distribution.probabilities.iter().all(|p| (0.0..=1.0).contains(p))
+        let Answer { distribution: Distribution { probabilities, prediction }, rivals } = answer;
+        probabilities.iter().all(|p| (0.0..=1.0).contains(p))
+            && rivals.iter().chain([prediction]).all(|class| is_possible(*class))
     }
+}
+
+fn is_possible(class: Option<Class>) -> bool {
+    class.is_none_or(|class| (class as usize) < MAX_CLASSES)
 }
 
 impl Persist for Multiclass {
@@ -137,6 +157,8 @@ impl Persist for Multiclass {
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
         self.history = input.required_section("labels", StateReader::read)?;
+        let is_sound = is_possible(self.history.last) && is_possible(self.history.commonest);
+        StateError::unless(is_sound, "its record of labels is impossible")?;
         input.required_section("learner", |input| self.learner.restore(input))
     }
 }
@@ -147,7 +169,7 @@ face! {
         learner: dyn MultiLearner,
         label: Class = |target| (target.fract() == 0.0 && (0.0..MAX_CLASSES as f64).contains(&target)).then_some(target as Class),
         scorecard: MultiScorecard,
-        served: Distribution = |answer| &answer.distribution,
+        served: Distribution = distribution,
     }
 }
 

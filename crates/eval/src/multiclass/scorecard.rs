@@ -1,17 +1,18 @@
 //! The metrics of a run that names classes.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use stream_core::Class;
 use stream_core::math::ln;
+use stream_core::{Class, Gauge};
 
 use super::{Answer, Multiclass};
 use crate::course::{Course, follows_course};
 use crate::scorecard::LEAST_LIKELIHOOD;
 use crate::tally::ratio;
 use crate::task::Metrics;
-use crate::{Arrivals, DriftLog};
+use crate::{Arrivals, CurvePoint, DriftLog, Scores, Scoring, Summary};
 
 /// How one predictor of classes did. Every labelled row counts once, whatever its weight.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +22,8 @@ pub struct Agreement {
     pub errors: u64,
     /// Their share.
     pub error_rate: Option<f64>,
+    /// The same, over the latest window.
+    pub recent_error_rate: Option<f64>,
     /// The mean F1 of the classes that were a label or a prediction.
     pub macro_f1: Option<f64>,
     /// Cohen's kappa.
@@ -78,78 +81,136 @@ struct Margins {
 }
 
 /// The running metrics of one run that names classes.
-#[derive(Default)]
 pub struct MultiScorecard {
     course: Course,
-    /// For the learner and each rival.
-    margins: [BTreeMap<Class, Margins>; 3],
-    confusion: BTreeMap<(Class, Class), u64>,
+    /// For the learner and each rival, by class.
+    margins: [Vec<Margins>; 3],
+    /// For each of the latest scored rows, who of those three was wrong.
+    recent: VecDeque<[bool; 3]>,
+    confusion: HashMap<(Class, Class), u64>,
     losses: f64,
 }
 
+impl Default for MultiScorecard {
+    fn default() -> Self {
+        Self::new(Scoring::default())
+    }
+}
+
 impl MultiScorecard {
+    /// A scorecard with nothing on it.
+    pub fn new(scoring: Scoring) -> Self {
+        let (margins, recent, confusion, losses) = Default::default();
+        Self { course: Course::new(scoring), margins, recent, confusion, losses }
+    }
+
+    /// The rows so far, with or without a label.
+    pub fn rows(&self) -> u64 {
+        self.course.rows
+    }
+
+    fn errors(&self, voice: usize) -> f64 {
+        self.course.scored as f64 - self.margins[voice].iter().map(|m| m.hits).sum::<f64>()
+    }
+
+    /// The classes that were a label, or a prediction of this voice's.
+    fn classes(&self, voice: usize) -> impl Iterator<Item = (Class, &Margins)> + Clone {
+        (0..).zip(&self.margins[voice]).filter(|(_, m)| m.labels + m.predictions > 0.0)
+    }
+
+    fn agreement(&self, voice: usize) -> Agreement {
+        let (rows, errors) = (self.course.scored as f64, self.errors(voice));
+        let saved_against = |rival: f64| ratio(errors, rival).map(|share| 1.0 - share);
+        let each = self.classes(voice).map(|(_, margins)| margins);
+        let by_chance = rows - each.clone().map(|m| m.labels * m.predictions / rows).sum::<f64>();
+        let f1s = each.clone().map(|m| 2.0 * m.hits / (m.labels + m.predictions));
+        let recent_errors = self.recent.iter().filter(|wrong| wrong[voice]).count();
+        Agreement {
+            errors: errors as u64,
+            error_rate: ratio(errors, rows),
+            recent_error_rate: ratio(recent_errors as f64, self.recent.len() as f64),
+            macro_f1: ratio(f1s.sum(), each.count() as f64),
+            kappa: saved_against(by_chance),
+            temporal_kappa: saved_against(self.errors(1)),
+        }
+    }
+
     /// The results so far.
     pub fn summary(&self) -> MultiSummary {
-        let rows = self.course.scored as f64;
-        let errors_of = |margins: &BTreeMap<Class, Margins>| {
-            rows - margins.values().map(|m| m.hits).sum::<f64>()
-        };
-        let saved_against = |errors: f64, rival: f64| ratio(errors, rival).map(|share| 1.0 - share);
-        let [model, no_change, majority] = self.margins.each_ref().map(|margins| {
-            let (errors, each) = (errors_of(margins), margins.values());
-            let by_chance =
-                rows - each.clone().map(|m| m.labels * m.predictions / rows).sum::<f64>();
-            Agreement {
-                errors: errors as u64,
-                error_rate: ratio(errors, rows),
-                macro_f1: ratio(
-                    each.map(|m| 2.0 * m.hits / (m.labels + m.predictions)).sum(),
-                    margins.len() as f64,
-                ),
-                kappa: saved_against(errors, by_chance),
-                temporal_kappa: saved_against(errors, errors_of(&self.margins[1])),
-            }
-        });
-        let scores = |(&class, m): (&Class, &Margins)| ClassScores {
+        let scores = |(class, m): (Class, &Margins)| ClassScores {
             class,
             rows: m.labels as u64,
             precision: ratio(m.hits, m.predictions),
             recall: ratio(m.hits, m.labels),
         };
+        let pairs = self.confusion.iter().map(|(&(label, said), &count)| (label, said, count));
+        let mut confusion: Vec<_> = pairs.collect();
+        confusion.sort_unstable();
         MultiSummary {
             rows: self.course.scored,
             unlabelled_rows: self.course.unlabelled(),
-            model,
-            no_change,
-            majority,
-            log_loss: ratio(self.losses, rows),
-            classes: self.margins[0].iter().map(scores).collect(),
-            confusion: self
-                .confusion
-                .iter()
-                .map(|(&(label, said), &count)| (label, said, count))
-                .collect(),
+            model: self.agreement(0),
+            no_change: self.agreement(1),
+            majority: self.agreement(2),
+            log_loss: ratio(self.losses, self.course.scored as f64),
+            classes: self.classes(0).map(scores).collect(),
+            confusion,
             drifts: self.course.drifts.clone(),
             arrivals: self.course.arrivals,
         }
     }
+
+    fn point(&self, gauges: &[Gauge]) -> CurvePoint {
+        let [errors, no_change_errors] = [0, 1].map(|voice| self.errors(voice) as u64);
+        CurvePoint { errors, no_change_errors, ..self.course.point(gauges) }
+    }
+
+    /// The results in the form that all tasks share, for a learner with these readings.
+    pub(crate) fn common_summary(&self, gauges: &[Gauge]) -> Summary {
+        let own = self.summary();
+        let [model, no_change, majority] =
+            [&own.model, &own.no_change, &own.majority].map(|a| Scores {
+                errors: a.errors,
+                error_rate: a.error_rate,
+                recent_error_rate: a.recent_error_rate,
+                kappa: a.kappa,
+                temporal_kappa: a.temporal_kappa,
+                ..Scores::NONE
+            });
+        Summary {
+            model,
+            no_change,
+            majority,
+            log_loss: own.log_loss,
+            multiclass: Some(Box::new(own)),
+            ..self.course.summary(self.point(gauges))
+        }
+    }
+}
+
+fn slot(margins: &mut Vec<Margins>, class: Class) -> &mut Margins {
+    margins.resize(margins.len().max(class as usize + 1), Margins::default());
+    &mut margins[class as usize]
 }
 
 impl Metrics<Multiclass> for MultiScorecard {
-    follows_course!();
+    follows_course!(Multiclass);
 
     fn score(&mut self, Answer { distribution, rivals }: &Answer, label: Class, rows_ago: u64) {
         self.course.score(rows_ago);
         self.losses -= ln(distribution.probability(label).max(LEAST_LIKELIHOOD));
-        for (margins, said) in
-            self.margins.iter_mut().zip([distribution.prediction, rivals[0], rivals[1]])
-        {
-            margins.entry(label).or_default().labels += 1.0;
+        let voices = [distribution.prediction, rivals[0], rivals[1]];
+        for (margins, said) in self.margins.iter_mut().zip(voices) {
+            slot(margins, label).labels += 1.0;
             if let Some(said) = said {
-                let own = margins.entry(said).or_default();
+                let own = slot(margins, said);
                 own.predictions += 1.0;
                 own.hits += f64::from(said == label);
             }
+        }
+        self.recent.push_back(voices.map(|said| said != Some(label)));
+        if self.recent.len() > self.course.scoring.window {
+            self.recent.pop_front();
         }
         if let Some(said) = distribution.prediction {
             *self.confusion.entry((label, said)).or_default() += 1;

@@ -33,6 +33,13 @@ impl Interval {
         Self { coverage, tracked: None, correction: 0.0, residuals: 0, misses_in_a_row: 0 }
     }
 
+    /// Steps are large again, until the width has found its new place.
+    pub fn aim_at(&mut self, coverage: f64) {
+        if coverage != self.coverage {
+            (self.coverage, self.residuals) = (coverage, self.residuals.min(8));
+        }
+    }
+
     pub fn half_width(&self) -> f64 {
         self.tracked.map_or(0.0, |tracked| exp(tracked + self.correction))
     }

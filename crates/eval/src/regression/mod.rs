@@ -9,7 +9,7 @@ use stream_core::{
 };
 
 use self::interval::Interval;
-pub use self::scorecard::{Errors, RegressionScorecard, RegressionSummary};
+pub use self::scorecard::{Errors, Outturn, RegressionScorecard, RegressionSummary};
 use crate::face::face;
 use crate::task::{Labelled, Task};
 
@@ -35,6 +35,8 @@ pub(crate) struct Answer {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct History {
     labels: u64,
+    /// Those that had any weight.
+    learned: u64,
     last: f64,
     mean: f64,
     interval: Interval,
@@ -58,8 +60,9 @@ impl Regression {
         [prediction, self.history.interval.half_width(), self.history.labels as f64]
     }
 
-    fn receive(&mut self, label: f64, note: Option<[f64; 3]>) {
-        let History { labels, last, mean, interval } = &mut self.history;
+    fn receive(&mut self, label: f64, note: Option<[f64; 3]>, is_learned: bool) {
+        let History { labels, learned, last, mean, interval } = &mut self.history;
+        *learned = learned.saturating_add(is_learned.into());
         match note {
             Some([prediction, served, labels_then]) if labels_then > 0.0 => {
                 interval.learn(
@@ -92,12 +95,13 @@ impl Task for Regression {
     }
 
     fn learn(&mut self, Labelled { row, label, weight }: Labelled<'_, f64>) -> (Answer, Signal) {
-        let (prediction, signal) = match Case::of_number(row, label, weight) {
+        let case = Case::of_number(row, label, weight);
+        let (prediction, signal) = match case {
             Some(case) => self.learner.learn(case),
             None => (self.learner.predict(row), Signal::Stable),
         };
         let answer = self.answer(prediction);
-        self.receive(label, Some(self.note_of(prediction)));
+        self.receive(label, Some(self.note_of(prediction)), case.is_some());
         (answer, signal)
     }
 
@@ -109,9 +113,9 @@ impl Task for Regression {
     ) -> Signal {
         let (own, note) =
             notes.split_last_chunk().map_or((notes, None), |(own, note)| (own, Some(*note)));
-        self.receive(label, note);
-        Case::of_number(row, label, weight)
-            .map_or(Signal::Stable, |case| self.learner.learn_late(case, own))
+        let case = Case::of_number(row, label, weight);
+        self.receive(label, note, case.is_some());
+        case.map_or(Signal::Stable, |case| self.learner.learn_late(case, own))
     }
 
     fn learn_from_silence(&mut self, _: Row<'_>, _: &[f64], _: Silence) {}
@@ -136,7 +140,7 @@ impl Persist for Regression {
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
         self.history = input.required_section("labels", StateReader::read)?;
-        let History { labels, last, mean, interval } = self.history;
+        let History { labels, last, mean, interval, .. } = self.history;
         let is_sound = labels < u64::MAX / 2 && (last + mean).is_finite() && interval.is_sound();
         StateError::unless(is_sound, "its record of labels is impossible")?;
         input.required_section("learner", |input| self.learner.restore(input))
@@ -149,7 +153,7 @@ face! {
         learner: dyn Regressor,
         label: f64 = |target| target.is_finite().then(|| target.clamp(-Case::MAX_LABEL, Case::MAX_LABEL)),
         scorecard: RegressionScorecard,
-        served: Forecast = |answer| &answer.forecast,
+        served: Forecast = forecast,
     }
 }
 
@@ -160,9 +164,29 @@ impl RegressionPrequential {
     /// A loop whose intervals are to hold the share `coverage` of the labels, if that is strictly
     /// between 0 and 1.
     pub fn new(learner: Box<dyn Regressor>, coverage: f64) -> Option<Self> {
-        let history =
-            History { labels: 0, last: 0.0, mean: 0.0, interval: Interval::new(coverage) };
+        let history = History {
+            labels: 0,
+            learned: 0,
+            last: 0.0,
+            mean: 0.0,
+            interval: Interval::new(coverage),
+        };
         (coverage > 0.0 && coverage < 1.0).then(|| Self::of(Regression { learner, history }))
+    }
+
+    /// The share of labels that its intervals are to hold.
+    pub fn coverage(&self) -> f64 {
+        self.0.task.history.interval.coverage
+    }
+
+    /// Aims at another share from now on, and says whether that is strictly between 0 and 1.
+    #[must_use]
+    pub fn set_coverage(&mut self, coverage: f64) -> bool {
+        let is_share = coverage > 0.0 && coverage < 1.0;
+        if is_share {
+            self.0.task.history.interval.aim_at(coverage);
+        }
+        is_share
     }
 
     /// The forecast for one of many rows that are scored with no label in between.

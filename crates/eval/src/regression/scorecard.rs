@@ -1,12 +1,15 @@
 //! The metrics of a run that predicts numbers.
 
-use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
 
-use super::{Answer, Regression};
+use serde::{Deserialize, Serialize};
+use stream_core::Gauge;
+
+use super::{Answer, Forecast, Regression};
 use crate::course::{Course, follows_course};
 use crate::tally::ratio;
 use crate::task::Metrics;
-use crate::{Arrivals, DriftLog};
+use crate::{Arrivals, CurvePoint, DriftLog, Scoring, Summary};
 
 /// How one predictor of numbers did. Every labelled row counts once, whatever its weight.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +17,8 @@ use crate::{Arrivals, DriftLog};
 pub struct Errors {
     /// The mean absolute error.
     pub mae: Option<f64>,
+    /// The same, over the latest window.
+    pub recent_mae: Option<f64>,
     /// The root mean squared error.
     pub rmse: Option<f64>,
     /// The share of the labels' variance that it explains.
@@ -44,8 +49,26 @@ pub struct RegressionSummary {
     pub arrivals: Arrivals,
 }
 
+/// A forecast beside the label that came for it.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Outturn {
+    /// The number of its row in this run; 0 if an earlier run predicted it.
+    pub row: u64,
+    pub forecast: Forecast,
+    pub label: f64,
+    rivals: [f64; 2],
+}
+
+impl Outturn {
+    /// Of the learner and of each rival.
+    fn absolute_errors(&self) -> [f64; 3] {
+        [self.forecast.prediction, self.rivals[0], self.rivals[1]]
+            .map(|said| (self.label - said).abs())
+    }
+}
+
 /// The running metrics of one run that predicts numbers.
-#[derive(Default)]
 pub struct RegressionScorecard {
     course: Course,
     /// For the learner and each rival, the sums of absolute and of squared errors.
@@ -54,16 +77,58 @@ pub struct RegressionScorecard {
     label_squares: f64,
     covered: u64,
     widths: f64,
+    recent: VecDeque<Outturn>,
+}
+
+impl Default for RegressionScorecard {
+    fn default() -> Self {
+        Self::new(Scoring::default())
+    }
 }
 
 impl RegressionScorecard {
+    /// A scorecard with nothing on it.
+    pub fn new(scoring: Scoring) -> Self {
+        let (sums, label_mean, label_squares, covered, widths, recent) = Default::default();
+        let course = Course::new(scoring);
+        Self { course, sums, label_mean, label_squares, covered, widths, recent }
+    }
+
+    /// The rows so far, with or without a label.
+    pub fn rows(&self) -> u64 {
+        self.course.rows
+    }
+
+    pub(crate) fn recent(&self) -> &VecDeque<Outturn> {
+        &self.recent
+    }
+
+    fn point(&self, gauges: &[Gauge]) -> CurvePoint {
+        CurvePoint {
+            errors: self.course.scored - self.covered,
+            absolute_errors: Some([self.sums[0][0], self.sums[1][0]]),
+            ..self.course.point(gauges)
+        }
+    }
+
+    /// The results in the form that all tasks share, for a learner with these readings.
+    pub(crate) fn common_summary(&self, gauges: &[Gauge]) -> Summary {
+        let regression = Some(Box::new(self.summary()));
+        Summary { regression, ..self.course.summary(self.point(gauges)) }
+    }
+
     /// The results so far.
     pub fn summary(&self) -> RegressionSummary {
         let rows = self.course.scored as f64;
-        let [model, no_change, mean] = self.sums.map(|[absolute, squared]| Errors {
-            mae: ratio(absolute, rows),
-            rmse: ratio(squared, rows).map(f64::sqrt),
-            r2: ratio(squared, self.label_squares).map(|unexplained| 1.0 - unexplained),
+        let [model, no_change, mean] = std::array::from_fn(|voice| {
+            let [absolute, squared] = self.sums[voice];
+            let recent = self.recent.iter().map(|outturn| outturn.absolute_errors()[voice]);
+            Errors {
+                mae: ratio(absolute, rows),
+                recent_mae: ratio(recent.sum(), self.recent.len() as f64),
+                rmse: ratio(squared, rows).map(f64::sqrt),
+                r2: ratio(squared, self.label_squares).map(|unexplained| 1.0 - unexplained),
+            }
         });
         RegressionSummary {
             rows: self.course.scored,
@@ -80,15 +145,19 @@ impl RegressionScorecard {
 }
 
 impl Metrics<Regression> for RegressionScorecard {
-    follows_course!();
+    follows_course!(Regression);
 
     fn score(&mut self, Answer { forecast, rivals }: &Answer, label: f64, rows_ago: u64) {
         self.course.score(rows_ago);
-        for ([absolute, squared], said) in
-            self.sums.iter_mut().zip([forecast.prediction, rivals[0], rivals[1]])
-        {
-            *absolute += (label - said).abs();
-            *squared += (label - said) * (label - said);
+        let row = self.course.rows.saturating_sub(rows_ago);
+        let outturn = Outturn { row, forecast: *forecast, label, rivals: *rivals };
+        for ([absolute, squared], error) in self.sums.iter_mut().zip(outturn.absolute_errors()) {
+            *absolute += error;
+            *squared += error * error;
+        }
+        self.recent.push_back(outturn);
+        if self.recent.len() > self.course.scoring.window {
+            self.recent.pop_front();
         }
         let gap = label - self.label_mean;
         self.label_mean += gap / self.course.scored as f64;

@@ -13,6 +13,7 @@ use super::text::{Parser, line_length};
 use crate::cell::Cell;
 use crate::encoder::MAX_COLUMNS;
 use crate::error::{InputError, Result, quote, utf8};
+use crate::label_survey::LabelSurvey;
 use crate::schema::{Key, Kind};
 use crate::survey::Survey;
 use crate::table::{LABEL_NAMES, Shape, bind};
@@ -141,6 +142,16 @@ impl Parser for Jsonl {
         {
             self.review_label(schema);
         }
+    }
+
+    fn survey_label(&mut self, record: &[u8], schema: &Schema, survey: &mut LabelSurvey) {
+        let Some(label) = schema.columns.of_kind(Kind::Label).last() else { return };
+        let mut add = |name: &[u8], cell: Cell<'_>| {
+            if name == label.as_bytes() {
+                survey.add(cell);
+            }
+        };
+        flatten(&without_bare_nan(record), &mut self.path, &mut add).ok();
     }
 
     fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {

@@ -6,6 +6,7 @@ use super::Context;
 use super::text::{Parser, split_once, words};
 use crate::cell::Cell;
 use crate::error::{InputError, Result, list, quote};
+use crate::label_survey::LabelSurvey;
 use crate::number::{self, MAX_INDEX_DIGITS};
 use crate::schema::{Key, Kind};
 use crate::{Encoder, Format, Labels, Schema};
@@ -67,7 +68,10 @@ impl Parser for Libsvm {
             return None;
         }
         let mut at = text.iter().position(|&byte| byte <= b' ')?;
-        let label = schema.labels.shortcut(&text[..at])?;
+        let (label, target) = match schema.labels.shortcut(&text[..at]) {
+            Some(label) => (Some(label), None),
+            None => (None, Some(schema.known_target(label_among(&text[..at]))?)),
+        };
         let mut lowest = 0;
         while *text.get(at)? == b' ' {
             let start = at + 1;
@@ -94,9 +98,16 @@ impl Parser for Libsvm {
         }
         at += usize::from(text[at] == b'\r');
         (*text.get(at)? == b'\n').then(|| {
-            batch.finish_row(Some(label), 1.0);
+            batch.finish_row(label, 1.0);
+            if target.is_some() {
+                batch.target_last_row(target);
+            }
             at + 1
         })
+    }
+
+    fn survey_label(&mut self, record: &[u8], _schema: &Schema, survey: &mut LabelSurvey) {
+        survey.add(label_among(record));
     }
 
     fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {
@@ -125,8 +136,7 @@ impl Parser for Libsvm {
             for &(index, value) in self.pairs.iter().filter(|(_, value)| *value != 0.0) {
                 batch.push_number(schema.dictionary.intern_number(index)?, value);
             }
-            batch.finish_row(schema.labels.resolve(label)?, 1.0);
-            return Ok(());
+            return schema.close_row(label, 1.0, batch);
         }
         self.encoder.clear();
         if self.label_is_feature {
@@ -139,6 +149,13 @@ impl Parser for Libsvm {
         self.encoder.push_zero_codes(schema);
         self.encoder.finish_row(label, schema, batch)
     }
+}
+
+/// The label at the start of a line.
+#[inline]
+fn label_among(line: &[u8]) -> Cell<'_> {
+    let first = words(line).next().filter(|word| !word.contains(&b':'));
+    first.map_or(Cell::Missing, |word| Cell::written(split_once(word, b'#').map_or(word, |w| w.0)))
 }
 
 fn pair(word: &[u8]) -> Result<(u64, f64)> {

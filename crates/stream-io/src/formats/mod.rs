@@ -19,6 +19,7 @@ use stream_core::Batch;
 use crate::Schema;
 use crate::context::Context;
 use crate::error::Result;
+use crate::label_survey::LabelSurvey;
 use crate::source::{Content, Source};
 
 /// Why parsing stopped.
@@ -33,6 +34,9 @@ pub(crate) trait Rows: Send {
     /// Adds the rows that are at hand, without waiting. A bad row is passed over, leaves no trace
     /// in the schema or the batch, and is returned as the error.
     fn parse(&mut self, schema: &mut Schema, batch: &mut Batch) -> Result<Stop>;
+
+    /// Shows `survey` the first labels, without waiting and without using up their rows.
+    fn survey_labels(&mut self, schema: &Schema, survey: &mut LabelSurvey);
 
     /// Waits until there is more to parse.
     fn wait(&mut self) -> Result<()>;

@@ -10,6 +10,7 @@ use super::libsvm::Libsvm;
 use super::vw::Vw;
 use super::{Context, Opened, Rows, Stop, is_full, sniff};
 use crate::error::{InputError, Result};
+use crate::label_survey::LabelSurvey;
 use crate::source::Lines;
 use crate::{Format, Labels, Schema};
 
@@ -41,6 +42,9 @@ pub(super) trait Parser: Send + 'static {
 
     /// Adds the row, if any, of a record that is trimmed at its end and not empty.
     fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()>;
+
+    /// Shows `survey` the label of such a record, if it has one and is not at fault.
+    fn survey_label(&mut self, record: &[u8], schema: &Schema, survey: &mut LabelSurvey);
 
     fn take_warning(&mut self) -> Option<String> {
         None
@@ -151,6 +155,8 @@ impl Parser for NoRows {
     fn row(&mut self, _record: &[u8], _schema: &mut Schema, _batch: &mut Batch) -> Result<()> {
         Ok(())
     }
+
+    fn survey_label(&mut self, _record: &[u8], _schema: &Schema, _survey: &mut LabelSurvey) {}
 }
 
 struct TextRows<P> {
@@ -180,12 +186,10 @@ impl<P: Parser> Rows for TextRows<P> {
                 return Ok(if self.lines.has_ended() { Stop::Ended } else { Stop::Paused });
             };
             let (record, line) = (&text[..length], self.line);
-            // Some Windows programs end a file with Ctrl-Z, and joined files keep their marks.
-            let trimmed = record.strip_prefix("\u{feff}".as_bytes()).unwrap_or(record);
-            let result = match trimmed.trim_ascii() {
+            let result = match content_of(record) {
                 _ if length > longest => Err(self.lines.too_long()),
-                b"" | b"\x1a" => Ok(()),
-                _ => self.parser.row(without_line_end(trimmed), schema, batch),
+                None => Ok(()),
+                Some(content) => self.parser.row(content, schema, batch),
             };
             self.line += memchr_iter(b'\n', record).count() as u64;
             self.lines.consume(length);
@@ -198,6 +202,27 @@ impl<P: Parser> Rows for TextRows<P> {
         Ok(Stop::Paused)
     }
 
+    fn survey_labels(&mut self, schema: &Schema, survey: &mut LabelSurvey) {
+        let mut start = 0;
+        while survey.wants_more(start) {
+            let (text, has_ended) = (self.lines.text(), self.lines.has_ended());
+            if let Some(length) = self.parser.record_length(&text[start..], has_ended) {
+                if let Some(content) = content_of(&text[start..start + length]) {
+                    self.parser.survey_label(content, schema, survey);
+                }
+                start += length;
+                continue;
+            }
+            // Doubling what is unread keeps the rescanning of a row of many lines linear.
+            let (at_hand, unread) = (text.len(), text.len() - start);
+            if unread > self.lines.max_row_bytes
+                || self.lines.look_ahead(at_hand + unread + 1).len() == at_hand
+            {
+                return;
+            }
+        }
+    }
+
     fn wait(&mut self) -> Result<()> {
         self.lines.wait().map_err(|error| error.at("line", self.line))
     }
@@ -205,6 +230,14 @@ impl<P: Parser> Rows for TextRows<P> {
     fn take_warning(&mut self) -> Option<String> {
         self.parser.take_warning()
     }
+}
+
+/// A record without its line end, unless it is blank.
+#[inline]
+fn content_of(record: &[u8]) -> Option<&[u8]> {
+    // Some Windows programs end a file with Ctrl-Z, and joined files keep their marks.
+    let record = record.strip_prefix("\u{feff}".as_bytes()).unwrap_or(record);
+    (!matches!(record.trim_ascii(), b"" | b"\x1a")).then(|| without_line_end(record))
 }
 
 pub(super) fn without_line_end(mut record: &[u8]) -> &[u8] {

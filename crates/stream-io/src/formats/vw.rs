@@ -6,6 +6,7 @@ use super::Context;
 use super::text::{Parser, split_once, words};
 use crate::cell::Cell;
 use crate::error::{InputError, Result, quote, utf8};
+use crate::label_survey::LabelSurvey;
 use crate::schema::{Key, Kind};
 use crate::sink::{Merger, Sink};
 use crate::{Encoder, Format, Labels, Schema, number};
@@ -217,11 +218,19 @@ impl Parser for Vw {
             encoder.grow(schema, batch)?;
         }
         self.merger.pour_into(batch);
-        batch.finish_row(schema.labels.resolve(head.label)?, head.weight);
+        schema.close_row(head.label, head.weight, batch)?;
         if let Some(tag) = head.tag {
             batch.name_last_row(tag);
         }
         Ok(())
+    }
+
+    fn survey_label(&mut self, record: &[u8], _schema: &Schema, survey: &mut LabelSurvey) {
+        let head = split_once(record, b'|').map(|(head, _)| head);
+        let is_comment = record.trim_ascii_start().starts_with(b"#");
+        if !is_comment && let Ok(head) = self.head(head.unwrap_or(record), head.is_some()) {
+            survey.add(head.label);
+        }
     }
 
     fn take_warning(&mut self) -> Option<String> {

@@ -10,7 +10,8 @@ use crate::{ReadOptions, Value};
 impl Schema {
     /// A schema with these labels and nothing else, on which to try out labels.
     pub fn labels_only(&self) -> Self {
-        Self { labels: self.labels.clone(), ..Self::default() }
+        let (labels, classes) = (self.labels.clone(), self.classes.clone());
+        Self { task: self.task, labels, classes, ..Self::default() }
     }
 
     /// As [`label`](Self::label), with two rules for values that a program gives: true is the same
@@ -35,14 +36,6 @@ impl Schema {
         }
         let side = self.label(Value::Number(f64::from(bit)))?;
         Ok(if is_flag { Some(bit) } else { side })
-    }
-
-    /// The label that an option means by `text`, under the option `positive`.
-    #[doc(hidden)]
-    pub fn label_meant_by(&self, text: &str, positive: Option<&str>) -> Result<Option<Label>> {
-        let mut labels = self.labels.clone();
-        labels.start_input(positive)?;
-        labels.meant_by(text)
     }
 
     /// A row's weight, by the rules for a file's column of weights.

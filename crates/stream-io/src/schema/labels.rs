@@ -46,6 +46,11 @@ impl Class {
     }
 }
 
+/// The side that a cell takes by common usage.
+pub(crate) fn usual_side(cell: Cell<'_>) -> Option<Label> {
+    Class::new(cell).ok()?.usual_side()
+}
+
 impl PartialEq for Class {
     fn eq(&self, other: &Self) -> bool {
         self.folded == other.folded
@@ -190,12 +195,16 @@ impl LabelMap {
     fn third_value(&self, class: &Class) -> InputError {
         let known =
             (0..2).filter_map(|side| self.met[side].as_ref().or(self.classes[side].as_ref()));
+        let is_numeric = known.clone().chain([class]).all(|c| c.folded.parse::<f64>().is_ok());
         let known: Vec<String> = known.map(Class::to_string).collect();
-        InputError::bad_row(format!(
-            "the label has more than two classes: {} and {class}; choose one to tell from the rest \
-             with --positive VALUE, or another column with --label",
+        let tasks = if is_numeric { "regression or --task multiclass" } else { "multiclass" };
+        let error = InputError::bad_row(format!(
+            "the label has more than two classes: {} and {class}; correct it if it is a slip, or \
+             start a model with --task {tasks}, or tell one class from the rest with --positive \
+             VALUE, or name another column with --label",
             known.join(", ")
-        ))
+        ));
+        if is_numeric { error.not_to_skip() } else { error }
     }
 
     pub(crate) fn describe(&self) -> String {

@@ -1,5 +1,6 @@
 //! What the features and labels of a stream mean.
 
+mod classes;
 mod clock;
 mod columns;
 mod derived;
@@ -10,16 +11,20 @@ mod in_memory;
 mod labels;
 mod mismatch;
 mod saved;
+mod targets;
 
-use stream_core::{Batch, Label};
+use stream_core::{Batch, Label, Task};
 
+pub(crate) use self::classes::{class_key, too_many_classes};
 pub(crate) use self::clock::Stamps;
 pub(crate) use self::columns::{Kind, rank_of_number};
 pub(crate) use self::derived::Terms;
 pub(crate) use self::dictionary::Key;
 pub(crate) use self::encode::kind_shown_by;
+pub(crate) use self::labels::usual_side;
 use self::{
-    columns::Columns, derived::SUFFIX_MARK, dictionary::Dictionary, guess::Guess, labels::LabelMap,
+    classes::Classes, columns::Columns, derived::SUFFIX_MARK, dictionary::Dictionary, guess::Guess,
+    labels::LabelMap,
 };
 use crate::cell::Cell;
 use crate::error::{InputError, Result, list, quote, utf8};
@@ -34,7 +39,10 @@ const HASH_BITS: std::ops::RangeInclusive<u8> = 1..=30;
 #[derive(Clone, Debug, Default)]
 pub struct Schema {
     pub(crate) columns: Columns,
+    task: Task,
+    /// The labels of two classes, and of many.
     pub(crate) labels: LabelMap,
+    classes: Classes,
     pub(crate) dictionary: Dictionary,
     pub(crate) hash_bits: Option<u8>,
     /// How times are written, once it has been given or has shown.
@@ -146,9 +154,10 @@ impl Schema {
 
     pub(crate) fn describe_columns(&self, with_classes: bool) -> Vec<(String, String)> {
         let names = |kind| Some(list(self.columns.of_kind(kind))).filter(|names| !names.is_empty());
+        let (labels, meaning) = self.describe_labels().filter(|_| with_classes).unzip();
         let lines = [
             ("label", self.columns.of_kind(Kind::Label).last().map(quote)),
-            ("positive class", with_classes.then(|| self.labels.describe())),
+            (labels.unwrap_or_default(), meaning),
             ("numeric columns", names(Kind::Numeric)),
             ("numeric columns whose words are missing", names(Kind::MostlyNumeric)),
             ("categorical columns", names(Kind::Categorical)),
@@ -205,6 +214,13 @@ impl Schema {
                 self.crosses.push(cross);
             }
         }
+        options.task.into_iter().try_for_each(|task| self.set_task(task))?;
+        if options.positive.is_some() && self.task != Task::Binary {
+            return Err(InputError::new(format!(
+                "--positive tells one class from the rest, and the task is {}; leave it out",
+                self.task
+            )));
+        }
         self.labels.start_input(options.positive.as_deref())
     }
 
@@ -213,7 +229,10 @@ impl Schema {
         let is_class = |label| self.class_name(label).is_some_and(|name| name.as_bytes() == text);
         let is_category = at < self.columns.len()
             && self.dictionary.find(Key::Category(at as u32, text)).is_some();
-        is_category || is_class(true) || is_class(false)
+        is_category
+            || is_class(true)
+            || is_class(false)
+            || self.classes.find(Cell::Text(text)).is_some()
     }
 
     /// Gives a column the kind that the user asks for.
@@ -244,11 +263,11 @@ impl Schema {
         cell: impl Fn(usize) -> Cell<'a>,
         batch: &mut Batch,
     ) -> Result<()> {
-        let (mut label_name, mut id) = (None, None);
+        let (mut label_column, mut id) = (None, None);
         for (at, place) in columns {
             let column = &self.columns[at];
             match column.kind {
-                Kind::Label => (label, label_name) = (cell(place), Some(&column.name)),
+                Kind::Label => (label, label_column) = (cell(place), Some(at)),
                 Kind::Weight => {
                     weight = cell(place).weight().map_err(|e| e.in_column(&column.name))?
                 }
@@ -258,11 +277,10 @@ impl Schema {
         }
         let id = id.as_deref().map(utf8).transpose()?;
         // The label comes last because a new class, once recorded, is not rolled back.
-        let label = self.labels.resolve(label).map_err(|error| match label_name {
-            Some(name) => error.in_column(name),
+        self.close_row(label, weight, batch).map_err(|error| match label_column {
+            Some(at) => error.in_column(&self.columns[at].name),
             None => error,
         })?;
-        batch.finish_row(label, weight);
         if let Some(id) = id {
             batch.name_last_row(id);
         }

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use stream_core::Task;
+
+use super::classes::{Classes, Spelling};
 use super::guess::Guess;
 use super::labels::Class;
 use super::{HASH_BITS, Key, Kind, Schema};
@@ -47,6 +50,10 @@ struct Extras {
     /// These two are by the position of their column.
     guesses: BTreeMap<usize, Box<Guess>>,
     date_orders: BTreeMap<usize, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task: Option<Task>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    classes: Vec<Spelling>,
 }
 
 impl Extras {
@@ -57,6 +64,8 @@ impl Extras {
             crosses: schema.crosses.clone(),
             is_format_1: schema.is_format_1,
             has_month: schema.has_month,
+            task: Some(schema.task).filter(|&task| task != Task::Binary),
+            classes: schema.classes.spellings.clone(),
             guesses: columns()
                 .filter_map(|(at, column)| Some((at, column.guess.clone()?)))
                 .collect(),
@@ -69,6 +78,8 @@ impl Extras {
     fn restore(self, schema: &mut Schema) -> Option<()> {
         (schema.date_format, schema.crosses) = (self.date_format, self.crosses);
         (schema.is_format_1, schema.has_month) = (self.is_format_1, self.has_month);
+        (schema.task, schema.classes) =
+            (self.task.unwrap_or_default(), Classes::restore(self.classes)?);
         for (at, guess) in self.guesses {
             schema.columns.get_mut(at)?.guess = Some(guess);
         }

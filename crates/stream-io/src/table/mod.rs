@@ -21,6 +21,10 @@ pub(crate) struct Table {
     pub(crate) positions: Vec<Option<usize>>,
     /// The columns that are used, in the order of a row.
     pub(crate) used: Vec<Link>,
+    /// Which of the input's columns is the label.
+    pub(crate) label: Option<usize>,
+    /// Whether the input declares that one to be categories.
+    pub(crate) has_nominal_label: bool,
     is_stamped: bool,
     merger: Merger,
     terms: Terms,
@@ -35,6 +39,8 @@ pub(crate) struct Link {
 
 impl Table {
     pub(crate) fn new(headings: Vec<Heading>, context: &mut Context<'_>) -> Result<Self> {
+        let is_nominal = |h: &Heading| h.kind == Kind::Categorical && h.survey.is_none();
+        let nominal: Vec<bool> = headings.iter().map(is_nominal).collect();
         let positions = bind(headings, Shape::Fixed, context)?;
         let columns = &context.schema.columns;
         let links = positions.iter().enumerate();
@@ -46,7 +52,10 @@ impl Table {
             })
             .collect();
         used.sort_by_key(|link| columns[link.schema].rank);
+        let label = used.iter().rfind(|link| columns[link.schema].kind == Kind::Label);
         Ok(Self {
+            label: label.map(|link| link.input),
+            has_nominal_label: label.is_some_and(|link| nominal[link.input]),
             positions,
             used,
             is_stamped: context.schema.is_stamped(),

@@ -1,6 +1,6 @@
 //! The fast path of CSV and dense ARFF: one pass over a line, straight into the batch.
 
-use stream_core::Batch;
+use stream_core::{Batch, Task};
 use wide::u8x16;
 
 use super::Table;
@@ -17,7 +17,7 @@ struct Recent {
     /// Up to 15 bytes and their count, which is never 0.
     text: u128,
     column: u32,
-    /// A category's index, or a label as 0 or 1.
+    /// A category's index, a label as 0 or 1, or a class.
     index: u32,
     group: u32,
 }
@@ -27,7 +27,10 @@ struct Recent {
 enum Step {
     /// A numeric column with this feature index.
     Number(u32),
+    /// The label, in each task.
     Label,
+    Class,
+    Quantity,
     Other,
 }
 
@@ -117,6 +120,7 @@ impl QuickRows {
         let mut row = OpenRow {
             settled_features: schema.feature_count(),
             label: None,
+            target: None,
             has_value: false,
             schema,
             batch,
@@ -138,6 +142,13 @@ impl QuickRows {
                 (start, row.has_value) = (end + 1, true);
                 continue;
             }
+            if let Step::Quantity = column.step
+                && let Some((value, end)) = number::leading(text, start, self.decimal_mark)
+                && text.get(end) == Some(&column.terminator)
+            {
+                (start, row.target, row.has_value) = (end + 1, Some(value), true);
+                continue;
+            }
             let (raw, packed) = up_to_delimiter(text, start, self.delimiter)?;
             start += raw.len() + 1;
             if text[start - 1] != column.terminator {
@@ -147,6 +158,7 @@ impl QuickRows {
             if recent.text == packed && recent.column == place && packed != 0 {
                 match column.step {
                     Step::Label => row.label = Some(recent.index == 1),
+                    Step::Class => row.target = Some(recent.index.into()),
                     _ => row.batch.push_category(recent.index, recent.group),
                 }
                 row.has_value = true;
@@ -156,6 +168,9 @@ impl QuickRows {
         }
         (row.has_value && !row.schema.may_derive).then(|| {
             row.batch.finish_row(row.label, 1.0);
+            if row.target.is_some() {
+                row.batch.target_last_row(row.target);
+            }
             start
         })
     }
@@ -168,6 +183,7 @@ struct OpenRow<'a> {
     /// remembered.
     settled_features: usize,
     label: Option<bool>,
+    target: Option<f64>,
     has_value: bool,
 }
 
@@ -185,6 +201,13 @@ impl OpenRow<'_> {
         };
         let is_settled = |index: u32| (index as usize) < self.settled_features;
         match self.schema.columns[at].kind {
+            Kind::Label if self.schema.task() != Task::Binary => {
+                let target = self.schema.known_target(cell)?;
+                let is_class = self.schema.task() == Task::Multiclass;
+                column.step = if is_class { Step::Class } else { Step::Quantity };
+                (self.target, self.has_value) = (Some(target), true);
+                return Some(is_class.then_some((target as u32, 0)));
+            }
             Kind::Label => {
                 let label = self.schema.labels.shortcut(&cell.text())?;
                 (column.step, self.label, self.has_value) = (Step::Label, Some(label), true);

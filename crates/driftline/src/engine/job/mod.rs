@@ -21,7 +21,7 @@ use self::claim::Claim;
 use self::record::{Ending, Mark, Record, digest_of_file, fold_into};
 use super::{Engine, Options, Reading};
 use crate::timing_options::refuse;
-use crate::{Error, Model, WholeFile};
+use crate::{AnyModel, Error, WholeFile};
 
 /// How often a job that may be resumed saves, unless it is told.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
@@ -72,9 +72,10 @@ impl Job {
     ) -> Result<Self, Error> {
         let claim = Claim::new(save)?;
         let mut read = engine.read.clone();
-        // A job that stopped at a bad row may go on past it.
-        read.skip_bad_rows = false;
-        let settings = format!("{:?}", (read, &engine.timing, &options.load, &options.settings));
+        // A job that stopped at a bad row may go on past it, which takes naming its task.
+        (read.skip_bad_rows, read.task) = (false, None);
+        let serving = (&engine.timing, engine.coverage);
+        let settings = format!("{:?}", (read, serving, &options.load, &options.settings));
         let mut job = Self {
             record: Record::new(input, &settings),
             claim,
@@ -117,12 +118,12 @@ impl Job {
     }
 
     /// The model to go on with, if the job is resumed. Its engine is to be given the whole input.
-    pub fn resumed_model(&self) -> Result<Option<Model>, Error> {
+    pub fn resumed_model(&self) -> Result<Option<AnyModel>, Error> {
         if self.resumed_at.is_none() {
             return Ok(None);
         }
         let schema = record::read_first_schema(&self.claim)?;
-        Ok(Some(Model { schema, ..Model::load(self.claim.path())? }))
+        Ok(Some(AnyModel { schema, ..AnyModel::load(self.claim.path())? }))
     }
 
     /// If the job is resumed: the rows of the input that are done, and what was written for them.

@@ -60,7 +60,7 @@ pub(super) fn fold_into(so_far: u64, event: Event<'_>) -> u64 {
         (event.record.row, |time: Option<Time>| time.map_or(0, Time::unix_micros) as u64);
     let features = row.features().iter().map(|f| f.value().to_bits() ^ u64::from(f.index()));
     let rest = [
-        event.record.label.map_or(2, u64::from),
+        event.target.map_or(event.record.label.map_or(2, u64::from), f64::to_bits),
         event.record.weight.to_bits(),
         micros(event.time),
         micros(event.label_time),

@@ -11,6 +11,7 @@ use super::cells::Cells;
 use super::text::Parser;
 use crate::cell::Cell;
 use crate::error::{InputError, Result, quote};
+use crate::label_survey::LabelSurvey;
 use crate::schema::Kind;
 use crate::source::Lines;
 use crate::survey::{Heading, Survey};
@@ -61,7 +62,17 @@ impl Arff {
         })
     }
 
-    /// Splits a row into `self.cells`, and returns its weight.
+    /// Splits a row into `self.cells`, and returns its weight and whether it is sparse.
+    fn read(&mut self, record: &[u8], schema: &Schema) -> Result<Option<(f64, bool)>> {
+        let Some(first) = Tokens(record).peek() else { return Ok(None) };
+        // Weka's way first. People also write values with spaces and no quotes, which it refuses.
+        let weight = self.split(record, true, schema).or_else(|wekas| {
+            let has_commas = record.contains(&b',') || self.omitted.len() == 1 || first == b'{';
+            if has_commas { self.split(record, false, schema) } else { Err(wekas) }
+        })?;
+        Ok(Some((weight, first == b'{')))
+    }
+
     fn split(&mut self, record: &[u8], by_spaces: bool, schema: &Schema) -> Result<f64> {
         let mut tokens = Tokens(record);
         self.cells.clear();
@@ -164,14 +175,19 @@ impl Parser for Arff {
         self.quick.as_mut()?.row(text, whole_cell, schema, batch)
     }
 
+    fn survey_label(&mut self, record: &[u8], schema: &Schema, survey: &mut LabelSurvey) {
+        survey.is_nominal = self.table.has_nominal_label;
+        if let (Some(input), Ok(Some((_, is_sparse)))) =
+            (self.table.label, self.read(record, schema))
+        {
+            let place = if is_sparse { self.cell_of[input] } else { Some(input) };
+            survey.add(Cell::Text(place.map_or(&self.omitted[input], |at| self.cells.get(at))));
+        }
+    }
+
     fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {
-        let Some(first) = Tokens(record).peek() else { return Ok(()) };
-        // Weka's way first. People also write values with spaces and no quotes, which it refuses.
-        let weight = self.split(record, true, schema).or_else(|wekas| {
-            let has_commas = record.contains(&b',') || self.omitted.len() == 1 || first == b'{';
-            if has_commas { self.split(record, false, schema) } else { Err(wekas) }
-        })?;
-        if first == b'{' {
+        let Some((weight, is_sparse)) = self.read(record, schema)? else { return Ok(()) };
+        if is_sparse {
             let cell = |input: usize| {
                 Cell::Text(
                     self.cell_of[input].map_or(&self.omitted[input], |at| self.cells.get(at)),

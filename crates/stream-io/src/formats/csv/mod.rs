@@ -12,6 +12,7 @@ use super::cells::{Cells, MAX_CELLS};
 use super::text::{Parser, Start, line_length};
 use crate::cell::Cell;
 use crate::error::{InputError, Result, quote, utf8};
+use crate::label_survey::LabelSurvey;
 use crate::schema::Kind;
 use crate::survey::{Heading, Survey};
 use crate::table::{QuickRows, Table};
@@ -140,6 +141,13 @@ impl Csv {
             1 => text + ", below a title",
             _ => format!("{text}, below {titles} lines of titles"),
         }
+    }
+
+    /// Whether the current cells are as many as the columns.
+    #[inline]
+    fn fits(&self) -> bool {
+        let mut extra = self.cells.iter().skip(self.table.positions.len());
+        self.cells.len() >= self.least_cells && extra.all(|cell| trim(cell).is_empty())
     }
 
     /// Whether the current cells are the sums that a spreadsheet has below its rows.
@@ -317,11 +325,19 @@ impl Parser for Csv {
         }
     }
 
+    fn survey_label(&mut self, record: &[u8], schema: &Schema, survey: &mut LabelSurvey) {
+        let is_row = matches!(split(record, self.dialect, &mut self.cells), Split::Whole(_))
+            && self.fits()
+            && self.header.as_deref() != Some(record.trim_ascii())
+            && !self.is_total(schema);
+        if let Some(at) = self.table.label.filter(|_| is_row) {
+            survey.add(Cell::Written(trim(self.cells.get(at)), self.decimal));
+        }
+    }
+
     fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {
         let is_whole = matches!(split(record, self.dialect, &mut self.cells), Split::Whole(_));
-        let (cells, width) = (&self.cells, self.table.positions.len());
-        let fits =
-            cells.len() >= self.least_cells && cells.iter().skip(width).all(|c| trim(c).is_empty());
+        let (cells, width, fits) = (&self.cells, self.table.positions.len(), self.fits());
         let is_comment = record.starts_with(b"#") && !(is_whole && fits && width > 1);
         if is_comment || self.header.as_deref() == Some(record.trim_ascii()) {
             return Ok(());

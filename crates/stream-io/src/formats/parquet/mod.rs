@@ -22,6 +22,7 @@ use self::pandas::Frame;
 use self::values::{Plan, Values};
 use super::{Context, Opened, Rows, Stop, is_full};
 use crate::error::{InputError, Result, printable};
+use crate::label_survey::LabelSurvey;
 use crate::schema::Kind;
 use crate::survey::{Heading, Survey};
 use crate::table::Table;
@@ -43,6 +44,8 @@ struct Slices {
     rows_done_in_group: usize,
     /// The stored bytes of the current row group, by column.
     chunks: Vec<Option<Buffer<u8>>>,
+    /// What went wrong in looking ahead.
+    fault: Option<InputError>,
 }
 
 impl Slices {
@@ -51,12 +54,21 @@ impl Slices {
     }
 
     fn advance(&mut self) -> Result<()> {
+        self.fault.take().map_or(Ok(()), Err)?;
         self.values.iter_mut().for_each(Values::clear);
         self.len = 0;
         while self.len < SAMPLE_ROWS && !self.has_ended() {
             guarded(|| self.append_slice())?;
         }
         Ok(())
+    }
+
+    /// Decodes on, and says whether the slice then has `row`. Damage is reported in its turn.
+    fn reach(&mut self, row: usize) -> bool {
+        while self.len <= row && !self.has_ended() && self.fault.is_none() {
+            self.fault = guarded(|| self.append_slice()).err();
+        }
+        row < self.len
     }
 
     fn append_slice(&mut self) -> Result<(), String> {
@@ -138,6 +150,7 @@ pub(super) fn open(
         group: 0,
         rows_done_in_group: 0,
         chunks: vec![None; fields.len()],
+        fault: None,
     };
     slices.advance()?;
     let names = fields.iter().map(|field| field.name.trim().to_owned());
@@ -197,6 +210,19 @@ impl Rows for Parquet {
         self.progress.store(self.rows_read, Ordering::Relaxed);
         let has_ended = self.next == self.slices.len && self.slices.has_ended();
         Ok(if has_ended { Stop::Ended } else { Stop::Paused })
+    }
+
+    fn survey_labels(&mut self, _schema: &Schema, survey: &mut LabelSurvey) {
+        let Some(at) = self.table.label else { return };
+        survey.is_nominal = self.table.has_nominal_label;
+        // A cell is counted as the bytes that it might take in a text file.
+        let row_bytes = 8 * self.slices.plans.len();
+        for row in 0.. {
+            if !survey.wants_more(row * row_bytes) || !self.slices.reach(row) {
+                return;
+            }
+            survey.add(self.slices.values[at].get(row));
+        }
     }
 
     fn wait(&mut self) -> Result<()> {

@@ -1,0 +1,54 @@
+//! The part of a page about numbers.
+
+use eval::{CurvePoint, Outturn};
+use report::words::counted;
+use report::{Axis, Chart, Page, Series};
+
+use super::Report;
+
+/// More forecasts than this run together.
+const FORECASTS_SHOWN: usize = 200;
+
+impl Report {
+    pub(super) fn add_forecasts(&self, page: &mut Page, mut recent: Vec<Outturn>) {
+        recent.retain(|outturn| outturn.row > 0);
+        recent.sort_by_key(|outturn| outturn.row);
+        let shown = &recent[recent.len().saturating_sub(FORECASTS_SHOWN)..];
+        let series = |name: &str, value: fn(&Outturn) -> f64| {
+            Series::new(name, shown.iter().map(|outturn| (outturn.row as f64, value(outturn))))
+        };
+        let band = shown.iter().map(|outturn| (outturn.forecast.lower, outturn.forecast.upper));
+        let title = format!("The last {}", counted(shown.len() as u64, "labelled row"));
+        let chart = Chart::new(&title, Axis::new("rows"), Axis::new("label"))
+            .line(series("model", |outturn| outturn.forecast.prediction).band(band))
+            .scatter(series("outcome", |outturn| outturn.label));
+        page.heading("Forecasts against outcomes")
+            .paragraph(&format!(
+                "Each forecast was made before its outcome was known. The band is its {} interval.",
+                self.interval_name()
+            ))
+            .figure(chart);
+    }
+
+    pub(super) fn add_absolute_errors(&self, page: &mut Page) {
+        let sum = |voice: usize| {
+            move |point: &CurvePoint| point.absolute_errors.unwrap_or_default()[voice]
+        };
+        let chart = (self
+            .chart_over_windows("Mean absolute error", Axis::new("MAE").including(0.0)))
+        .line(self.mean_by_window("model", sum(0)))
+        .line(self.mean_by_window("no-change", sum(1)));
+        page.heading("Error over time").figure(chart);
+    }
+
+    pub(super) fn add_coverage(&self, page: &mut Page) {
+        let target = 100.0 * self.target_coverage.unwrap_or_default();
+        let axis = Axis::new("within the interval, %").including(100.0);
+        let chart = (self.chart_over_windows("Coverage", axis))
+            .line(
+                self.mean_by_window("model", |point| 100.0 * (point.scored - point.errors) as f64),
+            )
+            .line(self.mean_by_window("wanted", |point| target * point.scored as f64));
+        page.heading("Coverage over time").figure(chart);
+    }
+}

@@ -1,0 +1,107 @@
+//! The scores of each task, as tables.
+
+use std::cmp::Reverse;
+
+use eval::{Agreement, ClassScores, Errors, RegressionSummary, Scores};
+use report::Table;
+use report::words::{count, decimal, percent, quantity};
+
+use super::{Report, class_name};
+
+/// A table with a column for the model and for each of its rivals.
+struct BesideRivals<'a, S> {
+    table: Table,
+    scores: [&'a S; 3],
+}
+
+impl<'a, S> BesideRivals<'a, S> {
+    fn new(second_rival: &str, scores: [&'a S; 3]) -> Self {
+        Self { table: Table::new(["", "model", "no-change", second_rival]), scores }
+    }
+
+    fn row(&mut self, name: &str, cell: fn(&S) -> String) {
+        self.table.push([name.to_owned()].into_iter().chain(self.scores.map(cell)));
+    }
+}
+
+impl Report {
+    pub(super) fn table(&self) -> Table {
+        let summary = &self.summary;
+        if let Some(numbers) = &summary.regression {
+            return self.table_of_numbers(numbers);
+        }
+        let scores = [&summary.model, &summary.no_change, &summary.majority];
+        let mut table = BesideRivals::<Scores>::new("majority", scores);
+        table.row("errors", |scores| count(scores.errors));
+        table.row("error", |scores| percent(scores.error_rate));
+        let recent = format!("error, last {}", count(summary.recent_rows));
+        table.row(&recent, |scores| percent(scores.recent_error_rate));
+        let mut own = vec![("log loss", summary.log_loss)];
+        if let Some(classes) = &summary.multiclass {
+            let scores: [&Agreement; 3] = [&classes.model, &classes.no_change, &classes.majority];
+            let cells = scores.map(|scores| decimal(scores.macro_f1));
+            table.table.push(["macro F1".to_owned()].into_iter().chain(cells));
+        } else {
+            table.row(&format!("precision at {}", summary.threshold), |s| percent(s.precision));
+            table.row(&format!("recall at {}", summary.threshold), |s| percent(s.recall));
+            own.extend([("AUC", summary.auc), ("precision-recall AUC", summary.pr_auc)]);
+        }
+        table.row("kappa", |scores| decimal(scores.kappa));
+        table.row("temporal kappa", |scores| decimal(scores.temporal_kappa));
+        own.into_iter().for_each(|(name, value)| table.table.push([name, &decimal(value)]));
+        table.table
+    }
+
+    fn table_of_numbers(&self, numbers: &RegressionSummary) -> Table {
+        let scores = [&numbers.model, &numbers.no_change, &numbers.mean];
+        let mut table = BesideRivals::<Errors>::new("mean", scores);
+        table.row("MAE", |errors| quantity(errors.mae));
+        let recent = format!("MAE, last {}", count(self.summary.recent_rows));
+        table.row(&recent, |errors| quantity(errors.recent_mae));
+        table.row("RMSE", |errors| quantity(errors.rmse));
+        table.row("R²", |errors| match errors.r2 {
+            Some(r2) if r2 < -1e4 => quantity(Some(r2)),
+            r2 => decimal(r2),
+        });
+        let mut table = table.table;
+        table.push([
+            format!("within the {} interval", self.interval_name()),
+            percent(numbers.coverage),
+        ]);
+        table.push(["its mean width".to_owned(), quantity(numbers.width)]);
+        table
+    }
+
+    /// Such as `90%`.
+    pub(super) fn interval_name(&self) -> String {
+        format!("{}%", (1e6 * self.target_coverage.unwrap_or_default()).round() / 1e4)
+    }
+
+    /// The classes that were scored, the commonest first.
+    pub(super) fn commonest_classes(&self) -> Vec<&ClassScores> {
+        let mut classes: Vec<_> =
+            self.summary.multiclass.iter().flat_map(|own| &own.classes).collect();
+        classes.sort_by_key(|scores| Reverse(scores.rows));
+        classes
+    }
+
+    /// The precision and recall of the `most` commonest classes, if there are any.
+    pub(super) fn class_table(&self, most: usize) -> Option<Table> {
+        let classes = self.commonest_classes();
+        let mut table = Table::new(["class", "rows", "precision", "recall"]);
+        for scores in classes.iter().take(most) {
+            let name = class_name(&self.class_names, scores.class);
+            table.push([
+                name,
+                count(scores.rows),
+                percent(scores.precision),
+                percent(scores.recall),
+            ]);
+        }
+        if let Some(rest) = classes.get(most..).filter(|rest| !rest.is_empty()) {
+            let rows = rest.iter().map(|scores| scores.rows).sum();
+            table.push([format!("({} more)", count(rest.len() as u64)), count(rows)]);
+        }
+        (!classes.is_empty()).then_some(table)
+    }
+}

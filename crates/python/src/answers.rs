@@ -1,0 +1,71 @@
+//! The answers of each task as Python's values.
+
+use driftline::Task;
+use driftline::eval::Answer;
+use driftline::io::Value;
+use numpy::{PyArray1, PyArrayMethods};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+/// A probability, a list with that of each class, or a prediction with its interval.
+#[inline]
+pub fn of_row(py: Python<'_>, answer: Answer) -> PyResult<Bound<'_, PyAny>> {
+    match answer {
+        Answer::Probability(probability) => probability.into_bound_py_any(py),
+        Answer::Classes(distribution) => distribution.probabilities().into_bound_py_any(py),
+        Answer::Forecast(own) => (own.prediction, own.lower, own.upper).into_bound_py_any(py),
+    }
+}
+
+pub fn of_class<'py>(py: Python<'py>, class: Value<'_>) -> PyResult<Bound<'py, PyAny>> {
+    match class {
+        Value::Number(whole) if whole.fract() == 0.0 && whole.abs() < 1e18 => {
+            (whole as i64).into_bound_py_any(py)
+        }
+        Value::Number(number) => number.into_bound_py_any(py),
+        Value::Flag(flag) => flag.into_bound_py_any(py),
+        Value::Text(text) => text.into_bound_py_any(py),
+        _ => Ok(py.None().into_bound(py)),
+    }
+}
+
+/// The answers to a table's rows.
+pub struct Answers {
+    task: Task,
+    numbers: Vec<f64>,
+    distributions: Vec<driftline::eval::Distribution>,
+}
+
+impl Answers {
+    pub fn new(task: Task) -> Self {
+        Self { task, numbers: Vec::new(), distributions: Vec::new() }
+    }
+
+    #[inline]
+    pub fn push(&mut self, answer: Answer) {
+        match answer {
+            Answer::Probability(probability) => self.numbers.push(probability),
+            Answer::Classes(distribution) => self.distributions.push(distribution),
+            Answer::Forecast(own) => self.numbers.extend([own.prediction, own.lower, own.upper]),
+        }
+    }
+
+    /// An array with a row for each, as [`of_row`] gives it. Of many classes there are `classes`.
+    pub fn into_array(self, py: Python<'_>, classes: usize) -> PyResult<Bound<'_, PyAny>> {
+        let (numbers, shape) = match self.task {
+            Task::Binary => return Ok(PyArray1::from_vec(py, self.numbers).into_any()),
+            Task::Regression => {
+                let shape = [self.numbers.len() / 3, 3];
+                (self.numbers, shape)
+            }
+            Task::Multiclass => {
+                let shape = [self.distributions.len(), classes];
+                let rows = self.distributions.into_iter().flat_map(|distribution| {
+                    (0..classes as u32).map(move |class| distribution.probability(class))
+                });
+                (rows.collect(), shape)
+            }
+        };
+        Ok(PyArray1::from_vec(py, numbers).reshape(shape)?.into_any())
+    }
+}

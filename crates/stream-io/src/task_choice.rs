@@ -1,0 +1,59 @@
+//! Settles the task of an input that has just been opened.
+
+use stream_core::Task;
+
+use crate::error::Result;
+use crate::formats::Rows;
+use crate::label_survey::LabelSurvey;
+use crate::schema::{Kind, too_many_classes};
+use crate::{Labels, ReadOptions, Schema};
+
+pub(crate) struct TaskChoice {
+    /// The task in words, with the reason for it if it was inferred.
+    pub(crate) note: String,
+    /// What lets the reading go on past bad rows, and with the same task.
+    pub(crate) skip_options: String,
+}
+
+pub(crate) fn choose(
+    rows: &mut dyn Rows,
+    options: &ReadOptions,
+    schema: &mut Schema,
+    warnings: &mut Vec<String>,
+) -> Result<TaskChoice> {
+    let mut choice =
+        TaskChoice { note: schema.task().to_string(), skip_options: "--skip-bad-rows".to_owned() };
+    let is_open = options.infers_task && options.task.is_none() && !schema.has_labels();
+    let needs_classes = schema.task() == Task::Multiclass && schema.class_names().len() <= 1;
+    if options.labels != Labels::Required || !(is_open || needs_classes) {
+        return Ok(choice);
+    }
+    let mut survey = LabelSurvey::default();
+    rows.survey_labels(schema, &mut survey);
+    let label = schema.columns.of_kind(Kind::Label).last().map(str::to_owned);
+    survey.is_nominal |= label.as_ref().is_some_and(|label| options.categorical.contains(label));
+    let (task, reason) = survey.task();
+    if is_open && options.skip_bad_rows && task != Task::Binary {
+        warnings.push(format!(
+            "{reason}, but --skip-bad-rows without --task learns two values and skips the rest; \
+             add --task {task}"
+        ));
+    } else if is_open {
+        schema.set_task(task)?;
+        choice.note = format!("{task}, as {reason}; --task overrules that");
+        if task != Task::Binary {
+            choice.skip_options = format!("--task {task} with --skip-bad-rows");
+        }
+    }
+    if schema.task() == Task::Multiclass {
+        if survey.has_too_many_classes() {
+            return Err(label.iter().fold(too_many_classes(), |error, name| error.in_column(name)));
+        }
+        // It gets its number before any row, so that the number never depends on the rows.
+        options
+            .default_label
+            .iter()
+            .try_for_each(|text| schema.target_meant_by(text, None).map(drop))?;
+    }
+    Ok(choice)
+}

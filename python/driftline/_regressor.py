@@ -1,0 +1,117 @@
+"""A learner of numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from driftline._evaluation import RegressionEvaluation, regression_evaluation
+from driftline._model import Model
+
+
+class Forecast(NamedTuple):
+    """A predicted number, with an interval that is meant to hold the label."""
+
+    prediction: float
+    lower: float
+    upper: float
+
+
+class Forecasts(NamedTuple):
+    """A `Forecast` for each row of a table."""
+
+    predictions: NDArray[np.float64]
+    lower: NDArray[np.float64]
+    upper: NDArray[np.float64]
+
+
+class Regressor(Model):
+    """Learns a number one row at a time, with an interval, and follows a rule that changes.
+
+    >>> model = Regressor("rls")
+    >>> for step in range(200):
+    ...     model.learn_one({"miles": step % 10}, 60 + 120 * (step % 10))
+    >>> round(model.predict_one({"miles": 3}))
+    420
+
+    Parameters
+    ----------
+    learner
+        One of the "regression_learners" of `driftline.catalog()`.
+    coverage
+        The share of labels that an interval is to hold.
+    delay, drop, categorical, hash_bits, text, calendar, cross, time, date_format, wait, \
+default_label, max_waiting, **params
+        As for `Classifier`.
+    """
+
+    _task = "regression"
+
+    def __init__(
+        self,
+        learner: str = "auto",
+        *,
+        coverage: float = 0.9,
+        delay: int | str | timedelta = 0,
+        drop: Iterable[str | int] = (),
+        categorical: Iterable[str | int] = (),
+        hash_bits: int | None = None,
+        text: Iterable[str | int] = (),
+        calendar: Iterable[str | int] = (),
+        cross: Iterable[str | tuple[str | int, str | int]] = (),
+        time: str | None = None,
+        date_format: str | None = None,
+        wait: int | str | timedelta | None = None,
+        default_label: str | float | None = None,
+        max_waiting: int | None = None,
+        **params: Any,
+    ) -> None:
+        self.coverage = coverage
+        super().__init__(
+            learner,
+            delay=delay,
+            drop=drop,
+            categorical=categorical,
+            hash_bits=hash_bits,
+            text=text,
+            calendar=calendar,
+            cross=cross,
+            time=time,
+            date_format=date_format,
+            wait=wait,
+            default_label=default_label,
+            max_waiting=max_waiting,
+            **params,
+        )
+
+    def forecast_one(self, x: Mapping[Any, Any]) -> Forecast:
+        """The predicted number with its interval."""
+        return Forecast(*self._model.predict_one(x))
+
+    def predict_one(self, x: Mapping[Any, Any]) -> float:
+        """The predicted number, which is 0 before any has been learned."""
+        return self.forecast_one(x).prediction
+
+    def predict(self, x: Mapping[Any, Any], id: object, time: object = None) -> Forecast:
+        """The number with its interval. The row is held until `label` is given its `id`."""
+        return Forecast(*self._model.predict(x, id, time))
+
+    def test_then_train(
+        self, X: Any, y: Any, sample_weight: Any = None, *, time: Any = None, label_time: Any = None
+    ) -> RegressionEvaluation:
+        """Predicts each row and then learns it, as `Classifier.test_then_train` does."""
+        return regression_evaluation(*self._run(X, y, sample_weight, time, label_time))
+
+    def forecasts(self, X: Any, *, time: Any = None) -> Forecasts:
+        """The number and its interval for each row of `X`, with nothing learned or held."""
+        return Forecasts(*self._answer_frozen(X, time).T.copy())
+
+    def predict_many(self, X: Any) -> Any:
+        """The predicted number of each row, as a pandas series."""
+        import pandas as pd
+
+        return pd.Series(self.forecasts(X).predictions, getattr(X, "index", None))
