@@ -147,7 +147,9 @@ def multi_evaluation(
     )
 
 
-def regression_evaluation(forecasts: NDArray[np.float64], summary_json: str) -> RegressionEvaluation:
+def regression_evaluation(
+    forecasts: NDArray[np.float64], summary_json: str
+) -> RegressionEvaluation:
     """The same for numbers."""
     summary = json.loads(summary_json)
     own, (predictions, lower, upper) = summary["regression"], forecasts.T.copy()

@@ -91,7 +91,9 @@ default_label, max_waiting, **params
     ) -> MultiEvaluation:
         """Predicts each row and then learns it, as `Classifier.test_then_train` does."""
         probabilities, summary = self._run(X, y, sample_weight, time, label_time)
-        return multi_evaluation(probabilities, self._likeliest(probabilities), self.classes, summary)
+        return multi_evaluation(
+            probabilities, self._likeliest(probabilities), self.classes, summary
+        )
 
     def _run(
         self, X: Any, y: Any, weights: Any, time: Any, label_time: Any, keeps_answers: bool = True

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from driftline import _arguments, _core
 
+LABEL_TYPES = {"binary": np.bool_, "multiclass": np.int64, "regression": np.float64}
+
 
 class ChangePoint(NamedTuple):
     """A change of a stream's rule."""
@@ -25,7 +27,7 @@ class Stream:
     """A synthetic stream whose rule changes at known rows: those of `driftline generate`.
 
     Iterating draws `(x, y)` lazily, from the start each time. `x` maps the number of each feature
-    that is not zero to its value, and `y` is a bool.
+    that is not zero to its value, and `y` is a bool, the number of a class or a float, by its `task`.
 
     >>> stream = Stream("sea", seed=7, rows=400)
     >>> len(stream), [change.position for change in stream.change_points()]
@@ -56,33 +58,40 @@ class Stream:
         """The generator with every parameter filled in."""
         return self._definition.spec()
 
+    @property
+    def task(self) -> str:
+        """What its labels are: "binary", "multiclass" or "regression"."""
+        return self._definition.task()
+
     def __len__(self) -> int:
         return self._definition.rows()
 
-    def __iter__(self) -> Iterator[tuple[dict[int, float], bool]]:
+    def __iter__(self) -> Iterator[tuple[dict[int, float], Any]]:
         for lengths, indices, values, labels in self._draw():
             cells = zip(indices.tolist(), values.tolist(), strict=True)
-            for length, label in zip(lengths.tolist(), labels.tolist(), strict=True):
+            typed = labels.astype(LABEL_TYPES[self.task]).tolist()
+            for length, label in zip(lengths.tolist(), typed, strict=True):
                 yield dict(islice(cells, length)), label
 
-    def to_numpy(self) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    def to_numpy(self) -> tuple[NDArray[np.float64], NDArray[Any]]:
         """The whole stream as a dense `X` and its labels `y`."""
         draw, start = self._draw(), 0
-        X, y = np.zeros((len(self), draw.width())), np.zeros(len(self), np.bool_)
+        X, y = np.zeros((len(self), draw.width())), np.zeros(len(self), LABEL_TYPES[self.task])
         for lengths, indices, values, labels in draw:
             rows = np.arange(start, start + len(labels))
             X[rows.repeat(lengths), indices], y[rows] = values, labels
             start += len(labels)
         return X, y
 
-    def to_scipy(self) -> tuple[Any, NDArray[np.bool_]]:
+    def to_scipy(self) -> tuple[Any, NDArray[Any]]:
         """The whole stream as a SciPy `csr_array` and its labels, for a stream that is wide."""
         from scipy.sparse import csr_array
 
         draw = self._draw()
         lengths, indices, values, y = map(np.concatenate, zip(*draw, strict=True))
         starts = np.concatenate([[0], lengths.cumsum()])
-        return csr_array((values, indices, starts), shape=(len(y), draw.width())), y
+        X = csr_array((values, indices, starts), shape=(len(y), draw.width()))
+        return X, y.astype(LABEL_TYPES[self.task])
 
     def change_points(self) -> list[ChangePoint]:
         """Where the rule changes. Some rules change at random, so this draws the whole stream."""

@@ -1,7 +1,7 @@
 //! Learners, detectors and streams by name.
 
-use driftline::synth::{Definition, generators};
-use driftline::{Entry, Spec};
+use driftline::synth::{Definition, generators_of};
+use driftline::{Entry, Spec, Task};
 use pyo3::prelude::*;
 
 use crate::error::value_error;
@@ -25,13 +25,18 @@ pub fn catalog() -> PyResult<Vec<(&'static str, Vec<Item>)>> {
         let definition = Definition::builtin(name).map_err(value_error)?;
         Ok((name, definition.summary().to_owned(), Vec::new()))
     };
+    let streams = |task| Definition::builtin_names_of(task).map(stream).collect::<PyResult<_>>();
     Ok(vec![
         ("learners", items(driftline::catalog().learners())),
         ("multiclass_learners", items(driftline::catalog().multi_learners())),
         ("regression_learners", items(driftline::catalog().regressors())),
         ("detectors", items(driftline::catalog().detectors())),
-        ("generators", items(&generators())),
-        ("streams", Definition::builtin_names().map(stream).collect::<PyResult<_>>()?),
+        ("generators", items(&generators_of(Task::Binary))),
+        ("multiclass_generators", items(&generators_of(Task::Multiclass))),
+        ("regression_generators", items(&generators_of(Task::Regression))),
+        ("streams", streams(Task::Binary)?),
+        ("multiclass_streams", streams(Task::Multiclass)?),
+        ("regression_streams", streams(Task::Regression)?),
     ])
 }
 

@@ -1,6 +1,6 @@
 //! Generated streams.
 
-use driftline::{Batch, Spec, synth};
+use driftline::{Batch, Event, Spec, synth};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
@@ -30,6 +30,10 @@ impl Definition {
         self.0.rows()
     }
 
+    fn task(&self) -> &'static str {
+        self.0.task().name()
+    }
+
     fn draw(&self, seed: u64) -> Draw {
         Draw { stream: self.0.stream(seed), batch: Batch::default() }
     }
@@ -42,8 +46,8 @@ pub struct Draw {
 }
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
-/// The number of cells in each row, the cells' indices and values, and the labels.
-type Rows<'py> = (Array<'py, i64>, Array<'py, i64>, Array<'py, f64>, Array<'py, bool>);
+/// The number of cells in each row, the cells' indices and values, and the targets.
+type Rows<'py> = (Array<'py, i64>, Array<'py, i64>, Array<'py, f64>, Array<'py, f64>);
 
 #[pymethods]
 impl Draw {
@@ -65,13 +69,13 @@ impl Draw {
             return Ok(None);
         }
         let (mut lengths, mut cells, mut labels) = (Vec::new(), Vec::new(), Vec::new());
-        for record in self.batch.iter() {
+        for Event { record, target, .. } in self.batch.events() {
             let start = cells.len();
             cells.extend(record.row.features().iter().map(|cell| (cell.index(), cell.value())));
             cells.extend(record.row.missing().iter().map(|&index| (index, f64::NAN)));
             cells[start..].sort_unstable_by_key(|&(index, _)| index);
             lengths.push((cells.len() - start) as i64);
-            labels.push(record.label == Some(true));
+            labels.push(target.unwrap_or(f64::from(record.label == Some(true))));
         }
         Ok(Some((
             PyArray1::from_vec(py, lengths),

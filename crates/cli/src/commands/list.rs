@@ -1,8 +1,8 @@
 //! `driftline list`.
 
 use anyhow::Result;
-use driftline::synth::{Definition, generators};
-use driftline::{Entry, Param, catalog};
+use driftline::synth::{Definition, generators_of};
+use driftline::{Entry, Param, Task, catalog};
 use serde_json::{Value, json};
 
 use crate::console;
@@ -43,13 +43,18 @@ fn stream(name: &'static str) -> Result<Item> {
 
 impl Args {
     pub fn run(&self) -> Result<()> {
+        let streams = |task| Definition::builtin_names_of(task).map(stream).collect::<Result<_>>();
         let kinds = [
             ("learners", items(catalog().learners())),
             ("multiclass_learners", items(catalog().multi_learners())),
             ("regression_learners", items(catalog().regressors())),
             ("detectors", items(catalog().detectors())),
-            ("generators", items(&generators())),
-            ("streams", Definition::builtin_names().map(stream).collect::<Result<_>>()?),
+            ("generators", items(&generators_of(Task::Binary))),
+            ("multiclass_generators", items(&generators_of(Task::Multiclass))),
+            ("regression_generators", items(&generators_of(Task::Regression))),
+            ("streams", streams(Task::Binary)?),
+            ("multiclass_streams", streams(Task::Multiclass)?),
+            ("regression_streams", streams(Task::Regression)?),
         ];
         let kinds = kinds.iter();
         Ok(console::print(if self.json {

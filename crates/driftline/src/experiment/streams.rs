@@ -146,7 +146,7 @@ impl Source {
     /// What its labels are.
     pub fn task(&self) -> Task {
         match self {
-            Self::Generated(_) => Task::Binary,
+            Self::Generated(definition) => definition.task(),
             Self::File { options, .. } => options.task.unwrap_or_default(),
         }
     }

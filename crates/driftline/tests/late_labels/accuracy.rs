@@ -141,7 +141,7 @@ fn real_tables_are_served_better_than_by_any_peer() {
         });
         let (input, mut losses) =
             (Input::Path(data.join(format!("tables/binary/{name}.csv.gz"))), Vec::new());
-        let score = |event: Event<'_>, reply: driftline::eval::Reply| {
+        let score = |event: Event<'_>, reply: &driftline::eval::Reply| {
             let yes = reply.probability().unwrap().clamp(1e-4, 1.0 - 1e-4);
             losses.push(-if event.record.label.unwrap() { yes } else { 1.0 - yes }.ln());
         };
