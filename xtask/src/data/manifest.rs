@@ -118,6 +118,18 @@ pub enum Layout {
         /// How many days to use, from day 0.
         days: usize,
     },
+    /// A NumPy archive of flights, sorted by airport. It is put in order of time, as CSV.
+    FlightsByAirport {
+        /// The array's name in the archive.
+        member: String,
+    },
+}
+
+impl Layout {
+    /// That of the unpacked file.
+    pub fn extension(&self) -> &'static str {
+        if matches!(self, Self::FlightsByAirport { .. }) { "csv" } else { "txt" }
+    }
 }
 
 fn digest(mut hasher: impl Digest, path: &Path) -> Result<String> {

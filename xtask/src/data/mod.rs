@@ -3,6 +3,7 @@
 //! A file appears under its final name only when it is whole and checked.
 
 mod download;
+mod flights;
 mod manifest;
 mod unpack;
 
@@ -21,7 +22,7 @@ use crate::workspace;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
-/// The unpacked LIBSVM text of the stream `name`, whose published file is in `folder`.
+/// The unpacked text of the stream `name`, whose published file is in `folder`.
 /// It never uses the network.
 pub fn libsvm_path(folder: &Path, name: &str) -> Result<PathBuf> {
     let manifest = Manifest::builtin();
@@ -59,7 +60,7 @@ impl DataOptions {
 /// A stream that is ready to read.
 #[derive(Clone, Debug)]
 pub struct Unpacked {
-    /// Its LIBSVM text.
+    /// Its LIBSVM text, or its CSV if it has categories.
     pub path: PathBuf,
     /// The checksum of the published file that it came from.
     pub checksum: Checksum,
@@ -152,7 +153,7 @@ impl Store {
 /// Checks `published`, and unpacks it into `folder` unless a stamp there shows that this was done.
 fn prepare(source: &Source, published: &Path, folder: &Path) -> Result<Unpacked> {
     let checksum = source.verify(published)?;
-    let path = folder.join(format!("{}.txt", source.name));
+    let path = folder.join(format!("{}.{}", source.name, source.layout.extension()));
     let stamp_path = path.with_extension("stamp");
     let stamp = || {
         let file = path.metadata()?;

@@ -1,4 +1,4 @@
-//! From each published layout to LIBSVM text.
+//! From each published layout to LIBSVM text or CSV.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 
-use super::Layout;
+use super::{Layout, flights};
 
 /// Writes the rows of `published` to `out`.
 pub(super) fn unpack(layout: &Layout, published: &Path, out: &mut impl Write) -> Result<()> {
@@ -25,6 +25,9 @@ pub(super) fn unpack(layout: &Layout, published: &Path, out: &mut impl Write) ->
             sparsify(archive.by_name(features)?, &labels, out)
         }
         Layout::DailyTar { prefix, days } => join_days(published, prefix, *days, out),
+        Layout::FlightsByAirport { member } => {
+            flights::reorder(ZipArchive::new(File::open(published)?)?.by_name(member)?, out)
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod layout;
 mod output;
 mod paper;
 mod study;
+mod swings;
 mod table2;
 mod table3;
 
@@ -58,7 +59,7 @@ pub fn run_table3(options: &Options, data: &DataOptions) -> Result<()> {
     Ok(())
 }
 
-/// Section 5.1: Table 2 in both profiles, its claims, and Figures 2 to 6.
+/// Section 5.1: Table 2 in both profiles, its claims, and Figures 2 to 6. Also the swings.
 pub fn table2(threads: usize) -> Result<Output> {
     let mut output = Output::default();
     table2::report(
@@ -66,6 +67,7 @@ pub fn table2(threads: usize) -> Result<Output> {
         threads,
         &mut output,
     )?;
+    swings::report(&mut output)?;
     Ok(output)
 }
 

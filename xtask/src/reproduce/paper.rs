@@ -31,6 +31,14 @@ pub const TABLE3: [(&str, [f64; 8]); 6] = [
     ("intrusion",   [0.15, 1.70, 0.48, 2.11, 2.14, 1.77, 1.82, 0.80]),
 ];
 
+/// Airline's rows from another source, in an order that we restored.
+pub const REORDERED: &str = "airline-reordered";
+
+/// The stream of Table 3 that `stream` is, or stands in for.
+pub fn original_of(stream: &str) -> &str {
+    if stream == REORDERED { "airline" } else { stream }
+}
+
 /// The mean and standard deviation in Table 2, if it has the cell.
 pub fn table2(stream: &str, learner: &str) -> Option<(f64, f64)> {
     cell(&TABLE2, &TABLE2_LEARNERS, stream, learner)

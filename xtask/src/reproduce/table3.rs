@@ -81,10 +81,13 @@ fn table(study: &Study, files: &Inventory) -> Table {
     let learners = study.learners();
     let mut comparison = Comparison::new(&learners);
     for (stream, _) in files.streams() {
-        comparison.row(stream, "paper", |learner| paper::table3(stream, learner).map(plain));
+        let is_original = paper::original_of(stream) == stream;
+        if is_original {
+            comparison.row(stream, "paper", |learner| paper::table3(stream, learner).map(plain));
+        }
         if study.has(stream) {
-            comparison
-                .row(stream, "here", |learner| Some(plain(study.error(stream, learner).mean)));
+            let from = if is_original { "here" } else { "here, not the authors' file" };
+            comparison.row(stream, from, |learner| Some(plain(study.error(stream, learner).mean)));
         } else {
             comparison.row(stream, "not run", |_| None);
         }
@@ -97,7 +100,7 @@ fn csv(study: &Study, files: &Inventory) -> Table {
         Table::new(["stream", "learner", "error", "paper", "errors", "rows", "setting", "status"]);
     for (stream, reason) in files.streams() {
         for learner in study.learners() {
-            let paper = csv_number(paper::table3(stream, learner));
+            let paper = csv_number(paper::table3(paper::original_of(stream), learner));
             if !study.has(stream) {
                 let status =
                     format!("not run: {}", reason.as_deref().unwrap_or("not in table3.toml"));
@@ -109,7 +112,9 @@ fn csv(study: &Study, files: &Inventory) -> Table {
                 [summary.model.errors, summary.rows].map(|count| count.to_string());
             let error = csv_number(study.error(stream, learner).mean);
             let setting = study.best(stream, learner).recipe.to_string();
-            table.push([stream, learner, &error, &paper, &errors, &rows, &setting, "run"]);
+            let status =
+                if stream == paper::REORDERED { "run: not the authors' file" } else { "run" };
+            table.push([stream, learner, &error, &paper, &errors, &rows, &setting, status]);
         }
     }
     table
@@ -124,7 +129,7 @@ fn summary(study: &Study, files: &Inventory, tally: &str) -> String {
     let beaten =
         study.streams().filter(|&stream| error(stream, "no-change") < error(stream, "ftrl-adp"));
     format!(
-        "Table 3: {} cells are within {AGREEMENT} point of the paper's. Its claims, with lp = 1: {tally}. Repeating the last label beats FTRL-ADP on {} of the {} streams that were run. {}",
+        "Table 3: on the authors' streams, {} cells are within {AGREEMENT} point of the paper's. Its claims, with lp = 1: {tally}. Repeating the last label beats FTRL-ADP on {} of the {} streams that were run. {}",
         agreeing(gaps),
         beaten.count(),
         study.streams().count(),

@@ -87,7 +87,7 @@ fn a_failed_download_leaves_nothing_and_says_what_to_fetch() {
 
 #[test]
 fn a_host_that_never_answers_is_tried_for_one_file_only() {
-    for (reply, requests) in [((|| Reply::HangUp) as fn() -> Reply, 3), (|| Reply::Status(404), 13)]
+    for (reply, requests) in [((|| Reply::HangUp) as fn() -> Reply, 3), (|| Reply::Status(404), 14)]
     {
         let (server, cache) = (Server::start(move |_, _| reply()), tempdir().unwrap());
         let mut store = server.store(cache.path());
@@ -156,7 +156,8 @@ fn the_published_files_arrive_through_redirects_and_cuts() {
         let outcome = store.get(source);
         if streams.join(source.file()).exists() {
             let text = fs::read_to_string(outcome.unwrap().path).unwrap();
-            assert_eq!(text.lines().count() as u64, source.rows, "{}", source.name);
+            let header = u64::from(source.layout.extension() == "csv");
+            assert_eq!(text.lines().count() as u64, header + source.rows, "{}", source.name);
         } else {
             assert!(outcome.unwrap_err().to_string().contains("404"));
         }

@@ -101,6 +101,11 @@ fn table3() {
             );
         }
     }
+    // From a separate reordering, with another shuffle.
+    for (learner, expected) in [("ddm-ht", 34.8), ("ftrl-adp", 42.9)] {
+        let ours = number(find(&table, "airline-reordered", learner), "error");
+        assert!((ours - expected).abs() <= 0.5, "{learner} on airline-reordered: {ours}");
+    }
     insta::assert_snapshot!("table3", files["table3.csv"]);
     assert_committed(&files, "reproduce-table3");
 }

@@ -4,16 +4,17 @@ use super::{Check, Claim, Verdict, triples};
 use crate::reproduce::paper;
 use crate::reproduce::study::Study;
 
-/// The claims, with `adp` standing for FTRL-ADP.
+/// The claims, with `adp` standing for FTRL-ADP, and the reordered Airline for the authors' if that
+/// is absent.
 pub fn real(study: &Study, adp: &str) -> Vec<Claim> {
     let claim = |text: &str, test: &str, triples: Vec<[&str; 3]>, holds: &dyn Fn(f64) -> bool| {
         let check = |[stream, first, second]: [&str; 3]| {
-            if !study.has(stream) {
+            let Some(stream) = study.streams().find(|run| paper::original_of(run) == stream) else {
                 return Check {
                     verdict: Verdict::NotRun,
                     evidence: format!("{stream}: {first}, {second}"),
                 };
-            }
+            };
             let [a, b] = [first, second].map(|learner| study.error(stream, learner).mean);
             let evidence = format!("{stream}: {first} {a:.2}, {second} {b:.2}");
             Check { verdict: Verdict::from_bool(holds(a - b)), evidence }
