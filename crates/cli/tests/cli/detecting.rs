@@ -106,6 +106,34 @@ fn identifiers_stay_text_in_csv_and_are_exact_in_json() {
 }
 
 #[test]
+fn a_loss_in_seconds_needs_no_setting() {
+    let bench = Workbench::new();
+    let seconds = |row: u32| (row * 37 % 101) * if row <= 1000 { 3 } else { 9 };
+    bench.write("late.txt", lines("", |row| seconds(row).to_string()));
+    let expected = bench.ok("detect late.txt");
+    assert!(matches!(drift_rows(&expected)[..], [1001..1150]), "{expected}");
+    let guess =
+        |row: u32| if row.is_multiple_of(2) { 1000 + seconds(row) } else { 1000 - seconds(row) };
+    bench.write("trips.csv", lines("guess,took\n", |row| format!("{},1000", guess(row))));
+    let compared = "detect trips.csv --prediction guess --label took";
+    assert_eq!(bench.ok(&format!("{compared} --task regression")), expected);
+    bench.refuses(compared, &["--task regression"]);
+}
+
+#[test]
+fn the_predictions_of_any_task_are_watched_without_a_flag() {
+    let bench = Workbench::new();
+    for (stream, learner) in [("led", "naive-bayes"), ("friedman", "rls")] {
+        for file in ["rows.csv", "rows.svm"] {
+            bench.ok(&format!("generate {stream}:rows=4000,segments=2 --output {file}"));
+            bench.ok(&format!("run {file} --learner {learner} --predictions scored.csv"));
+            let found = drift_rows(&bench.ok("detect scored.csv"));
+            assert!(matches!(found[..], [2001..2200, ..]), "{stream}: {found:?}");
+        }
+    }
+}
+
+#[test]
 fn kswin_names_the_column_that_moved() {
     let (bench, mut rng) = (Workbench::new(), ChaCha8Rng::seed_from_u64(1));
     let mut text = "age,town,sold,price\n".to_owned();

@@ -3,10 +3,11 @@
 use std::fmt;
 
 use anyhow::{Context, Result, bail};
-use driftline::io::{Encoder, ReadOptions, Schema, Value};
+use driftline::io::{ReadOptions, Schema, Value};
 use driftline::{Row, suggest};
 
 use super::column::Column;
+use super::comparison::Comparison;
 
 const LOSS_NAMES: [&str; 2] = ["error", "loss"];
 const PREDICTION_NAME: &str = "prediction";
@@ -44,12 +45,7 @@ impl Wanted {
 
 pub enum Losses {
     Given(Column),
-    /// 1 where the two differ. `classes` reads both by the rules for a label.
-    Compared {
-        prediction: Column,
-        label: Column,
-        classes: Box<Schema>,
-    },
+    Compared { prediction: Column, label: Column, comparison: Box<Comparison> },
 }
 
 impl Losses {
@@ -81,10 +77,8 @@ impl Losses {
             }
         }
         let [prediction, label] = wanted.classes().map(require);
-        let mut classes = Box::default();
-        // This is how a schema learns of --positive.
-        Encoder::new(options, &mut classes)?;
-        Ok(Self::Compared { prediction: prediction?, label: label?, classes })
+        let comparison = Box::new(Comparison::new(options, &names)?);
+        Ok(Self::Compared { prediction: prediction?, label: label?, comparison })
     }
 
     /// The loss of a row, unless a value that it needs is missing.
@@ -92,12 +86,9 @@ impl Losses {
     pub fn of(&mut self, row: Row<'_>, schema: impl Fn() -> Schema) -> Result<Option<f64>> {
         match self {
             Self::Given(column) => column.value(row, schema).map(loss_in).transpose(),
-            Self::Compared { prediction, label, classes } => {
+            Self::Compared { prediction, label, comparison } => {
                 let values = prediction.value(row, &schema).zip(label.value(row, &schema));
-                let Some((predicted, actual)) = values else { return Ok(None) };
-                let advice = "the prediction and the label must spell the same two classes";
-                let mut class = |value| classes.label(value).context(advice);
-                Ok(class(actual)?.zip(class(predicted)?).map(|(a, p)| f64::from(a != p)))
+                values.map_or(Ok(None), |(predicted, actual)| comparison.loss(predicted, actual))
             }
         }
     }
@@ -125,7 +116,10 @@ impl fmt::Display for Losses {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Given(column) => write!(f, "column `{}`", column.name.escape_debug()),
-            Self::Compared { prediction, label, .. } => {
+            Self::Compared { prediction, label, comparison } => {
+                if comparison.is_of_numbers() {
+                    f.write_str("the absolute error of ")?;
+                }
                 write!(
                     f,
                     "`{}` against `{}`",

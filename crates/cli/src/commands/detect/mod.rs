@@ -2,6 +2,7 @@
 
 mod alarms;
 mod column;
+mod comparison;
 mod losses;
 
 use std::path::PathBuf;
@@ -18,6 +19,7 @@ use crate::feed::Feed;
 const EXAMPLES: &str = "\
 Examples:
   driftline detect errors.txt                           One loss a line: 1 is wrong, 0 is right
+  driftline detect trips.csv --column late_by           A loss in any unit
   tail -f log.jsonl | driftline detect - --column miss --id time
   driftline detect scored.csv --prediction guess --label sold
   driftline detect orders.csv --detector kswin          Which column moved? Needs no labels";
@@ -38,8 +40,9 @@ pub struct Args {
     #[arg(long, value_name = "COLUMN", conflicts_with_all = ["prediction", "label", "positive"])]
     column: Option<String>,
 
-    /// A column of predicted classes, which are errors where --label differs. Default, if there
-    /// are no losses: the columns named prediction and label
+    /// A column of predictions, which are errors where --label differs; with --task regression
+    /// the loss is their distance. Default, if there are no losses: the columns named prediction
+    /// and label
     #[arg(long, value_name = "COLUMN")]
     prediction: Option<String>,
 
