@@ -350,3 +350,17 @@ fn a_new_rule_causes_one_restart_however_late_its_labels_are() {
         |spec| recent_error(&regress(&mut *regressor(spec), &mirrored[..4600]), &mirrored[..4600]);
     assert!(error("restart") < 0.3 && error("rls") > 2.0);
 }
+
+#[test]
+fn naive_bayes_counts_the_first_words_as_it_does_the_later_ones() {
+    let text = |words: &mut dyn Iterator<Item = u32>| {
+        let mut row = RowBuf::default();
+        words.for_each(|word| row.push_number(word, 1.0));
+        row
+    };
+    let (mut model, mut probabilities) = (multi("naive-bayes"), Vec::new());
+    classify(&mut *model, &[(text(&mut (0..100)), 0), (text(&mut (100..300)), 1)]);
+    model.predict(text(&mut [0, 1, 299].into_iter()).as_row(), &mut probabilities);
+    let odds = (2.0 * 2.0 / 400.0_f64.powi(3)) / (2.0 / 500.0_f64.powi(3));
+    assert!((probabilities[0] / probabilities[1] - odds).abs() < 1e-9);
+}

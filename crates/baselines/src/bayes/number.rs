@@ -52,6 +52,12 @@ impl Moments {
         self.weight
     }
 
+    /// Whether it has never been anything but 0 or 1.
+    #[inline]
+    pub fn is_flag(&self) -> bool {
+        self.min >= 1.0 && self.max <= 1.0
+    }
+
     pub fn is_sound(&self) -> bool {
         [self.weight, self.mean, self.squares].iter().all(|value| value.abs() < 1e70)
     }

@@ -7,7 +7,8 @@ use stream_core::{
 
 use super::statistics::Statistics;
 
-/// As [`NAIVE_BAYES`](crate::NAIVE_BAYES), but that numbers after the first 256 count as words do.
+/// As [`NAIVE_BAYES`](crate::NAIVE_BAYES), but that once there are over 256 numbers, the later ones
+/// and those that are only 0 or 1 count as words do, by a multinomial law.
 pub(super) const ENTRY: MultiLearnerEntry = MultiLearnerEntry {
     name: "naive-bayes",
     summary: crate::NAIVE_BAYES.summary,

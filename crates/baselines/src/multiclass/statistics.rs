@@ -21,6 +21,12 @@ struct Number {
     missing: Vec<f64>,
 }
 
+impl Number {
+    fn is_flag(&self) -> bool {
+        self.moments.iter().all(Moments::is_flag)
+    }
+}
+
 /// Only some classes have any one category or word.
 #[derive(Default, Serialize, Deserialize)]
 struct Counts(Vec<(Class, f64)>);
@@ -33,12 +39,45 @@ impl Counts {
         self.0.extend(found.is_none().then_some((class, weight)));
         found.is_none()
     }
+
+    fn weigh(&self, logarithms: &mut [f64]) {
+        self.0.iter().for_each(|&(class, weight)| logarithms[class as usize] += ln(weight + 1.0));
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
 struct Column {
     weights: Vec<f64>,
     categories: Map<Counts>,
+}
+
+impl Column {
+    /// The multinomial likelihood of a row's words: this column's, and `flags`, each of which is
+    /// in the row or not.
+    fn weigh_words(&self, row: Row<'_>, flags: &[(&Number, bool)], logarithms: &mut [f64]) {
+        let mut totals: Vec<f64> =
+            (0..logarithms.len()).map(|class| at(&self.weights, class)).collect();
+        let mut length = 0.0;
+        for &(Number { moments, .. }, is_present) in flags {
+            totals.iter_mut().zip(moments).for_each(|(total, seen)| *total += seen.weight());
+            if is_present {
+                length += 1.0;
+                logarithms
+                    .iter_mut()
+                    .zip(moments)
+                    .for_each(|(sum, seen)| *sum += ln(seen.weight() + 1.0));
+            }
+        }
+        for counts in row.features().iter().filter_map(|word| self.categories.get(&word.index())) {
+            length += 1.0;
+            counts.weigh(logarithms);
+        }
+        let vocabulary = (flags.len() + self.categories.len()) as f64;
+        logarithms
+            .iter_mut()
+            .zip(totals)
+            .for_each(|(sum, total)| *sum -= length * ln(total + vocabulary));
+    }
 }
 
 /// Stands for the column of the numbers that count only by being there.
@@ -144,15 +183,25 @@ impl Statistics {
                 Some(place) => {
                     values[place] = Some(feature.value()).filter(|v| v.abs() <= Feature::TAME_LIMIT)
                 }
-                None => self.weigh_category(feature.index(), feature.category_of(), probabilities),
+                None => self.weigh_category(*feature, probabilities),
             }
         }
         row.missing()
             .iter()
             .filter_map(|index| self.numbers.get_index_of(index))
             .for_each(|place| values[place] = None);
+        // In a text, the first words to be met are among the numbers, and are far from normal.
+        let words = self.columns.get(&WORDS).filter(|words| !words.categories.is_empty());
+        let mut flags = Vec::new();
         for (number, value) in self.numbers.values().zip(values) {
-            value.into_iter().for_each(|value| self.weigh_number(number, value, probabilities));
+            if words.is_some() && number.is_flag() {
+                flags.push((number, value.is_some_and(|value| value != 0.0)));
+            } else if let Some(value) = value {
+                self.weigh_number(number, value, probabilities);
+            }
+        }
+        if let Some(words) = words {
+            words.weigh_words(row, &flags, probabilities);
         }
         let highest = probabilities.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         probabilities.iter_mut().for_each(|logarithm| *logarithm = exp(*logarithm - highest));
@@ -178,16 +227,14 @@ impl Statistics {
         }
     }
 
-    fn weigh_category(&self, index: u32, column: Option<u32>, logarithms: &mut [f64]) {
-        let Some(Column { weights, categories }) = self.columns.get(&column.unwrap_or(WORDS))
-        else {
-            return;
-        };
-        let Some(counts) = categories.get(&index) else { return };
+    fn weigh_category(&self, feature: Feature, logarithms: &mut [f64]) {
+        let column = feature.category_of().and_then(|column| self.columns.get(&column));
+        let Some(Column { weights, categories }) = column else { return };
+        let Some(counts) = categories.get(&feature.index()) else { return };
         for (class, logarithm) in logarithms.iter_mut().enumerate() {
             *logarithm -= ln(at(weights, class) + categories.len() as f64);
         }
-        counts.0.iter().for_each(|&(class, weight)| logarithms[class as usize] += ln(weight + 1.0));
+        counts.weigh(logarithms);
     }
 
     pub fn is_sound(&self) -> bool {
