@@ -6,4 +6,5 @@ pub mod data;
 pub mod detectors;
 pub mod reproduce;
 pub mod survey;
+pub mod tables;
 pub mod workspace;

@@ -25,14 +25,21 @@ enum Command {
     ScoreDetectors(xtask::detectors::Options),
     /// Set `auto` beside its peers, with late labels and without each part, in reports/auto
     EvaluateAuto(xtask::auto::Options),
+    /// Set `auto` and `auto-fast` beside their peers on real tables, in reports/tables
+    EvaluateTables(xtask::tables::Options),
     /// Time driftline beside Vowpal Wabbit, River and MOA, and write docs/performance.md
     Bench(xtask::bench::Options),
+    /// One job of the benchmark
+    #[command(hide = true)]
+    SlowestRow(xtask::bench::slowest_row::Options),
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Bench(options) => xtask::bench::run(&options),
         Command::EvaluateAuto(options) => xtask::auto::evaluate(&options),
+        Command::EvaluateTables(options) => xtask::tables::evaluate(&options),
+        Command::SlowestRow(options) => xtask::bench::slowest_row::run(&options),
         Command::ReproduceTable2(options) => reproduce::run_table2(&options),
         Command::ReproduceTable3 { data, options } => reproduce::run_table3(&options, &data),
         Command::ReproduceSurvey(options) => xtask::survey::reproduce(&options),

@@ -2,16 +2,18 @@
 //!
 //! Everything streams, because a child's peak memory is never reported below its parent's.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use flate2::read::MultiGzDecoder;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::data::libsvm_path;
+use crate::tables::TableFile;
 
 const EVENT_ROWS: u64 = 3_000_000;
 
@@ -35,58 +37,81 @@ pub struct Dense {
     pub arff: Input,
 }
 
+/// The same texts of many classes for driftline and for Vowpal Wabbit.
+pub struct Texts {
+    pub csv: Input,
+    pub vw: Input,
+    pub classes: usize,
+}
+
+/// Each input is written when it is first asked for. All of them take about 3 GB.
 pub struct Inputs {
-    pub folder: PathBuf,
     pub data: PathBuf,
-    pub intrusion_x10: Sparse,
-    pub spam_x30: Sparse,
-    pub url_shape: Sparse,
-    pub intrusion: Dense,
-    pub weather_x100: Dense,
-    pub electricity: Input,
-    pub elec2: Input,
-    /// With a thousand rows waiting for their labels, and with a million.
-    pub events: [Input; 2],
+    tables: Option<PathBuf>,
+    pub folder: PathBuf,
 }
 
 impl Inputs {
-    pub fn prepare(data: &Path, folder: &Path) -> Result<Self> {
-        eprintln!("writing the inputs, about 3 GB, into {}", folder.display());
-        fs::create_dir_all(folder)?;
-        let repeated = |name: &str, times: usize| {
-            let source = libsvm_path(data, name)?;
-            let copy = |out: &mut BufWriter<File>| {
-                (0..times).try_for_each(|_| io::copy(&mut File::open(&source)?, out).map(drop))
-            };
-            libsvm(once(folder.join(format!("{name}-x{times}.svm")), copy)?)
+    pub fn new(data: PathBuf, tables: Option<PathBuf>, folder: PathBuf) -> Result<Self> {
+        fs::create_dir_all(&folder)?;
+        Ok(Self { data: std::path::absolute(data)?, tables, folder })
+    }
+
+    /// A published stream, several times over.
+    pub fn repeated(&self, name: &str, times: usize) -> Result<Input> {
+        let source = libsvm_path(&self.data, name)?;
+        let copy = |out: &mut BufWriter<File>| {
+            (0..times).try_for_each(|_| io::copy(&mut File::open(&source)?, out).map(drop))
         };
-        let events = |waiting: u64| {
-            let path = folder.join(format!("events-{waiting}.csv"));
-            anyhow::Ok(Input {
-                path: once(path, |out| write_events(out, waiting))?,
-                rows: EVENT_ROWS,
-            })
-        };
-        let elec2 = data.join("electricity-normalized.arff");
-        let lines = lines(&elec2).with_context(|| {
-            format!("cannot read {}, which is Elec2 (OpenML 151)", elec2.display())
+        libsvm(once(self.folder.join(format!("{name}-x{times}.svm")), copy)?)
+    }
+
+    pub fn url_shape(&self) -> Result<Input> {
+        libsvm(once(self.folder.join("url-shape.svm"), write_url_shape)?)
+    }
+
+    /// Rows and labels, with so many rows waiting for theirs.
+    pub fn events(&self, waiting: u64) -> Result<Input> {
+        let path = self.folder.join(format!("events-{waiting}.csv"));
+        Ok(Input { path: once(path, |out| write_events(out, waiting))?, rows: EVENT_ROWS })
+    }
+
+    pub fn elec2(&self) -> Result<Input> {
+        let path = self.data.join("electricity-normalized.arff");
+        let lines = lines(&path).with_context(|| {
+            format!("cannot read {}, which is Elec2 (OpenML 151)", path.display())
         })?;
-        let elec2_rows = lines
-            .map_while(Result::ok)
-            .filter(|line| line.starts_with(|c: char| c.is_ascii_digit()))
-            .count();
-        Ok(Self {
-            folder: folder.to_owned(),
-            data: data.canonicalize()?,
-            intrusion_x10: sparse(repeated("intrusion", 10)?)?,
-            spam_x30: sparse(repeated("spam", 30)?)?,
-            url_shape: sparse(libsvm(once(folder.join("url-shape.svm"), write_url_shape)?)?)?,
-            intrusion: dense(repeated("intrusion", 1)?, 122)?,
-            weather_x100: dense(repeated("weather", 100)?, 8)?,
-            electricity: repeated("electricity", 1)?,
-            elec2: Input { path: elec2.canonicalize()?, rows: elec2_rows as u64 },
-            events: [events(1000)?, events(1_000_000)?],
-        })
+        let is_row = |line: &String| line.starts_with(|c: char| c.is_ascii_digit());
+        Ok(Input { rows: lines.map_while(Result::ok).filter(is_row).count() as u64, path })
+    }
+
+    fn tables_folder(&self) -> Result<&Path> {
+        self.tables.as_deref().context("the jobs on real tables need --tables")
+    }
+
+    pub fn tables(&self) -> Result<Vec<TableFile>> {
+        TableFile::all_in(self.tables_folder()?)
+    }
+
+    /// The table `news`, several times over. Its texts are plain words.
+    pub fn news(&self, times: usize) -> Result<Texts> {
+        let table = TableFile::open(&self.tables_folder()?.join("multiclass/news.csv.gz"))?;
+        let mut reader = csv::Reader::from_reader(MultiGzDecoder::new(File::open(&table.path)?));
+        let rows: Vec<(String, String)> = reader.deserialize().collect::<Result<_, _>>()?;
+        let classes = BTreeSet::from_iter(rows.iter().map(|(_, class)| class));
+        let classes: BTreeMap<_, _> = classes.into_iter().zip(1..).collect();
+        let repeated = || std::iter::repeat_n(&rows, times).flatten();
+        let csv = once(self.folder.join(format!("news-x{times}.csv")), |out| {
+            let mut out = csv::Writer::from_writer(out);
+            out.write_record(["text", "label"])?;
+            repeated().try_for_each(|row| out.serialize(row))?;
+            out.flush()
+        })?;
+        let vw = once(csv.with_extension("vw"), |out| {
+            repeated().try_for_each(|(text, class)| writeln!(out, "{} | {text}", classes[class]))
+        })?;
+        let [csv, vw] = [csv, vw].map(|path| Input { path, rows: table.rows * times as u64 });
+        Ok(Texts { csv, vw, classes: classes.len() })
     }
 }
 
@@ -96,6 +121,7 @@ fn once(
     write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
 ) -> Result<PathBuf> {
     if !path.exists() {
+        eprintln!("writing {}", path.display());
         let partial = path.with_extension("partial");
         let mut out = BufWriter::new(File::create(&partial)?);
         write(&mut out)?;
@@ -131,7 +157,7 @@ fn convert(
     Ok(Input { path, rows: source.rows })
 }
 
-fn sparse(libsvm: Input) -> Result<Sparse> {
+pub fn sparse(libsvm: Input) -> Result<Sparse> {
     // Vowpal Wabbit needs no `:1`, so it is spared reading them.
     let write_row = |out: &mut BufWriter<File>, label, pairs: &str| {
         writeln!(
@@ -144,7 +170,7 @@ fn sparse(libsvm: Input) -> Result<Sparse> {
     Ok(Sparse { vw: convert(&libsvm, "vw", "", write_row)?, libsvm })
 }
 
-fn dense(libsvm: Input, width: usize) -> Result<Dense> {
+pub fn dense(libsvm: Input, width: usize) -> Result<Dense> {
     let write_row = |out: &mut BufWriter<File>, label, pairs: &str| {
         let mut cells = vec!["0"; width];
         for (index, value) in pairs.split_whitespace().filter_map(|pair| pair.split_once(':')) {

@@ -1,8 +1,10 @@
-//! Everything that the benchmark runs.
+//! The jobs on streams of two classes.
 
 use std::path::Path;
 
-use super::inputs::{Input, Inputs, Sparse};
+use anyhow::Result;
+
+use super::inputs::{Dense, Input, Inputs, dense, sparse};
 use super::measure::{Job, Report};
 use super::tools::Tools;
 use crate::workspace::root;
@@ -10,94 +12,83 @@ use crate::workspace::root;
 /// The start of the name of each piece of work that `parity.py` reports.
 pub const NAMESAKES: &str = "namesakes";
 
-pub fn all(tools: &Tools, inputs: &Inputs) -> Vec<Job> {
-    let groups = [
-        against_vw,
-        readers,
-        against_moa,
-        in_memory,
-        namesakes,
-        table2,
-        long_pipes,
-        waiting_rows,
-        limits,
-    ];
-    groups.into_iter().flat_map(|group| group(tools, inputs)).collect()
-}
-
-fn run(tools: &Tools, work: &str, tool: &str, learner: &str, input: &Input) -> Job {
+pub fn run(tools: &Tools, work: &str, tool: &str, learner: &str, input: &Input) -> Job {
     let job = Job::new(work, tool, Report::JsonLines, &tools.driftline);
     job.args(["run", "--json", "--learner", learner]).args([&input.path]).reading(input)
 }
 
-fn against_vw(tools: &Tools, inputs: &Inputs) -> Vec<Job> {
-    let contest = |work, rows: &Sparse, bits| {
-        let vw = |tool| {
-            Job::new(work, tool, Report::VowpalWabbit, &tools.python)
-                .args([
-                    "-m",
-                    "vowpalwabbit",
-                    "--ftrl",
-                    "--loss_function",
-                    "logistic",
-                    "--binary",
-                    "-b",
-                    bits,
-                    "-d",
-                ])
-                .args([&rows.vw.path])
-                .reading(&rows.vw)
-        };
-        [
-            run(tools, work, "ftrl-adp", "ftrl-adp", &rows.libsvm),
-            run(tools, work, "auto", "auto", &rows.libsvm),
-            vw("vw"),
-            vw("vw, cached").args(["--cache"]).warmed_up(),
-        ]
+pub fn vw(tools: &Tools, work: &str, tool: &str, input: &Input) -> Result<Job> {
+    let job = Job::new(work, tool, Report::VowpalWabbit, tools.peers.python()?);
+    Ok(job.args(["-m", "vowpalwabbit", "-d"]).args([&input.path]).reading(input))
+}
+
+fn against_vw(tools: &Tools, work: &str, rows: Input, bits: &str) -> Result<Vec<Job>> {
+    let rows = sparse(rows)?;
+    let ftrl = |tool| {
+        let flags = ["--ftrl", "--loss_function", "logistic", "--binary", "-b", bits];
+        anyhow::Ok(vw(tools, work, tool, &rows.vw)?.args(flags))
     };
-    let works = [
-        ("Intrusion x10", &inputs.intrusion_x10, "18"),
-        ("Spam x30", &inputs.spam_x30, "18"),
-        ("URL's shape", &inputs.url_shape, "22"),
-    ];
-    let mut jobs: Vec<Job> =
-        works.into_iter().flat_map(|(work, rows, bits)| contest(work, rows, bits)).collect();
-    jobs.push(run(tools, "Intrusion", "ftrl-adp", "ftrl-adp", &inputs.intrusion.libsvm));
-    jobs
+    let ours =
+        ["ftrl-adp", "auto", "auto-fast"].map(|name| run(tools, work, name, name, &rows.libsvm));
+    Ok(ours
+        .into_iter()
+        .chain([ftrl("vw")?, ftrl("vw, cached")?.args(["--cache"]).warmed_up()])
+        .collect())
+}
+
+pub fn intrusion(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let mut jobs = against_vw(tools, "Intrusion x10", inputs.repeated("intrusion", 10)?, "18")?;
+    jobs.push(run(tools, "Intrusion", "ftrl-adp", "ftrl-adp", &inputs.repeated("intrusion", 1)?));
+    Ok(jobs)
+}
+
+pub fn spam(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    against_vw(tools, "Spam x30", inputs.repeated("spam", 30)?, "18")
+}
+
+pub fn url_shape(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    against_vw(tools, "URL's shape", inputs.url_shape()?, "22")
+}
+
+fn dense_intrusion(inputs: &Inputs) -> Result<Dense> {
+    dense(inputs.repeated("intrusion", 1)?, 122)
 }
 
 /// `no-change` costs next to nothing, so these time the reader.
-fn readers(tools: &Tools, inputs: &Inputs) -> Vec<Job> {
+pub fn readers(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let weather = dense(inputs.repeated("weather", 100)?, 8)?;
     let works =
-        [("reading Intrusion", &inputs.intrusion), ("reading Weather x100", &inputs.weather_x100)];
+        [("reading Intrusion", dense_intrusion(inputs)?), ("reading Weather x100", weather)];
     let formats = works.into_iter().flat_map(|(work, rows)| {
         [("LIBSVM", &rows.libsvm), ("CSV", &rows.csv), ("ARFF", &rows.arff)]
             .map(|(format, input)| run(tools, work, format, "no-change", input))
     });
-    formats.collect()
+    Ok(formats.collect())
 }
 
-fn against_moa(tools: &Tools, inputs: &Inputs) -> Vec<Job> {
+pub fn against_moa(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let jar = tools.peers.moa()?;
     let contest = |(work, input): (&str, &Input)| {
         let task = format!(
             "EvaluateInterleavedTestThenTrain -l (drift.DriftDetectionMethodClassifier -l trees.HoeffdingTree -d DDM) -f {} -s (ArffFileStream -f ({}))",
             input.rows,
             input.path.display()
         );
-        let moa = Job::new(work, "MOA", Report::Moa, "java").args(["-cp"]).args([&tools.moa]);
+        let moa = Job::new(work, "MOA", Report::Moa, "java").args(["-cp"]).args([&jar]);
         [
             run(tools, work, "ddm-ht", "ddm-ht", input),
             moa.args(["moa.DoTask", &task]).reading(input),
         ]
     };
-    [("Intrusion as ARFF", &inputs.intrusion.arff), ("Elec2", &inputs.elec2)]
+    let (intrusion, elec2) = (dense_intrusion(inputs)?.arff, inputs.elec2()?);
+    Ok([("Intrusion as ARFF", &intrusion), ("Elec2", &elec2)]
         .into_iter()
         .flat_map(contest)
-        .collect()
+        .collect())
 }
 
-fn in_memory(tools: &Tools, inputs: &Inputs) -> Vec<Job> {
-    let (work, input) = ("Electricity in memory", &inputs.electricity);
+pub fn in_memory(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let (work, input) = ("Electricity in memory", inputs.repeated("electricity", 1)?);
     let rust = |learner| {
         let job = Job::new(work, learner, Report::Comparison(learner), &tools.driftline);
         job.args(["compare", "--json", "--learners", learner, "--"])
@@ -105,38 +96,41 @@ fn in_memory(tools: &Tools, inputs: &Inputs) -> Vec<Job> {
             .expecting(input.rows)
     };
     let script = root().join("xtask/peers/bench_python.py");
-    let python =
-        Job::new(work, "Python", Report::JsonLines, &tools.python).args([&script, &input.path]);
-    vec![rust("ftrl-adp"), rust("auto"), python.expecting(input.rows)]
+    let python = Job::new(work, "Python", Report::JsonLines, tools.peers.python_with_driftline()?)
+        .args([&script, &input.path]);
+    Ok(vec![rust("ftrl-adp"), rust("auto"), python.expecting(input.rows)])
 }
 
 /// Each other learner and detector that MOA or River has too.
-fn namesakes(tools: &Tools, inputs: &Inputs) -> Vec<Job> {
-    let job = Job::new(NAMESAKES, "", Report::JsonLines, &tools.python)
+pub fn namesakes(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let job = Job::new(NAMESAKES, "", Report::JsonLines, tools.peers.python()?)
         .args([root().join("xtask/peers/parity.py")])
         .args(["--json", "--data"])
-        .args(
-            [&inputs.data, "--moa".as_ref(), &tools.moa, "--driftline".as_ref(), &tools.driftline]
-                as [&Path; 5],
-        );
-    vec![job.once()]
+        .args([
+            &inputs.data,
+            "--moa".as_ref(),
+            &tools.peers.moa()?,
+            "--driftline".as_ref(),
+            &tools.driftline,
+        ] as [&Path; 5]);
+    Ok(vec![job.once()])
 }
 
-fn table2(tools: &Tools, inputs: &Inputs) -> Vec<Job> {
+pub fn table2(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
     let job = |(tool, threads)| {
         let job = Job::new("Table 2", tool, Report::Nothing, &tools.xtask);
         job.args(["reproduce-table2", "--threads", threads, "--out"])
             .args([inputs.folder.join("reports")])
     };
-    [("one thread", "1"), ("two threads", "2")].map(job).into()
+    Ok([("one thread", "1"), ("two threads", "2")].map(job).into())
 }
 
 /// A shell script in which `$0` is driftline.
-fn shell(tools: &Tools, work: &str, tool: &str, report: Report, script: &str) -> Job {
+pub fn shell(tools: &Tools, work: &str, tool: &str, report: Report, script: &str) -> Job {
     Job::new(work, tool, report, "sh").args(["-c", script]).args([&tools.driftline]).once()
 }
 
-fn long_pipes(tools: &Tools, _: &Inputs) -> Vec<Job> {
+pub fn long_pipes(tools: &Tools, _: &Inputs) -> Result<Vec<Job>> {
     let job = |millions: u64| {
         let script =
             format!(r#""$0" generate sea-noisy --rows {millions}000000 | "$0" run - --json"#);
@@ -149,26 +143,26 @@ fn long_pipes(tools: &Tools, _: &Inputs) -> Vec<Job> {
         )
         .expecting(millions * 1_000_000)
     };
-    [5, 50].map(job).into()
+    Ok([5, 50].map(job).into())
 }
 
 /// The same events but for when the labels come, so that only the number of waiting rows differs.
-fn waiting_rows(tools: &Tools, inputs: &Inputs) -> Vec<Job> {
+pub fn waiting_rows(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
     let job = |(tool, input): (&str, &Input)| {
         run(tools, "events into auto", tool, "auto", input)
             .args(["--join", "--id", "id", "--time", "time"])
     };
-    let [few, many] = &inputs.events;
-    [("a thousand waiting", few), ("a million waiting", many)].map(job).into()
+    let (few, many) = (inputs.events(1000)?, inputs.events(1_000_000)?);
+    Ok([("a thousand waiting", &few), ("a million waiting", &many)].map(job).into())
 }
 
-fn limits(tools: &Tools, _: &Inputs) -> Vec<Job> {
+pub fn limits(tools: &Tools, _: &Inputs) -> Result<Vec<Job>> {
     let job = |(tool, source, flags, report)| {
         let script = format!(r#"ulimit -v 1000000; {source} | "$0" run - --json {flags}"#);
         shell(tools, "under a 1 GB cap", tool, report, &script)
     };
     let endless_features = r#"awk 'BEGIN { for (;;) printf "1 %d:1\n", ++i }'"#;
-    [
+    Ok([
         ("an endless row", r"yes '1 1:1' | tr -d '\n'", "", Report::Refusal("--max-row-bytes")),
         (
             "endless features, limit 2^22",
@@ -179,5 +173,5 @@ fn limits(tools: &Tools, _: &Inputs) -> Vec<Job> {
         ("index 4,000,000,000", r"printf '1 4000000000:1\n0 1:1\n'", "", Report::JsonLines),
     ]
     .map(job)
-    .into()
+    .into())
 }

@@ -124,6 +124,7 @@ impl Job {
                     .work
                     .map_or(self.work.clone(), |part| format!("{}, {part}", self.work)),
                 tool: reading.tool.unwrap_or(self.tool.clone()),
+                recording: 0,
                 round,
                 rows: reading.rows,
                 errors: reading.errors,

@@ -1,20 +1,25 @@
 //! `cargo xtask bench`: driftline and its peers on the same rows, in turn, in one run.
 
+mod groups;
 mod inputs;
 mod jobs;
 mod measure;
 mod page;
 mod records;
+pub mod slowest_row;
 mod targets;
+mod task_jobs;
 mod tools;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 
+use self::groups::Group;
 use self::inputs::Inputs;
 use self::records::{Machine, Records};
-use self::tools::Tools;
+use self::tools::{Peers, Tools};
 use crate::data::cache;
 use crate::workspace::{root, write};
 
@@ -28,27 +33,56 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 
+    /// The folder of real tables, as evaluate-tables takes it. Without it their jobs are left out
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
+
     /// How many times to run everything
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
+
+    /// Run only these groups of jobs, and print the results without saving them
+    #[arg(long, value_name = "GROUP,...", value_delimiter = ',')]
+    groups: Vec<Group>,
 
     /// Run only the work whose name has this text, and print the results without saving them
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
 
+    /// Save the results of --groups or --only, and keep the records of every other job
+    #[arg(long)]
+    save: bool,
+
+    /// Measure this driftline command, in place of building one with xtask's own profile
+    #[arg(long, value_name = "PATH")]
+    driftline: Option<PathBuf>,
+
     /// Run nothing, and write the page again from the saved records
-    #[arg(long, conflicts_with_all = ["data", "only"])]
+    #[arg(long, conflicts_with_all = ["data", "only", "groups"])]
     page_only: bool,
+
+    /// Run nothing, and install the peers into .cache/peers
+    #[arg(long, exclusive = true)]
+    install_only: bool,
 }
 
 /// Measures, then writes the records and the page.
 pub fn run(options: &Options) -> Result<()> {
+    let peers = Peers::in_folder(cache().join("peers"));
+    if options.install_only {
+        return peers.moa().map(drop);
+    }
     if !options.page_only {
-        let records = measure(options)?;
-        println!("{}", page::targets(&records).text());
-        if options.only.is_some() {
-            println!("{}", page::namesakes(&records).text());
-            println!("{}", page::measurements(&records).text());
+        let fresh = measure(options, peers)?;
+        let is_part = options.only.is_some() || !options.groups.is_empty();
+        let measured = [page::namesakes(&fresh), page::measurements(&fresh)];
+        let is_whole = !is_part && options.tables.is_some();
+        let records = if is_whole { fresh } else { saved_records()?.updated_with(fresh) };
+        println!("{}\n{}", page::targets(&records).text(), page::tables(&records).text());
+        if is_part {
+            measured.iter().for_each(|table| println!("{}", table.text()));
+        }
+        if is_part && !options.save {
             return Ok(());
         }
         write(&root().join(RECORDS), &records.to_json()?)?;
@@ -56,22 +90,34 @@ pub fn run(options: &Options) -> Result<()> {
     write(&root().join(PAGE), &page_from_saved_records()?)
 }
 
-/// What `docs/performance.md` should hold.
-pub fn page_from_saved_records() -> Result<String> {
+fn saved_records() -> Result<Records> {
     let text = std::fs::read_to_string(root().join(RECORDS))
         .with_context(|| format!("cannot read {RECORDS}"))?;
-    Ok(page::markdown(&serde_json::from_str(&text)?))
+    Ok(serde_json::from_str(&text)?)
 }
 
-fn measure(options: &Options) -> Result<Records> {
-    let tools = Tools::install(&cache().join("peers"))?;
+/// What `docs/performance.md` should hold.
+pub fn page_from_saved_records() -> Result<String> {
+    Ok(page::markdown(&saved_records()?))
+}
+
+fn measure(options: &Options, peers: Peers) -> Result<Records> {
+    let mut groups = options.groups.clone();
+    if groups.is_empty() {
+        groups.extend(Group::value_variants());
+        groups.retain(|group| options.tables.is_some() || !group.needs_tables());
+    }
+    let tools = Tools::new(options.driftline.as_deref(), peers)?;
     let data = options.data.clone().unwrap_or_else(|| cache().join("downloads"));
-    let inputs = Inputs::prepare(&data, &cache().join("bench"))?;
-    let mut jobs = jobs::all(&tools, &inputs);
+    let inputs = Inputs::new(data, options.tables.clone(), cache().join("bench"))?;
+    let mut jobs = Vec::new();
+    for group in groups {
+        jobs.extend(group.jobs(&tools, &inputs)?);
+    }
     jobs.retain(|job| options.only.as_ref().is_none_or(|text| job.work.contains(text)));
     ensure!(!jobs.is_empty(), "no work has that name; {PAGE} lists them");
 
-    let mut records = Records { machine: Machine::describe(tools.versions()?), runs: Vec::new() };
+    let mut records = Records::new(Machine::describe(tools.versions()?));
     // Round by round, so that a slow spell of the machine falls on both sides of a ratio.
     for round in 1..=options.rounds {
         for job in jobs.iter().filter(|job| round == 1 || !job.once) {

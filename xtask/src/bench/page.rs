@@ -4,19 +4,28 @@ use report::{Cell, Table};
 
 use super::jobs::NAMESAKES;
 use super::records::{Machine, Records, Run};
-use super::targets::{self, Goal};
+use super::targets::{
+    self, CPU_SECONDS, Goal, MILLISECONDS, Measure, PEAK_MB, SLOWEST_ROW_MS, TABLE_MB, TABLE_PEERS,
+    median, ratios, table_works,
+};
+use super::task_jobs::{SLOWEST_ROW, TABLE};
 
 pub fn markdown(records: &Records) -> String {
-    let Machine { processor, cores, versions } = &records.machine;
-    let rounds = records.runs.iter().map(|run| run.round).max().unwrap_or(0);
-    let plural = if rounds == 1 { "" } else { "s" };
-    let setting = format!(
-        "{rounds} round{plural} on {cores} cores of an {processor}, with {}.",
-        versions.join(", ")
-    );
+    let describe = |(recording, Machine { processor, cores, versions }): (usize, &Machine)| {
+        let runs = records.runs.iter().filter(|run| run.recording == recording);
+        let rounds = runs.map(|run| run.round).max().unwrap_or(0);
+        let plural = if rounds == 1 { "" } else { "s" };
+        format!(
+            "{}. {rounds} round{plural} on {cores} cores of an {processor}, with {}.",
+            recording + 1,
+            versions.join(", ")
+        )
+    };
+    let setting = records.machines.iter().enumerate().map(describe).collect::<Vec<_>>().join("\n");
     include_str!("page.md")
         .replace("{setting}", &setting)
         .replace("{targets}\n", &targets(records).markdown())
+        .replace("{tables}\n", &tables(records).markdown())
         .replace("{namesakes}\n", &namesakes(records).markdown())
         .replace("{measurements}\n", &measurements(records).markdown())
 }
@@ -41,6 +50,45 @@ pub fn targets(records: &Records) -> Table {
                 .into_iter()
                 .chain([verdict]),
         );
+    }
+    table
+}
+
+/// The costs on each real table. A missed target is bold.
+pub fn tables(records: &Records) -> Table {
+    let mut table = Table::new([
+        "table",
+        "auto-fast, CPU seconds",
+        "auto",
+        "peer",
+        "peer's",
+        "times auto's",
+        "auto, peak MB",
+        "slowest row, ms",
+    ]);
+    let cell = |mut figures: Vec<f64>, mark: &str, goal: Goal| {
+        median(&mut figures).map_or_else(Cell::default, |middle| {
+            Cell::from(three_digits(middle) + mark).strong_if(goal.is_met_by(middle) == Some(false))
+        })
+    };
+    for work in table_works(records) {
+        let of = |tool, measure: Measure, goal| {
+            cell(records.of(work, tool).into_iter().map(measure).collect(), "", goal)
+        };
+        let has_run = |(peer, _): &(&str, f64)| !records.of(work, peer).is_empty();
+        let (peer, times) = TABLE_PEERS.into_iter().find(has_run).unwrap_or_default();
+        let (figures, mark) =
+            ratios(&records.of(work, peer), &records.of(work, "auto"), CPU_SECONDS);
+        table.push([
+            work[TABLE.len()..].into(),
+            of("auto-fast", CPU_SECONDS, Goal::None),
+            of("auto", CPU_SECONDS, Goal::None),
+            peer.into(),
+            of(peer, CPU_SECONDS, Goal::None),
+            cell(figures, mark, Goal::AtLeast(times)),
+            of("auto", PEAK_MB, Goal::AtMost(TABLE_MB)),
+            of(SLOWEST_ROW, MILLISECONDS, Goal::AtMost(SLOWEST_ROW_MS)),
+        ]);
     }
     table
 }
@@ -77,10 +125,10 @@ pub fn measurements(records: &Records) -> Table {
         "range",
         "CPU seconds",
         "peak MB",
+        "recording",
     ]);
-    for first in
-        records.runs.iter().filter(|run| run.round == 1 && !run.work.starts_with(NAMESAKES))
-    {
+    let has_own_table = |run: &Run| [NAMESAKES, TABLE].iter().any(|w| run.work.starts_with(w));
+    for first in records.runs.iter().filter(|run| run.round == 1 && !has_own_table(run)) {
         let rounds = records.of(&first.work, &first.tool);
         let of = |measure: fn(&Run) -> Option<f64>| {
             let spread = spread(rounds.iter().filter_map(|run| measure(run)).collect());
@@ -104,6 +152,7 @@ pub fn measurements(records: &Records) -> Table {
             range,
             cpu,
             memory,
+            (first.recording + 1).to_string(),
         ]);
     }
     table
@@ -111,14 +160,14 @@ pub fn measurements(records: &Records) -> Table {
 
 /// The median, and the range as text if there are several figures.
 fn spread(mut figures: Vec<f64>) -> Option<(f64, String)> {
-    figures.sort_by(f64::total_cmp);
-    let (low, high, count) = (*figures.first()?, *figures.last()?, figures.len());
-    let range = if count > 1 {
+    let middle = median(&mut figures)?;
+    let (low, high) = (*figures.first()?, *figures.last()?);
+    let range = if figures.len() > 1 {
         format!("{} to {}", three_digits(low), three_digits(high))
     } else {
         String::new()
     };
-    Some(((figures[(count - 1) / 2] + figures[count / 2]) / 2.0, range))
+    Some((middle, range))
 }
 
 fn three_digits(value: f64) -> String {

@@ -1,6 +1,7 @@
 //! What driftline sets out to reach, worked out from the records.
 
 use super::records::{Records, Run};
+use super::task_jobs::{FOREST, GROWING, LENGTHS, LIGHTGBM, MANY_CLASSES, NEWS, TABLE, pipe_of};
 
 pub struct Target {
     pub name: String,
@@ -27,12 +28,41 @@ impl Goal {
     }
 }
 
-type Measure = fn(&Run) -> f64;
+pub type Measure = fn(&Run) -> f64;
 const SECONDS: Measure = |run| run.seconds;
 const SECONDS_PER_BYTE: Measure =
     |run| run.seconds / run.bytes.map_or(f64::NAN, |bytes| bytes as f64);
 const SECONDS_PER_ROW: Measure = |run| run.seconds / run.rows as f64;
-const PEAK_MB: Measure = |run| run.peak_mb.unwrap_or(f64::NAN);
+pub const CPU_SECONDS: Measure = |run| run.cpu_seconds.unwrap_or(run.seconds);
+pub const MILLISECONDS: Measure = |run| 1e3 * run.seconds;
+pub const PEAK_MB: Measure = |run| run.peak_mb.unwrap_or(f64::NAN);
+
+/// How many times our CPU time each peer on the real tables is to take.
+pub const TABLE_PEERS: [(&str, f64); 2] = [(LIGHTGBM, 10.0), (FOREST, 20.0)];
+pub const TABLE_MB: f64 = 300.0;
+pub const SLOWEST_ROW_MS: f64 = 20.0;
+
+/// `above` over `below` within each round, and a mark if they were not recorded together. A job that
+/// ran once stands in every round.
+pub fn ratios(above: &[&Run], below: &[&Run], measure: Measure) -> (Vec<f64>, &'static str) {
+    let pairs =
+        || above.iter().cycle().zip(below.iter().cycle()).take(above.len().max(below.len()));
+    let mark = if pairs().all(|(a, b)| a.recording == b.recording) { "" } else { " †" };
+    (pairs().map(|(a, b)| measure(a) / measure(b)).collect(), mark)
+}
+
+/// The name of the work on each real table that has a record.
+pub fn table_works(records: &Records) -> Vec<&str> {
+    let ours = records.runs.iter().filter(|run| run.round == 1 && run.tool == "auto");
+    ours.map(|run| &*run.work).filter(|work| work.starts_with(TABLE)).collect()
+}
+
+/// The middle of some figures, which it sorts.
+pub fn median(figures: &mut [f64]) -> Option<f64> {
+    figures.sort_by(f64::total_cmp);
+    let count = figures.len();
+    Some((figures.get(count / 2)? + figures[(count - 1) / 2]) / 2.0)
+}
 
 struct Targets<'a> {
     records: &'a Records,
@@ -53,13 +83,17 @@ impl Targets<'_> {
         [above, below]: [(&str, &str); 2],
         measure: Measure,
     ) {
-        let pairs =
-            self.records.of(above.0, above.1).into_iter().zip(self.records.of(below.0, below.1));
-        self.found.push(Target {
-            name,
-            goal,
-            figures: pairs.map(|(a, b)| measure(a) / measure(b)).collect(),
-        });
+        let [above, below] = [above, below].map(|(work, tool)| self.records.of(work, tool));
+        let (figures, mark) = ratios(&above, &below, measure);
+        self.found.push(Target { name: name + mark, goal, figures });
+    }
+
+    /// Memory and time per row at two lengths of a stream, the longer first.
+    fn growth(&mut self, work: &str, lengths: [&str; 2]) {
+        for (what, measure) in [("peak memory", PEAK_MB), ("time per row", SECONDS_PER_ROW)] {
+            let name = format!("{work}: {what} at {} over {}", lengths[0], lengths[1]);
+            self.ratio(name, Goal::AtMost(1.2), lengths.map(|tool| (work, tool)), measure);
+        }
     }
 
     fn speed_up(&mut self, work: &str, ours: &str, peer: &str, goal: Goal) {
@@ -81,7 +115,7 @@ pub fn all(records: &Records) -> Vec<Target> {
         ("Spam x30", AtLeast(6.0), AtLeast(1.5)),
         ("URL's shape", AtLeast(3.0), AtLeast(3.0)),
     ] {
-        for (learner, goal) in [("ftrl-adp", adp), ("auto", auto)] {
+        for (learner, goal) in [("ftrl-adp", adp), ("auto", auto), ("auto-fast", auto)] {
             targets.speed_up(work, learner, "vw", goal);
             targets.speed_up(work, learner, "vw, cached", Goal::None);
         }
@@ -120,19 +154,19 @@ pub fn all(records: &Records) -> Vec<Target> {
     }
     targets.speed_up("Table 2", "two threads", "one thread", AtLeast(1.8));
     targets.figure("seconds on two threads", AtMost(10.0), ("Table 2", "two threads"), SECONDS);
-    let pipes = ["50 million rows", "5 million rows"].map(|tool| ("a pipe into auto", tool));
-    for (what, measure) in [("peak memory", PEAK_MB), ("time per row", SECONDS_PER_ROW)] {
-        targets.ratio(
-            format!("a pipe into auto: {what} at 50 million rows over 5 million"),
-            AtMost(1.2),
-            pipes,
-            measure,
-        );
-    }
+    targets.growth("a pipe into auto", ["50 million rows", "5 million rows"]);
     let events = ["a million waiting", "a thousand waiting"].map(|tool| ("events into auto", tool));
     targets.figure("peak MB with a million rows waiting", AtMost(500.0), events[0], PEAK_MB);
     let name = "events into auto: time per row with a million waiting over a thousand";
     targets.ratio(name.to_owned(), AtMost(1.5), events, SECONDS_PER_ROW);
+    for stream in GROWING {
+        targets.growth(&pipe_of(stream), [LENGTHS[1].0, LENGTHS[0].0]);
+    }
+    for (work, _) in NEWS {
+        targets.speed_up(work, "auto", "vw --oaa", AtLeast(1.0));
+        targets.speed_up(work, "auto-fast", "vw --oaa", AtLeast(1.0));
+    }
+    targets.figure("peak MB", AtMost(500.0), (MANY_CLASSES, "auto"), PEAK_MB);
     targets.found.retain(|target| !target.figures.is_empty());
     targets.found
 }

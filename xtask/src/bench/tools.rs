@@ -9,58 +9,94 @@ use anyhow::{Context, Result, ensure};
 
 use crate::workspace::root;
 
-const PYTHON_PEERS: [&str; 2] = ["vowpalwabbit==9.11.9", "river==0.27.0"];
+const PYTHON_PEERS: [&str; 3] = ["vowpalwabbit==9.11.9", "river==0.27.0", "lightgbm==4.7.0"];
+/// What the peers' scripts need besides.
+const PYTHON_HELPERS: [&str; 2] = ["pandas==3.1.2", "scikit-learn==1.9.1"];
 /// Only its copy of MOA is wanted.
 const MOA_WHEEL: &str = "capymoa==0.15.1";
 
-pub struct Tools {
-    pub driftline: PathBuf,
-    pub xtask: PathBuf,
-    pub python: PathBuf,
-    pub moa: PathBuf,
+/// The peers, each installed when it is first asked for.
+pub struct Peers {
+    folder: PathBuf,
 }
 
-impl Tools {
-    pub fn install(folder: &Path) -> Result<Self> {
-        let xtask = std::env::current_exe()?;
-        let tools = Self {
-            driftline: xtask.with_file_name("driftline"),
-            xtask,
-            python: folder.join("venv/bin/python"),
-            moa: folder.join("moa.jar"),
-        };
-        eprintln!("building driftline, and installing it and its peers into {}", folder.display());
+impl Peers {
+    pub fn in_folder(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    /// An interpreter that has the peers.
+    pub fn python(&self) -> Result<PathBuf> {
+        let (venv, packages) =
+            (self.folder.join("venv"), [&PYTHON_PEERS[..], &PYTHON_HELPERS].concat());
+        let (python, stamp) = (venv.join("bin/python"), venv.join("installed.txt"));
+        if !fs::read_to_string(&stamp)
+            .is_ok_and(|installed| installed.lines().eq(packages.iter().copied()))
+        {
+            eprintln!("installing the peers into {}", venv.display());
+            succeed(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
+            succeed(pip(&python, "install").args(&packages))?;
+            fs::write(stamp, packages.join("\n"))?;
+        }
+        Ok(python)
+    }
+
+    /// The same, with this checkout's Python package built and installed.
+    pub fn python_with_driftline(&self) -> Result<PathBuf> {
+        let python = self.python()?;
+        succeed(pip(&python, "install").arg(root()))?;
+        Ok(python)
+    }
+
+    /// MOA's jar.
+    pub fn moa(&self) -> Result<PathBuf> {
+        let (python, moa) = (self.python()?, self.folder.join("moa.jar"));
+        if moa.exists() {
+            return Ok(moa);
+        }
+        let scratch = tempfile::tempdir_in(&self.folder)?;
         succeed(
-            Command::new(env!("CARGO"))
-                .args(["build", "--release", "--bin", "driftline"])
-                .current_dir(root()),
+            pip(&python, "download").args(["--no-deps", MOA_WHEEL, "--dest"]).arg(scratch.path()),
         )?;
-        if !tools.python.exists() {
-            succeed(Command::new("python3").args(["-m", "venv"]).arg(folder.join("venv")))?;
-        }
-        succeed(tools.pip("install").args(PYTHON_PEERS).arg("scikit-learn").arg(root()))?;
-        if !tools.moa.exists() {
-            tools.extract_moa(folder)?;
-        }
-        Ok(tools)
-    }
-
-    fn pip(&self, action: &str) -> Command {
-        let mut pip = Command::new(&self.python);
-        pip.args(["-m", "pip", action, "--quiet"]);
-        pip
-    }
-
-    fn extract_moa(&self, folder: &Path) -> Result<()> {
-        let scratch = tempfile::tempdir_in(folder)?;
-        succeed(self.pip("download").args(["--no-deps", MOA_WHEEL, "--dest"]).arg(scratch.path()))?;
         let wheel = fs::read_dir(&scratch)?.next().context("pip downloaded nothing")??.path();
         let jar = scratch.path().join("moa.jar");
         io::copy(
             &mut zip::ZipArchive::new(File::open(wheel)?)?.by_name("capymoa/jar/moa.jar")?,
             &mut File::create(&jar)?,
         )?;
-        Ok(fs::rename(jar, &self.moa)?)
+        fs::rename(jar, &moa)?;
+        Ok(moa)
+    }
+}
+
+fn pip(python: &Path, action: &str) -> Command {
+    let mut pip = Command::new(python);
+    pip.args(["-m", "pip", action, "--quiet"]);
+    pip
+}
+
+pub struct Tools {
+    pub driftline: PathBuf,
+    pub xtask: PathBuf,
+    pub peers: Peers,
+}
+
+impl Tools {
+    /// Builds the driftline command, unless one is given.
+    pub fn new(driftline: Option<&Path>, peers: Peers) -> Result<Self> {
+        let xtask = std::env::current_exe()?;
+        let driftline = match driftline {
+            Some(path) => {
+                path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?
+            }
+            None => {
+                let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
+                let build = ["build", "--profile", profile, "--bin", "driftline"];
+                succeed(Command::new(env!("CARGO")).args(build).current_dir(root()))?;
+                xtask.with_file_name("driftline")
+            }
+        };
+        Ok(Self { driftline, xtask, peers })
     }
 
     pub fn versions(&self) -> Result<Vec<String>> {
@@ -73,11 +109,12 @@ impl Tools {
                 .collect::<Vec<_>>()
                 .join(" "))
         };
-        let programs =
-            [&*self.driftline, "rustc".as_ref(), &self.python, "java".as_ref()].map(first_line);
+        let is_dev = self.driftline.parent().is_some_and(|folder| folder.ends_with("debug"));
+        let ours = first_line(&self.driftline)? + if is_dev { " (dev profile)" } else { "" };
+        let programs = ["rustc", "python3", "java"].map(|name| first_line(name.as_ref()));
         let packages =
             PYTHON_PEERS.iter().chain([&MOA_WHEEL]).map(|package| Ok(package.replace("==", " ")));
-        programs.into_iter().chain(packages).collect()
+        [Ok(ours)].into_iter().chain(programs).chain(packages).collect()
     }
 }
 

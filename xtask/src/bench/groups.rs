@@ -1,0 +1,75 @@
+//! The parts of the benchmark that can be run alone. Each prepares only what it needs.
+
+use anyhow::Result;
+
+use super::inputs::Inputs;
+use super::measure::Job;
+use super::tools::Tools;
+use super::{jobs, task_jobs};
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Group {
+    /// Intrusion beside Vowpal Wabbit
+    Intrusion,
+    /// Spam beside Vowpal Wabbit
+    Spam,
+    /// Millions of features beside Vowpal Wabbit
+    UrlShape,
+    /// The parsers
+    Readers,
+    /// `ddm-ht` beside MOA's
+    Moa,
+    /// Python and Rust beside River
+    InMemory,
+    /// Each learner and detector beside its namesake
+    Namesakes,
+    /// The paper's Table 2 on one thread and on two
+    Table2,
+    /// 5 and 50 million rows into `auto`
+    LongPipes,
+    /// A million rows that wait for their labels
+    Waiting,
+    /// Endless input under a cap on memory
+    Limits,
+    /// `auto` and `auto-fast` on the real tables
+    Tables,
+    /// LightGBM and MOA's forest on the real tables, which takes about twenty minutes
+    TablePeers,
+    /// The slowest single row of each real table
+    SlowestRow,
+    /// The table `news` beside `vw --oaa`
+    News,
+    /// The memory of 1,000 classes
+    ManyClasses,
+    /// Time and memory at ten times the rows, for each task
+    Growth,
+}
+
+impl Group {
+    pub fn needs_tables(self) -> bool {
+        matches!(self, Self::Tables | Self::TablePeers | Self::SlowestRow | Self::News)
+    }
+
+    pub fn jobs(self, tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+        let list = match self {
+            Self::Intrusion => jobs::intrusion,
+            Self::Spam => jobs::spam,
+            Self::UrlShape => jobs::url_shape,
+            Self::Readers => jobs::readers,
+            Self::Moa => jobs::against_moa,
+            Self::InMemory => jobs::in_memory,
+            Self::Namesakes => jobs::namesakes,
+            Self::Table2 => jobs::table2,
+            Self::LongPipes => jobs::long_pipes,
+            Self::Waiting => jobs::waiting_rows,
+            Self::Limits => jobs::limits,
+            Self::Tables => task_jobs::ours_on_tables,
+            Self::TablePeers => task_jobs::peers_on_tables,
+            Self::SlowestRow => task_jobs::slowest_rows,
+            Self::News => task_jobs::news,
+            Self::ManyClasses => task_jobs::many_classes,
+            Self::Growth => task_jobs::growth,
+        };
+        list(tools, inputs)
+    }
+}

@@ -1,0 +1,94 @@
+//! The jobs on real tables, many classes and numbers.
+
+use std::path::Path;
+
+use anyhow::Result;
+use driftline::Task;
+
+use super::inputs::{Input, Inputs};
+use super::jobs::{run, shell, vw};
+use super::measure::{Job, Report};
+use super::tools::Tools;
+use crate::tables::{LEARNERS, TableFile};
+use crate::workspace::root;
+
+/// The start of the name of the work on each real table.
+pub const TABLE: &str = "table ";
+pub const LIGHTGBM: &str = "LightGBM with history";
+pub const FOREST: &str = "MOA ARF 30";
+pub const SLOWEST_ROW: &str = "auto's slowest row";
+pub const NEWS: [(&str, usize); 2] = [("news x1", 1), ("news x10", 10)];
+pub const MANY_CLASSES: &str = "1,000 classes of 20 columns";
+/// The trees of `auto` have their full window of rows within the shorter.
+pub const LENGTHS: [(&str, u64); 2] = [("200,000 rows", 200_000), ("2 million rows", 2_000_000)];
+pub const GROWING: [&str; 3] = ["rbf", "clusters", "friedman"];
+
+fn work_on(table: &TableFile) -> String {
+    format!("{TABLE}{}", table.name)
+}
+
+pub fn ours_on_tables(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let jobs = |table: &TableFile| {
+        let input = Input { path: table.path.clone(), rows: table.rows };
+        LEARNERS.map(|learner| {
+            run(tools, &work_on(table), learner, learner, &input).args(table.flags())
+        })
+    };
+    Ok(inputs.tables()?.iter().flat_map(jobs).collect())
+}
+
+/// Neither peer reads free text.
+pub fn peers_on_tables(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let (python, moa) = (tools.peers.python()?, tools.peers.moa()?);
+    let job = |table: &TableFile| {
+        let peer = if table.task == Task::Multiclass { FOREST } else { LIGHTGBM };
+        Job::new(&work_on(table), peer, Report::JsonLines, &python)
+            .args([&root().join("xtask/peers/table_peers.py"), &table.path])
+            .args(["--peers", peer, "--moa"])
+            .args([&moa])
+            .expecting(table.rows)
+            .once()
+    };
+    Ok(inputs.tables()?.iter().filter(|table| !table.is_text).map(job).collect())
+}
+
+pub fn slowest_rows(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let job = |table: &TableFile| {
+        Job::new(&work_on(table), SLOWEST_ROW, Report::JsonLines, &tools.xtask)
+            .args([Path::new("slowest-row"), &table.path, Path::new("auto")])
+            .once()
+    };
+    Ok(inputs.tables()?.iter().map(job).collect())
+}
+
+pub fn news(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let mut jobs = Vec::new();
+    for (work, times) in NEWS {
+        let news = inputs.news(times)?;
+        jobs.extend(LEARNERS.map(|learner| run(tools, work, learner, learner, &news.csv)));
+        let flags = ["--oaa", &news.classes.to_string(), "-b", "22"];
+        jobs.push(vw(tools, work, "vw --oaa", &news.vw)?.args(flags));
+    }
+    Ok(jobs)
+}
+
+fn generated(tools: &Tools, [work, tool]: [&str; 2], stream: &str, rows: u64) -> Job {
+    let script = format!(r#""$0" generate {stream} --rows {rows} | "$0" run - --json"#);
+    shell(tools, work, tool, Report::JsonLines, &script).expecting(rows)
+}
+
+pub fn many_classes(tools: &Tools, _: &Inputs) -> Result<Vec<Job>> {
+    let stream = "clusters:classes=1000,features=20,absent=0,speed=0.00001";
+    Ok(vec![generated(tools, [MANY_CLASSES, "auto"], stream, 200_000)])
+}
+
+pub fn pipe_of(stream: &str) -> String {
+    format!("a pipe of {stream} into auto")
+}
+
+pub fn growth(tools: &Tools, _: &Inputs) -> Result<Vec<Job>> {
+    let jobs = |stream| {
+        LENGTHS.map(|(tool, rows)| generated(tools, [&pipe_of(stream), tool], stream, rows))
+    };
+    Ok(GROWING.into_iter().flat_map(jobs).collect())
+}

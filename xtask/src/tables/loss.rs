@@ -1,0 +1,44 @@
+//! The loss of the answers that a learner served on a table.
+
+use anyhow::{Context, Result};
+use driftline::eval::Answer;
+use driftline::io::Input;
+use driftline::math::ln;
+use driftline::{Class, Engine, Event, Task};
+
+use super::TableFile;
+
+/// No log loss is infinite.
+const CLIP: f64 = 1e-4;
+
+pub fn measure_name(task: Task) -> &'static str {
+    match task {
+        Task::Binary => "log loss",
+        Task::Multiclass => "error %",
+        Task::Regression => "RMSE",
+    }
+}
+
+/// Runs `engine` over the table, and scores all but the first tenth of its rows.
+pub fn served_loss(table: &TableFile, mut engine: Engine) -> Result<f64> {
+    let mut losses = Vec::new();
+    engine.run_input(&Input::Path(table.path.clone()), |event, reply| {
+        losses.push(reply.answer().and_then(|answer| row_loss(answer, event)));
+    })?;
+    let scored = &losses[losses.len() / 10..];
+    let total: Option<f64> = scored.iter().copied().sum();
+    let mean = total.context("a row has no label")? / scored.len() as f64;
+    Ok(if table.task == Task::Regression { mean.sqrt() } else { mean })
+}
+
+fn row_loss(answer: &Answer, event: Event<'_>) -> Option<f64> {
+    Some(match answer {
+        Answer::Probability(yes) => {
+            -ln(if event.record.label? { *yes } else { 1.0 - yes }.clamp(CLIP, 1.0 - CLIP))
+        }
+        Answer::Classes(classes) => {
+            100.0 * f64::from(classes.prediction() != Some(event.target? as Class))
+        }
+        Answer::Forecast(forecast) => (forecast.prediction - event.target?).powi(2),
+    })
+}

@@ -1,0 +1,61 @@
+//! `evaluate-tables`: `auto` and `auto-fast` on real tables, beside what an engineer would deploy.
+
+mod file;
+mod loss;
+mod page;
+mod peers;
+mod standing;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+
+pub(crate) use self::file::TableFile;
+pub(crate) use self::standing::LEARNERS;
+pub use self::standing::Standing;
+use crate::workspace;
+
+/// What `evaluate-tables` takes.
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// The folder of tables, each as <task>/<name>.csv.gz
+    #[arg(long, value_name = "DIR")]
+    tables: PathBuf,
+    /// Write the report to this folder, not to reports/tables
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+/// Runs our learners on each table in `folder`.
+pub fn standings(folder: &Path) -> Result<Vec<Standing>> {
+    TableFile::all_in(folder)?.par_iter().with_max_len(1).map(Standing::measure).collect()
+}
+
+/// The loss of any learner on one table, by the report's method.
+pub fn loss(table: &Path, learner: &str) -> Result<f64> {
+    let table = TableFile::open(table)?;
+    loss::served_loss(&table, table.engine(learner)?)
+}
+
+/// A peer's recorded loss on the table of this name.
+pub fn peers_loss(table: &str, peer: &str) -> Result<f64> {
+    let found = peers::recorded(table)?.into_iter().find(|recorded| recorded.name == peer);
+    Ok(found.with_context(|| format!("{peer} was not run on {table}"))?.loss)
+}
+
+/// The report's files, by name.
+pub fn files(standings: &[Standing]) -> Vec<(String, String)> {
+    vec![("README.md".to_owned(), page::markdown(standings))]
+}
+
+/// Runs everything and writes the report.
+pub fn evaluate(options: &Options) -> Result<()> {
+    let folder = options.out.clone().unwrap_or_else(|| workspace::root().join("reports/tables"));
+    let standings = standings(&options.tables)?;
+    for (name, text) in files(&standings) {
+        workspace::write(&folder.join(name), &text)?;
+    }
+    println!("{}\nwrote {}", page::verdict(&standings), folder.join("README.md").display());
+    Ok(())
+}
