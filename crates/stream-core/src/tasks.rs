@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Example, Gauge, Persist, Row, Signal, SpecError, suggest};
+use crate::{Example, Gauge, Persist, Row, Signal, SpecError, Weights, suggest};
 
 /// What is predicted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,6 +130,12 @@ pub trait MultiLearner: Persist + Send + Sync {
     /// They sum to 1, unless nothing has been learned and there are none.
     fn predict(&self, row: Row<'_>, probabilities: &mut Vec<f64>);
 
+    /// The current weights in favour of a class, if the learner is linear and has learned it.
+    fn weights(&self, class: Class) -> Option<Weights> {
+        let _ = class;
+        None
+    }
+
     /// Learns a case, and replaces `probabilities` with what was predicted for it just before.
     fn learn(&mut self, case: Case<'_, Class>, probabilities: &mut Vec<f64>) -> Signal;
 
@@ -160,6 +166,11 @@ pub trait MultiLearner: Persist + Send + Sync {
 pub trait Regressor: Persist + Send + Sync {
     /// A finite number, which is 0 until something has been learned.
     fn predict(&self, row: Row<'_>) -> f64;
+
+    /// The current weights, if the learner is linear.
+    fn weights(&self) -> Option<Weights> {
+        None
+    }
 
     /// Learns a case, and returns what was predicted for it just before.
     fn learn(&mut self, case: Case<'_, f64>) -> (f64, Signal);

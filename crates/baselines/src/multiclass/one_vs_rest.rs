@@ -2,7 +2,7 @@
 
 use stream_core::{
     Case, Class, Domain, Learner, MAX_CLASSES, MultiLearner, MultiLearnerEntry, Param, Persist,
-    Recipe, Row, Signal, StateError, StateReader, StateWriter,
+    Recipe, Row, Signal, StateError, StateReader, StateWriter, Weights,
 };
 
 use super::normalise;
@@ -45,6 +45,10 @@ impl MultiLearner for OneVsRest {
 
     fn predict_frozen(&self, row: Row<'_>, probabilities: &mut Vec<f64>) {
         self.ask(probabilities, |member| member.predict_frozen(row));
+    }
+
+    fn weights(&self, class: Class) -> Option<Weights> {
+        self.members.get(class as usize)?.weights()
     }
 
     /// Each member's notes follow their count.

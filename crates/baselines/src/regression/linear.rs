@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stream_core::{
     Case, Domain, FeatureTable, Param, Persist, Regressor, RegressorEntry, Row, Signal, StateError,
-    StateReader, StateWriter,
+    StateReader, StateWriter, Weights,
 };
 
 use super::within_range;
@@ -76,6 +76,11 @@ impl Regressor for Linear {
         let terms =
             row.tame().map(|f| weights.get(f.index()).map_or(0.0, |weight| weight * f.value()));
         within_range(bias.unwrap_or(0.0) + terms.sum::<f64>())
+    }
+
+    fn weights(&self) -> Option<Weights> {
+        let State { bias, weights, .. } = &self.state;
+        Some(Weights { bias: bias.unwrap_or(0.0), features: weights.as_slice().to_vec() })
     }
 
     fn learn(&mut self, case: Case<'_, f64>) -> (f64, Signal) {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stream_core::{
     Case, Domain, Param, Persist, Regressor, RegressorEntry, Row, Signal, StateError, StateReader,
-    StateWriter,
+    StateWriter, Weights,
 };
 
 use super::within_range;
@@ -83,6 +83,11 @@ impl Regressor for Rls {
             self.state.weights.get(input).map_or(0.0, |weight| weight * value)
         };
         within_range(self.inputs(row).map(term).sum())
+    }
+
+    fn weights(&self) -> Option<Weights> {
+        let (&bias, features) = self.state.weights.split_first().unwrap_or((&0.0, &[]));
+        Some(Weights { bias, features: features.to_vec() })
     }
 
     fn learn(&mut self, case: Case<'_, f64>) -> (f64, Signal) {
