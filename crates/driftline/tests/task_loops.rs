@@ -5,7 +5,10 @@ use driftline::eval::{
     Response, Timing,
 };
 use driftline::io::{Input, Labels, ReadOptions, Reader};
-use driftline::{Batch, Event, Persist, Record, RowBuf, StateReader, StateWriter, catalog};
+use driftline::{
+    Batch, Case, Event, Persist, Record, Regressor, Row, RowBuf, Signal, StateError, StateReader,
+    StateWriter, catalog,
+};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -190,4 +193,64 @@ fn naive_bayes_and_the_tree_agree_with_moa() {
         let found = 100.0 * scorecard.summary().model.error_rate.unwrap();
         assert!((found - moa).abs() < 0.5, "{spec} errs {found}%");
     }
+}
+
+#[test]
+fn an_interval_comes_back_after_a_long_time_without_error() {
+    let label = |position: u32| {
+        if position > 30_000 && position % 3 == 0 { f64::from(position % 97) } else { 0.0 }
+    };
+    let labels = [50.0].into_iter().chain((0..34_000).map(label));
+    let rows: Vec<_> = labels.map(|label| (RowBuf::default(), label)).collect();
+    let served = forecasts(&mut regression("no-change", 0), &rows);
+    assert!(coverage(&served[32_000..], &rows[32_000..]) > 0.85);
+}
+
+#[test]
+fn an_interval_stops_at_a_label_that_keeps_being_the_lowest() {
+    let count = |position: u32| f64::from((position * 37 % 101).saturating_sub(70));
+    let mut rows: Vec<_> = (0..3000).map(|position| (RowBuf::default(), count(position))).collect();
+    rows[1000].1 = -1e15;
+    let served = forecasts(&mut regression("sgd", 0), &rows);
+    assert_eq!([999, 1001, 2000].map(|row| served[row].lower < 0.0), [false, true, false]);
+    assert!((0.88..0.92).contains(&coverage(&served[2000..], &rows[2000..])));
+}
+
+/// Gives the last label, and frozen gives 0, as a learner does that leans on what goes stale.
+struct Echo(f64);
+
+impl Regressor for Echo {
+    fn predict(&self, _: Row<'_>) -> f64 {
+        self.0
+    }
+
+    fn predict_frozen(&self, _: Row<'_>) -> f64 {
+        0.0
+    }
+
+    fn learn(&mut self, case: Case<'_, f64>) -> (f64, Signal) {
+        (std::mem::replace(&mut self.0, case.label()), Signal::Stable)
+    }
+}
+
+impl Persist for Echo {
+    fn save(&self, out: &mut StateWriter) {
+        out.write(&self.0);
+    }
+
+    fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
+        input.read().map(|last| self.0 = last)
+    }
+}
+
+#[test]
+fn a_frozen_forecast_has_an_interval_as_wide_as_its_own_errors() {
+    let wave = |position: u32| {
+        (RowBuf::default(), f64::from((position % 200).abs_diff(100)) + f64::from(position) / 1e4)
+    };
+    let rows: Vec<_> = (0..8000).map(wave).collect();
+    let mut model = RegressionPrequential::new(Box::new(Echo(0.0)), 0.9).unwrap();
+    assert!(forecasts(&mut model, &rows).last().is_some_and(|last| last.upper - last.lower < 3.0));
+    let frozen = model.predict_frozen(Row::default());
+    assert!((80.0..110.0).contains(&frozen.upper), "{frozen:?}");
 }

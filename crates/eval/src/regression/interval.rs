@@ -16,6 +16,9 @@ const INTEGRAL_RATE: f64 = 0.01;
 /// The integrator is half as quick when labels come this many labels late.
 const HALVING_LATENESS: f64 = 20.0;
 const MAX_CORRECTION: f64 = 2.0;
+/// Exact predictions shrink the width no further than this below the last error, in its logarithm,
+/// or it would be too far to come back from.
+const MAX_DEPTH: f64 = 7.0;
 const MAX_LOG_WIDTH: f64 = 240.0;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -24,13 +27,21 @@ pub(crate) struct Interval {
     /// The logarithm of the quantile, once there has been a residual other than 0.
     tracked: Option<f64>,
     correction: f64,
+    last_error: f64,
     residuals: u32,
     misses_in_a_row: u32,
 }
 
 impl Interval {
     pub fn new(coverage: f64) -> Self {
-        Self { coverage, tracked: None, correction: 0.0, residuals: 0, misses_in_a_row: 0 }
+        Self {
+            coverage,
+            tracked: None,
+            correction: 0.0,
+            last_error: 0.0,
+            residuals: 0,
+            misses_in_a_row: 0,
+        }
     }
 
     /// Steps are large again, until the width has found its new place.
@@ -46,6 +57,9 @@ impl Interval {
 
     /// Takes the size of a residual, and the half-width that was served with it `lateness` labels ago.
     pub fn learn(&mut self, residual: f64, served: f64, lateness: f64) {
+        if residual > 0.0 {
+            self.last_error = residual;
+        }
         let Some(tracked) = self.tracked else {
             self.tracked =
                 (residual > 0.0).then(|| ln(residual).clamp(-MAX_LOG_WIDTH, MAX_LOG_WIDTH));
@@ -57,7 +71,8 @@ impl Interval {
         self.misses_in_a_row = if is_miss { self.misses_in_a_row.saturating_add(1) } else { 0 };
         let haste = f64::from(1 + self.misses_in_a_row.saturating_sub(SURPRISING_RUN));
         let rate = (TRACKING_RATE * haste).max(4.0 / f64::from(self.residuals));
-        let step = (rate * excess(is_miss)).min(1.0);
+        let is_at_floor = residual == 0.0 && tracked < ln(self.last_error) - MAX_DEPTH;
+        let step = if is_at_floor { 0.0 } else { (rate * excess(is_miss)).min(1.0) };
         self.tracked = Some((tracked + step).clamp(-MAX_LOG_WIDTH, MAX_LOG_WIDTH));
         if served > 0.0 {
             let step =

@@ -1,5 +1,6 @@
 //! The task of predicting a number.
 
+mod floor;
 mod interval;
 mod scorecard;
 
@@ -8,6 +9,7 @@ use stream_core::{
     Case, Persist, Regressor, Row, Signal, Silence, StateError, StateReader, StateWriter,
 };
 
+use self::floor::Floor;
 use self::interval::Interval;
 pub use self::scorecard::{Errors, Outturn, RegressionScorecard, RegressionSummary};
 use crate::face::face;
@@ -40,39 +42,76 @@ struct History {
     last: f64,
     mean: f64,
     interval: Interval,
+    /// Around frozen predictions, which may err more as they cannot lean on the latest labels.
+    frozen_interval: Interval,
+    floor: Floor,
+    /// The floor of the negated labels.
+    ceiling: Floor,
 }
+
+/// After so many labels, only one row in so many is also predicted frozen, to size that interval.
+const LABELS_ALL_FROZEN: u64 = 512;
+const FROZEN_STRIDE: u64 = 8;
+
+/// What the intervals need to know of an answer when its label comes: its prediction and its
+/// half-width, the count of labels then, and the frozen prediction or NaN.
+type Note = [f64; 4];
 
 pub(crate) struct Regression {
     learner: Box<dyn Regressor>,
     history: History,
 }
 
+impl History {
+    fn forecast(&self, prediction: f64, interval: &Interval) -> Forecast {
+        let half_width = interval.half_width();
+        let lower = self.floor.raise(prediction - half_width, prediction);
+        let upper = -self.ceiling.raise(-(prediction + half_width), -prediction);
+        Forecast { prediction, lower, upper }
+    }
+}
+
 impl Regression {
     fn answer(&self, prediction: f64) -> Answer {
-        let half_width = self.history.interval.half_width();
-        let forecast =
-            Forecast { prediction, lower: prediction - half_width, upper: prediction + half_width };
-        Answer { forecast, rivals: [self.history.last, self.history.mean] }
+        let History { last, mean, interval, .. } = &self.history;
+        Answer { forecast: self.history.forecast(prediction, interval), rivals: [*last, *mean] }
     }
 
-    /// What the interval needs to know of an answer when its label comes.
-    fn note_of(&self, prediction: f64) -> [f64; 3] {
-        [prediction, self.history.interval.half_width(), self.history.labels as f64]
+    /// Rows are picked by a hash, as every eighth could keep step with the hours of a day.
+    fn sample_frozen(&self, row: Row<'_>) -> f64 {
+        let mix = |hash: u64, word: u64| {
+            (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        let features = row.features().iter().map(|f| f.value().to_bits() ^ u64::from(f.index()));
+        let hash = features.chain([self.history.labels]).fold(0, mix);
+        let is_picked = self.history.labels < LABELS_ALL_FROZEN || hash < u64::MAX / FROZEN_STRIDE;
+        if is_picked { self.learner.predict_frozen(row) } else { f64::NAN }
     }
 
-    fn receive(&mut self, label: f64, note: Option<[f64; 3]>, is_learned: bool) {
-        let History { labels, learned, last, mean, interval } = &mut self.history;
+    fn note_of(&self, prediction: f64, frozen: f64) -> Note {
+        [prediction, self.history.interval.half_width(), self.history.labels as f64, frozen]
+    }
+
+    fn receive(&mut self, label: f64, note: Option<Note>, is_learned: bool) {
+        let History { labels, learned, last, mean, interval, frozen_interval, floor, ceiling } =
+            &mut self.history;
+        floor.learn(label);
+        ceiling.learn(-label);
         *learned = learned.saturating_add(is_learned.into());
         match note {
-            Some([prediction, served, labels_then]) if labels_then > 0.0 => {
-                interval.learn(
-                    (label - prediction).abs(),
-                    served,
-                    (*labels as f64 - labels_then).max(0.0),
-                );
+            Some([prediction, served, labels_then, frozen]) if labels_then > 0.0 => {
+                let lateness = (*labels as f64 - labels_then).max(0.0);
+                interval.learn((label - prediction).abs(), served, lateness);
+                if !frozen.is_nan() {
+                    frozen_interval.learn((label - frozen).abs(), 0.0, 0.0);
+                }
             }
             // A prediction from before any label says nothing, so the labels' own spread stands in.
-            Some(_) if *labels > 0 => interval.learn((label - *mean).abs(), 0.0, 0.0),
+            Some(_) if *labels > 0 => {
+                for own in [interval, frozen_interval] {
+                    own.learn((label - *mean).abs(), 0.0, 0.0);
+                }
+            }
             _ => {}
         }
         *labels += 1;
@@ -90,18 +129,19 @@ impl Task for Regression {
 
     fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> Answer {
         let prediction = self.learner.predict_noting(row, notes);
-        notes.extend(self.note_of(prediction));
+        notes.extend(self.note_of(prediction, self.sample_frozen(row)));
         self.answer(prediction)
     }
 
     fn learn(&mut self, Labelled { row, label, weight }: Labelled<'_, f64>) -> (Answer, Signal) {
         let case = Case::of_number(row, label, weight);
+        let frozen = self.sample_frozen(row);
         let (prediction, signal) = match case {
             Some(case) => self.learner.learn(case),
             None => (self.learner.predict(row), Signal::Stable),
         };
         let answer = self.answer(prediction);
-        self.receive(label, Some(self.note_of(prediction)), case.is_some());
+        self.receive(label, Some(self.note_of(prediction, frozen)), case.is_some());
         (answer, signal)
     }
 
@@ -140,8 +180,11 @@ impl Persist for Regression {
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
         self.history = input.required_section("labels", StateReader::read)?;
-        let History { labels, last, mean, interval, .. } = self.history;
-        let is_sound = labels < u64::MAX / 2 && (last + mean).is_finite() && interval.is_sound();
+        let History { labels, last, mean, interval, frozen_interval, .. } = self.history;
+        let is_sound = labels < u64::MAX / 2
+            && (last + mean).is_finite()
+            && interval.is_sound()
+            && frozen_interval.is_sound();
         StateError::unless(is_sound, "its record of labels is impossible")?;
         input.required_section("learner", |input| self.learner.restore(input))
     }
@@ -164,12 +207,16 @@ impl RegressionPrequential {
     /// A loop whose intervals are to hold the share `coverage` of the labels, if that is strictly
     /// between 0 and 1.
     pub fn new(learner: Box<dyn Regressor>, coverage: f64) -> Option<Self> {
+        let interval = Interval::new(coverage);
         let history = History {
             labels: 0,
             learned: 0,
             last: 0.0,
             mean: 0.0,
-            interval: Interval::new(coverage),
+            interval,
+            frozen_interval: interval,
+            floor: Floor::default(),
+            ceiling: Floor::default(),
         };
         (coverage > 0.0 && coverage < 1.0).then(|| Self::of(Regression { learner, history }))
     }
@@ -185,12 +232,14 @@ impl RegressionPrequential {
         let is_share = coverage > 0.0 && coverage < 1.0;
         if is_share {
             self.0.task.history.interval.aim_at(coverage);
+            self.0.task.history.frozen_interval.aim_at(coverage);
         }
         is_share
     }
 
     /// The forecast for one of many rows that are scored with no label in between.
     pub fn predict_frozen(&self, row: Row<'_>) -> Forecast {
-        self.0.task.answer(self.learner().predict_frozen(row)).forecast
+        let history = &self.0.task.history;
+        history.forecast(self.learner().predict_frozen(row), &history.frozen_interval)
     }
 }
