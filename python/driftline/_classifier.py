@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from driftline import _arguments, _core
+from driftline import _core
 from driftline._evaluation import Evaluation, evaluation
 from driftline._model import Model
 
@@ -18,8 +18,8 @@ class Classifier(Model):
     """Learns a yes/no prediction one row at a time, and follows a rule that changes.
 
     A row is a dict of numbers, text and bools. Text is a category, None or NaN is a missing value,
-    and an absent key is zero. A call that raises `ValueError` leaves the model as it was. As labels,
-    True and False always mean the positive and the negative class.
+    and an absent key is zero. A call that raises `ValueError` leaves the model as it was. As
+    labels, True and False always mean the positive and the negative class.
 
     >>> model = Classifier("ftrl-adp", l1=0.5)
     >>> for _ in range(20):
@@ -177,8 +177,3 @@ class Classifier(Model):
     def classes(self) -> dict[bool, str | None]:
         """The labels that False and True stand for, as text; None for one that is not known."""
         return {label: self._model.class_name(label) for label in (False, True)}
-
-    def strongest_features(self, count: int = 20) -> dict[str, float] | None:
-        """Features and their weights, the largest first; None if the learner is not linear."""
-        features = self._model.strongest_features(_arguments.whole("count", count))
-        return None if features is None else dict(features)

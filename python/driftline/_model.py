@@ -180,6 +180,11 @@ class Model:
         """Readings that say how the learner is adapting, such as its decay."""
         return dict(self._model.gauges())
 
+    def strongest_features(self, count: int = 20) -> dict[str, float] | None:
+        """Features and their weights, the largest first; None if the learner is not linear."""
+        features = self._model.strongest_features(_arguments.whole("count", count))
+        return None if features is None else dict(features)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a model file, which the command line and every later release can open."""
         self._model.save(path)

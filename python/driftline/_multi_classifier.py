@@ -45,7 +45,7 @@ default_label, max_waiting, **params
         self._meet([self.default_label])
 
     def _meet(self, labels: Iterable[Any] = ()) -> list[Any]:
-        """The classes, of which any new one is kept as the object among `labels` that spelled it."""
+        """The classes, with any new one kept as the object among `labels` that spelled it."""
         known = len(self._classes)
         if new := self._model.classes(known):
             for label in reversed(list(labels)):
@@ -108,13 +108,14 @@ default_label, max_waiting, **params
                 self._meet(dict.fromkeys(_columns.vector("y", y).tolist()))
 
     def probabilities(self, X: Any, *, time: Any = None) -> NDArray[np.float64]:
-        """For each row of `X`, the probability of each of `classes`, with nothing learned or held."""
+        """For each row of `X`, the probability of each of `classes`. Nothing is learned or held."""
         return self._answer_frozen(X, time)
 
     def _likeliest(self, probabilities: NDArray[np.float64]) -> NDArray[np.object_]:
-        choices = np.fromiter([None, *self._meet()], object)
+        choices: NDArray[np.object_] = np.fromiter([None, *self._meet()], object)
         # A row of zeros, from before any class was learned, picks the column that is put first.
-        return choices.take(np.pad(probabilities, [(0, 0), (1, 0)]).argmax(axis=1))
+        best: NDArray[np.intp] = np.pad(probabilities, [(0, 0), (1, 0)]).argmax(axis=1)
+        return choices[best]
 
     def predict_proba_many(self, X: Any) -> Any:
         """`probabilities` as River gives them: a pandas frame with a column for each class."""

@@ -27,7 +27,8 @@ class Stream:
     """A synthetic stream whose rule changes at known rows: those of `driftline generate`.
 
     Iterating draws `(x, y)` lazily, from the start each time. `x` maps the number of each feature
-    that is not zero to its value, and `y` is a bool, the number of a class or a float, by its `task`.
+    that is not zero to its value, and `y` is a bool, the number of a class or a float, by
+    its `task`.
 
     >>> stream = Stream("sea", seed=7, rows=400)
     >>> len(stream), [change.position for change in stream.change_points()]
@@ -76,7 +77,8 @@ class Stream:
     def to_numpy(self) -> tuple[NDArray[np.float64], NDArray[Any]]:
         """The whole stream as a dense `X` and its labels `y`."""
         draw, start = self._draw(), 0
-        X, y = np.zeros((len(self), draw.width())), np.zeros(len(self), LABEL_TYPES[self.task])
+        X = np.zeros((len(self), draw.width()))
+        y: NDArray[Any] = np.zeros(len(self), LABEL_TYPES[self.task])
         for lengths, indices, values, labels in draw:
             rows = np.arange(start, start + len(labels))
             X[rows.repeat(lengths), indices], y[rows] = values, labels

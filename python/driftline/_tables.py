@@ -4,6 +4,8 @@ import sys
 import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
+from traceback import walk_stack
 from typing import Any, TypeAlias
 
 from driftline import _columns, _core
@@ -68,7 +70,7 @@ class Layout:
     def _frame(self, rows: int, columns: list[tuple[str, Any]]) -> Table:
         wanted, warning = self.model.bind_named([name for name, _ in columns], self.has_times)
         if warning:
-            warnings.warn(warning, stacklevel=4)
+            warnings.warn(warning, stacklevel=_callers_level())
         converted = []
         for (name, values), is_wanted in zip(columns, wanted, strict=True):
             if len(values) != rows:
@@ -89,6 +91,14 @@ class Layout:
             return _columns.column(f"column `{name}`", values)
         except TypeError as error:
             raise TypeError(f"column `{name}`: {error}; convert it, or name it in `drop`") from None
+
+
+def _callers_level() -> int:
+    """The `stacklevel` at which a warning names the first line outside this package."""
+    inside = (
+        f.f_globals.get("__package__") == __package__ for f, _ in walk_stack(sys._getframe(1))
+    )
+    return 1 + sum(takewhile(bool, inside))
 
 
 def _shape(X: Any) -> tuple[int, int]:

@@ -90,7 +90,7 @@ class Classifier(_Cloning, driftline.Classifier, base.Classifier):  # type: igno
 
 
 class MultiClassifier(_Cloning, driftline.MultiClassifier, base.Classifier):  # type: ignore[misc]
-    """`driftline.MultiClassifier` as a River classifier, which takes a dict's keys in sorted order."""
+    """`driftline.MultiClassifier` as a River classifier, which sorts each dict's keys."""
 
     def learn_one(self, x: Mapping[Any, Any], y: object, w: float = 1.0) -> None:
         """Learns the row `x` with the class `y`, counting it `w` times."""

@@ -101,14 +101,13 @@ class MultiClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         probabilities = np.zeros((len(learned), len(self.classes_)))
         probabilities[:, np.searchsorted(self.classes_, self.model_.classes)] = learned
         # Rows of weight 0 teach nothing, and leave every class as likely as the next.
-        probabilities[~probabilities.any(axis=1)] = 1.0
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        probabilities[~probabilities.any(axis=1)] = 1 / len(self.classes_)
         return probabilities
 
     def predict(self, X: Any) -> NDArray[Any]:
         """For each row, the likeliest of `classes_`."""
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return np.take(self.classes_, likeliest, axis=0)
+        likeliest: NDArray[np.intp] = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
 
     def _learn_first(self, rows: Any, y: Any, classes: Any, sample_weight: Any) -> None:
         self.model_ = driftline.MultiClassifier(**self.get_params())

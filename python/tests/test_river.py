@@ -12,6 +12,32 @@ def test_rivers_own_checks(arguments):
     checks.check_estimator(driftline.river.Classifier(**arguments))
 
 
+@pytest.mark.parametrize(
+    ("kind", "learner"),
+    [
+        (driftline.river.MultiClassifier, "auto"),
+        (driftline.river.MultiClassifier, "ftrl-adp"),
+        (driftline.river.Regressor, "auto"),
+        (driftline.river.Regressor, "sgd"),
+    ],
+)
+def test_rivers_own_checks_of_the_other_tasks(kind, learner):
+    checks.check_estimator(kind(learner))
+
+
+@pytest.mark.parametrize(
+    ("kind", "stream", "metric", "key"),
+    [
+        (driftline.MultiClassifier, "led", metrics.MacroF1(), "macro_f1"),
+        (driftline.Regressor, "friedman", metrics.MAE(), "mae"),
+    ],
+)
+def test_delayed_validation_scores_the_answers_that_were_served(kind, stream, metric, key):
+    model, rows = kind(), driftline.Stream(stream, rows=1000)
+    evaluate.progressive_val_score(rows, model, metric, delay=10)
+    assert metric.get() == pytest.approx(model.report()[key], rel=0.02)
+
+
 @pytest.mark.parametrize("kind", [driftline.Classifier, driftline.river.Classifier])
 def test_progressive_validation_of_a_pipeline_agrees_with_test_then_train(kind):
     rows = [(dict(sorted(x.items())), y) for x, y in datasets.Phishing()]

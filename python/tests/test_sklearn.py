@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
 import driftline
-from driftline.sklearn import Classifier
+from driftline.sklearn import Classifier, MultiClassifier, Regressor
 
 
 @estimator_checks.parametrize_with_checks([Classifier(), Classifier("ftrl-adp", l1=0.5)])
@@ -18,8 +18,33 @@ def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
-def test_column_names_are_checked_as_scikit_learn_expects():
-    estimator_checks.check_dataframe_column_names_consistency("Classifier", Classifier())
+@estimator_checks.parametrize_with_checks(
+    [MultiClassifier(), MultiClassifier("naive-bayes"), Regressor(), Regressor("rls", l2=0.1)]
+)
+def test_scikit_learns_own_checks_of_the_other_tasks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("kind", [Classifier, MultiClassifier, Regressor])
+def test_column_names_are_checked_as_scikit_learn_expects(kind):
+    estimator_checks.check_dataframe_column_names_consistency(kind.__name__, kind())
+
+
+def test_a_class_that_comes_late_takes_its_place_among_the_sorted():
+    X = np.tile(np.eye(3), (10, 1))
+    estimator = MultiClassifier("ftrl-proximal").partial_fit(X[:2], ["z", "a"], ["a", "y", "z"])
+    estimator.partial_fit(X, ["z", "a", "m"] * 10)
+    assert estimator.classes_.tolist() == ["a", "m", "y", "z"]
+    assert estimator.predict(np.eye(3)).tolist() == ["z", "a", "m"]
+    assert not estimator.predict_proba(X)[:, 2].any()
+
+
+def test_intervals_hold_the_share_asked_for_of_later_rows():
+    random = np.random.default_rng(1)
+    X = random.normal(size=(4000, 2))
+    y = X @ [3, -1] + random.normal(size=4000)
+    lower, upper = Regressor(coverage=0.7).fit(X[:3000], y[:3000]).predict_interval(X[3000:]).T
+    assert np.mean((lower <= y[3000:]) & (y[3000:] <= upper)) == pytest.approx(0.7, abs=0.1)
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ impl AnswerColumns {
                 let said = distribution.prediction().map(|class| class as usize);
                 let probability = said.and_then(|class| distribution.probabilities().get(class));
                 csv.write_field(&*said.map(name).unwrap_or_default())?;
-                csv.write_field(probability.map_or("", |&probability| real.format(probability)))?;
+                csv.write_field(real.format(probability.copied().unwrap_or(0.0)))?;
                 csv.write_field(
                     &*event.target.map(|class| name(class as usize)).unwrap_or_default(),
                 )?;

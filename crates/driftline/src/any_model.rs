@@ -1,7 +1,7 @@
 //! A model of any task.
 
 use eval::AnyPrequential;
-use stream_core::{Spec, SpecError, Task};
+use stream_core::{Class, Spec, SpecError, Task};
 use stream_io::Schema;
 
 use crate::any_recipe::AnyRecipe;
@@ -49,11 +49,27 @@ impl AnyModel {
         &self.schema
     }
 
-    /// Up to `count` features by falling size of weight, with their names, if the learner is a
-    /// linear one that says yes or no.
+    /// Up to `count` features by falling size of weight, with their names, if the learner is linear.
+    /// Of many classes, each is named with the one that it argues for, as in `text:goal → sport`.
     pub fn strongest_features(&self, count: usize) -> Option<Vec<(String, f64)>> {
-        let AnyPrequential::Binary(prequential) = &self.prequential else { return None };
-        strongest_features(prequential.learner(), &self.schema, count)
+        let strongest = |weights| strongest_features(weights, &self.schema, count);
+        let learner = match &self.prequential {
+            AnyPrequential::Binary(own) => return own.learner().weights().map(strongest),
+            AnyPrequential::Regression(own) => return own.learner().weights().map(strongest),
+            AnyPrequential::Multiclass(own) => own.learner(),
+        };
+        let of_class = |(class, name): (Class, &str)| {
+            let named = |(feature, weight)| (format!("{feature} → {name}"), weight);
+            Some(strongest(learner.weights(class)?).into_iter().map(named).collect::<Vec<_>>())
+        };
+        let by_class = (0..).zip(self.schema.class_names()).filter_map(of_class);
+        let mut features = by_class.reduce(|mut all, more| {
+            all.extend(more);
+            all
+        })?;
+        features.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+        features.truncate(count);
+        Some(features)
     }
 }
 

@@ -6,7 +6,8 @@ use std::fmt;
 use eval::{AnyPrequential, MultiPrequential, Prequential, RegressionPrequential};
 use stream_core::{Learner, MultiLearner, Recipe, Regressor, Spec, SpecError, Task, suggest};
 
-use crate::catalog;
+use crate::timing_options::refuse;
+use crate::{Error, catalog};
 
 #[derive(Clone, Debug)]
 pub(crate) enum AnyRecipe {
@@ -88,6 +89,12 @@ impl AnyRecipe {
         }
     }
 
+    /// As [`build`](Self::build), with intervals that aim at `coverage` if that is given.
+    pub fn build_covering(&self, coverage: Option<f64>) -> Result<AnyPrequential, Error> {
+        let mut prequential = self.build();
+        set_coverage(&mut prequential, coverage).map(|()| prequential)
+    }
+
     /// A fresh learner in its loop.
     pub fn build(&self) -> AnyPrequential {
         match self {
@@ -106,6 +113,19 @@ impl AnyRecipe {
             }
         }
     }
+}
+
+/// Has a loop of numbers aim its intervals at `coverage`, if that is given.
+pub(crate) fn set_coverage(
+    prequential: &mut AnyPrequential,
+    coverage: Option<f64>,
+) -> Result<(), Error> {
+    if let (AnyPrequential::Regression(own), Some(share)) = (prequential, coverage)
+        && !own.set_coverage(share)
+    {
+        return refuse(format!("--coverage must be above 0 and below 1, such as 0.9, not {share}"));
+    }
+    Ok(())
 }
 
 impl fmt::Display for AnyRecipe {

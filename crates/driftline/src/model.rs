@@ -1,7 +1,7 @@
 //! A learner together with what its features mean.
 
 use eval::Prequential;
-use stream_core::{Learner, Recipe, Row, SpecError};
+use stream_core::{Learner, Recipe, Row, SpecError, Weights};
 use stream_io::Schema;
 
 use crate::catalog;
@@ -64,19 +64,18 @@ impl Model {
 
     /// Up to `count` features by falling size of weight, with their names, if the learner is linear.
     pub fn strongest_features(&self, count: usize) -> Option<Vec<(String, f64)>> {
-        strongest_features(self.learner(), &self.schema, count)
+        Some(strongest_features(self.learner().weights()?, &self.schema, count))
     }
 }
 
 pub(crate) fn strongest_features(
-    learner: &dyn Learner,
+    weights: Weights,
     schema: &Schema,
     count: usize,
-) -> Option<Vec<(String, f64)>> {
-    let weights = learner.weights()?.features;
+) -> Vec<(String, f64)> {
     let mut features: Vec<(u32, f64)> =
-        (0..).zip(weights).filter(|(_, weight)| *weight != 0.0).collect();
+        (0..).zip(weights.features).filter(|(_, weight)| *weight != 0.0).collect();
     features.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
     let named = features.into_iter().map(|(index, weight)| (schema.feature_name(index), weight));
-    Some(named.take(count).collect())
+    named.take(count).collect()
 }

@@ -1,7 +1,7 @@
 //! The answers of each task as Python's values.
 
 use driftline::Task;
-use driftline::eval::Answer;
+use driftline::eval::{Answer, Distribution};
 use driftline::io::Value;
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
@@ -12,9 +12,18 @@ use pyo3::prelude::*;
 pub fn of_row(py: Python<'_>, answer: Answer) -> PyResult<Bound<'_, PyAny>> {
     match answer {
         Answer::Probability(probability) => probability.into_bound_py_any(py),
-        Answer::Classes(distribution) => distribution.probabilities().into_bound_py_any(py),
+        Answer::Classes(distribution) => {
+            in_double(&distribution).collect::<Vec<_>>().into_bound_py_any(py)
+        }
         Answer::Forecast(own) => (own.prediction, own.lower, own.upper).into_bound_py_any(py),
     }
+}
+
+/// They sum to 1 in double precision too, as River and NumPy's sampling expect.
+fn in_double(distribution: &Distribution) -> impl Iterator<Item = f64> {
+    let probabilities = distribution.probabilities().iter().map(|&single| f64::from(single));
+    let total = probabilities.clone().sum::<f64>().max(f64::MIN_POSITIVE);
+    probabilities.map(move |probability| probability / total)
 }
 
 pub fn of_class<'py>(py: Python<'py>, class: Value<'_>) -> PyResult<Bound<'py, PyAny>> {
@@ -33,7 +42,7 @@ pub fn of_class<'py>(py: Python<'py>, class: Value<'_>) -> PyResult<Bound<'py, P
 pub struct Answers {
     task: Task,
     numbers: Vec<f64>,
-    distributions: Vec<driftline::eval::Distribution>,
+    distributions: Vec<Distribution>,
 }
 
 impl Answers {
@@ -60,8 +69,8 @@ impl Answers {
             }
             Task::Multiclass => {
                 let shape = [self.distributions.len(), classes];
-                let rows = self.distributions.into_iter().flat_map(|distribution| {
-                    (0..classes as u32).map(move |class| distribution.probability(class))
+                let rows = self.distributions.iter().flat_map(|distribution| {
+                    in_double(distribution).chain(std::iter::repeat(0.0)).take(classes)
                 });
                 (rows.collect(), shape)
             }

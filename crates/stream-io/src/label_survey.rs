@@ -19,6 +19,8 @@ const MOST_CODES: usize = 100;
 #[derive(Default)]
 pub(crate) struct LabelSurvey {
     labels: usize,
+    /// Those from the first that differed from the others.
+    varied_labels: usize,
     values: HashMap<Vec<u8>, Seen>,
     /// Whether the input declares its labels to be categories.
     pub(crate) is_nominal: bool,
@@ -48,6 +50,7 @@ impl LabelSurvey {
             side: usual_side(cell),
         });
         seen.count += 1;
+        self.varied_labels += usize::from(self.values.len() > 1);
     }
 
     /// Whether it wants more labels, after so many bytes of a file. It looks on while they are
@@ -61,7 +64,7 @@ impl LabelSurvey {
         };
         bytes < if self.labels < FEW_LABELS { MOST_BYTES } else { MOST_BYTES_WITH_A_FEW }
             && !self.has_too_many_classes()
-            && (self.labels < ENOUGH_LABELS || !is_clear())
+            && (self.varied_labels < ENOUGH_LABELS || !is_clear())
     }
 
     pub(crate) fn has_too_many_classes(&self) -> bool {

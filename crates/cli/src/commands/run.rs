@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use driftline::eval::Reply;
 use driftline::io::{Input, InputError, ReadOptions};
 use driftline::{
-    AnyModel, DEFAULT_LEARNER, Engine, Error, Job, JobOptions, Options, Spec, TimingOptions,
+    AnyModel, DEFAULT_LEARNER, Engine, Error, Job, JobOptions, Options, Spec, Task, TimingOptions,
     WholeFile, Written,
 };
 
@@ -190,6 +190,11 @@ impl Args {
         {
             spec = base.parse().context("--learner")?;
         }
+        let takes = |task| AnyModel::new(&spec.to_string(), task).is_ok();
+        ensure!(
+            !self.scale || takes(Task::Binary) || !takes(Task::Regression),
+            "--scale is for learners of classes; leave it out"
+        );
         Ok(if self.scale && spec.name() != "scale" {
             format!("scale:base=({spec})")
         } else {

@@ -12,4 +12,5 @@ mod pipes;
 mod resuming;
 mod reweighting;
 mod running;
+mod tasks;
 mod workbench;

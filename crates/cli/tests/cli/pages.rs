@@ -36,6 +36,11 @@ fn pages_stand_alone_and_keep_names_as_text() {
     let bench = Workbench::with_shop();
     bench.write("shop.csv", bench.read("shop.csv").replace("price", HOSTILE));
     bench.ok("run shop.csv --drop order --learner ftrl-adp --report run.html");
+    let row = |n: usize| format!("{},{HOSTILE}{},{n}.5\n", n % 3, n % 3);
+    bench
+        .write("t.csv", format!("{HOSTILE},kind,price\n{}", (0..300).map(row).collect::<String>()));
+    bench.ok("run t.csv --label kind --learner naive-bayes --report classes.html");
+    bench.ok("run t.csv --learner rls --report numbers.html");
     let learners = format!("learners = ['pa1', {{ name = '{HOSTILE}', spec = 'cw' }}]");
     bench.write("e.toml", format!("title = '{HOSTILE}'\nstreams = [{{ name = '{HOSTILE}', generator = 'sea:rows=500' }}]\n{learners}"));
     bench.ok("experiment e.toml --out e");
@@ -45,7 +50,9 @@ fn pages_stand_alone_and_keep_names_as_text() {
     let Some((document, console)) = load(&bench, "unsafe.html") else { return };
     assert!(document.contains("<script") && !console.is_empty());
 
-    for (page, figures) in [("run.html", 3), ("e/report.html", 2)] {
+    for (page, figures) in
+        [("run.html", 3), ("e/report.html", 2), ("classes.html", 2), ("numbers.html", 3)]
+    {
         let (document, console) = load(&bench, page).unwrap();
         assert_eq!(console, [""; 0], "{page}");
         assert_eq!(document.matches("<figure>").count(), figures, "{page}");

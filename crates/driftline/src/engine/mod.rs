@@ -15,7 +15,7 @@ pub use self::job::{Job, JobOptions, Written};
 pub use self::open_row::OpenRow;
 pub use self::options::Options;
 pub use self::reading::Reading;
-use crate::any_recipe::AnyRecipe;
+use crate::any_recipe::{AnyRecipe, set_coverage};
 use crate::timing_options::{read_for, refuse, require_no_clock};
 use crate::{AnyModel, Error, Report, WholeFile};
 
@@ -117,7 +117,7 @@ impl Engine {
         options.check_for(task)?;
         schema.set_task(task)?;
         let timing = options.timing.apply(prequential.timing(), &options.read, schema)?;
-        options.set_coverage_of(prequential)?;
+        set_coverage(prequential, options.coverage)?;
         prequential.set_timing(timing);
         options.read = read_for(timing, options.read);
         (self.options, self.encoder, self.undecided) = (options, None, None);

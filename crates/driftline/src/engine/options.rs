@@ -1,6 +1,6 @@
 //! What an engine is told.
 
-use eval::{AnyPrequential, Scoring};
+use eval::Scoring;
 use stream_core::Task;
 use stream_io::ReadOptions;
 
@@ -23,17 +23,6 @@ pub struct Options {
 }
 
 impl Options {
-    pub(crate) fn set_coverage_of(&self, prequential: &mut AnyPrequential) -> Result<(), Error> {
-        if let (AnyPrequential::Regression(own), Some(share)) = (prequential, self.coverage)
-            && !own.set_coverage(share)
-        {
-            return refuse(format!(
-                "--coverage must be above 0 and below 1, such as 0.9, not {share}"
-            ));
-        }
-        Ok(())
-    }
-
     /// Refuses an option that would do nothing in this task.
     pub(crate) fn check_for(&self, task: Task) -> Result<(), Error> {
         let has_threshold = self.scoring.threshold != Scoring::default().threshold;

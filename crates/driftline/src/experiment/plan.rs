@@ -36,6 +36,8 @@ pub struct Experiment {
     pub timing: TimingOptions,
     /// What is measured.
     pub scoring: Scoring,
+    /// The share of labels that intervals are to hold on streams of numbers, if it is not 0.9.
+    pub coverage: Option<f64>,
     /// The streams, in the file's order.
     pub streams: Vec<StreamPlan>,
     /// The learners, in the file's order.
@@ -68,6 +70,11 @@ impl Experiment {
         let file = TomlFile { name, text };
         let parsed: ExperimentFile = file.parse()?;
         let repeats_span = parsed.repeats.as_ref().map_or(0..0, Spanned::span);
+        let is_wrong = |share: &&Spanned<f64>| !(*share.get_ref() > 0.0 && *share.get_ref() < 1.0);
+        if let Some(share) = parsed.coverage.as_ref().filter(is_wrong) {
+            let message = "`coverage` must be above 0 and below 1, such as 0.9";
+            return Err(file.error(share.span(), message).into());
+        }
         let mut scoring = Scoring::default();
         scoring.movement = parsed.movement;
         scoring.curve_points = parsed.curve_points.map_or(scoring.curve_points, usize::from);
@@ -88,6 +95,7 @@ impl Experiment {
             repeats: parsed.repeats.map_or(DEFAULT_REPEATS, |repeats| repeats.get_ref().get()),
             delay: if let Delay::Rows(rows) = parsed.delay { rows } else { 0 },
             scoring,
+            coverage: parsed.coverage.map(Spanned::into_inner),
             learners: plan_each(
                 file,
                 "learner",
@@ -144,7 +152,9 @@ impl Experiment {
     ) -> Result<(Contest, Timing<f64>), Error> {
         let source = &self.streams[runs[0].stream].source;
         let timing = source.timing(&self.timing_options())?;
-        let build = |id: &RunId| Ok(self.learners[id.learner].recipe_for(source.task())?.build());
+        let build = |id: &RunId| {
+            self.learners[id.learner].recipe_for(source.task())?.build_covering(self.coverage)
+        };
         let learners: Vec<_> = runs.iter().map(build).collect::<Result<_, Error>>()?;
         Ok((Contest::of_any_task(learners, timing, scoring), timing))
     }
@@ -189,6 +199,9 @@ impl Experiment {
         // The first release had no such options, and its results must still be found.
         if self.timing != TimingOptions::default() {
             text += &format!(" {:?}", self.timing);
+        }
+        if let Some(share) = self.coverage.filter(|_| stream.source.task() == Task::Regression) {
+            text += &format!(" {share}");
         }
         format!("{:x}", Sha256::digest(text))
     }

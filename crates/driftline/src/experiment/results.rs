@@ -43,7 +43,7 @@ impl Run {
         self.measured().map(|measured| &measured.summary)
     }
 
-    /// The final error rate, unless the run failed or had no labels.
+    /// The final error rate, unless the run failed or had no labels, or predicted numbers.
     pub fn error_rate(&self) -> Option<f64> {
         self.summary()?.model.error_rate
     }
@@ -133,13 +133,14 @@ impl Results {
         &from[..from.partition_point(matches)]
     }
 
-    /// The final error rates of those runs, by repeat; `None` if any is lacking.
+    /// The final error rates of those runs by repeat, or for numbers their mean absolute errors;
+    /// `None` if any is lacking.
     pub fn errors(&self, stream: &str, learner: &str) -> Option<Vec<f64>> {
         let runs = self.of(stream, learner);
-        runs.first().and(runs.iter().map(Run::error_rate).collect())
+        runs.first().and(runs.iter().map(|run| run.summary()?.error()).collect())
     }
 
-    /// The mean of those error rates.
+    /// The mean of those errors.
     pub fn error(&self, stream: &str, learner: &str) -> Option<Estimate> {
         Estimate::of(&self.errors(stream, learner)?)
     }

@@ -39,7 +39,8 @@ impl Report {
             counts[place(label)][place(said)] += rows as f64;
         }
         let map = HeatMap::new("Labels down, predictions across, % of each row", names.clone());
-        names.iter().zip(counts).fold(map, |map, (name, row)| {
+        // The other classes get no row, in which their mistakes among themselves would look right.
+        names.iter().zip(counts).take(shown.len()).fold(map, |map, (name, row)| {
             let total: f64 = row.iter().sum();
             map.row(name, row.iter().map(|rows| (1000.0 * rows / total).round() / 10.0))
         })

@@ -14,12 +14,16 @@ impl Report {
         recent.retain(|outturn| outturn.row > 0);
         recent.sort_by_key(|outturn| outturn.row);
         let shown = &recent[recent.len().saturating_sub(FORECASTS_SHOWN)..];
+        let last = shown.last().map_or(0.0, |outturn| outturn.row as f64);
         let series = |name: &str, value: fn(&Outturn) -> f64| {
-            Series::new(name, shown.iter().map(|outturn| (outturn.row as f64, value(outturn))))
+            Series::new(
+                name,
+                shown.iter().map(|outturn| (outturn.row as f64 - last, value(outturn))),
+            )
         };
         let band = shown.iter().map(|outturn| (outturn.forecast.lower, outturn.forecast.upper));
         let title = format!("The last {}", counted(shown.len() as u64, "labelled row"));
-        let chart = Chart::new(&title, Axis::new("rows"), Axis::new("label"))
+        let chart = Chart::new(&title, Axis::new("rows, with the last at 0"), Axis::new("label"))
             .line(series("model", |outturn| outturn.forecast.prediction).band(band))
             .scatter(series("outcome", |outturn| outturn.label));
         page.heading("Forecasts against outcomes")

@@ -136,7 +136,12 @@ fn add_features(page: &mut Page, model: &AnyModel) {
     for (name, weight) in features {
         table.push([name, decimal(Some(weight))]);
     }
+    let meaning = match model.task() {
+        Task::Binary => "argues for yes",
+        Task::Multiclass => "argues for the class after the arrow",
+        Task::Regression => "raises the forecast, by so much for each unit of the feature",
+    };
     page.heading("Strongest features")
-        .paragraph("At the end of the run. A positive weight argues for yes.")
+        .paragraph(&format!("At the end of the run. A positive weight {meaning}."))
         .table(&table);
 }

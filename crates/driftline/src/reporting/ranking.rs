@@ -83,10 +83,7 @@ impl Comparison {
         options.check_for(task)?;
         let timing = options.timing.for_new_model(task, &read)?;
         options.timing.check_input(timing, &reader.schema())?;
-        let build = |spec: &String| {
-            let mut learner = AnyRecipe::new(spec, task)?.build();
-            options.set_coverage_of(&mut learner).map(|()| learner)
-        };
+        let build = |spec: &String| AnyRecipe::new(spec, task)?.build_covering(options.coverage);
         let learners: Vec<_> = self.specs_for(task).iter().map(build).collect::<Result<_, _>>()?;
         Ok((reader, Contest::of_any_task(learners, timing, options.scoring)))
     }

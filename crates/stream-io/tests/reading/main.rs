@@ -13,6 +13,7 @@ mod pipes;
 mod properties;
 mod samples;
 mod sparse;
+mod tasks;
 mod times;
 
 use std::fmt::Write;
@@ -25,6 +26,7 @@ use stream_io::{InputError, ReadOptions, Reader, Schema};
 struct Outcome {
     rows: Vec<(RowBuf, Option<bool>, f64)>,
     ids: Vec<String>,
+    targets: Vec<Option<f64>>,
     schema: Schema,
     /// Decisions and warnings.
     notes: String,
@@ -41,6 +43,7 @@ impl Outcome {
         let (mut outcome, mut batch) = (Self::default(), Batch::default());
         while reader.fill(&mut batch).map_err(|error| outcome.error = Some(error)) == Ok(true) {
             outcome.rows.extend(batch.iter().map(|r| (r.row.into(), r.label, r.weight)));
+            outcome.targets.extend(batch.events().map(|event| event.target));
             outcome.ids.extend((0..batch.len()).map(|row| batch.id(row).to_owned()));
         }
         outcome.notes = [reader.decisions(), reader.take_warnings()].concat().join("\n");

@@ -1,7 +1,8 @@
 //! The table with a row per run.
 
-use eval::Summary;
+use eval::{RegressionSummary, Summary};
 use report::Table;
+use stream_core::Task;
 
 use crate::experiment::{Results, Run};
 
@@ -27,7 +28,8 @@ impl Column {
 }
 
 impl Results {
-    /// The columns of `runs.csv`, by name.
+    /// The columns of `runs.csv`, by name. Those of a task that no run had are left out, but for
+    /// a yes or no's.
     pub fn columns(&self) -> Vec<(&'static str, Column)> {
         let runs = || self.runs().iter();
         let text = |pick: fn(&Run) -> Option<&str>| {
@@ -37,14 +39,23 @@ impl Results {
         let real = |pick: fn(&Summary) -> Option<f64>| {
             Column::Real(runs().map(|run| pick(run.summary()?)).collect())
         };
-        vec![
+        let of_numbers = |pick: fn(&RegressionSummary) -> Option<f64>| {
+            Column::Real(runs().map(|run| pick(run.summary()?.regression.as_ref()?)).collect())
+        };
+        let has = |task| runs().filter_map(Run::summary).any(|summary| summary.task() == task);
+        let mut columns = vec![
             ("stream", text(|run| Some(&run.stream))),
             ("learner", text(|run| Some(&run.learner))),
             ("repeat", whole(|run| Some(run.repeat.into()))),
             ("seed", whole(|run| run.seed)),
             ("status", text(|run| Some(if run.outcome.is_ok() { "ok" } else { "failed" }))),
             ("rows", whole(|run| Some(run.summary()?.rows))),
-            ("errors", whole(|run| Some(run.summary()?.model.errors))),
+            (
+                "errors",
+                whole(|run| {
+                    Some(run.summary().filter(|own| own.regression.is_none())?.model.errors)
+                }),
+            ),
             ("error_rate", real(|summary| summary.model.error_rate)),
             ("recent_error_rate", real(|summary| summary.model.recent_error_rate)),
             ("no_change_error_rate", real(|summary| summary.no_change.error_rate)),
@@ -60,7 +71,26 @@ impl Results {
             ("movement", real(|summary| summary.movement)),
             ("model_bytes", whole(|run| Some(run.measured()?.model_bytes))),
             ("failure", text(|run| run.outcome.as_ref().err().map(String::as_str))),
-        ]
+        ];
+        if has(Task::Multiclass) || has(Task::Regression) {
+            columns.push(("task", text(|run| Some(run.summary()?.task().name()))));
+        }
+        if has(Task::Multiclass) {
+            columns.push(("macro_f1", real(|summary| summary.multiclass.as_ref()?.model.macro_f1)));
+        }
+        if has(Task::Regression) {
+            columns.extend([
+                ("mae", of_numbers(|own| own.model.mae)),
+                ("recent_mae", of_numbers(|own| own.model.recent_mae)),
+                ("no_change_mae", of_numbers(|own| own.no_change.mae)),
+                ("mean_mae", of_numbers(|own| own.mean.mae)),
+                ("rmse", of_numbers(|own| own.model.rmse)),
+                ("r2", of_numbers(|own| own.model.r2)),
+                ("coverage", of_numbers(|own| own.coverage)),
+                ("interval_width", of_numbers(|own| own.width)),
+            ]);
+        }
+        columns
     }
 
     /// The contents of `runs.csv`.

@@ -2,9 +2,10 @@
 
 use eval::stats::Estimate;
 use report::{Axis, Chart, Figure, Page, RankDiagram, Series};
+use stream_core::Task;
 
 use super::significance::{ALPHA, comparisons};
-use crate::experiment::{Experiment, Results};
+use crate::experiment::{Experiment, Results, StreamPlan};
 
 /// More lines than this cannot be told apart.
 const MAX_LINES: usize = 10;
@@ -12,8 +13,7 @@ const MAX_LINES: usize = 10;
 const HIDDEN_START: f64 = 0.02;
 
 pub(super) fn add_to(page: &mut Page, experiment: &Experiment, results: &Results) {
-    let charts =
-        experiment.streams.iter().map(|stream| error_chart(experiment, results, &stream.name));
+    let charts = experiment.streams.iter().map(|stream| error_chart(experiment, results, stream));
     page.heading("Error over time")
         .paragraph(&format!(
             "Cumulative error after the first {}% of the rows, with the 95% interval over seeds, for the best {MAX_LINES} learners at most.",
@@ -35,16 +35,21 @@ pub(super) fn add_to(page: &mut Page, experiment: &Experiment, results: &Results
     }
 }
 
-fn error_chart(experiment: &Experiment, results: &Results, stream: &str) -> Chart {
+fn error_chart(experiment: &Experiment, results: &Results, plan: &StreamPlan) -> Chart {
+    let stream = &plan.name;
     let names = experiment.learners.iter().map(|learner| &*learner.name);
     let mut best: Vec<_> =
         names.clone().filter_map(|name| Some((name, results.error(stream, name)?.mean))).collect();
     best.sort_by(|a, b| a.1.total_cmp(&b.1));
     best.truncate(MAX_LINES);
 
-    let mut chart = Chart::new(stream, Axis::new("rows"), Axis::new("error, %"));
+    let y = Axis::new(if plan.source.task() == Task::Regression { "MAE" } else { "error, %" });
+    let mut chart = Chart::new(stream, Axis::new("rows"), y);
     for name in names.filter(|name| best.iter().any(|(kept, _)| kept == name)) {
-        let curve = results.curve(stream, name, |point| Some(100.0 * point.error_rate()));
+        let curve = results.curve(stream, name, |point| match point.absolute_errors {
+            Some([sum, _]) => Some(sum / point.scored.max(1) as f64),
+            None => Some(100.0 * point.error_rate()),
+        });
         let start = curve.last().map_or(0.0, |(row, _)| *row as f64 * HIDDEN_START);
         let estimates =
             curve.iter().filter_map(|(row, errors)| Some((*row as f64, Estimate::of(errors)?)));

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use eval::Summary;
-use eval::stats::Estimate;
-use report::{Cell, Page, Table, markdown_text};
+use report::{Page, Table, markdown_text};
+use stream_core::Task;
 
+use super::by_stream::{ByStream, Spelling};
 use super::significance;
 use crate::VERSION;
 use crate::experiment::{Experiment, Results, Source};
@@ -16,6 +16,8 @@ pub struct Findings {
     title: String,
     setting: String,
     sections: Vec<Section>,
+    /// What a terminal calls each of the first sections, which are the tables of errors.
+    captions: Vec<&'static str>,
 }
 
 #[derive(Debug)]
@@ -34,20 +36,32 @@ impl Section {
 impl Findings {
     /// Works out the tables.
     pub fn new(experiment: &Experiment, results: &Results) -> Self {
-        let mut errors =
-            by_stream(experiment, results, 2, |summary| Some(100.0 * summary.model.error_rate?));
-        add_trivial_rivals(&mut errors, experiment, results);
-        let note = "Test-then-train error in percent: the mean over seeds, ± half its 95% interval. The lowest on each stream stands out.";
-        let mut sections = vec![Section::new("Error", note, errors)];
+        let of = |tasks| ByStream::new(experiment, results, tasks);
+        let classes = of(&[Task::Binary, Task::Multiclass]);
+        let numbers = of(&[Task::Regression]);
+        let (mut sections, mut captions) = (Vec::new(), Vec::new());
+        if let Some(classes) = &classes {
+            let note = "Test-then-train error in percent: the mean over seeds, ± half its 95% interval. The lowest on each stream stands out.";
+            sections.push(Section::new("Error", note, classes.errors(Spelling::Percent)));
+            captions.push("error in percent");
+        }
+        if let Some(numbers) = &numbers {
+            let note = "Test-then-train, in each stream's own unit: the mean over seeds, ± half its 95% interval. The lowest on each stream stands out.";
+            sections.push(Section::new(
+                "Mean absolute error",
+                note,
+                numbers.errors(Spelling::Unit),
+            ));
+            captions.push("mean absolute error");
+        }
         sections.extend(failures(results));
-        let log_losses = by_stream(experiment, results, 4, |summary| summary.log_loss);
-        sections.push(Section::new(
-            "Log loss",
-            "In nats a row. Margin learners give scores, not calibrated probabilities.",
-            log_losses,
-        ));
-        if experiment.scoring.movement {
-            let movements = by_stream(experiment, results, 2, |summary| summary.movement);
+        sections.extend(classes.iter().map(|classes| {
+            let note = "In nats a row. Margin learners give scores, not calibrated probabilities.";
+            Section::new("Log loss", note, classes.table(Spelling::Places(4), |own| own.log_loss))
+        }));
+        sections.extend(numbers.iter().flat_map(number_sections));
+        if let Some(binary) = of(&[Task::Binary]).filter(|_| experiment.scoring.movement) {
+            let movements = binary.table(Spelling::Places(2), |summary| summary.movement);
             sections.push(Section::new(
                 "Movement",
                 "The sum of squared changes of a linear learner's weights.",
@@ -62,12 +76,15 @@ impl Findings {
             "{} runs by driftline {VERSION}. Seed: {seed}. Draws of each generated stream: {repeats}. Label delay in rows: {delay}.",
             results.runs().len()
         );
-        Self { title: experiment.title.clone(), setting, sections }
+        Self { title: experiment.title.clone(), setting, sections, captions }
     }
 
-    /// The table of errors, for a terminal.
+    /// The tables of errors, for a terminal.
     pub fn text(&self) -> String {
-        format!("{}: error in percent\n{}", self.title, self.sections[0].table.text())
+        let table = |(caption, section): (&&str, &Section)| {
+            format!("{}: {caption}\n{}", self.title, section.table.text())
+        };
+        self.captions.iter().zip(&self.sections).map(table).collect::<Vec<_>>().join("\n")
     }
 
     /// Every table, as Markdown.
@@ -93,91 +110,30 @@ impl Findings {
         self.sections.iter().map(tabular).collect::<Vec<_>>().join("\n")
     }
 
-    /// Every table, with figures after the first.
+    /// Every table, with figures after those of errors.
     pub(super) fn page(&self, add_figures: impl FnOnce(&mut Page)) -> Page {
         let mut page = Page::new(&self.title);
         page.paragraph(&self.setting);
         let add = |page: &mut Page, section: &Section| {
             page.heading(&section.heading).paragraph(&section.note).table(&section.table);
         };
-        add(&mut page, &self.sections[0]);
+        let (errors, rest) = self.sections.split_at(self.captions.len());
+        errors.iter().for_each(|section| add(&mut page, section));
         add_figures(&mut page);
-        self.sections[1..].iter().for_each(|section| add(&mut page, section));
+        rest.iter().for_each(|section| add(&mut page, section));
         page
     }
 }
 
-/// A row per learner and a column per stream.
-fn by_stream(
-    experiment: &Experiment,
-    results: &Results,
-    digits: usize,
-    measure: fn(&Summary) -> Option<f64>,
-) -> Table {
-    let columns: Vec<Vec<Cell>> = (experiment.streams.iter())
-        .map(|stream| {
-            let runs =
-                experiment.learners.iter().map(|learner| results.of(&stream.name, &learner.name));
-            let estimates: Vec<_> = runs
-                .clone()
-                .map(|runs| estimate(runs.iter().map(|run| measure(run.summary()?))))
-                .collect();
-            let lowest = estimates
-                .iter()
-                .flatten()
-                .map(|estimate| estimate.mean)
-                .fold(f64::INFINITY, f64::min);
-            let cells = runs.zip(estimates).map(|(runs, estimate)| match estimate {
-                Some(estimate) => {
-                    Cell::from(spell(estimate, digits)).strong_if(estimate.mean == lowest)
-                }
-                None if runs.iter().any(|run| run.outcome.is_err()) => "failed".into(),
-                None => "".into(),
-            });
-            cells.collect()
-        })
-        .collect();
-    let mut table = Table::new(
-        ["learner"].into_iter().chain(experiment.streams.iter().map(|stream| &*stream.name)),
-    );
-    for (position, learner) in experiment.learners.iter().enumerate() {
-        table.push(
-            [Cell::from(&learner.name)]
-                .into_iter()
-                .chain(columns.iter().map(|cells| cells[position].clone())),
-        );
-    }
-    table
-}
-
-fn estimate(values: impl Iterator<Item = Option<f64>>) -> Option<Estimate> {
-    Estimate::of(&values.collect::<Option<Vec<_>>>()?)
-}
-
-fn spell(Estimate { mean, margin, .. }: Estimate, digits: usize) -> String {
-    margin.map_or_else(
-        || format!("{mean:.digits$}"),
-        |margin| format!("{mean:.digits$} ± {margin:.digits$}"),
-    )
-}
-
-fn add_trivial_rivals(table: &mut Table, experiment: &Experiment, results: &Results) {
-    let mut add = |name: &str, error_rate: fn(&Summary) -> Option<f64>| {
-        if experiment.learners.iter().any(|learner| learner.name == name) {
-            return;
-        }
-        let cells = experiment.streams.iter().map(|stream| {
-            let mut runs =
-                experiment.learners.iter().map(|learner| results.of(&stream.name, &learner.name));
-            let errors = runs.find_map(|runs| {
-                estimate(runs.iter().map(|run| Some(100.0 * error_rate(run.summary()?)?)))
-            });
-            errors.map(|errors| spell(errors, 2)).unwrap_or_default()
-        });
-        table.push([format!("({name})")].into_iter().chain(cells));
-    };
-    add("no-change", |summary| summary.no_change.error_rate);
-    add("majority", |summary| summary.majority.error_rate);
+fn number_sections(numbers: &ByStream<'_>) -> [Section; 3] {
+    let rmses = numbers.table(Spelling::Unit, |own| own.regression.as_ref()?.model.rmse);
+    let widths = numbers.table(Spelling::Unit, |own| own.regression.as_ref()?.width);
+    let shares = numbers.plain_table(Spelling::Percent, |own| own.regression.as_ref()?.coverage);
+    [
+        Section::new("Root mean squared error", "In each stream's own unit.", rmses),
+        Section::new("Coverage", "The percentage of labels within their intervals.", shares),
+        Section::new("Interval width", "The mean, in each stream's own unit.", widths),
+    ]
 }
 
 fn failures(results: &Results) -> Option<Section> {
@@ -202,7 +158,15 @@ fn definitions(experiment: &Experiment) -> [Section; 2] {
     }
     let mut learners = Table::new(["learner", "parameters"]);
     for learner in &experiment.learners {
-        learners.push([&learner.name, &learner.recipe.to_string()]);
+        for task in experiment.tasks() {
+            let is_alone = experiment.tasks().count() == 1;
+            let name =
+                if is_alone { learner.name.clone() } else { format!("{}, {task}", learner.name) };
+            learners.push([
+                name,
+                learner.recipe_for(task).map(|own| own.to_string()).unwrap_or_default(),
+            ]);
+        }
     }
     [
         Section::new(

@@ -1,5 +1,6 @@
 //! What an experiment writes.
 
+mod by_stream;
 mod columns;
 mod criterion;
 mod figures;

@@ -2,9 +2,10 @@
 
 use eval::stats::{Friedman, Wilcoxon, holm};
 use report::{Cell, Table};
+use stream_core::Task;
 
 use super::findings::Section;
-use crate::experiment::{Experiment, Results};
+use crate::experiment::{Experiment, Results, Run};
 
 pub(super) const ALPHA: f64 = 0.05;
 /// With more learners, only the best is compared with the others.
@@ -19,13 +20,22 @@ pub(super) struct Comparison {
     pub friedman: Friedman,
 }
 
+/// The signed-rank test compares gaps across streams, so they must not be in each stream's unit.
+fn unitless_error(run: &Run) -> Option<f64> {
+    let summary = run.summary()?;
+    let unit = summary.regression.as_ref().and_then(|own| own.mean.mae).filter(|&mae| mae > 0.0);
+    Some(summary.error()? / unit.unwrap_or(1.0))
+}
+
 /// A comparison over streams, if there are several, then one over the seeds of each stream.
 pub(super) fn comparisons(experiment: &Experiment, results: &Results) -> Vec<Comparison> {
     let mut over_streams = Vec::new();
     let mut candidates = Vec::new();
     for stream in &experiment.streams {
-        let by_learner =
-            experiment.learners.iter().map(|learner| results.errors(&stream.name, &learner.name));
+        let by_learner = experiment.learners.iter().map(|learner| {
+            let runs = results.of(&stream.name, &learner.name);
+            runs.first().and(runs.iter().map(unitless_error).collect::<Option<Vec<_>>>())
+        });
         let Some(by_learner) = by_learner.collect::<Option<Vec<_>>>() else { continue };
         let seeds = by_learner[0].len();
         over_streams.push(
@@ -86,12 +96,13 @@ pub(super) fn sections(experiment: &Experiment, results: &Results) -> Vec<Sectio
         };
         comparison.add_pairs(&mut pairs, &names, leaders);
     }
+    let mut note = "Friedman's test of final errors, corrected for ties. Mean ranks further apart than the critical difference differ by Nemenyi's test at 5%. Seeds speak of their own stream alone.".to_owned();
+    if experiment.tasks().any(|task| task == Task::Regression) {
+        note +=
+            " For numbers, the error is the mean absolute error as a share of the running mean's.";
+    }
     vec![
-        Section::new(
-            "Do the learners differ?",
-            "Friedman's test of final errors, corrected for ties. Mean ranks further apart than the critical difference differ by Nemenyi's test at 5%. Seeds speak of their own stream alone.",
-            friedman,
-        ),
+        Section::new("Do the learners differ?", note, friedman),
         Section::new(
             "Which pairs differ?",
             "Two-sided p-values; those under 0.05 stand out. Holm's correction of the signed-rank test covers the rows with the same first cell. Where only the best learner is compared, it was picked after the fact, which flatters it.",
