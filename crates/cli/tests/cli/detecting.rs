@@ -128,6 +128,8 @@ fn the_predictions_of_any_task_are_watched_without_a_flag() {
             bench.ok(&format!("generate {stream}:rows=4000,segments=2 --output {file}"));
             bench.ok(&format!("run {file} --learner {learner} --predictions scored.csv"));
             let found = drift_rows(&bench.ok("detect scored.csv"));
+            bench.write("shouted.csv", bench.read("scored.csv").to_uppercase());
+            assert_eq!(drift_rows(&bench.ok("detect shouted.csv")), found);
             assert!(matches!(found[..], [2001..2200, ..]), "{stream}: {found:?}");
         }
     }

@@ -19,15 +19,15 @@ pub struct Comparison {
 impl Comparison {
     /// Without `--task`, the `columns` that `run` writes beside a prediction show the task.
     pub fn new(options: &ReadOptions, columns: &[&str]) -> Result<Self> {
+        let has = |name| columns.iter().any(|column| column.eq_ignore_ascii_case(name));
         let mut labels = Schema::default();
         let is_open = options.task.is_none() && options.positive.is_none();
-        if is_open && columns.contains(&"lower") && columns.contains(&"upper") {
+        if is_open && has("lower") && has("upper") {
             labels.set_task(Task::Regression)?;
         }
         // This is how a schema learns of --task and --positive.
         Encoder::new(options, &mut labels)?;
-        let may_have_many_classes =
-            is_open && !options.skip_bad_rows && columns.contains(&"probability");
+        let may_have_many_classes = is_open && !options.skip_bad_rows && has("probability");
         Ok(Self { labels, may_have_many_classes })
     }
 
