@@ -86,6 +86,10 @@ impl Task for Binary {
         }
     }
 
+    fn row_served(&mut self) {
+        self.learner.row_served();
+    }
+
     fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], silence: Silence) {
         if let Some(example) = Example::weighted(row, true, silence.weight) {
             let silence = Silence::new(silence.taught, silence.evidence, example.weight());

@@ -29,6 +29,8 @@ pub(crate) trait Task: Persist {
         taught: f64,
     ) -> Signal;
 
+    fn row_served(&mut self);
+
     fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], silence: Silence);
 
     /// Whether the label is a yes, if there are two classes. Only then is silence learned from.

@@ -1,6 +1,6 @@
 //! Many rows in a few flat, reused buffers.
 
-use crate::{Arrival, Event, Label, Row, RowBuf, Time};
+use crate::{Arrival, Event, Label, Row, RowBuf, Season, Time};
 
 /// A row as a source delivers it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,6 +84,12 @@ impl Batch {
     #[inline]
     pub fn push_category(&mut self, index: u32, column: u32) {
         self.cells.push_category(index, column);
+    }
+
+    /// Adds the indicator of a season to the open row.
+    #[inline]
+    pub fn push_season(&mut self, index: u32, season: Season) {
+        self.cells.push_season(index, season);
     }
 
     /// Marks a numeric feature of the open row as unknown.

@@ -43,6 +43,10 @@ pub trait Learner: Persist + Send + Sync {
         self.learn_late(example, notes)
     }
 
+    /// Says that a row has been served and its label is still to come. A learner with long work to
+    /// do can then spread it over rows, though its labels come many at a time.
+    fn row_served(&mut self) {}
+
     /// The current weights, if the learner is linear.
     fn weights(&self) -> Option<Weights> {
         None

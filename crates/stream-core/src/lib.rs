@@ -12,6 +12,7 @@ mod learner;
 pub mod math;
 mod param;
 mod row;
+mod season;
 mod spec;
 mod state;
 mod table;
@@ -28,6 +29,7 @@ pub use event::{Arrival, Event};
 pub use learner::{Gauge, Learner, Outcome, Silence, Weights};
 pub use param::{Domain, Param};
 pub use row::{Example, Feature, Label, Row, RowBuf};
+pub use season::{Cycle, Season};
 #[doc(hidden)]
 pub use spec::suggest;
 pub use spec::{Spec, SpecError};

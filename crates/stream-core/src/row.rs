@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Season;
+
 /// The answer to predict: `true` is the positive class.
 pub type Label = bool;
 
@@ -9,7 +11,7 @@ pub type Label = bool;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Feature {
     index: u32,
-    /// The categorical column, or `NUMERIC`. It fills what would otherwise be padding.
+    /// The categorical column, a season's code, or `NUMERIC`. It fills what would otherwise be padding.
     column: u32,
     value: f64,
 }
@@ -36,7 +38,13 @@ impl Feature {
     /// For a category, the column that it belongs to. A row has at most one category per column.
     #[inline]
     pub fn category_of(self) -> Option<u32> {
-        (self.column != NUMERIC).then_some(self.column)
+        (self.column != NUMERIC && self.season().is_none()).then_some(self.column)
+    }
+
+    /// For the indicator of an hour, a weekday or a month, its place in the calendar.
+    #[inline]
+    pub fn season(self) -> Option<Season> {
+        Season::from_code(self.column)
     }
 }
 
@@ -130,6 +138,12 @@ impl RowBuf {
     #[inline]
     pub fn push_category(&mut self, index: u32, column: u32) {
         self.features.push(Feature { index, column, value: 1.0 });
+    }
+
+    /// Adds the indicator of a season. To most learners it is a number like any other.
+    #[inline]
+    pub fn push_season(&mut self, index: u32, season: Season) {
+        self.features.push(Feature { index, column: season.code(), value: 1.0 });
     }
 
     /// Marks a numeric feature as unknown.

@@ -156,6 +156,9 @@ pub trait MultiLearner: Persist + Send + Sync {
         self.predict(row, probabilities);
     }
 
+    /// Says that a row has been served and its label is still to come.
+    fn row_served(&mut self) {}
+
     /// Readings that say how the learner is adapting, the most telling first.
     fn gauges(&self) -> Vec<Gauge> {
         Vec::new()
@@ -191,6 +194,9 @@ pub trait Regressor: Persist + Send + Sync {
     fn predict_frozen(&self, row: Row<'_>) -> f64 {
         self.predict(row)
     }
+
+    /// Says that a row has been served and its label is still to come.
+    fn row_served(&mut self) {}
 
     /// Readings that say how the learner is adapting, the most telling first.
     fn gauges(&self) -> Vec<Gauge> {

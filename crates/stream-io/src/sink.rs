@@ -1,11 +1,16 @@
 //! Where the features of a row go.
 
-use stream_core::{Batch, RowBuf};
+use stream_core::{Batch, RowBuf, Season};
 
 pub(crate) trait Sink {
     /// Adds a number; NaN is a missing one.
     fn number(&mut self, index: u32, value: f64);
     fn category(&mut self, index: u32, group: u32);
+
+    /// Adds the indicator of a season.
+    fn season(&mut self, index: u32, _season: Season) {
+        self.number(index, 1.0);
+    }
 }
 
 impl Sink for Batch {
@@ -18,6 +23,11 @@ impl Sink for Batch {
     fn category(&mut self, index: u32, group: u32) {
         self.push_category(index, group);
     }
+
+    #[inline]
+    fn season(&mut self, index: u32, season: Season) {
+        self.push_season(index, season);
+    }
 }
 
 impl Sink for RowBuf {
@@ -29,6 +39,11 @@ impl Sink for RowBuf {
     #[inline]
     fn category(&mut self, index: u32, group: u32) {
         self.push_category(index, group);
+    }
+
+    #[inline]
+    fn season(&mut self, index: u32, season: Season) {
+        self.push_season(index, season);
     }
 }
 
@@ -48,6 +63,16 @@ impl Merger {
     pub(crate) fn pour_into(&self, sink: &mut impl Sink) {
         for &(index, sum) in &self.sums {
             sink.number(index, sum);
+        }
+    }
+
+    /// The same, where those of `seasons` that share their index with nothing go as seasons.
+    pub(crate) fn pour_with_seasons(&self, seasons: &[(u32, Season)], sink: &mut impl Sink) {
+        for &(index, sum) in &self.sums {
+            match seasons.iter().find(|(known, _)| *known == index && sum == 1.0) {
+                Some(&(_, season)) => sink.season(index, season),
+                None => sink.number(index, sum),
+            }
         }
     }
 }

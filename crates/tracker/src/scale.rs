@@ -51,8 +51,12 @@ fn with_scaled<T>(scaler: &Scaler, row: Row<'_>, work: impl FnOnce(Row<'_>) -> T
     scaler.scale(row, &mut scaled);
     out.clear();
     for (position, feature) in scaled.iter().enumerate() {
-        match row.features().get(position).and_then(|given| given.category_of()) {
+        let given = row.features().get(position);
+        match given.and_then(|given| given.category_of()) {
             Some(column) => out.push_category(feature.index, column),
+            None if let Some(season) = given.and_then(|given| given.season()) => {
+                out.push_season(feature.index, season);
+            }
             None => out.push_number(feature.index, f64::from(feature.value)),
         }
     }

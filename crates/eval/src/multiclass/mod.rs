@@ -132,6 +132,10 @@ impl Task for Multiclass {
         case.map_or(Signal::Stable, |case| self.learner.learn_late(case, notes))
     }
 
+    fn row_served(&mut self) {
+        self.learner.row_served();
+    }
+
     fn learn_from_silence(&mut self, _: Row<'_>, _: &[f64], _: Silence) {}
 
     fn is_positive(_: Class) -> Option<bool> {

@@ -158,6 +158,10 @@ impl Task for Regression {
         case.map_or(Signal::Stable, |case| self.learner.learn_late(case, own))
     }
 
+    fn row_served(&mut self) {
+        self.learner.row_served();
+    }
+
     fn learn_from_silence(&mut self, _: Row<'_>, _: &[f64], _: Silence) {}
 
     fn is_positive(_: f64) -> Option<bool> {

@@ -202,6 +202,7 @@ impl<T: Task> Loop<T> {
             self.issue(&Contents { key, answer, label, weight, row, notes });
             self.schedule(&event, metrics);
         }
+        self.task.row_served();
         self.learn_from_silences();
         if let Some(early) = key.and_then(|key| self.join.take_early_label(key)) {
             metrics.count(|n| n.unmatched_labels = n.unmatched_labels.saturating_sub(1));

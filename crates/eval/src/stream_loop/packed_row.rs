@@ -1,7 +1,8 @@
-//! A row in few bytes, for a ticket: a number needs no column, and a 1 no value.
+//! A row in few bytes, for a ticket: a number needs no column, a 1 no value, and a short
+//! decimal few digits.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use stream_core::RowBuf;
+use stream_core::{RowBuf, Season};
 
 #[derive(Serialize, Deserialize)]
 enum Packed {
@@ -9,12 +10,24 @@ enum Packed {
     One(u32),
     Category(u32, u32),
     Missing(u32),
+    Season(u32, Season),
+    Millionths(u32, i64),
+}
+
+const MILLION: f64 = 1e6;
+
+/// Nothing unless the value comes back exactly.
+fn millionths(value: f64) -> Option<i64> {
+    let count = (value * MILLION + 0.5_f64.copysign(value)) as i64;
+    (count as f64 / MILLION == value).then_some(count)
 }
 
 pub fn serialize<S: Serializer>(row: &RowBuf, out: S) -> Result<S::Ok, S::Error> {
     let features = row.as_row().features().iter().map(|f| match f.category_of() {
         Some(column) => Packed::Category(f.index(), column),
+        None if let Some(season) = f.season() => Packed::Season(f.index(), season),
         None if f.value() == 1.0 => Packed::One(f.index()),
+        None if let Some(count) = millionths(f.value()) => Packed::Millionths(f.index(), count),
         None => Packed::Number(f.index(), f.value()),
     });
     out.collect_seq(features.chain(row.as_row().missing().iter().copied().map(Packed::Missing)))
@@ -25,9 +38,11 @@ pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<RowBuf, D::Err
     for packed in Vec::deserialize(input)? {
         match packed {
             Packed::Number(index, value) => row.push_number(index, value),
+            Packed::Millionths(index, count) => row.push_number(index, count as f64 / MILLION),
             Packed::One(index) => row.push_number(index, 1.0),
             Packed::Category(index, column) => row.push_category(index, column),
             Packed::Missing(index) => row.push_missing(index),
+            Packed::Season(index, season) => row.push_season(index, season),
         }
     }
     Ok(row)

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
-use stream_core::Time;
+use stream_core::{Cycle, Season, Time};
 use unicode_segmentation::UnicodeSegmentation;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -39,6 +39,7 @@ pub(crate) struct Terms {
     suffixes: Vec<u8>,
     words: HashSet<u64, RandomState>,
     merger: Merger,
+    seasons: Vec<(u32, Season)>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +48,7 @@ struct Term {
     /// With its mark.
     suffix: Range<usize>,
     value: f64,
+    season: Option<Season>,
 }
 
 /// One side of a cross: a column, or one part of its calendar.
@@ -61,7 +63,7 @@ impl Terms {
         let start = self.suffixes.len();
         self.suffixes.push(SUFFIX_MARK);
         write_suffix(&mut self.suffixes);
-        self.terms.push(Term { column, suffix: start..self.suffixes.len(), value });
+        self.terms.push(Term { column, suffix: start..self.suffixes.len(), value, season: None });
     }
 
     /// Each distinct word once, in lower case.
@@ -89,12 +91,21 @@ impl Terms {
             Some(WEEKDAYS[local.weekday().to_monday_zero_offset() as usize].as_bytes()),
             Some(MONTHS[local.month() as usize - 1].as_bytes()),
         ];
-        for (part, value) in CALENDAR_PARTS.into_iter().zip(values) {
+        let positions = [
+            (Cycle::Day, 60 * local.hour() as u16 + local.minute() as u16),
+            (Cycle::Week, local.weekday().to_monday_zero_offset() as u16),
+            (Cycle::Year, local.month() as u16 - 1),
+        ];
+        for ((part, value), (cycle, position)) in
+            CALENDAR_PARTS.into_iter().zip(values).zip(positions)
+        {
             if let Some(value) = value.filter(|_| only.is_none_or(|only| only == part)) {
                 let pieces = [b":", part.as_bytes(), b"=", value];
                 self.push(column, 1.0, |suffix| {
                     pieces.iter().for_each(|piece| suffix.extend(*piece))
                 });
+                let latest = self.terms.len() - 1;
+                self.terms[latest].season = Season::new(column as u32, cycle, position);
             }
         }
     }
@@ -123,6 +134,7 @@ impl Terms {
         mut index_of: impl FnMut(Key<'_>, bool) -> Result<Option<u32>>,
     ) -> Result<()> {
         self.merger.clear();
+        self.seasons.clear();
         for term in self.terms.iter().filter(|term| term.value != 0.0) {
             let (column, suffix) = (term.column as u32, &self.suffixes[term.suffix.clone()]);
             let mut index = index_of(Key::Category(column, suffix), true)?;
@@ -135,8 +147,9 @@ impl Terms {
                 index = index_of(Key::Category(column, bucket), false)?;
             }
             index.into_iter().for_each(|index| self.merger.number(index, term.value));
+            self.seasons.extend(index.zip(term.season));
         }
-        self.merger.pour_into(sink);
+        self.merger.pour_with_seasons(&self.seasons, sink);
         Ok(())
     }
 
