@@ -7,9 +7,12 @@ use stream_core::{
     StateWriter, Weights,
 };
 
+use crate::binary_table::BinaryTable;
 use crate::class_weights::ClassWeights;
 use crate::dispatch::{AnyModel, on_this_processor};
 use crate::label_order::{LabelOrder, Refit};
+use crate::lesson::Lesson;
+use crate::part::{Part, Parts};
 
 /// The default learner. The [crate's page](crate) says how it works.
 ///
@@ -20,28 +23,10 @@ pub struct Auto {
     model: Box<dyn AnyModel>,
     class_weights: ClassWeights,
     label_order: LabelOrder,
+    /// `auto-fast` has none.
+    table: Option<Box<BinaryTable>>,
     /// Made by the first frozen prediction since anything was learned.
     refit: OnceLock<Option<Refit>>,
-}
-
-/// A part of [`Auto`] that can be left out, to measure what it earns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Part {
-    /// The filters with a full covariance.
-    Covariance,
-    /// Restarting those filters from the best of them.
-    Restarts,
-    /// The learner with adaptive gradient steps.
-    Gradient,
-    /// The boosted trees.
-    Trees,
-    /// The distances to recent rows of each class.
-    Neighbours,
-    /// The filters that combine the other experts' margins.
-    Stack,
-    /// The last known label as a feature.
-    LastLabel,
 }
 
 impl Default for Auto {
@@ -56,13 +41,27 @@ impl Auto {
         Self::lacking(Some(part))
     }
 
+    /// `auto-fast`: the cheap experts alone, without label history and boosted trees.
+    pub fn fast() -> Self {
+        Self { table: None, ..Self::default() }
+    }
+
     fn lacking(part: Option<Part>) -> Self {
         Self {
             model: on_this_processor(part),
             class_weights: ClassWeights::default(),
             label_order: LabelOrder::default(),
+            table: Some(Box::new(BinaryTable::new(
+                part.map_or(Parts::ALL, |part| Parts::ALL.without(part)),
+            ))),
             refit: OnceLock::new(),
         }
+    }
+
+    /// Returns the notes that are the cheap experts'.
+    fn teach_table<'a>(&mut self, row: Row<'_>, lesson: Lesson, notes: &'a [f64]) -> &'a [f64] {
+        let labels = self.model.labels();
+        self.table.as_mut().map_or(notes, |table| table.learn_late(row, lesson, notes, labels))
     }
 
     /// Takes note of an example, and returns it as the model is to learn it.
@@ -77,26 +76,35 @@ impl Auto {
 
 impl Learner for Auto {
     fn predict(&self, row: Row<'_>) -> f64 {
-        self.class_weights.odds().apply(self.model.predict(row))
+        let base = self.model.predict(row);
+        self.class_weights
+            .odds()
+            .apply(self.table.as_ref().map_or(base, |t| t.predict(row, base, None)))
     }
 
     fn predict_frozen(&self, row: Row<'_>) -> f64 {
         let probability = match self.refit.get_or_init(|| self.label_order.refit(&*self.model)) {
             Some(refit) => refit.predict(row),
-            None => self.model.predict_frozen(row),
+            None => {
+                let base = self.model.predict_frozen(row);
+                self.table.as_ref().map_or(base, |table| table.predict_frozen(row, base))
+            }
         };
         self.class_weights.odds().apply(probability)
     }
 
     fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
-        self.class_weights.odds().apply(self.model.predict_noting(row, notes))
+        let base = self.model.predict_noting(row, notes);
+        let probability = self.table.as_ref().map_or(base, |t| t.predict(row, base, Some(notes)));
+        self.class_weights.odds().apply(probability)
     }
 
     fn learn(&mut self, example: Example<'_>) -> Outcome {
         let odds = self.class_weights.odds();
         let example = self.admit(example);
-        let outcome = self.model.learn(example);
-        Outcome::new(odds.apply(outcome.probability), outcome.signal)
+        let Outcome { probability: base, signal, .. } = self.model.learn(example);
+        let probability = self.table.as_mut().map_or(base, |table| table.learn(example, base));
+        Outcome::new(odds.apply(probability), signal)
     }
 
     fn learn_late(&mut self, example: Example<'_>, notes: &[f64]) -> Signal {
@@ -106,12 +114,18 @@ impl Learner for Auto {
     fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], mut silence: Silence) {
         self.refit.take();
         silence.weight = self.class_weights.of_unknown_class(silence.weight);
+        let notes = self.teach_table(row, Lesson::of_silence(silence), notes);
         self.model.learn_from_silence(row, notes, silence);
     }
 
     fn learn_after_silence(&mut self, example: Example<'_>, notes: &[f64], taught: f64) -> Signal {
         let example = self.admit(example);
+        let notes = self.teach_table(example.row(), Lesson::of_label(example, taught), notes);
         self.model.learn_after_silence(example, notes, taught)
+    }
+
+    fn row_served(&mut self) {
+        self.table.iter_mut().for_each(|table| table.row_served());
     }
 
     fn weights(&self) -> Option<Weights> {
@@ -129,6 +143,9 @@ impl Persist for Auto {
         self.model.save(out);
         out.section("class weights", |out| self.class_weights.save(out));
         out.section("label order", |out| self.label_order.save(out));
+        if let Some(table) = &self.table {
+            out.section("table", |out| out.write(table));
+        }
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
@@ -139,6 +156,13 @@ impl Persist for Auto {
             self.class_weights = ClassWeights::Literal;
         }
         input.section("label order", |input| self.label_order.restore(input))?;
+        if let Some(table) = &mut self.table {
+            // A file from before there was a table leaves it empty.
+            if let Some(saved) = input.section("table", StateReader::read)? {
+                *table = saved;
+            }
+            StateError::unless(table.is_sound(), "its trees or its label history are malformed")?;
+        }
         Ok(())
     }
 }

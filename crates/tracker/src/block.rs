@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kalman::{Assumptions, Belief, Forecast, MAX_VARIANCE};
+use crate::kalman::{Assumptions, Belief, Forecast, MAX_VARIANCE, Step};
 use crate::lanes::{LANES, Lanes};
 use crate::lesson::Lesson;
 
@@ -67,9 +67,20 @@ impl<const V: bool> Block<V> {
         pace: &[f32; MAX_INPUTS],
         lesson: Lesson,
     ) {
-        let reach = &reach[..reach.len().min(MAX_INPUTS)];
         let step = forecast.step(assumptions.noise, lesson);
-        let drift = lesson.once_per_row(assumptions.drift);
+        self.take(reach, &step, lesson.once_per_row(assumptions.drift), pace);
+    }
+
+    /// The same, for any kind of label.
+    #[inline(always)]
+    pub fn take(
+        &mut self,
+        reach: &[Lanes<V>],
+        step: &Step<V>,
+        drift: Lanes<V>,
+        pace: &[f32; MAX_INPUTS],
+    ) {
+        let reach = &reach[..reach.len().min(MAX_INPUTS)];
         for (i, &along) in reach.iter().enumerate() {
             self.means[i] += along * step.pull;
             let (row, shrink) = (&mut self.covariance[i], along * step.shrink);

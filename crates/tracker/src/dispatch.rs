@@ -8,13 +8,14 @@ use stream_core::{
 };
 
 use crate::answer::Answer;
-use crate::auto::Part;
 use crate::lesson::Lesson;
 use crate::model::{Model, Served, Work};
+use crate::part::Part;
 
 /// A [`Model`] with either kind of lanes.
 pub(crate) trait AnyModel: Learner {
     fn has_learned_weights(&self) -> bool;
+    fn labels(&self) -> u64;
 }
 
 pub(crate) fn on_this_processor(without: Option<Part>) -> Box<dyn AnyModel> {
@@ -87,6 +88,10 @@ macro_rules! learner {
             impl AnyModel for Model<$vector> {
                 fn has_learned_weights(&self) -> bool {
                     Model::has_learned_weights(self)
+                }
+
+                fn labels(&self) -> u64 {
+                    self.rows
                 }
             }
 

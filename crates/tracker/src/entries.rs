@@ -1,19 +1,33 @@
 //! The learners of this crate by name.
 
-use stream_core::{Domain, LearnerEntry, Param};
+use stream_core::{
+    Domain, LearnerEntry, MultiLearner, MultiLearnerEntry, Param, Regressor, RegressorEntry,
+};
 
+use crate::classes::AutoClassifier;
+use crate::number::AutoRegressor;
+use crate::part::{Part, Parts};
 use crate::{Auto, Scale};
 
 const BASE: Param =
     Param::new("base", "ftrl-adp", Domain::Learner, "the learner that gets the scaled rows");
 
-/// The learners of this crate.
+const AUTO: &str = "the default: linear experts, label history and boosted trees, nothing to tune";
+const AUTO_FAST: &str = "the cheap experts of `auto` alone, for the most rows a second";
+
+/// The learners of this crate for a yes or no.
 pub static LEARNERS: &[LearnerEntry] = &[
     LearnerEntry {
         name: "auto",
-        summary: "the default: linear and tree experts with many memory lengths, nothing to tune",
+        summary: AUTO,
         params: &[],
         build: |_| Ok(Box::new(Auto::default())),
+    },
+    LearnerEntry {
+        name: "auto-fast",
+        summary: AUTO_FAST,
+        params: &[],
+        build: |_| Ok(Box::new(Auto::fast())),
     },
     LearnerEntry {
         name: "scale",
@@ -22,3 +36,45 @@ pub static LEARNERS: &[LearnerEntry] = &[
         build: |settings| Ok(Box::new(Scale::new(settings.learner(&BASE).build()))),
     },
 ];
+
+/// The learners of this crate for many classes.
+pub static MULTI_LEARNERS: &[MultiLearnerEntry] = &[
+    MultiLearnerEntry {
+        name: "auto",
+        summary: AUTO,
+        params: &[],
+        build: |_| Ok(Box::new(AutoClassifier::new(Parts::ALL))),
+    },
+    MultiLearnerEntry {
+        name: "auto-fast",
+        summary: AUTO_FAST,
+        params: &[],
+        build: |_| Ok(Box::new(AutoClassifier::new(Parts::CHEAP))),
+    },
+];
+
+/// The learners of this crate for a number.
+pub static REGRESSORS: &[RegressorEntry] = &[
+    RegressorEntry {
+        name: "auto",
+        summary: AUTO,
+        params: &[],
+        build: |_| Ok(Box::new(AutoRegressor::new(Parts::ALL))),
+    },
+    RegressorEntry {
+        name: "auto-fast",
+        summary: AUTO_FAST,
+        params: &[],
+        build: |_| Ok(Box::new(AutoRegressor::new(Parts::CHEAP))),
+    },
+];
+
+/// `auto` for many classes, lacking one part.
+pub fn multi_learner_without(part: Part) -> Box<dyn MultiLearner> {
+    Box::new(AutoClassifier::new(Parts::ALL.without(part)))
+}
+
+/// `auto` for a number, lacking one part.
+pub fn regressor_without(part: Part) -> Box<dyn Regressor> {
+    Box::new(AutoRegressor::new(Parts::ALL.without(part)))
+}

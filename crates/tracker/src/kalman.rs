@@ -89,10 +89,19 @@ impl<const V: bool> Forecast<V> {
     #[inline(always)]
     pub fn step(&self, noise: Lanes<V>, lesson: Lesson) -> Step<V> {
         let (slope, curvature) = self.slope_and_curvature(noise, lesson);
-        let load = curvature * self.belief.variance;
+        let step = Step::new(slope, curvature, self.belief.variance);
+        Step { shrink: lesson.once_per_row(step.shrink), ..step }
+    }
+}
+
+impl<const V: bool> Step<V> {
+    /// From the log likelihood's slope and curvature in a margin that has this variance.
+    #[inline(always)]
+    pub fn new(slope: Lanes<V>, curvature: Lanes<V>, variance: Lanes<V>) -> Self {
+        let load = curvature * variance;
         // However heavy, one row removes at most 99% of a variance, which an `f32` can follow.
         let damping = Lanes::ONE / (load + (load * 0.01).at_least(1.0));
-        Step { pull: slope * damping, shrink: lesson.once_per_row(curvature * damping) }
+        Self { pull: slope * damping, shrink: curvature * damping }
     }
 }
 

@@ -15,9 +15,9 @@ use stream_core::{
     Example, Label, Learner, Persist, Row, RowBuf, StateError, StateReader, StateWriter,
 };
 
-use crate::auto::Part;
 use crate::class_weights::Odds;
 use crate::dispatch::{AnyModel, on_this_processor};
+use crate::part::Part;
 
 /// The most rows, and the most values in them, that are kept of each class.
 const MAX_ROWS: usize = 2048;

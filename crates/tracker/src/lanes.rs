@@ -14,6 +14,9 @@ pub(crate) const LANES: usize = 8;
 #[repr(align(32))]
 pub(crate) struct Lanes<const V: bool>(pub [f32; LANES]);
 
+/// Lanes outside the code that is compiled for each processor.
+pub(crate) type Portable = Lanes<false>;
+
 /// Returns an expression in AVX registers, if `V` says so.
 macro_rules! if_vector {
     ($($lanes:ident),* => $result:expr) => {

@@ -53,11 +53,15 @@
 //! `auto` is driftline's own. It takes the step that the FTRL-ADP paper leaves for later: a
 //! forgetting factor that adapts in the manner of recursive least squares.
 
+mod alarm;
 mod answer;
 mod auto;
 mod bank;
+mod binary_table;
 mod block;
+mod boosting;
 mod class_weights;
+mod classes;
 mod dispatch;
 mod effort;
 mod entries;
@@ -73,14 +77,18 @@ mod memory;
 mod mixer;
 mod model;
 mod neighbours;
+mod number;
+mod part;
 mod picks;
 mod scale;
 mod scaler;
 mod stack;
+mod table;
 #[cfg(test)]
 mod transcription;
 mod tree;
 
-pub use auto::{Auto, Part};
-pub use entries::LEARNERS;
+pub use auto::Auto;
+pub use entries::{LEARNERS, MULTI_LEARNERS, REGRESSORS, multi_learner_without, regressor_without};
+pub use part::Part;
 pub use scale::Scale;

@@ -9,7 +9,7 @@ const TO_HABIT: f32 = 5e-4;
 const TO_ALL: f32 = 2e-5;
 const HABIT_RATE: f32 = 3e-4;
 /// The most labels that one heavy row counts as.
-const MAX_WEIGHT: f32 = 3.0;
+pub(crate) const MAX_WEIGHT: f32 = 3.0;
 
 /// Bayesian averaging with a fixed share: each row, a little weight goes back to the forecasts
 /// that have held it before, and a very little to all of them.
@@ -39,9 +39,15 @@ impl<const V: bool> Mixer<V> {
         if lesson.weight != 1.0 {
             likelihood = (likelihood.ln() * lesson.weight.min(MAX_WEIGHT)).exp();
         }
+        self.weigh(likelihood, lesson.label().is_some());
+    }
+
+    /// Takes the likelihood that each forecast gave to some news. Only a label moves time on.
+    #[inline(always)]
+    pub fn weigh(&mut self, likelihood: Lanes<V>, is_label: bool) {
         let posterior = self.weights * likelihood;
         let posterior = posterior / posterior.total();
-        if lesson.label().is_none() {
+        if !is_label {
             self.weights = posterior.at_least(TO_ALL / LANES as f32);
             return;
         }

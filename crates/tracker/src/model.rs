@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use stream_core::{Gauge, Row, Signal, Weights};
 
 use crate::answer::{Answer, PANELS, Panel, Tier};
-use crate::auto::Part;
 use crate::bank::{self, Bank};
 use crate::block::Reach;
 use crate::effort::Effort;
@@ -18,11 +17,12 @@ use crate::lesson::{KeptLabel, Lesson};
 use crate::memory::Memory;
 use crate::mixer::Mixer;
 use crate::neighbours::Neighbours;
+use crate::part::Part;
 use crate::scaler::{Scaled, Scaler};
 use crate::stack::{self, Stack};
 
 /// A row is easy if the bank's probability is this near to 0 or 1.
-const EASY: f32 = 5e-4;
+pub(crate) const EASY: f32 = 5e-4;
 /// Trees that save this share of the loss are grown on twice as many rows.
 const LARGE_GAIN: f32 = 0.1;
 /// A frozen model leaves out the lanes that drift faster, which remember a few dozen rows at most.
@@ -55,7 +55,7 @@ pub(crate) struct Model<const V: bool> {
     memory: Memory,
     last_label: f32,
     usual_weight: f32,
-    rows: u64,
+    pub rows: u64,
     next_review: u64,
     /// The fields above are model format 1. This one is saved in a section.
     #[serde(skip)]

@@ -1,0 +1,81 @@
+//! A finished sum of trees.
+
+use serde::{Deserialize, Serialize};
+
+use super::bins::Bins;
+use super::tree::{MAX_LEAVES, Tree};
+use super::window::MAX_COLUMNS;
+
+/// Trees that are walked in step, so that the processor need not wait for each load in turn.
+const ABREAST: usize = 8;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Ensemble {
+    /// The columns that it reads, by their places in a row.
+    pub(super) columns: Vec<(u8, Bins)>,
+    /// Each margin before the first tree.
+    pub(super) intercepts: Vec<f32>,
+    pub(super) trees: Vec<Tree>,
+}
+
+impl Ensemble {
+    pub fn is_fitted(&self) -> bool {
+        !self.intercepts.is_empty()
+    }
+
+    pub fn margin_count(&self) -> usize {
+        self.intercepts.len()
+    }
+
+    /// Adds its answer for a row to each of `margins`.
+    pub fn add_to(&self, margins: &mut [f32], values: &[f32]) {
+        let mut row = [0; MAX_COLUMNS];
+        for (bin, (place, bins)) in row.iter_mut().zip(&self.columns) {
+            *bin = bins.of(values.get(usize::from(*place)).copied().unwrap_or(0.0));
+        }
+        let count = self.margin_count();
+        margins
+            .iter_mut()
+            .zip(&self.intercepts)
+            .for_each(|(margin, intercept)| *margin += intercept);
+        let (groups, singles) = self.trees.as_chunks::<ABREAST>();
+        groups.iter().for_each(|trees| add_leaves(trees, &row, count, margins));
+        singles
+            .iter()
+            .for_each(|tree| add_leaves(std::array::from_ref(tree), &row, count, margins));
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.columns.len() <= MAX_COLUMNS
+            && self.columns.iter().all(|(_, bins)| bins.is_sound())
+            && self.intercepts.iter().all(|intercept| intercept.is_finite())
+            && self.trees.iter().all(|tree| self.is_fitted() && tree.is_sound(self.margin_count()))
+    }
+}
+
+#[inline(always)]
+fn add_leaves<const N: usize>(
+    trees: &[Tree; N],
+    row: &[u8; MAX_COLUMNS],
+    count: usize,
+    margins: &mut [f32],
+) {
+    let (mut nodes, mut common_bits) = ([0; N], 0);
+    while usize::from(common_bits) & MAX_LEAVES == 0 {
+        common_bits = u8::MAX;
+        for at in 0..N {
+            nodes[at] = trees[at].descend(nodes[at], row);
+            common_bits &= nodes[at];
+        }
+    }
+    for at in 0..N {
+        let (leaf, values) = (usize::from(nodes[at]) % MAX_LEAVES, &trees[at].values);
+        match margins {
+            [margin] => *margin += values[leaf * count],
+            _ => margins
+                .iter_mut()
+                .zip(&values[leaf * count..])
+                .for_each(|(margin, value)| *margin += value),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! An ensemble in the making. Each step bins one column or grows one tree.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use super::bins::Bins;
+use super::ensemble::Ensemble;
+use super::grow::{ABREAST, Candidate, Grower};
+use super::loss::{Gradient, Loss, Standings};
+use super::split::Restraint;
+use super::window::MAX_COLUMNS;
+use super::{Window, draw};
+use crate::lesson::KeptLabel;
+
+/// A number gets a bin for this many rows, within these limits.
+const ROWS_PER_BIN: usize = 64;
+const BINS: RangeInclusive<usize> = 24..=96;
+/// How many columns one tree may split on.
+const COLUMNS: RangeInclusive<usize> = 8..=20;
+/// Half of the rows choose a tree's splits, or so many.
+const MAX_CHOOSING_ROWS: f32 = 16_384.0;
+/// The ridge on a leaf's value and the size of the smallest leaf, in rows.
+const RIDGE: f32 = 5.0;
+const LEAST_LEAF: f32 = 8.0;
+/// A fit ends when the trees gain nothing on average over about this many.
+const PATIENCE: f32 = 5.0;
+
+/// A column that a fit may use.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Input {
+    pub place: u8,
+    pub is_categorical: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Plan {
+    pub most_trees: u16,
+    pub most_leaves: u8,
+    /// The share of its Newton step that each leaf takes.
+    pub rate: f32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Fit {
+    plan: Plan,
+    /// The rows are those of the window before this one, as many as there are labels.
+    end: u64,
+    standings: Standings,
+    unbinned: Vec<Input>,
+    /// Each row's bin, for each of the ensemble's columns.
+    binned: Vec<Vec<u8>>,
+    ensemble: Ensemble,
+    /// How much the latest trees have gained on the rows that did not choose their splits.
+    recent_gain: f32,
+    /// Kept between trees, as buffers this large come slowly from the system.
+    #[serde(skip)]
+    buffers: (Vec<Gradient>, [Vec<u32>; 3]),
+}
+
+impl Fit {
+    /// A fit to `labels`, which are those of the window's latest rows. With `offsets`, the trees
+    /// learn what is to be added to them.
+    pub fn new(
+        plan: Plan,
+        loss: Loss,
+        window: &Window,
+        mut inputs: Vec<Input>,
+        mut labels: Vec<KeptLabel>,
+        offsets: Option<Vec<f32>>,
+    ) -> Self {
+        inputs.retain(|input| window.is_used(input.place.into()));
+        let usual =
+            labels.iter().map(|label| f64::from(label.weight)).sum::<f64>() / labels.len() as f64;
+        labels.iter_mut().for_each(|label| label.weight /= usual.max(1e-30) as f32);
+        let intercepts = if offsets.is_some() { vec![0.0] } else { loss.intercepts(&labels) };
+        Self {
+            plan,
+            end: window.end(),
+            standings: Standings::new(loss, labels, &intercepts, offsets),
+            unbinned: inputs,
+            binned: Vec::new(),
+            ensemble: Ensemble { intercepts, ..Ensemble::default() },
+            recent_gain: 0.0,
+            buffers: Default::default(),
+        }
+    }
+
+    /// Does one step, and after the last hands over the ensemble.
+    pub fn advance(&mut self, window: &Window) -> Option<Ensemble> {
+        if let Some(input) = self.unbinned.pop() {
+            self.bin(input, window);
+            return None;
+        }
+        let trees = self.ensemble.trees.len();
+        let is_spent = trees >= 8 * self.ensemble.margin_count().min(2) && self.recent_gain <= 0.0;
+        if is_spent || trees >= self.plan.most_trees.into() || self.binned.is_empty() {
+            return Some(std::mem::take(&mut self.ensemble));
+        }
+        self.add_tree();
+        None
+    }
+
+    fn bin(&mut self, input: Input, window: &Window) {
+        let values = window.column(input.place.into(), self.end, self.standings.len());
+        let bins = if input.is_categorical {
+            Bins::of_categories(&values)
+        } else {
+            Bins::of_numbers(
+                &values,
+                (values.len() / ROWS_PER_BIN).clamp(*BINS.start(), *BINS.end()),
+            )
+        };
+        if let Some(bins) = bins {
+            self.binned.push(bins.of_each(&values));
+            self.ensemble.columns.push((input.place, bins));
+        }
+    }
+
+    /// With several margins, each chooses the splits of a tree in turn, and all get its leaves.
+    fn add_tree(&mut self) {
+        let (rows, turn) = (self.standings.len(), self.ensemble.trees.len());
+        let seed = draw(self.end as u32, turn as u32);
+        let (margins, (gradients, [chosen, others, spare])) =
+            (self.ensemble.margin_count(), &mut self.buffers);
+        self.standings.gradients(turn % margins, gradients);
+        draw_bag(rows, seed, chosen, others);
+        let (restraint, limit) = (restraint(gradients), self.standings.loss.max_step());
+        let candidates = candidates(&self.ensemble, &self.binned, seed);
+        let mut grower = Grower { candidates, gradients, restraint, rows: [chosen, others], spare };
+        let (mut tree, leaves) = grower.grow(self.plan.most_leaves.into());
+
+        let step = |sums: Gradient| {
+            let newton = sums.slope / (sums.curvature + restraint.ridge);
+            if newton.is_finite() { self.plan.rate * newton.clamp(-limit, limit) } else { 0.0 }
+        };
+        let mut gain = 0.0;
+        for leaf in &leaves {
+            let parts = [0, 1].map(|part| &grower.rows[part][leaf.spans[part].clone()]);
+            let [chosen, others] = parts.map(|rows| self.standings.sums(rows, gradients));
+            // All of a leaf's rows decide its value. The others alone judge that of the chosen.
+            for (chosen, others) in chosen.into_iter().zip(others).take(margins) {
+                tree.values.push(step(chosen + others));
+                gain += step(chosen) * (others.slope - 0.5 * step(chosen) * others.curvature);
+            }
+            parts.into_iter().for_each(|rows| {
+                self.standings.shift(rows, &tree.values[tree.values.len() - margins..])
+            });
+        }
+        self.recent_gain += (gain - self.recent_gain) / PATIENCE;
+        self.ensemble.trees.push(tree);
+    }
+
+    pub fn is_sound(&self) -> bool {
+        let rows = self.standings.len();
+        let in_bins = |(column, (_, bins)): (&Vec<u8>, &(u8, Bins))| {
+            column.len() == rows && column.iter().all(|&bin| usize::from(bin) < bins.count())
+        };
+        self.ensemble.is_sound()
+            && self.standings.is_sound()
+            && self.ensemble.margin_count() == self.standings.loss.margin_count()
+            && (0.0..=1.0).contains(&self.plan.rate)
+            && self.binned.len() == self.ensemble.columns.len()
+            && self.binned.len() + self.unbinned.len() <= MAX_COLUMNS
+            && self.binned.iter().zip(&self.ensemble.columns).all(in_bins)
+    }
+}
+
+fn restraint(gradients: &[Gradient]) -> Restraint {
+    let stride = gradients.len() / 4096 * 2 + 1;
+    let (mut rows, mut squares, mut curvature) = (0.0, 0.0, 1e-9);
+    for gradient in gradients.iter().step_by(stride) {
+        rows += 1.0;
+        squares += gradient.slope * gradient.slope;
+        curvature += gradient.curvature;
+    }
+    let of_a_row = curvature / rows;
+    Restraint {
+        ridge: (RIDGE * of_a_row).max(1.0),
+        least_leaf: LEAST_LEAF * of_a_row,
+        chance_gain: squares / curvature,
+    }
+}
+
+/// About half of the columns.
+fn candidates<'a>(ensemble: &Ensemble, binned: &'a [Vec<u8>], seed: u32) -> Vec<Candidate<'a>> {
+    let all = ensemble.columns.iter().zip(binned).zip(0..=u8::MAX);
+    let mut candidates: Vec<_> = all
+        .map(|(((_, bins), rows), number)| Candidate {
+            number,
+            rows,
+            bin_count: bins.count(),
+            is_categorical: matches!(bins, Bins::Categories(_)),
+        })
+        .collect();
+    candidates.sort_by_key(|candidate| draw(!seed, candidate.number.into()));
+    candidates.truncate(
+        (binned.len() / 2).clamp(*COLUMNS.start(), *COLUMNS.end()).next_multiple_of(ABREAST),
+    );
+    candidates
+}
+
+/// The rows that choose a tree's splits, and the others.
+fn draw_bag(rows: usize, seed: u32, chosen: &mut Vec<u32>, others: &mut Vec<u32>) {
+    let share = (MAX_CHOOSING_ROWS / rows as f32).min(0.5);
+    let (bar, mut count) = ((share * u32::MAX as f32) as u32, 0);
+    chosen.resize(rows, 0);
+    others.resize(rows, 0);
+    for row in 0..rows {
+        (chosen[count], others[row - count]) = (row as u32, row as u32);
+        count += usize::from(draw(seed, row as u32) < bar);
+    }
+    chosen.truncate(count);
+    others.truncate(rows - count);
+}

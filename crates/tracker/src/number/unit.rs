@@ -1,0 +1,93 @@
+//! The origin and the unit in which the experts see labels, and the labels that they must not see.
+
+use serde::{Deserialize, Serialize};
+
+/// A label this many ranges beyond the recent range is cut back to there.
+const CLIP: f64 = 2.0;
+/// Beyond this many, it is taken for a mistake and left out.
+const WILD: f64 = 1000.0;
+/// The range forgets an extreme label over about this many.
+const RANGE_MEMORY: f64 = 10_000.0;
+/// Each label that does not fit the unit adds 1 to the strain, and each that does takes a share off.
+const MAX_STRAIN: f64 = 8.0;
+const RELIEF: f64 = 0.25;
+/// Steps between labels that are below this share of their size are lost in an `f32`.
+const FINEST_STEP: f64 = 1e-5;
+/// Labels that have grown to this many units no longer fit in notes.
+const MAX_SIZE: f64 = 3e4;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Unit {
+    origin: f64,
+    size: f64,
+    /// These are in the unit.
+    range: [f64; 2],
+    last: f64,
+    strain: f64,
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_unstable_by(f64::total_cmp);
+    values.get(values.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
+}
+
+impl Unit {
+    /// The median of some labels, and their median distance from it. Nothing if all are equal.
+    pub fn of(labels: &[f64]) -> Option<Self> {
+        let origin = median(labels.to_vec());
+        let distances = labels.iter().map(|label| (label - origin).abs());
+        let size = median(distances.filter(|&distance| distance > 1e-200).collect());
+        (size > 0.0).then_some(Self { origin, size, range: [-5.0, 5.0], last: 0.0, strain: 0.0 })
+    }
+
+    pub fn to_label(self, margin: f32) -> f64 {
+        self.origin + self.size * f64::from(margin)
+    }
+
+    /// A label as the experts are to learn it, unless it is wild.
+    pub fn admit(&mut self, label: f64) -> Option<f32> {
+        let (value, [low, high]) = ((label - self.origin) / self.size, self.range);
+        let width = (high - low).max(1.0);
+        let is_wild = !(low - WILD * width..high + WILD * width).contains(&value);
+        let step = (value - self.last).abs();
+        if step > 0.0 {
+            let misfits =
+                is_wild || step < FINEST_STEP * value.abs().max(1.0) || value.abs() > MAX_SIZE;
+            self.strain = if misfits { self.strain + 1.0 } else { self.strain * (1.0 - RELIEF) };
+        }
+        if is_wild {
+            return None;
+        }
+        self.last = value;
+        let value = value
+            .clamp(low - CLIP * width, high + CLIP * width)
+            .clamp(-1e2 * MAX_SIZE, 1e2 * MAX_SIZE);
+        let towards = |end: f64| end + (value - end) / RANGE_MEMORY;
+        self.range = [towards(low).min(value), towards(high).max(value)];
+        Some(value as f32)
+    }
+
+    /// Whether the labels have gone where this unit cannot follow.
+    pub fn is_outgrown(&self) -> bool {
+        self.strain >= MAX_STRAIN
+    }
+
+    /// Keeps a forecast within reach of the labels that have been seen.
+    pub fn confine(&self, margin: f32) -> f32 {
+        let [low, high] = self.range;
+        let reach = CLIP * (high - low).max(1.0);
+        if margin.is_nan() {
+            self.last as f32
+        } else {
+            f64::from(margin).clamp(low - reach, high + reach) as f32
+        }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        let [low, high] = self.range;
+        [self.origin, self.size].iter().all(|value| value.abs() < 1e101)
+            && self.size > 0.0
+            && [low, high, self.last, self.strain].iter().all(|value| value.abs() < 1e12)
+            && low <= high
+    }
+}
