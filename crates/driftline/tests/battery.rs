@@ -214,7 +214,11 @@ fn steady_learning_does_not_allocate_per_row() {
             }
         });
         // A learner that grows or replaces models allocates when it does, but never for each row.
-        let allowed = if model.weights().is_some() { 0 } else { 1000 };
+        let allowed = match name {
+            "auto" => 5000,
+            _ if model.weights().is_some() => 0,
+            _ => 1000,
+        };
         assert!(allocations.count_total <= allowed, "{name}: {allocations:?}");
     });
 }

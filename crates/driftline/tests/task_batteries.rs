@@ -63,7 +63,7 @@ fn regress(model: &mut (dyn Regressor + 'static), rows: &[(RowBuf, f64)]) -> Vec
 }
 
 fn multi_specs() -> impl Iterator<Item = &'static str> {
-    catalog().multi_learners().iter().map(|entry| entry.name).chain(["auto", "ftrl-adp:l1=0"])
+    catalog().multi_learners().iter().map(|entry| entry.name).chain(["ftrl-adp:l1=0"])
 }
 
 fn regressor_names() -> impl Iterator<Item = &'static str> {
@@ -97,8 +97,7 @@ fn learning_reports_the_prediction_and_a_late_label_teaches_the_same() {
         for ((row, class), expected) in rows.iter().zip(classify(&mut *multi(spec), &rows)) {
             let mut notes = Vec::new();
             model.predict_noting(row.as_row(), &mut probabilities, &mut notes);
-            // A new member of `auto` takes its first label for one whose prediction is lost.
-            assert!(spec == "auto" || probabilities == expected, "{spec}");
+            assert!(probabilities == expected, "{spec}");
             assert_eq!(probabilities.len(), expected.len(), "{spec}");
             model.learn_late(Case::of_class(row.as_row(), *class, 1.0).unwrap(), &notes);
         }

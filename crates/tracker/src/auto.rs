@@ -46,6 +46,11 @@ impl Auto {
         Self { table: None, ..Self::default() }
     }
 
+    /// `auto-fast`, lacking one part.
+    pub fn fast_without(part: Part) -> Self {
+        Self { table: None, ..Self::without(part) }
+    }
+
     fn lacking(part: Option<Part>) -> Self {
         Self {
             model: on_this_processor(part),

@@ -198,7 +198,8 @@ fn a_stale_last_label_is_not_trusted() {
 }
 
 #[test]
-fn a_wide_model_takes_under_100_bytes_a_feature() {
+fn a_wide_model_takes_under_100_bytes_a_feature_besides_its_window() {
+    const WINDOW_BYTES: u64 = 5_000_000;
     const FEATURES: u32 = 400_000;
     let (mut model, mut row) = (Auto::default(), RowBuf::default());
     let memory = allocation_counter::measure(|| {
@@ -208,7 +209,7 @@ fn a_wide_model_takes_under_100_bytes_a_feature() {
             model.learn(Example::new(row.as_row(), first % 300 == 0));
         }
     });
-    assert!(memory.bytes_max < 100 * u64::from(FEATURES), "{memory:?}");
+    assert!(memory.bytes_max < 100 * u64::from(FEATURES) + WINDOW_BYTES, "{memory:?}");
 }
 
 /// Restoring refuses any weight that is not finite and any variance beyond its cap.

@@ -41,21 +41,23 @@ pub fn delays(trials: &[Trial]) -> Table {
 }
 
 pub fn ablation<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> Table {
-    let mut table = Table::new(["stream", "auto"].into_iter().chain(PARTS.map(|part| part.0)));
+    let mut table =
+        Table::new(["stream", "auto", "auto-fast"].into_iter().chain(PARTS.map(|part| part.0)));
     let (mut sums, mut count) = ([0.0; PARTS.len()], 0.0);
     let change = |points: f64| Cell::from(format!("{points:+.2}")).strong_if(points >= 0.1);
     for trial in trials {
-        let whole = trial.percent(trial.whole.model.errors);
-        let mut row = vec![Cell::from(&trial.stream), error(whole)];
+        let [whole, fast] = [&trial.whole, &trial.fast].map(|run| trial.percent(run.model.errors));
+        let mut row = vec![Cell::from(&trial.stream), error(whole), error(fast)];
         for (run, sum) in trial.without.iter().zip(&mut sums) {
-            let rise = trial.percent(run.model.errors) - whole;
+            let rise = trial.percent(run.model.errors) - fast;
             *sum += rise;
             row.push(change(rise));
         }
         table.push(row);
         count += 1.0;
     }
-    table.push(["mean".into(), Cell::default()].into_iter().chain(sums.map(|s| change(s / count))));
+    let heads = ["mean".into(), Cell::default(), Cell::default()];
+    table.push(heads.into_iter().chain(sums.map(|s| change(s / count))));
     table
 }
 

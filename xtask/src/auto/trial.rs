@@ -20,7 +20,8 @@ pub const PARTS: [(&str, Part); 7] = [
 pub struct Trial {
     pub stream: String,
     pub whole: Summary,
-    /// Without each of [`PARTS`].
+    pub fast: Summary,
+    /// `auto-fast` without each of [`PARTS`].
     pub without: Vec<Summary>,
     /// With each of [`DELAYS`].
     pub late: Vec<Summary>,
@@ -32,7 +33,8 @@ impl Trial {
             Contest::new([Box::new(model) as Box<dyn Learner>], delay, Scoring::default())
         };
         let mut contests = vec![alone(Auto::default(), 0)];
-        contests.extend(PARTS.map(|(_, part)| alone(Auto::without(part), 0)));
+        contests.push(alone(Auto::fast(), 0));
+        contests.extend(PARTS.map(|(_, part)| alone(Auto::fast_without(part), 0)));
         contests.extend(DELAYS.map(|delay| alone(Auto::default(), delay)));
         plan.source.pour(seed, |batch| {
             contests.iter_mut().for_each(|contest| contest.feed(batch));
@@ -42,8 +44,9 @@ impl Trial {
             finish.outcome.map(|run| run.summary).map_err(|cause| anyhow!("{}: {cause}", plan.name))
         });
         let mut without = outcomes.collect::<Result<Vec<_>>>()?;
-        let (whole, late) = (without.remove(0), without.split_off(PARTS.len()));
-        Ok(Self { stream: plan.name.clone(), whole, without, late })
+        let (whole, fast) = (without.remove(0), without.remove(0));
+        let late = without.split_off(PARTS.len());
+        Ok(Self { stream: plan.name.clone(), whole, fast, without, late })
     }
 
     /// Some errors on this stream, in percent.

@@ -3,7 +3,7 @@
 use report::{Cell, Table};
 
 /// driftline's own learner, which is shown beside the paper's and is no part of its claims.
-pub const OURS: &str = "auto";
+pub const OURS: &str = "auto-fast";
 /// How many points from the paper's figure a cell may be and still count as agreeing.
 pub const AGREEMENT: f64 = 1.0;
 
