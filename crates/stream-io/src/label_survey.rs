@@ -43,8 +43,6 @@ impl LabelSurvey {
             count: 0,
             number: match cell {
                 Cell::Flag(_) => None,
-                // Either decimal mark will do: a number with the wrong one is a bad row.
-                Cell::Written(text, _) => Cell::Written(text, None).as_number(),
                 cell => cell.as_number(),
             },
             side: usual_side(cell),

@@ -69,6 +69,14 @@ fn classes_come_back_as_written_and_stay_text() {
 }
 
 #[test]
+fn a_misspelt_class_draws_a_warning() {
+    let (bench, run) = (bench("kind"), format!("{RUN} --learner naive-bayes"));
+    assert_eq!(bench.json(&run)["warnings"], json!([]));
+    bench.write("t.csv", bench.read("t.csv").replacen("small", "smal", 1));
+    assert!(bench.json(&run)["warnings"][0].as_str().unwrap().contains("`smal` has only one row"));
+}
+
+#[test]
 fn a_number_comes_with_an_interval_of_the_coverage_asked_for() {
     let bench = bench("price");
     for (flag, wanted) in [("", 0.9), ("--coverage 0.5", 0.5)] {

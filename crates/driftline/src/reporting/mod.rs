@@ -18,6 +18,7 @@ use crate::AnyModel;
 
 /// With fewer labels than this share of the rows, most labels have not come yet or never will.
 const FEW_LABELS: f64 = 0.5;
+const ROWS_OF_A_COMMON_CLASS: u64 = 10;
 const ROWS_TO_JUDGE_COVERAGE: u64 = 500;
 const COVERAGE_SLACK: f64 = 0.05;
 
@@ -78,9 +79,24 @@ impl Report {
     /// What would make the figures easy to misread.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = score_warnings(&self.summary);
-        warnings.extend(self.coverage_warning());
+        warnings.extend(self.coverage_warning().or_else(|| self.lone_class_warning()));
         warnings.extend(arrival_warnings(&self.summary));
         warnings
+    }
+
+    /// Among classes that have many rows each, one with a single row may be a slip.
+    fn lone_class_warning(&self) -> Option<String> {
+        let classes = &self.summary.multiclass.as_ref()?.classes;
+        let lone: Vec<_> = classes.iter().filter(|scores| scores.rows == 1).collect();
+        let common = classes.iter().filter(|scores| scores.rows >= ROWS_OF_A_COMMON_CLASS).count();
+        let name = class_name(&self.class_names, lone.first()?.class);
+        let name: String = name.escape_debug().take(80).collect();
+        (common + lone.len() == classes.len() && common > lone.len()).then(|| match lone.len() {
+            1 => format!("the class `{name}` has only one row; correct it if it is a slip"),
+            all => format!(
+                "{all} classes have only one row, such as `{name}`; correct any that is a slip"
+            ),
+        })
     }
 
     fn coverage_warning(&self) -> Option<String> {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use stream_core::math::ln;
-use stream_core::{Class, Gauge};
+use stream_core::{Class, Gauge, MAX_CLASSES};
 
 use super::{Answer, Multiclass};
 use crate::course::{Course, follows_course};
@@ -188,9 +188,11 @@ impl MultiScorecard {
     }
 }
 
+/// Only a damaged file could hold a class past the limit.
 fn slot(margins: &mut Vec<Margins>, class: Class) -> &mut Margins {
-    margins.resize(margins.len().max(class as usize + 1), Margins::default());
-    &mut margins[class as usize]
+    let class = (class as usize).min(MAX_CLASSES - 1);
+    margins.resize(margins.len().max(class + 1), Margins::default());
+    &mut margins[class]
 }
 
 impl Metrics<Multiclass> for MultiScorecard {

@@ -11,6 +11,7 @@ use crate::error::{InputError, Result, list, quote};
 
 impl Schema {
     /// What its labels are.
+    #[inline]
     pub fn task(&self) -> Task {
         self.task
     }

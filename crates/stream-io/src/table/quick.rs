@@ -102,8 +102,23 @@ impl QuickRows {
 
     /// Adds the first line of `text` and returns its length. `whole_cell` reads the text between
     /// two delimiters, unless it takes the full parser to do so.
-    #[inline(never)]
+    #[inline]
     pub(crate) fn row<'a>(
+        &mut self,
+        text: &'a [u8],
+        whole_cell: impl Fn(&'a [u8]) -> Option<Cell<'a>>,
+        schema: &mut Schema,
+        batch: &mut Batch,
+    ) -> Option<usize> {
+        match schema.task() {
+            Task::Binary => self.row_of::<false>(text, whole_cell, schema, batch),
+            _ => self.row_of::<true>(text, whole_cell, schema, batch),
+        }
+    }
+
+    /// It is compiled twice, so that a yes or no pays nothing for the other tasks.
+    #[inline(never)]
+    fn row_of<'a, const HAS_TARGET: bool>(
         &mut self,
         text: &'a [u8],
         whole_cell: impl Fn(&'a [u8]) -> Option<Cell<'a>>,
@@ -142,7 +157,8 @@ impl QuickRows {
                 (start, row.has_value) = (end + 1, true);
                 continue;
             }
-            if let Step::Quantity = column.step
+            if HAS_TARGET
+                && let Step::Quantity = column.step
                 && let Some((value, end)) = number::leading(text, start, self.decimal_mark)
                 && text.get(end) == Some(&column.terminator)
             {
@@ -158,7 +174,7 @@ impl QuickRows {
             if recent.text == packed && recent.column == place && packed != 0 {
                 match column.step {
                     Step::Label => row.label = Some(recent.index == 1),
-                    Step::Class => row.target = Some(recent.index.into()),
+                    Step::Class if HAS_TARGET => row.target = Some(recent.index.into()),
                     _ => row.batch.push_category(recent.index, recent.group),
                 }
                 row.has_value = true;
@@ -168,7 +184,7 @@ impl QuickRows {
         }
         (row.has_value && !row.schema.may_derive).then(|| {
             row.batch.finish_row(row.label, 1.0);
-            if row.target.is_some() {
+            if HAS_TARGET {
                 row.batch.target_last_row(row.target);
             }
             start

@@ -111,9 +111,9 @@ proptest! {
         let heads = [("a", ""), ("a.svm", "1\n"), ("a.csv", ""), ("a.arff", ARFF_HEAD), ("a.vw", ""), ("a.jsonl", "")];
         for (name, head) in heads {
             let text = [head.as_bytes(), &bytes].concat();
-            for members in ["", r#""skip-bad-rows": true, "positive": "1""#] {
+            for members in ["", r#""skip-bad-rows": true, "positive": "1""#, r#""task": "multiclass""#, r#""task": "regression""#] {
                 let [whole, pieces] = [usize::MAX, step].map(|step| trickle(name, &text, step, members));
-                prop_assert_eq!(whole.shown(), pieces.shown());
+                prop_assert_eq!((whole.shown(), &whole.targets), (pieces.shown(), &pieces.targets));
                 prop_assert_eq!(whole.error.map(|e| e.to_string()), pieces.error.map(|e| e.to_string()));
             }
         }
@@ -128,11 +128,14 @@ proptest! {
         for (name, head) in [("a.csv", "key,a,b,y\n"), ("a.arff", &arff)] {
             let body: String = lines.iter().map(|cells| cells.join(",") + "\n").collect();
             let text = format!("{head}{}{body}", "k,1,x,1\nk,2,x,0\n".repeat(60));
-            let [fast, full] = [r#""drop": ["key"]"#, r#""id": "key""#].map(|key| {
-                read_with(name, &text, &format!(r#"{key}, "skip-bad-rows": true, "positive": "1""#))
-            });
-            prop_assert!(fast.rows.len() >= 120);
-            prop_assert_eq!((&fast.rows[120..], fast.skipped), (&full.rows[120..], full.skipped));
+            for labels in [r#""positive": "1""#, r#""task": "multiclass""#, r#""task": "regression""#] {
+                let [fast, full] = [r#""drop": ["key"]"#, r#""id": "key""#].map(|key| {
+                    read_with(name, &text, &format!(r#"{key}, "skip-bad-rows": true, {labels}"#))
+                });
+                prop_assert!(fast.rows.len() >= 120);
+                prop_assert_eq!((&fast.rows[120..], fast.skipped), (&full.rows[120..], full.skipped));
+                prop_assert_eq!(fast.targets, full.targets);
+            }
         }
     }
 }

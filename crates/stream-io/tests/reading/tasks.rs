@@ -37,7 +37,7 @@ fn mostly(values: &str, every: usize, other: impl Fn(usize) -> String) -> String
 
 #[test]
 fn the_first_labels_decide() {
-    let cases: [(&str, String, Task); 21] = [
+    let cases: [(&str, String, Task); 22] = [
         ("yes and no", labels(cycle("yes no No")), Binary),
         ("two fractions", labels(cycle("0.5 1.5")), Binary),
         ("a typo", mostly("yes no", 700, |_| "yse".into()), Binary),
@@ -52,6 +52,7 @@ fn the_first_labels_decide() {
         ("a hundred codes", labels(|row| (row * 7 % 100).to_string()), Multiclass),
         ("sorted classes", labels(|row| format!("kind {}", row / 1200)), Multiclass),
         ("a thousand in turn", labels(|row| format!("c{}", row % 1000)), Multiclass),
+        ("several labels a row", "1,2 1:1\n3 1:1\n1,3 1:1\n".to_owned(), Multiclass),
         ("fractions", labels(cycle("0.5 1 2")), Regression),
         ("ages", labels(|row| (18 + row * 7 % 60).to_string()), Regression),
         ("many zeros", mostly("0", 97, |row| row.to_string()), Regression),
