@@ -29,6 +29,13 @@ fn the_page_on_performance_is_that_of_the_records() {
 }
 
 #[test]
+fn the_report_on_real_tables_is_current() {
+    let Some(data) = test_data::folder("auto on the real tables") else { return };
+    let standings = xtask::tables::standings(&data.join("tables")).unwrap();
+    assert_current("reports/tables", xtask::tables::files(&standings), "evaluate-tables");
+}
+
+#[test]
 fn auto_beats_its_peers_and_its_report_is_current() {
     let Some(data) = test_data::folder("auto on the published streams") else { return };
     let report = xtask::auto::report(&data.join("streams")).unwrap();

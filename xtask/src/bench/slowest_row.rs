@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use driftline::io::{Fetched, Input};
 use driftline::{Arrival, Batch, Engine, Event, Record, Row, Time};
 
 use crate::tables::TableFile;
@@ -35,7 +34,7 @@ pub fn run(options: &Options) -> Result<()> {
 fn replay(table: &TableFile, learner: &str) -> Result<Vec<Duration>> {
     let mut service =
         Service { engine: table.engine(learner)?, batch: Batch::default(), calls: Vec::new() };
-    let batches = service.read(table)?;
+    let batches = table.batches(&mut service.engine)?;
     let events: Vec<_> = batches.iter().flat_map(Batch::events).collect();
     let mut waiting = BinaryHeap::new();
     for (row, event) in events.iter().enumerate() {
@@ -58,15 +57,6 @@ struct Service {
 }
 
 impl Service {
-    fn read(&mut self, table: &TableFile) -> Result<Vec<Batch>> {
-        let mut reading = self.engine.open(&Input::Path(table.path.clone()))?;
-        let mut batches = Vec::new();
-        while reading.next(&mut self.batch, Duration::MAX)? != Fetched::End {
-            batches.push(std::mem::take(&mut self.batch));
-        }
-        Ok(batches)
-    }
-
     fn label(&mut self, row: usize, event: Event<'_>) {
         let record = Record::new(Row::default(), event.record.label, 1.0);
         self.call(row, record, event.target, event.label_time);

@@ -2,9 +2,11 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use driftline::{Engine, Options, Task};
+use driftline::io::{Fetched, Input};
+use driftline::{Batch, Engine, Options, Task};
 use flate2::read::MultiGzDecoder;
 
 const CLOCK: &str = "time";
@@ -75,6 +77,16 @@ impl TableFile {
         options.read.time = self.has_clock.then(|| CLOCK.to_owned());
         options.read.label_time = self.has_clock.then(|| LABEL_CLOCK.to_owned());
         Ok(Engine::start(learner, options)?)
+    }
+
+    /// All its rows, as `engine` reads them.
+    pub fn batches(&self, engine: &mut Engine) -> Result<Vec<Batch>> {
+        let mut reading = engine.open(&Input::Path(self.path.clone()))?;
+        let (mut batch, mut batches) = (Batch::default(), Vec::new());
+        while reading.next(&mut batch, Duration::MAX)? != Fetched::End {
+            batches.push(std::mem::take(&mut batch));
+        }
+        Ok(batches)
     }
 }
 

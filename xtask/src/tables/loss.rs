@@ -1,10 +1,10 @@
 //! The loss of the answers that a learner served on a table.
 
 use anyhow::{Context, Result};
-use driftline::eval::Answer;
+use driftline::eval::{Answer, AnyPrequential, AnyScorecard, Scoring};
 use driftline::io::Input;
 use driftline::math::ln;
-use driftline::{Class, Engine, Event, Task};
+use driftline::{Class, Event, Task};
 
 use super::TableFile;
 
@@ -19,12 +19,30 @@ pub fn measure_name(task: Task) -> &'static str {
     }
 }
 
-/// Runs `engine` over the table, and scores all but the first tenth of its rows.
-pub fn served_loss(table: &TableFile, mut engine: Engine) -> Result<f64> {
+/// The loss of a fresh `learner`, as `driftline run` drives it.
+pub fn served_loss(table: &TableFile, learner: &str) -> Result<f64> {
     let mut losses = Vec::new();
-    engine.run_input(&Input::Path(table.path.clone()), |event, reply| {
+    table.engine(learner)?.run_input(&Input::Path(table.path.clone()), |event, reply| {
         losses.push(reply.answer().and_then(|answer| row_loss(answer, event)));
     })?;
+    overall(table, &losses)
+}
+
+/// The same, for a learner that has no name.
+pub fn served_by_loop(table: &TableFile, mut own: AnyPrequential) -> Result<f64> {
+    let (mut losses, mut scorecard) =
+        (Vec::new(), AnyScorecard::new(table.task, Scoring::default()));
+    for batch in table.batches(&mut table.engine("no-change")?)? {
+        let mut events = batch.events();
+        own.run_events(batch.events(), &mut scorecard, |reply| {
+            losses.extend(events.next().map(|event| row_loss(reply.answer()?, event)));
+        });
+    }
+    overall(table, &losses)
+}
+
+/// The first tenth of the rows is not scored.
+fn overall(table: &TableFile, losses: &[Option<f64>]) -> Result<f64> {
     let scored = &losses[losses.len() / 10..];
     let total: Option<f64> = scored.iter().copied().sum();
     let mean = total.context("a row has no label")? / scored.len() as f64;

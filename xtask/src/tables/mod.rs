@@ -1,5 +1,6 @@
 //! `evaluate-tables`: `auto` and `auto-fast` on real tables, beside what an engineer would deploy.
 
+mod ablation;
 mod file;
 mod loss;
 mod page;
@@ -22,6 +23,9 @@ pub struct Options {
     /// The folder of tables, each as <task>/<name>.csv.gz
     #[arg(long, value_name = "DIR")]
     tables: PathBuf,
+    /// Also run `auto` without each costly part, for ablation.md. That takes three times as long
+    #[arg(long)]
+    ablation: bool,
     /// Write the report to this folder, not to reports/tables
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -34,8 +38,7 @@ pub fn standings(folder: &Path) -> Result<Vec<Standing>> {
 
 /// The loss of any learner on one table, by the report's method.
 pub fn loss(table: &Path, learner: &str) -> Result<f64> {
-    let table = TableFile::open(table)?;
-    loss::served_loss(&table, table.engine(learner)?)
+    loss::served_loss(&TableFile::open(table)?, learner)
 }
 
 /// A peer's recorded loss on the table of this name.
@@ -53,7 +56,12 @@ pub fn files(standings: &[Standing]) -> Vec<(String, String)> {
 pub fn evaluate(options: &Options) -> Result<()> {
     let folder = options.out.clone().unwrap_or_else(|| workspace::root().join("reports/tables"));
     let standings = standings(&options.tables)?;
-    for (name, text) in files(&standings) {
+    let mut files = files(&standings);
+    if options.ablation {
+        let page = ablation::markdown(&TableFile::all_in(&options.tables)?, &standings)?;
+        files.push(("ablation.md".to_owned(), page));
+    }
+    for (name, text) in files {
         workspace::write(&folder.join(name), &text)?;
     }
     println!("{}\nwrote {}", page::verdict(&standings), folder.join("README.md").display());

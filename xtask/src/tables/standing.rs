@@ -28,8 +28,8 @@ pub struct Standing {
 impl Standing {
     pub(super) fn measure(table: &TableFile) -> Result<Self> {
         let run = |learner: &&str| {
-            let loss = table.engine(learner).and_then(|engine| loss::served_loss(table, engine));
-            loss.with_context(|| format!("{learner} on {}", table.name))
+            loss::served_loss(table, learner)
+                .with_context(|| format!("{learner} on {}", table.name))
         };
         Ok(Self {
             peers: peers::recorded(&table.name)?,

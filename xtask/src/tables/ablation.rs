@@ -1,0 +1,61 @@
+//! What each of the costly parts of `auto` earns on the real tables.
+
+use anyhow::{Context, Result};
+use driftline::Task;
+use driftline::eval::{AnyPrequential, MultiPrequential, Prequential, RegressionPrequential};
+use rayon::prelude::*;
+use report::{Cell, Table};
+use tracker::{Auto, Part, multi_learner_without, regressor_without};
+
+use super::{Standing, TableFile, loss};
+
+/// Each part, and the tasks that have it. reports/auto has the cheap experts of a yes or no.
+const PARTS: [(&str, Part, &[Task]); 4] = [
+    ("history", Part::History, &Task::ALL),
+    ("boosted trees", Part::BoostedTrees, &Task::ALL),
+    ("trees on history", Part::RecentTrees, &[Task::Binary, Task::Regression]),
+    ("neighbours", Part::Neighbours, &[Task::Multiclass]),
+];
+
+const INTRODUCTION: &str = "\
+# What each part of `auto` earns
+
+Written by `cargo xtask evaluate-tables --tables DIR --ablation`; do not edit. Each cell is the change \
+in [the table's loss](README.md) when the part is left out, so a positive one means that the part \
+helps. A cell is empty if the task has no such part.
+";
+
+/// The page, for `standings` that are those of `tables`.
+pub fn markdown(tables: &[TableFile], standings: &[Standing]) -> Result<String> {
+    let row = |(table, standing): (&TableFile, &Standing)| {
+        let cell = |&(_, part, tasks): &(&str, Part, &[Task])| {
+            if !tasks.contains(&table.task) {
+                return Ok(Cell::default());
+            }
+            let loss = loss::served_by_loop(table, without(part, table.task)?)?;
+            anyhow::Ok(format!("{:+.1}%", 100.0 * (loss / standing.ours[0] - 1.0)).into())
+        };
+        [Ok(Cell::from(&table.name))].into_iter().chain(PARTS.iter().map(cell)).collect()
+    };
+    let rows: Result<Vec<Vec<Cell>>> =
+        tables.par_iter().zip(standings).with_max_len(1).map(row).collect();
+    let mut table = Table::new(["without"].into_iter().chain(PARTS.map(|(name, ..)| name)));
+    rows?.into_iter().for_each(|row| table.push(row));
+    Ok(format!("{INTRODUCTION}\n{}", table.markdown()))
+}
+
+fn without(part: Part, task: Task) -> Result<AnyPrequential> {
+    Ok(match task {
+        Task::Binary => {
+            AnyPrequential::Binary(Prequential::new(Box::new(Auto::without(part)), 0).into())
+        }
+        Task::Multiclass => {
+            AnyPrequential::Multiclass(MultiPrequential::new(multi_learner_without(part)).into())
+        }
+        Task::Regression => {
+            let coverage = RegressionPrequential::DEFAULT_COVERAGE;
+            let own = RegressionPrequential::new(regressor_without(part), coverage);
+            AnyPrequential::Regression(own.context("the coverage is no share")?.into())
+        }
+    })
+}
