@@ -2,12 +2,12 @@
 
 use driftline::eval::{
     Forecast, MultiPrequential, MultiScorecard, RegressionPrequential, RegressionScorecard,
-    Response, Timing,
+    Response, Summary, Timing,
 };
-use driftline::io::{Input, Labels, ReadOptions, Reader};
+use driftline::io::Input;
 use driftline::{
-    Batch, Case, Event, Persist, Record, Regressor, Row, RowBuf, Signal, StateError, StateReader,
-    StateWriter, catalog,
+    Case, Engine, Event, Options, Persist, Record, Regressor, Row, RowBuf, Signal, StateError,
+    StateReader, StateWriter, catalog,
 };
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -145,33 +145,28 @@ fn the_scores_of_classes_are_as_worked_by_hand_and_the_same_by_id() {
     assert!((summary.log_loss.unwrap() - 4.0 / 6.0 * 1e15_f64.ln()).abs() < 1e-9);
 }
 
-/// Hands over each batch of a real table, whose labels come as its rows' ids.
-fn read_table(path: std::path::PathBuf, is_timed: bool, mut take: impl FnMut(&Batch)) {
-    let mut options = ReadOptions::default();
-    (options.labels, options.id) = (Labels::None, Some("label".to_owned()));
+/// A run over a real table, whose labels decide the task.
+fn run_table(path: std::path::PathBuf, spec: &str, is_timed: bool) -> Summary {
+    let mut options = Options::default();
     if is_timed {
-        (options.time, options.label_time) = (Some("time".to_owned()), Some("known".to_owned()));
+        options.read.time = Some("time".to_owned());
+        options.read.label_time = Some("known".to_owned());
     }
-    let (mut reader, mut batch) =
-        (Reader::open(&Input::Path(path), &options, None).unwrap(), Batch::default());
-    while reader.fill(&mut batch).unwrap() {
-        take(&batch);
-    }
+    let mut engine = Engine::start(spec, options).unwrap();
+    engine.run_input(&Input::Path(path), |_, _| {}).unwrap();
+    engine.report().summary
 }
 
 #[test]
-fn intervals_cover_real_tables_under_their_own_delays() {
+fn intervals_cover_real_tables_under_their_own_delays_and_beat_the_last_labels() {
     let Some(data) = test_data::folder("intervals on the regression tables") else { return };
     for name in ["bikes", "demand", "houses", "smog", "taxis", "traffic"] {
-        let (mut model, mut scorecard) =
-            (regression("rls:features=64", 0), RegressionScorecard::default());
-        read_table(data.join(format!("tables/regression/{name}.csv.gz")), true, |batch| {
-            let events =
-                batch.events().map(|event| event.with_target(event.id.parse::<f64>().unwrap()));
-            model.run_events(events, &mut scorecard, |_| {});
-        });
-        let found = scorecard.summary().coverage.unwrap();
+        let path = data.join(format!("tables/regression/{name}.csv.gz"));
+        let [own, rival] = ["auto", "no-change"]
+            .map(|spec| run_table(path.clone(), spec, true).regression.unwrap());
+        let found = own.coverage.unwrap();
         assert!((0.88..0.92).contains(&found), "they cover {found} of {name}");
+        assert!(own.width < rival.width, "{name}");
     }
 }
 
@@ -180,17 +175,8 @@ fn intervals_cover_real_tables_under_their_own_delays() {
 fn naive_bayes_and_the_tree_agree_with_moa() {
     let Some(data) = test_data::folder("many classes on the insects") else { return };
     for (spec, moa) in [("naive-bayes", 46.37), ("hoeffding-tree", 39.39)] {
-        let mut model = MultiPrequential::new(catalog().multi_learner(spec).unwrap().build());
-        let (mut scorecard, mut classes) =
-            (MultiScorecard::default(), std::collections::HashMap::new());
-        read_table(data.join("tables/multiclass/insects.csv.gz"), false, |batch| {
-            let events = batch.events().map(|event| {
-                let next = classes.len() as f64;
-                event.with_target(*classes.entry(event.id.to_owned()).or_insert(next))
-            });
-            model.run_events(events, &mut scorecard, |_| {});
-        });
-        let found = 100.0 * scorecard.summary().model.error_rate.unwrap();
+        let summary = run_table(data.join("tables/multiclass/insects.csv.gz"), spec, false);
+        let found = 100.0 * summary.model.error_rate.unwrap();
         assert!((found - moa).abs() < 0.5, "{spec} errs {found}%");
     }
 }
@@ -198,7 +184,7 @@ fn naive_bayes_and_the_tree_agree_with_moa() {
 #[test]
 fn an_interval_comes_back_after_a_long_time_without_error() {
     let label = |position: u32| {
-        if position > 30_000 && position % 3 == 0 { f64::from(position % 97) } else { 0.0 }
+        if position > 30_000 && position.is_multiple_of(3) { f64::from(position % 97) } else { 0.0 }
     };
     let labels = [50.0].into_iter().chain((0..34_000).map(label));
     let rows: Vec<_> = labels.map(|label| (RowBuf::default(), label)).collect();

@@ -66,6 +66,23 @@ impl Engine {
 
     /// Puts a new model to work, from a spec such as `auto`. Unless the options or the learner
     /// settle its task, the first labels of its first input do; rows in memory make it binary.
+    ///
+    /// ```
+    /// use driftline::eval::Answer;
+    /// use driftline::io::Value;
+    /// use driftline::{Engine, Options, Task};
+    ///
+    /// let mut options = Options::default();
+    /// options.read.task = Some(Task::Regression);
+    /// let mut engine = Engine::start("auto", options)?;
+    /// for trip in 0..300 {
+    ///     let miles = f64::from(trip % 9);
+    ///     engine.row()?.with("miles", Value::Number(miles)).learn(Value::Number(180.0 * miles), 1.0)?;
+    /// }
+    /// let answer = engine.row()?.with("miles", Value::Number(4.0)).predict("trip 301")?;
+    /// assert!(matches!(answer, Answer::Forecast(own) if (own.prediction - 720.0).abs() < 100.0));
+    /// # Ok::<(), driftline::Error>(())
+    /// ```
     pub fn start(spec: &str, options: Options) -> Result<Self, Error> {
         if let Some(task) = options.read.task.or(AnyRecipe::sole_task(spec)?) {
             return Self::new(AnyModel::new(spec, task)?, options);

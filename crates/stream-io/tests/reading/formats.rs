@@ -64,6 +64,17 @@ fn the_same_rows_are_the_same_in_every_format() {
 
 #[cfg(feature = "parquet")]
 #[test]
+fn parquet_gives_the_classes_and_the_numbers_that_csv_does() {
+    for task in ["multiclass", "regression"] {
+        let members = format!(r#""label": "0", "task": "{task}""#);
+        let expected = read_with("-", csv(), &members).targets;
+        assert!(expected.iter().flatten().count() > 1000);
+        assert!(fixture("same_rows.parquet", &members).targets == expected);
+    }
+}
+
+#[cfg(feature = "parquet")]
+#[test]
 fn parquet_has_every_flat_type() {
     fixture("types.parquet", "").fails_with(&["column `tags`", "--drop"]);
     fixture("types.parquet", r#""drop": ["tags"]"#).has_rows(&[
