@@ -1,5 +1,7 @@
 //! What driftline sets out to reach, worked out from the records.
 
+use std::collections::BTreeSet;
+
 use super::records::{Records, Run};
 use super::task_jobs::{FOREST, GROWING, LENGTHS, LIGHTGBM, MANY_CLASSES, NEWS, TABLE, pipe_of};
 
@@ -52,9 +54,8 @@ pub fn ratios(above: &[&Run], below: &[&Run], measure: Measure) -> (Vec<f64>, &'
 }
 
 /// The name of the work on each real table that has a record.
-pub fn table_works(records: &Records) -> Vec<&str> {
-    let ours = records.runs.iter().filter(|run| run.round == 1 && run.tool == "auto");
-    ours.map(|run| &*run.work).filter(|work| work.starts_with(TABLE)).collect()
+pub fn table_works(records: &Records) -> BTreeSet<&str> {
+    records.runs.iter().map(|run| &*run.work).filter(|work| work.starts_with(TABLE)).collect()
 }
 
 /// The middle of some figures, which it sorts.
