@@ -27,6 +27,22 @@ impl Ensemble {
         self.intercepts.len()
     }
 
+    /// Drops the columns that no tree splits on, which then need no bins for each row.
+    pub(super) fn without_idle_columns(mut self) -> Self {
+        let mut is_used = [false; MAX_COLUMNS];
+        for branch in self.trees.iter().flat_map(|tree| &tree.branches) {
+            is_used[usize::from(branch.column)] = true;
+        }
+        let mut numbers = [0; MAX_COLUMNS];
+        (1..MAX_COLUMNS).for_each(|at| numbers[at] = numbers[at - 1] + u8::from(is_used[at - 1]));
+        for branch in self.trees.iter_mut().flat_map(|tree| &mut tree.branches) {
+            branch.column = numbers[usize::from(branch.column)];
+        }
+        let mut is_used = is_used.into_iter();
+        self.columns.retain(|_| is_used.next() == Some(true));
+        self
+    }
+
     /// Adds its answer for a row to each of `margins`.
     pub fn add_to(&self, margins: &mut [f32], values: &[f32]) {
         let mut row = [0; MAX_COLUMNS];

@@ -13,9 +13,9 @@ use super::window::MAX_COLUMNS;
 use super::{Window, draw};
 use crate::lesson::KeptLabel;
 
-/// A number gets a bin for this many rows, within these limits.
+/// A number gets a bin for this many rows, within these limits. Their edges fill whole vectors.
 const ROWS_PER_BIN: usize = 64;
-const BINS: RangeInclusive<usize> = 24..=96;
+const BINS: RangeInclusive<usize> = 25..=97;
 /// How many columns one tree may split on.
 const COLUMNS: RangeInclusive<usize> = 8..=20;
 /// Half of the rows choose a tree's splits, or so many.
@@ -30,7 +30,15 @@ const PATIENCE: f32 = 5.0;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Input {
     pub place: u8,
-    pub is_categorical: bool,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Kind {
+    Number,
+    /// A number whose effect has no sharp edges, so that few bins do.
+    Smooth,
+    Category,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -95,7 +103,7 @@ impl Fit {
         let trees = self.ensemble.trees.len();
         let is_spent = trees >= 8 * self.ensemble.margin_count().min(2) && self.recent_gain <= 0.0;
         if is_spent || trees >= self.plan.most_trees.into() || self.binned.is_empty() {
-            return Some(std::mem::take(&mut self.ensemble));
+            return Some(std::mem::take(&mut self.ensemble).without_idle_columns());
         }
         self.add_tree();
         None
@@ -103,13 +111,11 @@ impl Fit {
 
     fn bin(&mut self, input: Input, window: &Window) {
         let values = window.column(input.place.into(), self.end, self.standings.len());
-        let bins = if input.is_categorical {
-            Bins::of_categories(&values)
-        } else {
-            Bins::of_numbers(
-                &values,
-                (values.len() / ROWS_PER_BIN).clamp(*BINS.start(), *BINS.end()),
-            )
+        let fine = (values.len() / ROWS_PER_BIN).clamp(*BINS.start(), *BINS.end());
+        let bins = match input.kind {
+            Kind::Number => Bins::of_numbers(&values, fine),
+            Kind::Smooth => Bins::of_numbers(&values, *BINS.start()),
+            Kind::Category => Bins::of_categories(&values),
         };
         if let Some(bins) = bins {
             self.binned.push(bins.of_each(&values));

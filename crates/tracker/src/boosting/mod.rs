@@ -15,7 +15,7 @@ mod window;
 
 pub(crate) use bins::count_below;
 pub(crate) use ensemble::Ensemble;
-pub(crate) use fit::{Fit, Input, Plan};
+pub(crate) use fit::{Fit, Input, Kind, Plan};
 pub(crate) use loss::{Loss, MAX_MARGINS};
 pub(crate) use window::{MAX_COLUMNS, Window};
 

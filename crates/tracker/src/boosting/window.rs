@@ -36,8 +36,12 @@ impl Window {
         }
         let mut width = 1;
         let padded = values.iter().chain(std::iter::repeat(&0.0));
-        for (column, &value) in self.columns.iter_mut().zip(padded) {
+        for (at, (column, &value)) in self.columns.iter_mut().zip(padded).enumerate() {
             if value != 0.0 || !column.is_empty() {
+                if column.len() == column.capacity() {
+                    // Each grows by an amount of its own, so that no one row waits for them all.
+                    column.reserve_exact(column.len() / 2 + 16 * (at + 1));
+                }
                 column.push_back(value);
                 width += 1;
             }

@@ -5,7 +5,7 @@ use super::history::{LABEL_SPANS, PER_KEY, SLOW_LABEL};
 use super::keys::{Keys, MAX_KEYS};
 use super::layout::{self, Layout, Source};
 use super::served::Served;
-use crate::boosting::{Input, MAX_COLUMNS};
+use crate::boosting::{Input, Kind, MAX_COLUMNS};
 
 /// The filter's margin, which the recent trees start from.
 pub(super) const OFFSET: usize = 0;
@@ -42,7 +42,7 @@ pub(super) fn set_recent(served: &Served, values: &mut [f32]) {
 
 /// What a fit to so many rows may read.
 pub(super) fn inputs(role: Role, rows: usize, layout: &Layout, keys: &Keys) -> Vec<Input> {
-    let number = |place: usize| Input { place: place as u8, is_categorical: false };
+    let number = |place: usize| Input { place: place as u8, kind: Kind::Smooth };
     let mut inputs = own_inputs(layout, FIRST_OWN);
     match role {
         Role::Lasting if rows < ROWS_FOR_STANDINGS => {}
@@ -63,7 +63,7 @@ pub(super) fn inputs(role: Role, rows: usize, layout: &Layout, keys: &Keys) -> V
 pub(crate) fn own_inputs(layout: &Layout, first: usize) -> Vec<Input> {
     let input = |(source, place): (&Source, usize)| Input {
         place: place as u8,
-        is_categorical: matches!(source, Source::Category(_)),
+        kind: if matches!(source, Source::Category(_)) { Kind::Category } else { Kind::Number },
     };
     layout.sources().iter().zip(first..).map(input).collect()
 }

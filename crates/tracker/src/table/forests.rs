@@ -100,7 +100,9 @@ impl Forests {
         let labels = window.fading_labels(rows, OLDEST);
         self.fit =
             Some((role, Fit::new(role.plan(), link.loss(), window, inputs, labels, offsets)));
-        self.due[role as usize] = window.end() + (rows as u64 / 2).max(FIRST_FIT);
+        // A growing stream is fitted at every half again, and a long one once for each window.
+        let wait = (window.end() / 3).clamp(rows as u64 / 2, rows as u64);
+        self.due[role as usize] = window.end() + wait.max(FIRST_FIT);
     }
 
     pub fn is_sound(&self) -> bool {
