@@ -14,17 +14,18 @@ use super::{Window, draw};
 use crate::lesson::KeptLabel;
 
 /// A number gets a bin for this many rows, within these limits. Their edges fill whole vectors.
-const ROWS_PER_BIN: usize = 64;
-const BINS: RangeInclusive<usize> = 25..=97;
+const ROWS_PER_BIN: usize = 24;
+const BINS: RangeInclusive<usize> = 25..=129;
 /// How many columns one tree may split on.
 const COLUMNS: RangeInclusive<usize> = 8..=20;
-/// Half of the rows choose a tree's splits, or so many.
+/// This share of the rows choose a tree's splits, or so many.
+const CHOOSING_SHARE: f32 = 0.65;
 const MAX_CHOOSING_ROWS: f32 = 16_384.0;
 /// The ridge on a leaf's value and the size of the smallest leaf, in rows.
 const RIDGE: f32 = 5.0;
 const LEAST_LEAF: f32 = 8.0;
 /// A fit ends when the trees gain nothing on average over about this many.
-const PATIENCE: f32 = 5.0;
+const PATIENCE: f32 = 8.0;
 
 /// A column that a fit may use.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -144,10 +145,11 @@ impl Fit {
         for leaf in &leaves {
             let parts = [0, 1].map(|part| &grower.rows[part][leaf.spans[part].clone()]);
             let [chosen, others] = parts.map(|rows| self.standings.sums(rows, gradients));
-            // All of a leaf's rows decide its value. The others alone judge that of the chosen.
+            // All of a leaf's rows decide its value. The others alone judge that of the chosen,
+            // with half its cost forgiven, as the value that is kept is less noisy.
             for (chosen, others) in chosen.into_iter().zip(others).take(margins) {
                 tree.values.push(step(chosen + others));
-                gain += step(chosen) * (others.slope - 0.5 * step(chosen) * others.curvature);
+                gain += step(chosen) * (others.slope - 0.25 * step(chosen) * others.curvature);
             }
             parts.into_iter().for_each(|rows| {
                 self.standings.shift(rows, &tree.values[tree.values.len() - margins..])
@@ -208,7 +210,7 @@ fn candidates<'a>(ensemble: &Ensemble, binned: &'a [Vec<u8>], seed: u32) -> Vec<
 
 /// The rows that choose a tree's splits, and the others.
 fn draw_bag(rows: usize, seed: u32, chosen: &mut Vec<u32>, others: &mut Vec<u32>) {
-    let share = (MAX_CHOOSING_ROWS / rows as f32).min(0.5);
+    let share = (MAX_CHOOSING_ROWS / rows as f32).min(CHOOSING_SHARE);
     let (bar, mut count) = ((share * u32::MAX as f32) as u32, 0);
     chosen.resize(rows, 0);
     others.resize(rows, 0);

@@ -22,10 +22,12 @@ pub(super) enum Role {
 const MAX_ROWS: usize = 100_000;
 /// The first fit is on this many rows, and no two are closer together.
 const FIRST_FIT: u64 = 64;
+/// Up to this many rows, the lasting trees are fitted twice as often.
+const CHEAP_ROWS: u64 = 24_000;
 /// After a drift, this many rows of the new rule are gathered for the next fits.
 const ROWS_AFTER_DRIFT: u64 = 256;
 /// The oldest row of a fit counts for this share of the newest.
-const OLDEST: f32 = 0.3;
+const OLDEST: f32 = 0.5;
 
 impl Role {
     fn plan(self) -> Plan {
@@ -100,8 +102,10 @@ impl Forests {
         let labels = window.fading_labels(rows, OLDEST);
         self.fit =
             Some((role, Fit::new(role.plan(), link.loss(), window, inputs, labels, offsets)));
-        // A growing stream is fitted at every half again, and a long one once for each window.
-        let wait = (window.end() / 3).clamp(rows as u64 / 2, rows as u64);
+        // Fits grow apart as each adds less and costs more, to one for each window.
+        let is_cheap = role == Role::Lasting && window.end() < CHEAP_ROWS;
+        let wait =
+            (window.end() / 3).clamp(rows as u64 / 2, rows as u64) / (1 + u64::from(is_cheap));
         self.due[role as usize] = window.end() + wait.max(FIRST_FIT);
     }
 
