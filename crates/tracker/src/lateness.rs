@@ -27,6 +27,10 @@ impl Lateness {
         if rows == 0.0 { 1.0 } else { 1.0 / (1.0 + rows).sqrt() }
     }
 
+    pub fn rows(self) -> f32 {
+        self.0
+    }
+
     pub fn is_sound(self) -> bool {
         (0.0..f32::INFINITY).contains(&self.0)
     }

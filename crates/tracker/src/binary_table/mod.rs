@@ -16,8 +16,10 @@ use crate::model::EASY;
 use crate::part::Parts;
 use crate::table::{Base, Evidence, Link, Table, Work};
 
-/// The labels over which the usual weight is averaged.
-const WEIGHT_MEMORY: u64 = 1024;
+/// The labels over which the usual weight is averaged, and for which a silence is remembered.
+const MEMORY: u64 = 1024;
+/// The most that the usual wait may be of the stream so far, for trees to be fitted on biased labels.
+const BIASED_SHARE: f32 = 0.02;
 
 thread_local!(static WORK: RefCell<Work> = RefCell::default());
 
@@ -29,6 +31,8 @@ pub(crate) struct BinaryTable {
     lateness: Lateness,
     /// Whether the latest label came without its notes, so that no history can be trusted.
     is_unjudged: bool,
+    /// The labels that there had been at the latest silence.
+    last_silence: Option<u64>,
     rest: Rest,
     veto: Veto,
 }
@@ -53,15 +57,25 @@ impl BinaryTable {
             usual_weight: 1.0,
             lateness: Lateness::default(),
             is_unjudged: false,
+            last_silence: None,
             rest: Rest::default(),
             veto: Veto::default(),
         }
     }
 
+    /// Where one class is reported sooner, the latest rows of the window are a biased sample. The
+    /// trees stand aside while those are much of it.
+    fn is_resting(&self) -> bool {
+        let is_biased =
+            self.last_silence.is_some_and(|then| self.labels.saturating_sub(then) < MEMORY);
+        self.rest.is_resting()
+            || (is_biased && self.lateness.rows() > BIASED_SHARE * self.labels as f32)
+    }
+
     pub fn predict(&self, row: Row<'_>, cheap: f64, notes: Option<&mut Vec<f64>>) -> f64 {
         let Some(base) = base_of(cheap) else { return cheap };
         WORK.with_borrow_mut(|work| {
-            let probability = if self.rest.is_resting() || self.is_unjudged {
+            let probability = if self.is_resting() || self.is_unjudged {
                 self.table.recall(row, base, work);
                 cheap
             } else {
@@ -73,7 +87,7 @@ impl BinaryTable {
     }
 
     pub fn predict_frozen(&self, row: Row<'_>, cheap: f64) -> f64 {
-        let Some(base) = base_of(cheap).filter(|_| !self.rest.is_resting()) else { return cheap };
+        let Some(base) = base_of(cheap).filter(|_| !self.is_resting()) else { return cheap };
         probability_of(WORK.with_borrow_mut(|work| self.table.predict_frozen(row, base, work)))
     }
 
@@ -109,7 +123,9 @@ impl BinaryTable {
             self.labels += 1;
             self.lateness.record(late);
             self.usual_weight +=
-                (lesson.weight - self.usual_weight) / self.labels.min(WEIGHT_MEMORY) as f32;
+                (lesson.weight - self.usual_weight) / self.labels.min(MEMORY) as f32;
+        } else {
+            self.last_silence = Some(self.labels);
         }
         let weight = (lesson.weight / self.usual_weight).clamp(1e-6, 1e3);
         let evidence = Evidence::YesOrNo(lesson.with_weight(weight));
@@ -123,7 +139,7 @@ impl BinaryTable {
         });
         if lesson.label().is_some() {
             self.rest.tick(self.table.is_fitting());
-            self.table.set_resting(self.rest.is_resting());
+            self.table.set_resting(self.is_resting());
         }
     }
 

@@ -26,3 +26,65 @@ pub(crate) fn draw(seed: u32, position: u32) -> u32 {
     let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x2C1B_3C6D);
     mixed ^ mixed >> 13
 }
+
+#[cfg(test)]
+mod tests {
+    use stream_core::math::sigmoid;
+
+    use super::*;
+    use crate::lesson::KeptLabel;
+
+    /// A category from 1 to 20, and a number that is sometimes missing.
+    fn row(at: u32) -> [f32; 2] {
+        let number = (draw(1, at) % 11) as f32;
+        [(draw(0, at) % 20 + 1) as f32, if number == 10.0 { f32::NAN } else { number }]
+    }
+
+    /// No threshold parts the categories, and a missing number goes with the high ones.
+    fn class_of([category, number]: [f32; 2]) -> f32 {
+        if category % 3.0 == 0.0 { 2.0 } else { f32::from(number.is_nan() || number > 6.0) }
+    }
+
+    fn fitted(loss: Loss, target_of: impl Fn(f32) -> f32) -> Ensemble {
+        let mut window = Window::default();
+        for values in (0..3000).map(row) {
+            window.keep(
+                &values,
+                KeptLabel { target: target_of(class_of(values)), weight: 1.0 },
+                2000,
+            );
+        }
+        let inputs =
+            vec![Input { place: 0, kind: Kind::Category }, Input { place: 1, kind: Kind::Number }];
+        let plan = Plan { most_trees: 60, most_leaves: 4, rate: 0.3 };
+        let mut fit = Fit::new(plan, loss, &window, inputs, window.fading_labels(1500, 1.0), None);
+        // Rows keep coming while it is fitted, and must not be taken for its own.
+        std::iter::repeat_with(|| {
+            window.keep(&[1.0, 1.0], KeptLabel { target: 0.0, weight: 1.0 }, 2000);
+            fit.advance(&window)
+        })
+        .find_map(|ensemble| ensemble)
+        .unwrap()
+    }
+
+    #[test]
+    fn each_loss_recovers_a_rule_of_category_sets_and_missing_values() {
+        let squared = fitted(Loss::Squared, |class| class);
+        let logistic = fitted(Loss::Logistic, |class| f32::from(class == 1.0));
+        let softmax = fitted(Loss::Softmax(3), |class| class);
+        for values in (5000..5500).map(row) {
+            let [number, yes, classes] = [&squared, &logistic, &softmax].map(|ensemble| {
+                let mut margins = vec![0.0; ensemble.margin_count()];
+                ensemble.add_to(&mut margins, &values);
+                margins
+            });
+            let class = class_of(values);
+            assert!((number[0] - class).abs() < 0.02, "{values:?}: {number:?}");
+            assert!((sigmoid(yes[0].into()) - f64::from(class == 1.0)).abs() < 0.03, "{values:?}");
+            assert_eq!(
+                classes.iter().filter(|&&other| other > classes[class as usize] - 3.0).count(),
+                1
+            );
+        }
+    }
+}

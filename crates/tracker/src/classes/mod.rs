@@ -10,9 +10,11 @@ mod neighbours;
 mod recency;
 mod shortlist;
 mod softmax;
+mod sorted;
 mod trees;
 
 use std::cell::RefCell;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use stream_core::{
@@ -25,6 +27,7 @@ use self::neighbours::Neighbours;
 use self::recency::Recency;
 use self::shortlist::Shortlist;
 use self::softmax::Softmax;
+use self::sorted::Sorted;
 use self::trees::Trees;
 use crate::alarm::Alarm;
 use crate::boosting::Window;
@@ -67,6 +70,10 @@ pub(crate) struct AutoClassifier {
     pace: Pace,
     alarm: Alarm,
     usual_weight: f32,
+    sorted: Sorted,
+    /// Made by the first frozen prediction since anything was learned.
+    #[serde(skip)]
+    refit: OnceLock<Option<Box<Self>>>,
 }
 
 impl AutoClassifier {
@@ -132,6 +139,8 @@ impl AutoClassifier {
     /// Learns a case. `work` has its shortlist, and if it `is_prompt`, all else about its row.
     fn take(&mut self, case: Case<'_, Class>, is_prompt: bool, work: &mut Work) -> Signal {
         let (row, class) = (case.row(), case.label());
+        self.refit.take();
+        self.sorted.record(case);
         self.usual_weight += (case.weight() as f32 - self.usual_weight)
             / (self.recency.labels() + 1).min(WEIGHT_MEMORY) as f32;
         let weight = (case.weight() as f32 / self.usual_weight).clamp(1e-6, 1e3);
@@ -169,6 +178,14 @@ impl AutoClassifier {
         if self.alarm.sounds_at(surprise) { Signal::Drift } else { Signal::Stable }
     }
 
+    fn refitted(&self) -> Option<Box<Self>> {
+        let (cases, mut model) = (self.sorted.shuffled()?, Box::new(Self::new(self.parts)));
+        for case in cases {
+            model.learn(case, &mut Vec::new());
+        }
+        Some(model)
+    }
+
     fn is_sound(&self) -> bool {
         let classes = self.recency.class_count();
         self.scaler.is_sound()
@@ -193,7 +210,8 @@ impl MultiLearner for AutoClassifier {
     }
 
     fn predict_frozen(&self, row: Row<'_>, probabilities: &mut Vec<f64>) {
-        WORK.with_borrow_mut(|work| self.answer(row, &self.frozen_judge, probabilities, work));
+        let model = self.refit.get_or_init(|| self.refitted()).as_deref().unwrap_or(self);
+        WORK.with_borrow_mut(|work| model.answer(row, &model.frozen_judge, probabilities, work));
     }
 
     fn predict_noting(&self, row: Row<'_>, probabilities: &mut Vec<f64>, notes: &mut Vec<f64>) {
@@ -230,6 +248,7 @@ impl Persist for AutoClassifier {
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
         let saved: Self = input.required_section("classes", StateReader::read)?;
         StateError::unless(saved.is_sound(), "an expert of `auto` is malformed")?;
+        saved.sorted.check(saved.recency.class_count(), input)?;
         *self = saved;
         Ok(())
     }

@@ -47,7 +47,7 @@ pub(super) fn inputs(role: Role, rows: usize, layout: &Layout, keys: &Keys) -> V
     match role {
         Role::Lasting if rows < ROWS_FOR_STANDINGS => {}
         Role::Lasting => {
-            let categorical = (0..keys.len()).filter(|&key| keys.is_categorical(key, layout));
+            let categorical = (0..keys.len()).filter(|&key| keys.has_many_categories(key, layout));
             inputs.extend(categorical.map(|key| number(FIRST_STANDING + key)));
         }
         Role::Recent => {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::Link;
 use super::groups::Groups;
+use super::keys::Keys;
 use crate::lanes::{Lanes, Portable};
 
 /// The values that each key gives: means of labels over four spans, then of residuals over three.
@@ -53,6 +54,7 @@ impl History {
     /// Takes a label, with the slope and curvature of its log likelihood at the served margin.
     pub fn learn(
         &mut self,
+        keys: &mut Keys,
         groups: &[u64],
         target: f32,
         weight: f32,
@@ -60,8 +62,11 @@ impl History {
     ) {
         let kept = SPANS.map(|span| (span - 1.0) / (span + 1.0));
         let (sum, mass) = (by_kind(target, slope) * weight, by_kind(1.0, curvature) * weight);
-        for &group in groups {
+        for (key, &group) in groups.iter().enumerate() {
             let means = self.0.slot(group, |means| means.masses.0[SLOW_LABEL]);
+            if means.masses.0[SLOW_LABEL] == 0.0 {
+                keys.count_new_group(key);
+            }
             // The tiny term keeps a long run of zeros from fading into subnormal numbers.
             *means =
                 Means { sums: means.sums * kept + sum + 1e-20, masses: means.masses * kept + mass };

@@ -8,30 +8,41 @@ pub(crate) const MAX_KEYS: usize = 12;
 /// The categorical columns that are keys on their own.
 const MAX_SINGLES: usize = 7;
 
+/// Splits on sets of categories cannot tell more groups than this apart well.
+const MANY_GROUPS: u8 = 128;
+
 /// Rows are in one group if they agree in these columns.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Key(Vec<u8>);
 
 /// The first key groups all rows together. Keys are only ever added, so notes stay readable.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Keys(Vec<Key>);
+pub(crate) struct Keys {
+    keys: Vec<Key>,
+    /// How many groups each has had, counted up to `MANY_GROUPS`.
+    group_counts: [u8; MAX_KEYS],
+}
 
 impl Default for Keys {
     fn default() -> Self {
-        Self(vec![Key(Vec::new())])
+        Self { keys: vec![Key(Vec::new())], group_counts: [0; MAX_KEYS] }
     }
 }
 
 impl Keys {
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.keys.len()
     }
 
-    /// Whether a key is made of categories alone.
-    pub fn is_categorical(&self, key: usize, layout: &Layout) -> bool {
+    pub fn count_new_group(&mut self, key: usize) {
+        self.group_counts[key] = self.group_counts[key].min(MANY_GROUPS - 1) + 1;
+    }
+
+    /// Whether a key is made of categories alone, and has many groups.
+    pub fn has_many_categories(&self, key: usize, layout: &Layout) -> bool {
         let is_category =
             |&at: &u8| matches!(layout.sources()[usize::from(at)], Source::Category(_));
-        key > 0 && self.0[key].0.iter().all(is_category)
+        self.group_counts[key] >= MANY_GROUPS && self.keys[key].0.iter().all(is_category)
     }
 
     /// Adds the keys that the layout's columns now allow: each category, the hour, the hour of the
@@ -57,8 +68,8 @@ impl Keys {
             series.iter().copied().chain(hour.or(weekday)).collect(),
         ];
         for key in joined.into_iter().chain(singles).map(Key) {
-            if self.0.len() < MAX_KEYS && !self.0.contains(&key) {
-                self.0.push(key);
+            if self.keys.len() < MAX_KEYS && !self.keys.contains(&key) {
+                self.keys.push(key);
             }
         }
     }
@@ -69,7 +80,7 @@ impl Keys {
         layout: &'a Layout,
         values: &'a [f32],
     ) -> impl Iterator<Item = u64> + 'a {
-        self.0.iter().zip(1..).map(move |(Key(columns), number)| {
+        self.keys.iter().zip(1..).map(move |(Key(columns), number)| {
             columns.iter().map(|&at| usize::from(at)).fold(number, |group: u64, at| {
                 let is_minute = matches!(layout.sources()[at], Source::Minute(_));
                 let code = values[at] as u64 / if is_minute { 60 } else { 1 };
@@ -79,7 +90,7 @@ impl Keys {
     }
 
     pub fn is_sound(&self, layout: &Layout) -> bool {
-        let mut columns = self.0.iter().flat_map(|key| &key.0);
+        let mut columns = self.keys.iter().flat_map(|key| &key.0);
         (1..=MAX_KEYS).contains(&self.len())
             && columns.all(|&at| usize::from(at) < layout.sources().len())
     }

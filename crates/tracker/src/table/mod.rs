@@ -192,6 +192,7 @@ impl Table {
         self.lay_out(row, work);
         let Work { served, values, groups, .. } = work;
         self.history.learn(
+            &mut self.keys,
             groups,
             label.target,
             label.weight,

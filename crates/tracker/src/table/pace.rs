@@ -37,3 +37,17 @@ impl Pace {
         is_owed
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_burst_of_labels_takes_one_step_and_the_next_rows_take_the_others() {
+        let mut pace = Pace::default();
+        assert!((0..10).all(|_| pace.after_label()), "no row has been announced");
+        assert!(!pace.after_row());
+        assert_eq!((0..100).filter(|_| pace.after_label()).count(), 1);
+        assert_eq!((0..200).filter(|_| pace.after_row()).count(), 99);
+    }
+}

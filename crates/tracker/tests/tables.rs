@@ -1,0 +1,283 @@
+//! What `auto` promises on tables of all three tasks, with labels that come late.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use stream_core::{
+    Case, Class, Cycle, Example, Learner, MultiLearner, Persist, Regressor, RowBuf, Season, Signal,
+    StateReader, StateWriter, likeliest,
+};
+use tracker::{Auto, MULTI_LEARNERS, Part, REGRESSORS, multi_learner_without, regressor_without};
+
+type Rows = Vec<(RowBuf, f64)>;
+
+/// More than any row here has.
+const WIDTH: usize = 200;
+
+/// A learner of any task, whose answer is a probability, a class or a number.
+enum Model {
+    Binary(Auto),
+    Classes(Box<dyn MultiLearner>),
+    Number(Box<dyn Regressor>),
+}
+
+fn catalog() -> stream_core::Catalog {
+    stream_core::Catalog::default().with_multi_learners(MULTI_LEARNERS).with_regressors(REGRESSORS)
+}
+
+impl Model {
+    fn binary() -> Self {
+        Self::Binary(Auto::default())
+    }
+
+    fn classes() -> Self {
+        Self::Classes(catalog().multi_learner("auto").unwrap().build())
+    }
+
+    fn number() -> Self {
+        Self::Number(catalog().regressor("auto").unwrap().build())
+    }
+
+    fn serve(&mut self, row: &RowBuf) -> (f64, Vec<f64>) {
+        let (row, mut notes, mut probabilities) = (row.as_row(), Vec::new(), Vec::new());
+        let answer = match self {
+            Self::Binary(model) => (model.predict_noting(row, &mut notes), model.row_served()).0,
+            Self::Number(model) => (model.predict_noting(row, &mut notes), model.row_served()).0,
+            Self::Classes(model) => {
+                model.predict_noting(row, &mut probabilities, &mut notes);
+                model.row_served();
+                likeliest(&probabilities).map_or(-1.0, f64::from)
+            }
+        };
+        (answer, notes)
+    }
+
+    fn learn(&mut self, (row, label): &(RowBuf, f64), notes: &[f64]) -> Signal {
+        let row = row.as_row();
+        match self {
+            Self::Binary(model) => model.learn_late(Example::new(row, *label > 0.5), notes),
+            Self::Classes(model) => {
+                model.learn_late(Case::of_class(row, *label as Class, 1.0).unwrap(), notes)
+            }
+            Self::Number(model) => {
+                model.learn_late(Case::of_number(row, *label, 1.0).unwrap(), notes)
+            }
+        }
+    }
+
+    fn state(&mut self) -> &mut dyn Persist {
+        match self {
+            Self::Binary(model) => model,
+            Self::Classes(model) => &mut **model,
+            Self::Number(model) => &mut **model,
+        }
+    }
+
+    /// The answers when the labels of each `lot` of rows come together after it.
+    fn run(&mut self, rows: &[(RowBuf, f64)], lot: usize) -> Vec<f64> {
+        let mut answers = Vec::new();
+        for rows in rows.chunks(lot) {
+            let served: Vec<_> = rows.iter().map(|(row, _)| self.serve(row)).collect();
+            for (labelled, (answer, notes)) in rows.iter().zip(served) {
+                self.learn(labelled, &notes);
+                answers.push(answer);
+            }
+        }
+        answers
+    }
+
+    /// The error rate, or the root mean squared error, over the last quarter of the rows.
+    fn error(mut self, rows: &[(RowBuf, f64)], lot: usize) -> f64 {
+        let (answers, count) = (self.run(rows, lot), rows.len() / 4);
+        let gaps = answers
+            .iter()
+            .zip(rows)
+            .rev()
+            .take(count)
+            .map(|(answer, (_, label))| (answer - label).abs());
+        match self {
+            Self::Number(_) => (gaps.map(|gap| gap * gap).sum::<f64>() / count as f64).sqrt(),
+            _ => gaps.filter(|&gap| gap > 0.5).count() as f64 / count as f64,
+        }
+    }
+}
+
+fn drawn(count: usize, mut draw: impl FnMut(usize, &mut ChaCha8Rng) -> (RowBuf, f64)) -> Rows {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    (0..count).map(|position| draw(position, &mut rng)).collect()
+}
+
+/// Of variance 1.
+fn noise(rng: &mut ChaCha8Rng) -> f64 {
+    (0..3).map(|_| rng.random_range(-1.0..1.0)).sum()
+}
+
+/// One of three classes, by a threshold that differs between two sets of 40 categories.
+fn interaction(count: usize) -> Rows {
+    drawn(count, |_, rng| {
+        let (values, category) = ([0; 3].map(|_| noise(rng)), rng.random_range(0..40));
+        let mut row = RowBuf::from_dense(&values);
+        row.push_category(3 + category, 0);
+        let is_flipped = category * 7 % 5 < 2;
+        (row, if values[1] > 1.0 { 2.0 } else { f64::from((values[0] > 0.3) == is_flipped) })
+    })
+}
+
+#[test]
+fn the_boosted_trees_find_an_interaction_in_every_task() {
+    let rows = interaction(6000);
+    let yes_or_no: Rows = rows.iter().map(|(row, class)| (row.clone(), class % 2.0)).collect();
+    let cases = [
+        (Model::binary(), Model::Binary(Auto::without(Part::BoostedTrees)), &yes_or_no),
+        (Model::classes(), Model::Classes(multi_learner_without(Part::BoostedTrees)), &rows),
+        (Model::number(), Model::Number(regressor_without(Part::BoostedTrees)), &rows),
+    ];
+    for (whole, lacking, rows) in cases {
+        let (with, without) = (whole.error(rows, 50), lacking.error(rows, 50));
+        assert!(with < without / 3.0, "{with} against {without}");
+    }
+}
+
+#[test]
+fn interleaved_series_are_followed_through_their_seasons_and_out_of_their_range() {
+    // Ten series, each with a week and a slope of its own. A day's labels come that night.
+    let rows = drawn(10_000, |position, rng| {
+        let (series, day) = (position as u32 % 10, position as u32 / 10);
+        let mut row = RowBuf::default();
+        row.push_category(series, 0);
+        row.push_season(10 + day % 7, Season::new(1, Cycle::Week, day as u16 % 7).unwrap());
+        let weekly = 3 * ((series + 1) * (day % 7) % 5);
+        (row, f64::from(weekly) + 0.05 * f64::from(series * day) + noise(rng))
+    });
+    let (with, without) = (
+        Model::number().error(&rows, 10),
+        Model::Number(regressor_without(Part::History)).error(&rows, 10),
+    );
+    assert!(with < 1.3 && with < 0.85 * without, "{with}, and {without} without history");
+}
+
+#[test]
+fn history_is_trusted_no_further_than_it_reaches_when_labels_are_late() {
+    // The level changes every 20 rows, so it is unknown by the time that a lot of 500 is served.
+    let mut level = 0.0;
+    let rows = drawn(12_000, |position, rng| {
+        level = if position % 20 == 0 { noise(rng) } else { level };
+        (RowBuf::from_dense(&[noise(rng)]), level)
+    });
+    let (prompt, late) = (Model::number().error(&rows, 1), Model::number().error(&rows, 500));
+    assert!(prompt < 0.4 && late < 1.1, "{prompt} and {late}");
+
+    // The same if what was served is lost.
+    let mut model = Model::number();
+    let squares = rows[500..].iter().zip(&rows).map(|((row, label), old)| {
+        model.learn(old, &[]);
+        (model.serve(row).0 - label).powi(2)
+    });
+    let lost = (squares.skip(8500).sum::<f64>() / 3000.0).sqrt();
+    assert!(lost < 1.15, "{lost}");
+}
+
+#[test]
+fn a_number_survives_a_wild_start_a_long_run_of_zeros_and_a_change_of_unit() {
+    let distortions: [fn(usize, f64) -> f64; 5] = [
+        |position, label| if position == 0 { 1e15 } else { label },
+        |position, label| if position < 500 { 0.0 } else { label },
+        |position, label| if position < 500 { f64::from(position == 100) * 1e12 } else { label },
+        |position, label| if position < 1000 { label * 1e-9 } else { label },
+        |position, label| if position < 1000 { label * 1e9 } else { label },
+    ];
+    for (case, distort) in distortions.into_iter().enumerate() {
+        let rows = drawn(3000, |position, rng| {
+            let x = noise(rng);
+            (RowBuf::from_dense(&[x]), distort(position, 100.0 + 10.0 * x + noise(rng)))
+        });
+        let error = Model::number().error(&rows, 5);
+        assert!(error < 1.15, "case {case}: {error}");
+    }
+}
+
+#[test]
+fn hundreds_of_classes_are_told_apart() {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    let centres: Vec<[f64; 12]> = (0..300).map(|_| [0; 12].map(|_| noise(&mut rng))).collect();
+    let rows = drawn(6000, |_, rng| {
+        let class = rng.random_range(0..centres.len());
+        (RowBuf::from_dense(&centres[class].map(|at| at + 0.3 * noise(rng))), class as f64)
+    });
+    let error = Model::classes().error(&rows, 20);
+    assert!(error < 0.02, "{error}");
+}
+
+#[test]
+fn classes_that_came_sorted_are_all_predicted_when_frozen() {
+    let of_class = |class: usize, rng: &mut ChaCha8Rng| {
+        let values = [0, 1, 2].map(|axis| noise(rng) + 4.0 * f64::from(axis == class));
+        (RowBuf::from_dense(&values), class as f64)
+    };
+    for each in [50, 6000] {
+        let mut model = Model::classes();
+        model.run(&drawn(3 * each, |position, rng| of_class(position / each, rng)), 1);
+        let (Model::Classes(model), mut probabilities) = (model, Vec::new()) else { panic!() };
+        let errors = drawn(600, |_, rng| of_class(rng.random_range(0..3), rng)).into_iter().filter(
+            |(row, class)| {
+                model.predict_frozen(row.as_row(), &mut probabilities);
+                likeliest(&probabilities) != Some(*class as Class)
+            },
+        );
+        let errors = errors.count();
+        assert!(errors < 30, "{errors} errors after {each} of each");
+    }
+}
+
+#[test]
+fn a_changed_rule_is_signalled_once_and_soon() {
+    let mut rows = interaction(8000);
+    rows[5000..].iter_mut().for_each(|(_, class)| *class = (*class + 1.0) % 3.0);
+    for mut model in [Model::classes(), Model::number()] {
+        let mut drifts = |at: &usize| {
+            let notes = model.serve(&rows[*at].0).1;
+            model.learn(&rows[*at], &notes) == Signal::Drift
+        };
+        let found: Vec<_> = (0..rows.len()).filter(&mut drifts).collect();
+        assert!(matches!(found[..], [5000..5300]), "{found:?}");
+    }
+}
+
+/// A fit takes over a hundred rows, so most of these stops are in the middle of one.
+#[test]
+fn a_model_that_is_saved_during_a_refit_goes_on_bit_for_bit() {
+    let rows = interaction(1500);
+    for fresh in [Model::binary, Model::classes, Model::number] {
+        let (mut model, mut answers) = (fresh(), Vec::new());
+        for lot in rows.chunks(30) {
+            let bytes = StateWriter::bytes_of(model.state());
+            model = fresh();
+            model.state().restore(&mut StateReader::new(&bytes, WIDTH)).unwrap();
+            answers.extend(model.run(lot, 30));
+        }
+        assert!(answers == fresh().run(&rows, 30));
+    }
+}
+
+#[test]
+fn damaged_state_and_notes_are_refused_or_harmless() {
+    let (rows, mut rng) = (interaction(340), ChaCha8Rng::seed_from_u64(3));
+    for fresh in [Model::binary, Model::classes, Model::number] {
+        let mut model = fresh();
+        model.run(&rows[..300], 1);
+        let bytes = StateWriter::bytes_of(model.state());
+        for _ in 0..300 {
+            let (mut damaged, mut restored) = (bytes.clone(), fresh());
+            damaged[rng.random_range(0..bytes.len())] = rng.random();
+            if restored.state().restore(&mut StateReader::new(&damaged, WIDTH)).is_ok() {
+                restored.run(&rows[300..], 1);
+            }
+        }
+        for labelled in &rows {
+            let (answer, mut notes) = model.serve(&labelled.0);
+            assert!(answer.is_finite());
+            let at = rng.random_range(0..notes.len());
+            notes[at] = [-1e300, -3e10, 0.5, 1e30, f64::NAN][rng.random_range(0..5)];
+            model.learn(labelled, &notes);
+        }
+    }
+}
