@@ -78,7 +78,7 @@ fn every_learner_and_detector_has_a_kept_file_and_all_of_them_go_on() {
         assert_eq!(model.prequential().rows_seen(), LEARNED, "{}", path.display());
         let answers = learn(&mut model, NEXT);
         // `auto` may improve, so it need only stay near. Its loss is checked in `releases`.
-        let leeway = if model.recipe().name() == "auto" { 0.02 } else { 0.0 };
+        let leeway = if model.recipe().name().starts_with("auto") { 0.02 } else { 0.0 };
         let gaps =
             answers.iter().zip(&expected).map(|(answer, expected)| (answer - expected).abs());
         assert!(gaps.sum::<f64>() <= leeway * expected.len() as f64, "{}", path.display());
@@ -128,7 +128,7 @@ fn so_does_every_learner_of_many_classes_and_of_numbers() {
             fs::write(path.with_extension("next"), next + "\n").unwrap();
         }
         assert!(
-            path.exists() || name.starts_with("auto"),
+            path.exists(),
             "`{name}` has no kept file for {task}; run this with ADD_MODEL_FILES=1"
         );
         for path in (1..=Model::FORMAT_VERSION).map(file).filter(|path| path.exists()) {

@@ -1,4 +1,5 @@
-//! The learner: the experts' model, with what keeps it safe from class weights and sorted labels.
+//! The learner of a yes or no: the cheap experts, the table on top of them, and what keeps both safe
+//! from class weights and sorted labels.
 
 use std::sync::OnceLock;
 

@@ -1,4 +1,4 @@
-//! Boosted trees that are regrown in turn on recent rows, and whose leaves learn with every row.
+//! A few shallow trees that are regrown in turn on recent rows, and whose leaves learn with every row.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,11 +1,20 @@
 //! The default learner of driftline, which has nothing to tune.
 //!
-//! No one memory length suits every stream, so [`Auto`] runs many side by side and lets the stream
-//! choose among them.
+//! No one memory length suits every stream, and no one kind of model, so `auto` runs many side by
+//! side and lets the answers that were served choose among them. [`Auto`] is the learner of a yes
+//! or no; [`MULTI_LEARNERS`] and [`REGRESSORS`] have those of many classes and of a number.
+//!
+//! | module | job |
+//! |---|---|
+//! | `model`, and the files beside it | the cheap experts of a yes or no, which are `auto-fast` |
+//! | `boosting` | gradient-boosted trees, fitted a step at a time |
+//! | `table` | label history and those trees, on top of a cheap margin |
+//! | `binary_table`, `number` | that layer for a yes or no, and for a number |
+//! | `classes` | many classes: a shortlist, and a judge of its clues |
 //!
 //! # Equations
 //!
-//! Each expert is eight Kalman filters for logistic regression, the *lanes*, which differ in their
+//! Each cheap expert is eight Kalman filters for logistic regression, the *lanes*, which differ in their
 //! prior variance and in the variance `q` that a weight gains with each row. With mean `μ` and
 //! covariance `S`, a lane answers a row `x` and learns its label `y` by
 //!
@@ -23,13 +32,14 @@
 //! | forest | the leaves of 16 boosted trees, regrown in turn on recent rows | diagonal |
 //! | stack | the margins of the other experts and of a gradient learner | full |
 //!
-//! A fifth expert compares the distances to the nearest recent positives and negatives. Lanes, and then experts, are averaged by their posterior weights, with a small fixed share handed
-//! back after each row. A row of which the bank is sure goes no further, and the forest and the
-//! stack rest between trials unless they lower the loss.
+//! A fifth expert compares the distances to the nearest recent positives and negatives. Lanes, and
+//! then experts, are averaged by their posterior weights, with a small fixed share handed back
+//! after each row. A row of which the bank is sure goes no further, and the forest and the stack
+//! rest between trials unless they lower the loss.
 //!
 //! # Parameters
 //!
-//! `auto` has none. `scale` has `base`, the learner that it stands in front of.
+//! `auto` and `auto-fast` have none. `scale` has `base`, the learner that it stands in front of.
 //!
 //! # Example
 //!

@@ -1,4 +1,4 @@
-//! The experts put together.
+//! The cheap experts of a yes or no, put together.
 
 use serde::{Deserialize, Serialize};
 use stream_core::{Gauge, Row, Signal, Weights};

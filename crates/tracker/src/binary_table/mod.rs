@@ -69,6 +69,7 @@ impl BinaryTable {
         let is_biased =
             self.last_silence.is_some_and(|then| self.labels.saturating_sub(then) < MEMORY);
         self.rest.is_resting()
+            || self.table.is_of_words_alone()
             || (is_biased && self.lateness.rows() > BIASED_SHARE * self.labels as f32)
     }
 

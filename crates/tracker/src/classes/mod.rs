@@ -34,7 +34,7 @@ use crate::boosting::Window;
 use crate::lesson::KeptLabel;
 use crate::part::{Part, Parts};
 use crate::scaler::{Scaled, Scaler};
-use crate::table::{Keys, Layout, Pace, Source};
+use crate::table::{Keys, Layout, Pace};
 
 const WINDOW_ROWS: usize = 32_768;
 /// The labels over which the usual weight is averaged.
@@ -81,11 +81,9 @@ impl AutoClassifier {
         Self { parts, frozen_judge: Judge::frozen(), ..Self::default() }
     }
 
-    /// Rows of words alone have no columns worth a distance or a split.
     fn reads_columns(&self) -> bool {
-        let has_values = self.layout.sources().iter().any(|&source| source != Source::Indicator);
         (self.parts.has(Part::BoostedTrees) || self.parts.has(Part::Neighbours))
-            && (has_values || !self.layout.has_left_out_indicators())
+            && !self.layout.is_of_words_alone()
     }
 
     fn lay_out(&self, row: Row<'_>, Work { values, groups, .. }: &mut Work) {

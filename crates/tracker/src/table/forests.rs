@@ -71,6 +71,13 @@ impl Forests {
         self.due = self.due.map(|due| due.min(self.rows() + ROWS_AFTER_DRIFT));
     }
 
+    /// A fit that waited would lose its rows as the window moved on.
+    pub fn abandon_fit(&mut self) {
+        if let Some((role, _)) = self.fit.take() {
+            self.due[role as usize] = self.rows();
+        }
+    }
+
     /// Takes one step of the fit that is under way, or begins one that is due.
     pub fn advance(&mut self, link: Link, parts: Parts, layout: &Layout, keys: &Keys) {
         if let Some((role, fit)) = &mut self.fit {

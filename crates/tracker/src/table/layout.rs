@@ -49,8 +49,9 @@ impl Layout {
         &self.sources
     }
 
-    pub fn has_left_out_indicators(&self) -> bool {
-        self.indicators >= MAX_INDICATORS
+    /// Rows of words alone have no column worth a split or a distance.
+    pub fn is_of_words_alone(&self) -> bool {
+        self.indicators >= MAX_INDICATORS && self.indicators == self.sources.len()
     }
 
     #[inline]

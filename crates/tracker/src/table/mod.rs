@@ -198,7 +198,7 @@ impl Table {
             label.weight,
             evidence.residual(served.base + served.lasting()),
         );
-        if self.parts.has(Part::BoostedTrees) {
+        if self.parts.has(Part::BoostedTrees) && !self.is_of_words_alone() {
             columns::set_standings(served, values);
             columns::set_recent(served, values);
             self.forests.keep(values, label);
@@ -218,12 +218,19 @@ impl Table {
         self.forests.take_drift();
     }
 
+    pub fn is_of_words_alone(&self) -> bool {
+        self.layout.is_of_words_alone()
+    }
+
     pub fn is_fitting(&self) -> bool {
         self.forests.is_fitting()
     }
 
     pub fn set_resting(&mut self, is_resting: bool) {
         self.is_resting = is_resting;
+        if is_resting {
+            self.forests.abandon_fit();
+        }
     }
 
     pub fn row_served(&mut self) {
