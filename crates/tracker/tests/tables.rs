@@ -281,3 +281,16 @@ fn damaged_state_and_notes_are_refused_or_harmless() {
         }
     }
 }
+
+#[test]
+fn a_count_is_never_forecast_below_zero_and_its_weights_are_in_its_unit() {
+    let rows = drawn(3000, |_, rng| {
+        let values = [noise(rng), noise(rng)];
+        (RowBuf::from_dense(&values), (100.0 * values[0] + 10.0 * noise(rng)).max(0.0))
+    });
+    let mut model = Model::number();
+    assert!(model.run(&rows, 1)[600..].iter().all(|&forecast| forecast >= 0.0));
+    let Model::Number(model) = model else { panic!() };
+    let weights = model.weights().unwrap().features;
+    assert!((weights[0] - 50.0).abs() < 6.0 && weights[1].abs() < 6.0, "{weights:?}");
+}

@@ -18,7 +18,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use stream_core::{
-    Case, Class, MultiLearner, Persist, Row, Signal, StateError, StateReader, StateWriter,
+    Case, Class, MultiLearner, Persist, Row, Signal, StateError, StateReader, StateWriter, Weights,
 };
 
 use self::clues::Opinions;
@@ -229,6 +229,10 @@ impl MultiLearner for AutoClassifier {
             self.predict(case.row(), &mut Vec::new());
         }
         WORK.with_borrow_mut(|work| self.take(case, false, work))
+    }
+
+    fn weights(&self, class: Class) -> Option<Weights> {
+        self.linear.weights_of(class).filter(|_| (class as usize) < self.recency.class_count())
     }
 
     fn row_served(&mut self) {

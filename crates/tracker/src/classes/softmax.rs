@@ -1,7 +1,7 @@
 //! A linear model of many classes, with a weight only where a feature and a class have met.
 
 use serde::{Deserialize, Serialize};
-use stream_core::{Class, FeatureTable};
+use stream_core::{Class, FeatureTable, Weights};
 
 use crate::lanes::{LANES, Lanes};
 use crate::scaler::Scaled;
@@ -92,6 +92,16 @@ impl Softmax {
             );
         }
         &mut weights[at]
+    }
+
+    pub fn weights_of(&self, class: Class) -> Option<Weights> {
+        let mut means = self.weights.as_slice().iter().map(|weights| {
+            weights
+                .iter()
+                .find(|weight| weight.class == class)
+                .map_or(0.0, |weight| weight.mean.into())
+        });
+        Some(Weights { bias: means.next()?, features: means.collect() })
     }
 
     pub fn is_sound(&self, classes: usize) -> bool {

@@ -112,6 +112,10 @@ impl Bank {
         }
     }
 
+    pub fn means(&self) -> (Portable, impl Iterator<Item = Portable>) {
+        (self.level.mean, self.weights.as_slice().iter().map(|weight| weight.0.mean))
+    }
+
     pub fn is_sound(&self) -> bool {
         self.level.is_sound()
             && self.joint.is_sound()

@@ -161,6 +161,12 @@ impl Experts {
         Signal::Drift
     }
 
+    /// The constant's and each scaled feature's, by the lanes that a frozen answer would use.
+    pub fn linear_weights(&self) -> (f32, impl Iterator<Item = f32>) {
+        let (level, weights) = self.bank.means();
+        (self.slow_mixer.mix(level), weights.map(|means| self.slow_mixer.mix(means)))
+    }
+
     pub fn row_served(&mut self) {
         self.table.row_served();
     }

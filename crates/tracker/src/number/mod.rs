@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 use stream_core::{
-    Case, Persist, Regressor, Row, RowBuf, Signal, StateError, StateReader, StateWriter,
+    Case, Persist, Regressor, Row, RowBuf, Signal, StateError, StateReader, StateWriter, Weights,
 };
 
 use self::experts::{Experts, Work};
@@ -47,7 +47,7 @@ impl AutoRegressor {
         match &self.stage {
             Stage::Gathering(rows) => rows.back().map_or(0.0, |(_, label, _)| *label),
             Stage::Learning(unit, experts) => {
-                unit.to_label(unit.confine(WORK.with_borrow_mut(|work| margin(experts, work))))
+                unit.forecast(WORK.with_borrow_mut(|work| margin(experts, work)))
             }
         }
     }
@@ -129,6 +129,13 @@ impl Regressor for AutoRegressor {
             });
         }
         self.take(case)
+    }
+
+    fn weights(&self) -> Option<Weights> {
+        let Stage::Learning(unit, experts) = &self.stage else { return None };
+        let (level, weights) = experts.linear_weights();
+        let features = weights.map(|weight| unit.size() * f64::from(weight)).collect();
+        Some(Weights { bias: unit.to_label(level), features })
     }
 
     fn row_served(&mut self) {

@@ -16,6 +16,9 @@ const FINEST_STEP: f64 = 1e-5;
 /// Labels that have grown to this many units no longer fit in notes.
 const MAX_SIZE: f64 = 3e4;
 
+/// A least label that has stood for this many is a floor, such as zero for a count.
+const FLOOR_PROOF: u32 = 500;
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Unit {
     origin: f64,
@@ -24,6 +27,8 @@ pub(super) struct Unit {
     range: [f64; 2],
     last: f64,
     strain: f64,
+    /// The least label that was not wild, and how many labels have come since it was set.
+    floor: (f64, u32),
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
@@ -37,7 +42,18 @@ impl Unit {
         let origin = median(labels.to_vec());
         let distances = labels.iter().map(|label| (label - origin).abs());
         let size = median(distances.filter(|&distance| distance > 1e-200).collect());
-        (size > 0.0).then_some(Self { origin, size, range: [-5.0, 5.0], last: 0.0, strain: 0.0 })
+        (size > 0.0).then_some(Self {
+            origin,
+            size,
+            range: [-5.0, 5.0],
+            last: 0.0,
+            strain: 0.0,
+            floor: (origin, 0),
+        })
+    }
+
+    pub fn size(self) -> f64 {
+        self.size
     }
 
     pub fn to_label(self, margin: f32) -> f64 {
@@ -59,6 +75,8 @@ impl Unit {
             return None;
         }
         self.last = value;
+        let (floor, age) = self.floor;
+        self.floor = if label < floor { (label, 0) } else { (floor, age.saturating_add(1)) };
         let value = value
             .clamp(low - CLIP * width, high + CLIP * width)
             .clamp(-1e2 * MAX_SIZE, 1e2 * MAX_SIZE);
@@ -72,20 +90,22 @@ impl Unit {
         self.strain >= MAX_STRAIN
     }
 
-    /// Keeps a forecast within reach of the labels that have been seen.
-    pub fn confine(&self, margin: f32) -> f32 {
+    /// The label that a margin stands for, kept within reach of those that have been seen.
+    pub fn forecast(&self, margin: f32) -> f64 {
         let [low, high] = self.range;
         let reach = CLIP * (high - low).max(1.0);
-        if margin.is_nan() {
-            self.last as f32
+        let margin = if margin.is_nan() {
+            self.last
         } else {
-            f64::from(margin).clamp(low - reach, high + reach) as f32
-        }
+            f64::from(margin).clamp(low - reach, high + reach)
+        };
+        let (label, (floor, age)) = (self.origin + self.size * margin, self.floor);
+        if age >= FLOOR_PROOF { label.max(floor) } else { label }
     }
 
     pub fn is_sound(&self) -> bool {
         let [low, high] = self.range;
-        [self.origin, self.size].iter().all(|value| value.abs() < 1e101)
+        [self.origin, self.size, self.floor.0].iter().all(|value| value.abs() < 1e101)
             && self.size > 0.0
             && [low, high, self.last, self.strain].iter().all(|value| value.abs() < 1e12)
             && low <= high

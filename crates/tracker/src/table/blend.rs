@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::evidence::Evidence;
+use super::evidence::{Evidence, Link};
 use super::served::Served;
 use crate::block::{Block, MAX_INPUTS, Reach};
 use crate::kalman::Step;
@@ -14,6 +14,8 @@ const INPUTS: usize = 5;
 pub(super) const ALONE: usize = 3;
 const PRIOR: Portable = Lanes([0.1, 0.1, 0.1, 0.02, 0.1, 0.1, 0.1, 0.1]);
 const DRIFT: Portable = Lanes([0.0, 0.0, 0.0, 1e-7, 1e-6, 1e-5, 1e-4, 2e-3]);
+/// The cheap experts of a yes or no may be mature when this starts, as in a model from an old file.
+const MOSTLY_BASE: Portable = Lanes([0.965, 0.005, 0.005, 0.005, 0.005, 0.005, 0.005, 0.005]);
 const TIDY_EVERY: u8 = 64;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,16 +23,6 @@ pub(super) struct Blend {
     block: Box<Block<false>>,
     mixer: Mixer<false>,
     lessons: u8,
-}
-
-impl Default for Blend {
-    fn default() -> Self {
-        let mut block = Box::new(Block::new(PRIOR));
-        for (input, mean) in [0.1, 0.6, 0.6].into_iter().enumerate() {
-            block.restart(input, Lanes::splat(mean), PRIOR);
-        }
-        Self { block, mixer: Mixer::default(), lessons: 0 }
-    }
 }
 
 /// `scaling` is the part of the base that may be shrunk or stretched, and `unit` a usual error.
@@ -45,6 +37,18 @@ fn inputs(served: &Served, scaling: f32, unit: f32) -> [f32; INPUTS] {
 }
 
 impl Blend {
+    pub fn new(link: Link) -> Self {
+        let mut block = Box::new(Block::new(PRIOR));
+        for (input, mean) in [0.1, 0.6, 0.6].into_iter().enumerate() {
+            block.restart(input, Lanes::splat(mean), PRIOR);
+        }
+        let mixer = match link {
+            Link::Identity => Mixer::default(),
+            Link::Logit => Mixer { weights: MOSTLY_BASE, habit: MOSTLY_BASE },
+        };
+        Self { block, mixer, lessons: 0 }
+    }
+
     /// Each lane's margin, less the base.
     pub fn lanes(&self, served: &Served, scaling: f32, unit: f32) -> Portable {
         let terms = inputs(served, scaling, unit).into_iter().enumerate();

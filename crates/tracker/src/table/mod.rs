@@ -95,7 +95,7 @@ impl Table {
             history: History::default(),
             forests: Forests::default(),
             filter: Filter::default(),
-            blend: Blend::default(),
+            blend: Blend::new(link),
             frozen: Mixer::default(),
             pace: Pace::default(),
         }
