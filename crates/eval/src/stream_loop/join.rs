@@ -21,6 +21,33 @@ impl Key {
     }
 }
 
+/// A number for each id. With ids always coming and going, a map grows to several times their size.
+/// It is in parts, so that each can be shrunk again with little time and memory.
+#[derive(Default)]
+pub(super) struct Numbers([HashMap<Key, u64>; 32]);
+
+impl Numbers {
+    fn part_of(&self, key: Key) -> usize {
+        usize::from(key.0[0]) % self.0.len()
+    }
+
+    pub fn get(&self, key: Key) -> Option<u64> {
+        self.0[self.part_of(key)].get(&key).copied()
+    }
+
+    pub fn insert(&mut self, key: Key, number: u64) {
+        self.0[self.part_of(key)].insert(key, number);
+    }
+
+    fn remove(&mut self, key: Key) {
+        let part = &mut self.0[self.part_of(key)];
+        part.remove(&key);
+        if part.capacity() > 3 * part.len() + 1024 {
+            part.shrink_to(part.len() * 5 / 4);
+        }
+    }
+}
+
 /// A label that came before its row.
 #[derive(Serialize, Deserialize)]
 pub(super) struct EarlyLabel<L> {
@@ -48,7 +75,7 @@ pub(super) struct Join<T: Task> {
     early: BTreeMap<u64, EarlyLabel<T::Label>>,
     /// The number of the waiting row of each id.
     #[serde(skip)]
-    pub waiting: HashMap<Key, u64>,
+    pub waiting: Numbers,
     /// Places in `settled`, counting those that have been forgotten.
     #[serde(skip)]
     settled_at: HashMap<Key, usize>,
@@ -63,7 +90,7 @@ impl<T: Task> Default for Join<T> {
         Self {
             settled: VecDeque::new(),
             early: BTreeMap::new(),
-            waiting: HashMap::default(),
+            waiting: Numbers::default(),
             settled_at: HashMap::default(),
             forgotten: 0,
             early_at: HashMap::default(),
@@ -77,7 +104,7 @@ impl<T: Task> Join<T> {
     }
 
     pub fn settle(&mut self, key: Key, answer: T::Answer, next_label: LabelFate) {
-        self.waiting.remove(&key);
+        self.waiting.remove(key);
         if self.settled.len() >= REMEMBERED
             && let Some(oldest) = self.settled.pop_front()
         {

@@ -6,6 +6,7 @@
 mod censoring;
 mod join;
 mod packed_row;
+mod queue;
 mod saved;
 mod strata;
 mod tickets;
@@ -215,7 +216,7 @@ impl<T: Task> Loop<T> {
     }
 
     fn answer_given_to(&self, key: Key) -> Option<T::Answer> {
-        match self.join.waiting.get(&key) {
+        match self.join.waiting.get(key) {
             Some(number) => Some(self.tickets.waiting.get(number)?.contents::<T>().answer),
             None => Some(self.join.settled(key)?.answer.clone()),
         }
@@ -227,7 +228,7 @@ impl<T: Task> Loop<T> {
             ticket.stratum = self.censoring.strata.of(contents.row.as_row());
         }
         self.tickets.waiting.insert(self.rows, ticket);
-        self.join.waiting.extend(contents.key.map(|key| (key, self.rows)));
+        contents.key.into_iter().for_each(|key| self.join.waiting.insert(key, self.rows));
     }
 
     /// Says when the label that the latest row carries is to be learned.
@@ -250,7 +251,7 @@ impl<T: Task> Loop<T> {
         metrics: &mut impl Metrics<T>,
     ) -> LabelFate {
         let key = Key::of(id.as_bytes());
-        let fate = if let Some(&number) = self.join.waiting.get(&key) {
+        let fate = if let Some(number) = self.join.waiting.get(key) {
             self.redeem(number, Some((label, weight)), metrics);
             LabelFate::Learned
         } else if let Some(settled) = self.join.settled(key) {

@@ -55,13 +55,13 @@ impl<T: Task> Loop<T> {
     fn check_and_index(&mut self, input: &StateReader<'_>) -> Result<(), StateError> {
         StateError::unless(self.rows < u64::MAX / 2, "its row counts are impossible")?;
         let mut sound = self.join.reindex() && self.unnamed.reindex() && self.censoring.is_sound();
-        for (&number, ticket) in &self.tickets.waiting {
+        for (number, ticket) in self.tickets.waiting.iter() {
             let contents = ticket.try_contents::<T>();
             sound &= number <= self.rows && ticket.taught.is_finite();
             sound &= contents.as_ref().is_some_and(|contents| T::is_sound(&contents.answer));
             if let Some(contents) = contents {
                 input.check_row(contents.row.as_row())?;
-                self.join.waiting.extend(contents.key.map(|key| (key, number)));
+                contents.key.into_iter().for_each(|key| self.join.waiting.insert(key, number));
             }
         }
         StateError::unless(sound, "a waiting row is malformed")

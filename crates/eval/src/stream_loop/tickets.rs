@@ -1,11 +1,12 @@
 //! Rows that have been predicted and wait for their labels.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use stream_core::RowBuf;
 
 use super::join::Key;
+use super::queue::Queue;
 use crate::task::Task;
 
 /// A waiting row. What is needed only when its label comes is packed, which halves its size.
@@ -55,7 +56,7 @@ impl Ticket {
 /// of a schedule outlives a ticket that expires, so that its label can be counted as late.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Tickets {
-    pub waiting: BTreeMap<u64, Ticket>,
+    pub waiting: Queue<Ticket>,
     /// The numbers of the rows whose labels come after the fixed delay.
     pub delayed: VecDeque<u64>,
     /// Label times, with the numbers of their rows.

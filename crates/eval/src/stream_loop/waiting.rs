@@ -1,6 +1,5 @@
 //! How a wait ends, and what is learned while it lasts.
 
-use std::ops::Bound::{Excluded, Unbounded};
 use std::time::Duration;
 
 use stream_core::{Delay, Silence, Time};
@@ -49,7 +48,7 @@ impl<T: Task> Loop<T> {
     /// Learns the labels that rows came with, as far as they have arrived by `now`.
     pub(super) fn release_due(&mut self, now: i64, metrics: &mut impl Metrics<T>) {
         while let Some(&number) = self.tickets.delayed.front() {
-            let issued = self.tickets.waiting.get(&number).map(|ticket| ticket.issued);
+            let issued = self.tickets.waiting.get(number).map(|ticket| ticket.issued);
             match (self.timing.delay, issued) {
                 (_, None) => {}
                 (Delay::Rows(rows), _) if number.saturating_add(rows) <= self.rows => {}
@@ -74,7 +73,7 @@ impl<T: Task> Loop<T> {
         given: Option<(T::Label, f64)>,
         metrics: &mut impl Metrics<T>,
     ) {
-        match self.tickets.waiting.remove(&number) {
+        match self.tickets.waiting.remove(number) {
             Some(ticket) => self.close(number, &ticket, given, LabelFate::Duplicate, metrics),
             None => metrics.count(|arrivals| arrivals.late_labels += 1),
         }
@@ -151,14 +150,14 @@ impl<T: Task> Loop<T> {
         is_over: impl Fn(u64, &Ticket) -> bool,
         metrics: &mut impl Metrics<T>,
     ) {
-        while self.tickets.waiting.first_key_value().is_some_and(|(&n, ticket)| is_over(n, ticket))
-        {
+        while self.tickets.waiting.iter().next().is_some_and(|(n, ticket)| is_over(n, ticket)) {
             self.expire_oldest(metrics);
         }
     }
 
     fn expire_oldest(&mut self, metrics: &mut impl Metrics<T>) {
-        let Some((number, ticket)) = self.tickets.waiting.pop_first() else { return };
+        let Some((number, _)) = self.tickets.waiting.iter().next() else { return };
+        let Some(ticket) = self.tickets.waiting.remove(number) else { return };
         let default = self.timing.default_label.map(|label| (label, 1.0));
         metrics.count(|arrivals| {
             arrivals.expired_rows += 1;
@@ -173,7 +172,7 @@ impl<T: Task> Loop<T> {
             let mut censoring = std::mem::take(&mut self.censoring);
             let waiting = self.tickets.waiting.iter();
             censoring
-                .fit(waiting.map(|(&number, ticket)| (ticket.stratum, self.age(number, ticket))));
+                .fit(waiting.map(|(number, ticket)| (ticket.stratum, self.age(number, ticket))));
             let rest = (self.rows_waiting() as u64 / 16).max(LEAST_ROWS_BETWEEN_FITS);
             censoring.next_fit = self.rows + rest;
             self.censoring = censoring;
@@ -182,8 +181,7 @@ impl<T: Task> Loop<T> {
             return;
         }
         for _ in 0..VISITS_PER_ROW {
-            let mut rest = self.tickets.waiting.range((Excluded(self.censoring.cursor), Unbounded));
-            let Some((&number, ticket)) = rest.next() else {
+            let Some((number, ticket)) = self.tickets.waiting.after(self.censoring.cursor) else {
                 self.censoring.cursor = 0;
                 return;
             };
@@ -193,7 +191,11 @@ impl<T: Task> Loop<T> {
                 let contents = ticket.contents::<T>();
                 let silence = Silence::new(ticket.taught.into(), evidence.into(), contents.weight);
                 self.task.learn_from_silence(contents.row.as_row(), &contents.notes, silence);
-                self.tickets.waiting.entry(number).and_modify(|ticket| ticket.taught = evidence);
+                self.tickets
+                    .waiting
+                    .get_mut(number)
+                    .into_iter()
+                    .for_each(|ticket| ticket.taught = evidence);
             }
         }
     }
