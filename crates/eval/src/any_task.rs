@@ -1,5 +1,6 @@
 //! The loop and its scorecard, for a caller that finds out the task as it runs.
 
+use serde::{Deserialize, Serialize};
 use stream_core::{Event, Gauge, Persist, Row, StateError, StateReader, StateWriter, Task, Time};
 
 use crate::{
@@ -20,8 +21,11 @@ pub enum AnyPrequential {
 }
 
 /// The running metrics of one run of any task.
+#[derive(Serialize, Deserialize)]
 pub struct AnyScorecard(Card);
 
+/// Snapshots hold the fields of each scorecard by name, so one that is added needs a default.
+#[derive(Serialize, Deserialize)]
 enum Card {
     Binary(Box<Scorecard>),
     Multiclass(Box<MultiScorecard>),
@@ -199,6 +203,18 @@ impl AnyPrequential {
     #[inline]
     pub fn clock(&self) -> Option<Time> {
         each!(self, own => own.clock())
+    }
+
+    /// When the row with this id began to wait, if it is waiting and there is a clock.
+    #[doc(hidden)]
+    pub fn waiting_since(&self, id: &str) -> Option<Time> {
+        each!(self, own => own.0.waiting_since(id))
+    }
+
+    /// Whether moving the clock on to `time` would end the wait of a row.
+    #[doc(hidden)]
+    pub fn has_expiry_by(&self, time: Time) -> bool {
+        each!(self, own => own.0.has_expiry_by(time))
     }
 
     /// The rows predicted so far, with or without a label.

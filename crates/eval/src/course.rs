@@ -1,9 +1,11 @@
 //! What a scorecard keeps of a run whatever its task: its rows, its drifts and how its labels came.
 
+use serde::{Deserialize, Serialize};
 use stream_core::{Gauge, Time};
 
 use crate::{Arrivals, Curve, CurvePoint, DriftLog, Scores, Scoring, Summary};
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Course {
     pub scoring: Scoring,
     pub rows: u64,

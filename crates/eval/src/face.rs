@@ -25,7 +25,7 @@ macro_rules! face {
         }
     ) => {
         $(#[$doc])*
-        pub struct $name(crate::stream_loop::Loop<$task>);
+        pub struct $name(pub(crate) crate::stream_loop::Loop<$task>);
 
         impl $name {
             fn of(task: $task) -> Self {

@@ -11,7 +11,7 @@ use crate::task::Metrics;
 use crate::{Answer, DriftLog, Reply, Scorecard, Timing};
 
 /// A learner that predicts each row before it learns it, at once or when its label comes.
-pub struct Prequential(Loop<Binary>);
+pub struct Prequential(pub(crate) Loop<Binary>);
 
 /// What was said about one row before its label was known.
 #[derive(Clone, Copy, Debug, PartialEq)]

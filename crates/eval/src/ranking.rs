@@ -4,6 +4,8 @@
 //! Bins are under 1% wide relative to the distance from 0, 0.5 or 1, whichever is nearest, so a
 //! timid model and an overconfident one are both ranked finely. Rows in one bin count as tied.
 
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use stream_core::Label;
 
 use crate::tally::ratio;
@@ -55,6 +57,23 @@ impl Ranking {
             precisions += new_positives * positives / (positives + negatives);
         }
         (ratio(ordered_pairs, positives * negatives), ratio(precisions, positives))
+    }
+}
+
+/// Most bins are empty, so the others are saved with their places.
+impl Serialize for Ranking {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(self.bins.iter().enumerate().filter(|(_, bin)| **bin != [0, 0]))
+    }
+}
+
+impl<'de> Deserialize<'de> for Ranking {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let mut ranking = Self::new();
+        for (place, bin) in Vec::<(usize, [u64; 2])>::deserialize(input)? {
+            *ranking.bins.get_mut(place).ok_or_else(|| D::Error::custom("no such bin"))? = bin;
+        }
+        Ok(ranking)
     }
 }
 

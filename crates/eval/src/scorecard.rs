@@ -1,5 +1,6 @@
 //! Accumulates the metrics of a run.
 
+use serde::{Deserialize, Serialize};
 use stream_core::math::ln;
 use stream_core::{Label, Learner, Time, Weights};
 
@@ -10,7 +11,7 @@ use crate::task::Metrics;
 use crate::{Arrivals, CalibrationBin, Curve, CurvePoint, DriftLog, Summary};
 
 /// What to measure.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Scoring {
     /// The probability above which precision and recall count a yes.
@@ -36,6 +37,7 @@ const CALIBRATION_BINS: usize = 10;
 const UNSETTLED_ROWS: usize = 256;
 
 /// The running metrics of one run.
+#[derive(Serialize, Deserialize)]
 pub struct Scorecard {
     scoring: Scoring,
     rows: u64,
@@ -58,6 +60,7 @@ pub struct Scorecard {
     drifts: DriftLog,
     curve: Curve,
     next_point: u64,
+    #[serde(skip)]
     movement: Option<(f64, Weights)>,
 }
 

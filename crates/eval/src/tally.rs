@@ -1,12 +1,13 @@
 //! Counts of who said what about which label.
 
+use serde::{Deserialize, Serialize};
 use stream_core::Label;
 
 use crate::Scores;
 use crate::binary::BinaryAnswer;
 
 /// One scored row in five bits, so that every count costs a single increment.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Verdicts(u8);
 
 /// Whose answer a bit of [`Verdicts`] holds. Bit 0 is the label.
@@ -34,7 +35,7 @@ impl Verdicts {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Tally([u64; COMBINATIONS]);
 
 impl Tally {

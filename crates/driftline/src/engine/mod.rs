@@ -4,6 +4,7 @@ mod job;
 mod open_row;
 mod options;
 mod reading;
+mod snapshot;
 
 use std::path::Path;
 

@@ -2,7 +2,7 @@
 
 use driftline::eval::LabelFate::{self, Duplicate, Expired, Learned, Waiting};
 use driftline::io::Value;
-use driftline::{Engine, Model, Options};
+use driftline::{Engine, Model, Options, Task};
 
 use crate::{engine, minute, predict};
 
@@ -74,4 +74,30 @@ fn a_column_is_saved_as_dropped_before_any_row_has_had_it() {
     let mut second = Engine::new(Model::load(file.path()).unwrap(), Options::default()).unwrap();
     predict(&mut second, "two", &[1.0, 2.0], None);
     assert_eq!(second.model().schema().feature_count(), 1);
+}
+
+#[test]
+fn an_engine_goes_on_from_a_snapshot_with_its_model_and_its_metrics() {
+    for task in [Task::Binary, Task::Multiclass, Task::Regression] {
+        let mut options = Options::default();
+        options.read.task = Some(task);
+        let [mut unbroken, mut broken] =
+            [(); 2].map(|()| Engine::start("auto", options.clone()).unwrap());
+        for step in 0..600_u32 {
+            for engine in [&mut unbroken, &mut broken] {
+                let row = engine.row().unwrap().with("a", Value::Number((step % 7).into()));
+                row.at(minute(step.into())).predict(&step.to_string()).unwrap();
+                let (id, label) = (step.wrapping_sub(5), Value::Number((step % 7 / 4).into()));
+                engine.label(&id.to_string(), label, 1.0, None).unwrap();
+            }
+            if step % 97 == 0 {
+                broken = Engine::from_snapshot(&broken.snapshot(), options.clone()).unwrap();
+            }
+        }
+        assert_eq!(broken.report().summary, unbroken.report().summary);
+        assert!(broken.model().to_bytes() == unbroken.model().to_bytes());
+        let mut bytes = broken.snapshot();
+        *bytes.iter_mut().nth_back(20).unwrap() ^= 1;
+        assert!(Engine::from_snapshot(&bytes, options).is_err());
+    }
 }

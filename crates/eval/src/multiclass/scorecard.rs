@@ -73,7 +73,7 @@ pub struct MultiSummary {
 }
 
 /// How often a class was the label, the prediction, and both.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Margins {
     labels: f64,
     predictions: f64,
@@ -81,6 +81,7 @@ struct Margins {
 }
 
 /// The running metrics of one run that names classes.
+#[derive(Serialize, Deserialize)]
 pub struct MultiScorecard {
     course: Course,
     /// For the learner and each rival, by class.

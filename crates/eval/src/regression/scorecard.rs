@@ -51,7 +51,7 @@ pub struct RegressionSummary {
 
 /// A forecast beside the label that came for it.
 #[doc(hidden)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Outturn {
     /// The number of its row in this run; 0 if an earlier run predicted it.
     pub row: u64,
@@ -69,6 +69,7 @@ impl Outturn {
 }
 
 /// The running metrics of one run that predicts numbers.
+#[derive(Serialize, Deserialize)]
 pub struct RegressionScorecard {
     course: Course,
     /// For the learner and each rival, the sums of absolute and of squared errors.

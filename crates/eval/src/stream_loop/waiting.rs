@@ -6,6 +6,7 @@ use stream_core::{Delay, Silence, Time};
 
 use super::Loop;
 use super::censoring::Censoring;
+use super::join::Key;
 use super::tickets::Ticket;
 use crate::LabelFate;
 use crate::task::{Labelled, Metrics, Task};
@@ -115,6 +116,17 @@ impl<T: Task> Loop<T> {
             Some(_) => self.row_clock.abs_diff(ticket.issued),
             None => self.rows - number,
         }
+    }
+
+    pub fn waiting_since(&self, id: &str) -> Option<Time> {
+        let ticket = self.tickets.waiting.get(self.join.waiting.get(Key::of(id.as_bytes()))?)?;
+        self.clock.and(Time::from_unix_micros(ticket.issued))
+    }
+
+    pub fn has_expiry_by(&self, time: Time) -> bool {
+        let Some(Delay::Time(wait)) = self.timing.wait else { return false };
+        let oldest = self.tickets.waiting.iter().next();
+        oldest.is_some_and(|(_, row)| row.issued.saturating_add(micros(wait)) < time.unix_micros())
     }
 
     fn expire_by_clock(&mut self, now: i64, metrics: &mut impl Metrics<T>) {
