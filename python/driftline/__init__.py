@@ -18,6 +18,7 @@ from driftline._core import VERSION
 from driftline._detector import Detector
 from driftline._evaluation import ClassScores, Evaluation, MultiEvaluation, RegressionEvaluation
 from driftline._experiment import Results, run_experiment
+from driftline._explaining import Change, ColumnChange, Explanation
 from driftline._multi_classifier import MultiClassifier
 from driftline._regressor import Forecast, Forecasts, Regressor
 from driftline._report import Report
@@ -25,12 +26,15 @@ from driftline._stream import ChangePoint, Stream
 
 __version__ = VERSION
 __all__ = [
+    "Change",
     "ChangePoint",
     "ClassScores",
     "Classifier",
+    "ColumnChange",
     "Detector",
     "Entry",
     "Evaluation",
+    "Explanation",
     "Forecast",
     "Forecasts",
     "MultiClassifier",

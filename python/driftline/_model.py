@@ -9,6 +9,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 from driftline import _arguments, _columns, _core, _forks
+from driftline._explaining import Explaining
 from driftline._report import Report
 from driftline._tables import Layout
 
@@ -26,7 +27,7 @@ DEFAULTS |= dict.fromkeys(["time", "date_format", "wait", "default_label", "max_
 OWN_TASK = {"positive": "binary", "coverage": "regression"}
 
 
-class Model:
+class Model(Explaining):
     """A learner with its columns and its waiting rows. Each task has a subclass."""
 
     _task: ClassVar[str]

@@ -2,9 +2,11 @@
 //!
 //! Each takes one loss at a time, and answers stable, warning or drift. A fall in the loss is no
 //! drift. Each constant here documents and registers one detector; [`catalog`] builds them by name.
-//! [`FeatureWatch`] watches the features instead, and needs no labels.
+//! [`FeatureWatch`] watches the features instead, and needs no labels. The watch behind a report's
+//! changes is here too, and [`ChangeKind`] lists what it finds.
 
 mod adwin;
+mod changes;
 mod ddm;
 mod eddm;
 mod fhddm;
@@ -22,6 +24,9 @@ mod tally;
 use stream_core::{Catalog, DetectorEntry};
 
 pub use adwin::ADWIN;
+pub use changes::ChangeKind;
+#[doc(hidden)]
+pub use changes::{ChangeWatch, Finding, Watched};
 pub use ddm::DDM;
 pub use eddm::EDDM;
 pub use fhddm::FHDDM;

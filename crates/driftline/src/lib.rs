@@ -23,10 +23,12 @@
 mod any_model;
 mod any_recipe;
 mod catalog;
+mod changes;
 mod contest;
 mod engine;
 mod error;
 pub mod experiment;
+mod explaining;
 mod model;
 mod model_file;
 mod reporting;
@@ -36,11 +38,13 @@ mod whole_file;
 
 pub use any_model::AnyModel;
 pub use catalog::{DEFAULT_LEARNER, catalog, detector, learner};
+pub use changes::{Change, ColumnChange};
 pub use contest::{Contest, Finish, Measured};
-pub use drift_detect::{FeatureWatch, Shift};
+pub use drift_detect::{ChangeKind, FeatureWatch, Shift};
 pub use engine::{Engine, Job, JobOptions, OpenRow, Options, Reading, Written};
 pub use error::{Error, Wording};
 pub use eval;
+pub use explaining::{ColumnValue, Effect, Explanation, Importance};
 pub use forgetting::{Kliep, KliepError};
 pub use model::Model;
 pub use model_file::ModelError;

@@ -1,7 +1,10 @@
 //! The loop and its scorecard, for a caller that finds out the task as it runs.
 
+use drift_detect::ChangeWatch;
 use serde::{Deserialize, Serialize};
-use stream_core::{Event, Gauge, Persist, Row, StateError, StateReader, StateWriter, Task, Time};
+use stream_core::{
+    Event, Gauge, Persist, Row, RowBuf, StateError, StateReader, StateWriter, Task, Time,
+};
 
 use crate::{
     Answer, DriftLog, MultiPrequential, MultiScorecard, Outturn, Prequential,
@@ -153,6 +156,34 @@ impl AnyPrequential {
             Self::Multiclass(own) => own.predict_frozen(row).into(),
             Self::Regression(own) => own.predict_frozen(row).into(),
         }
+    }
+
+    /// The answer that a row would get if it came next. Nothing is kept.
+    pub fn predict_next(&self, row: Row<'_>) -> Answer {
+        match self {
+            Self::Binary(own) => own.learner().predict(row).into(),
+            Self::Multiclass(own) => own.predict_next(row).into(),
+            Self::Regression(own) => own.predict_next(row).into(),
+        }
+    }
+
+    /// A small sample of the latest rows.
+    #[doc(hidden)]
+    pub fn recent_rows(&self) -> &[RowBuf] {
+        each!(self, own => own.0.witness.recent.rows())
+    }
+
+    /// The watch for changes, if there is one.
+    #[doc(hidden)]
+    pub fn watch(&self) -> Option<&ChangeWatch> {
+        each!(self, own => own.0.witness.watch.as_deref())
+    }
+
+    /// Starts a watch unless there is one, or drops it.
+    #[doc(hidden)]
+    pub fn set_watching(&mut self, is_watching: bool) {
+        let task = self.task();
+        each!(self, own => own.0.witness.set_watching(is_watching, task));
     }
 
     /// The results so far on a scorecard that it has been run with.

@@ -72,6 +72,10 @@ macro_rules! face {
                 label_of(target)
             }
 
+            pub(crate) fn predict_next(&self, row: stream_core::Row<'_>) -> $served {
+                crate::task::Task::predict(&self.0.task, row).$field
+            }
+
             pub(crate) fn predict_unnamed(&mut self, cells: &[u8], row: stream_core::Row<'_>) -> $served {
                 self.0.predict_unnamed(cells, row).$field
             }

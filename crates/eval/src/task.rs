@@ -8,7 +8,7 @@ use crate::Arrivals;
 
 /// A learner, and the trivial rivals that see the same labels at the same moments.
 pub(crate) trait Task: Persist {
-    type Label: Copy + Serialize + DeserializeOwned;
+    type Label: Copy + Into<f64> + Serialize + DeserializeOwned;
     /// What the learner and its rivals say about a row.
     type Answer: Clone + Serialize + DeserializeOwned;
 

@@ -9,6 +9,7 @@ mod catalog;
 mod detector;
 mod error;
 mod experiment;
+mod explaining;
 mod interrupt;
 mod model;
 mod options;

@@ -13,6 +13,7 @@ use pyo3::sync::MutexExt;
 use crate::answers::{self, Answers};
 use crate::beside::{self, Labels, Times, one_for_each_row};
 use crate::error::{exception, refusal, value_error};
+use crate::explaining;
 use crate::interrupt::in_blocks;
 use crate::options::Keywords;
 use crate::scalar::{Scalar, push_row};
@@ -185,12 +186,8 @@ impl Model {
         table: PyTable<'py>,
         times: Option<PyColumn<'py>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (table, times) = (table.view()?, times.as_ref().map(PyColumn::view).transpose()?);
-        let schema = self.lock(py).model().schema().times_only();
-        let clock =
-            self.lock(py).model().schema().named_clock().and_then(|name| table.column(name));
-        let times =
-            beside::row_and_label_times(table.rows(), times.as_ref().or(clock), None, schema)?.0;
+        let table = table.view()?;
+        let times = self.row_times(py, &table, times)?;
         let (mut answers, mut batch) =
             (Answers::new(self.lock(py).model().task()), Batch::default());
         in_blocks(py, table.rows(), |rows| {
@@ -282,6 +279,36 @@ impl Model {
         ))
     }
 
+    fn explain(&self, row: &Bound<'_, PyAny>, time: Scalar) -> PyResult<String> {
+        let engine = &mut *self.lock(row.py());
+        let time = time_of(&time, engine)?;
+        let explanation = open_row(engine, row, time)?.explain().map_err(refusal)?;
+        serde_json::to_string(&explanation).map_err(value_error)
+    }
+
+    fn explain_many<'py>(
+        &self,
+        py: Python<'py>,
+        table: PyTable<'py>,
+        times: Option<PyColumn<'py>>,
+    ) -> PyResult<String> {
+        let table = table.view()?;
+        explaining::of_table(py, &self.0, &table, self.row_times(py, &table, times)?.as_deref())
+    }
+
+    fn importance(&self, py: Python<'_>) -> Vec<(String, f64)> {
+        let columns = py.detach(|| self.0.lock().model().importance());
+        columns.into_iter().map(|own| (own.column, own.share)).collect()
+    }
+
+    fn watch_changes(&self, py: Python<'_>, on: bool) {
+        self.lock(py).watch_changes(on);
+    }
+
+    fn changes(&self, py: Python<'_>) -> PyResult<String> {
+        explaining::changes(&self.lock(py))
+    }
+
     fn spec(&self, py: Python<'_>) -> String {
         self.lock(py).model().spec().to_string()
     }
@@ -319,6 +346,20 @@ impl Model {
 impl Model {
     fn of(model: AnyModel) -> PyResult<Self> {
         Ok(Self(Mutex::new(Engine::new(model, Options::default()).map_err(refusal)?)))
+    }
+
+    /// The times of rows that are only to be answered.
+    fn row_times(
+        &self,
+        py: Python<'_>,
+        table: &Table<'_>,
+        times: Option<PyColumn<'_>>,
+    ) -> PyResult<Times> {
+        let times = times.as_ref().map(PyColumn::view).transpose()?;
+        let schema = self.lock(py).model().schema().times_only();
+        let clock =
+            self.lock(py).model().schema().named_clock().and_then(|name| table.column(name));
+        Ok(beside::row_and_label_times(table.rows(), times.as_ref().or(clock), None, schema)?.0)
     }
 
     fn class_count(&self, py: Python<'_>) -> usize {

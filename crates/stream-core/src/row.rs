@@ -118,10 +118,19 @@ impl RowBuf {
         self.extend(row);
     }
 
+    /// Adds all of `row`, which must share no index with what is there.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn extend(&mut self, row: Row<'_>) {
+    pub fn extend(&mut self, row: Row<'_>) {
         self.features.extend_from_slice(row.features);
         self.missing.extend_from_slice(row.missing);
+    }
+
+    /// Adds a feature of another row.
+    #[doc(hidden)]
+    #[inline]
+    pub fn push_feature(&mut self, feature: Feature) {
+        self.features.push(feature);
     }
 
     /// Adds a number. Zero adds nothing, and a value that is not finite counts as missing.

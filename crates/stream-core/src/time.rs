@@ -39,6 +39,12 @@ impl Time {
         Offset::from_seconds(seconds).ok().map(|_| Self { offset_seconds: Some(seconds), ..self })
     }
 
+    /// Another moment, as the same clock shows it.
+    #[doc(hidden)]
+    pub fn moved_to(self, micros: i64) -> Option<Self> {
+        Self::from_unix_micros(micros).map(|moment| Self { micros: moment.micros, ..self })
+    }
+
     /// The microseconds since 1970 began in UTC.
     #[inline]
     pub fn unix_micros(self) -> i64 {

@@ -47,4 +47,6 @@ pub use error::InputError;
 pub use options::{Decimal, Deriving, Format, Input, Labels, Quotes, ReadOptions};
 pub use read_ahead::{Fetched, ReadAhead};
 pub use reader::Reader;
+#[doc(hidden)]
+pub use schema::Origin;
 pub use schema::Schema;

@@ -37,6 +37,8 @@ pub enum Group {
     TablePeers,
     /// The slowest single row of each real table
     SlowestRow,
+    /// Explanations of `rain`, and what watching it for changes costs
+    Explaining,
     /// The table `news` beside `vw --oaa`
     News,
     /// The memory of 1,000 classes
@@ -47,7 +49,10 @@ pub enum Group {
 
 impl Group {
     pub fn needs_tables(self) -> bool {
-        matches!(self, Self::Tables | Self::TablePeers | Self::SlowestRow | Self::News)
+        matches!(
+            self,
+            Self::Tables | Self::TablePeers | Self::SlowestRow | Self::Explaining | Self::News
+        )
     }
 
     pub fn jobs(self, tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
@@ -66,6 +71,7 @@ impl Group {
             Self::Tables => task_jobs::ours_on_tables,
             Self::TablePeers => task_jobs::peers_on_tables,
             Self::SlowestRow => task_jobs::slowest_rows,
+            Self::Explaining => task_jobs::explaining,
             Self::News => task_jobs::news,
             Self::ManyClasses => task_jobs::many_classes,
             Self::Growth => task_jobs::growth,

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::records::{Records, Run};
-use super::task_jobs::{FOREST, GROWING, LENGTHS, LIGHTGBM, MANY_CLASSES, NEWS, TABLE, pipe_of};
+use super::task_jobs::{
+    EXPLAINING, FOREST, GROWING, LENGTHS, LIGHTGBM, MANY_CLASSES, NEWS, TABLE, WATCHING, pipe_of,
+};
 
 pub struct Target {
     pub name: String,
@@ -168,6 +170,13 @@ pub fn all(records: &Records) -> Vec<Target> {
         targets.speed_up(work, "auto-fast", "vw --oaa", AtLeast(1.0));
     }
     targets.figure("peak MB", AtMost(500.0), (MANY_CLASSES, "auto"), PEAK_MB);
+    let explaining = (EXPLAINING, "auto");
+    targets.figure("rows a second", AtLeast(1000.0), explaining, |run| 1.0 / SECONDS_PER_ROW(run));
+    targets.figure("rows a CPU second", Goal::None, explaining, |run| {
+        run.rows as f64 / CPU_SECONDS(run)
+    });
+    let name = format!("{WATCHING}: time with --changes over without");
+    targets.ratio(name, Goal::None, [(WATCHING, "auto --changes"), (WATCHING, "auto")], SECONDS);
     targets.found.retain(|target| !target.figures.is_empty());
     targets.found
 }

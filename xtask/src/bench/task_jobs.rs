@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use driftline::Task;
 
 use super::inputs::{Input, Inputs};
@@ -19,6 +19,9 @@ pub const FOREST: &str = "MOA ARF 30";
 pub const SLOWEST_ROW: &str = "auto's slowest row";
 pub const NEWS: [(&str, usize); 2] = [("news x1", 1), ("news x10", 10)];
 pub const MANY_CLASSES: &str = "1,000 classes of 20 columns";
+pub const EXPLAINING: &str = "explaining rain";
+pub const WATCHING: &str = "watching rain";
+const EXPLAINED_ROWS: u64 = 10_000;
 /// The trees of `auto` have their full window of rows within the shorter.
 pub const LENGTHS: [(&str, u64); 2] = [("200,000 rows", 200_000), ("2 million rows", 2_000_000)];
 pub const GROWING: [&str; 3] = ["rbf", "clusters", "friedman"];
@@ -59,6 +62,27 @@ pub fn slowest_rows(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
             .once()
     };
     Ok(inputs.tables()?.iter().map(job).collect())
+}
+
+/// `auto` explains the last rows of `rain` once it has learned it, and runs with and without the
+/// watch for changes.
+pub fn explaining(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let rain = inputs.tables()?.into_iter().find(|table| table.name == "rain");
+    let rain = rain.context("there is no table named rain")?;
+    let (mut engine, model) = (rain.engine("auto")?, inputs.folder.join("rain.model"));
+    engine.run_input(&driftline::io::Input::Path(rain.path.clone()), |_, _| {})?;
+    engine.save(&model)?;
+    let script = format!(
+        r#"gzip -dc "$2" | sed -n '1p;{},$p' | "$0" explain "$1" - | printf '{{"rows":%d}}' "$(grep -c ',(base),')""#,
+        rain.rows + 2 - EXPLAINED_ROWS
+    );
+    let explain = Job::new(EXPLAINING, "auto", Report::JsonLines, "sh")
+        .args(["-c", &script])
+        .args([&tools.driftline, &model, &rain.path])
+        .expecting(EXPLAINED_ROWS);
+    let input = Input { path: rain.path.clone(), rows: rain.rows };
+    let learn = |tool| run(tools, WATCHING, tool, "auto", &input).args(rain.flags());
+    Ok(vec![explain, learn("auto"), learn("auto --changes").args(["--changes"])])
 }
 
 pub fn news(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {

@@ -3,20 +3,20 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use driftline::{AnyModel, Delay, Task, drift_line, gauge_lines, timing_line};
+use driftline::{AnyModel, Delay, Importance, Task, drift_line, gauge_lines, timing_line};
 use report::{Table, words};
 use serde_json::{Value, json};
 
 use crate::console::{self, count};
 
-/// Show what a saved model is, what it has seen and which features drive it
+/// Show what a saved model is, what it has seen and which columns drive it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  driftline inspect shop.model --top 5")]
 pub struct Args {
     /// A model saved by `driftline run --save`
     model: PathBuf,
 
-    /// How many of the strongest features to show
+    /// How many of the columns that matter most to show, and of the strongest features
     #[arg(long, value_name = "COUNT", default_value_t = 20)]
     top: usize,
 
@@ -59,6 +59,11 @@ impl Args {
             .chain(model.schema().describe());
         let facts: String = facts.map(|(name, value)| format!("{name}: {value}\n")).collect();
 
+        let columns = match &self.importance(model)[..] {
+            [] => "This model has kept no recent rows to rank its columns by.\n".to_owned(),
+            columns => Importance::table(columns, model.task()).text(),
+        };
+        let facts = format!("{facts}\n{columns}");
         let Some(features) = model.strongest_features(self.top) else {
             return format!("{facts}\nThis learner has no weights to rank its features by.");
         };
@@ -67,6 +72,10 @@ impl Args {
             table.push([name, format!("{weight:+.4}")]);
         }
         format!("{facts}\n{}", table.text())
+    }
+
+    fn importance(&self, model: &AnyModel) -> Vec<Importance> {
+        model.importance().into_iter().take(self.top).collect()
     }
 
     fn json(&self, model: &AnyModel, bytes: u64) -> Value {
@@ -101,6 +110,7 @@ impl Args {
             "negative_class": schema.class_name(false),
             "classes": (model.task() == Task::Multiclass).then(|| schema.class_names().collect::<Value>()),
             "target_coverage": prequential.coverage(),
+            "importance": self.importance(model),
             "strongest_features": features,
         })
     }

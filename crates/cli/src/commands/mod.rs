@@ -3,6 +3,7 @@
 mod compare;
 mod detect;
 mod experiment;
+mod explain;
 mod generate;
 mod inspect;
 mod list;
@@ -19,6 +20,7 @@ use crate::console;
 pub enum Command {
     Run(Box<run::Args>),
     Predict(Box<predict::Args>),
+    Explain(Box<explain::Args>),
     Inspect(inspect::Args),
     Compare(Box<compare::Args>),
     Detect(Box<detect::Args>),
@@ -38,6 +40,7 @@ impl Command {
         match self {
             Self::Run(args) => args.run(),
             Self::Predict(args) => args.run(),
+            Self::Explain(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Compare(args) => args.run(),
             Self::Detect(args) => args.run(),

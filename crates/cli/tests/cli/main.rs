@@ -2,6 +2,7 @@
 
 mod detecting;
 mod experiments;
+mod explaining;
 mod generating;
 mod late_labels;
 mod models;

@@ -1,5 +1,7 @@
 //! A model at work: what every front end drives.
 
+mod changes;
+mod explaining;
 mod job;
 mod open_row;
 mod options;
@@ -56,6 +58,7 @@ pub struct Engine {
     has_met_foreign_row: bool,
     inputs: Vec<String>,
     skipped_rows: u64,
+    reference: explaining::KeptReference,
 }
 
 impl Engine {
@@ -106,6 +109,7 @@ impl Engine {
             has_met_foreign_row: false,
             inputs: Vec::new(),
             skipped_rows: 0,
+            reference: Default::default(),
         }
     }
 
@@ -137,6 +141,7 @@ impl Engine {
         let timing = options.timing.apply(prequential.timing(), &options.read, schema)?;
         set_coverage(prequential, options.coverage)?;
         prequential.set_timing(timing);
+        options.changes.into_iter().for_each(|is_watching| prequential.set_watching(is_watching));
         options.read = read_for(timing, options.read);
         (self.options, self.encoder, self.undecided) = (options, None, None);
         Ok(())
@@ -248,7 +253,10 @@ impl Engine {
     pub fn report(&self) -> Report {
         let summary = self.model.prequential.summary(&self.scorecard);
         let input = (!self.inputs.is_empty()).then(|| self.inputs.join(", "));
-        Report::new(&self.model, summary, input, self.skipped_rows)
+        let mut report = Report::new(&self.model, summary, input, self.skipped_rows);
+        report.changes = self.changes();
+        report.importance = self.options.importance.then(|| self.model.importance());
+        report
     }
 
     /// The report as a self-contained page, with the error over time, drifts and its task's figures.

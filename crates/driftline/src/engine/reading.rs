@@ -13,7 +13,7 @@ use crate::Error;
 /// An input that is being read for an [`Engine`], on another thread. It dereferences to the reader,
 /// which gives the batches. When it is dropped, the engine knows every column that was read.
 pub struct Reading<'a> {
-    engine: &'a mut Engine,
+    pub(super) engine: &'a mut Engine,
     reader: ReadAhead,
     replies: Vec<Reply>,
 }

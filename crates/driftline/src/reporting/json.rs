@@ -185,6 +185,10 @@ struct Run<'a> {
     clock: Option<Time>,
     #[serde(serialize_with = "by_name")]
     gauges: &'a [Gauge],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<&'a [crate::Change]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    importance: Option<&'a [crate::Importance]>,
     warnings: Vec<String>,
 }
 
@@ -207,6 +211,8 @@ impl Serialize for Report {
             pending_rows: self.pending_rows,
             clock: self.clock,
             gauges: &self.gauges,
+            changes: self.changes.as_deref(),
+            importance: self.importance.as_deref(),
             warnings: self.warnings(),
         };
         run.serialize(out)

@@ -1,7 +1,9 @@
 //! What there is to say of a run: as text, JSON or a page.
 
+mod changes;
 mod class_figures;
 mod forecast_figures;
+mod importance;
 mod json;
 mod page;
 mod ranking;
@@ -14,7 +16,7 @@ use stream_core::{Class, Gauge, Task, Time};
 
 pub use self::ranking::{Comparison, Ranking};
 pub use self::text::{drift_line, gauge_lines, timing_line};
-use crate::AnyModel;
+use crate::{AnyModel, Change, Importance};
 
 /// With fewer labels than this share of the rows, most labels have not come yet or never will.
 const FEW_LABELS: f64 = 0.5;
@@ -48,6 +50,10 @@ pub struct Report {
     pub class_names: Vec<String>,
     /// The share of labels that a regression's intervals were to hold.
     pub target_coverage: Option<f64>,
+    /// What changed in the rows, the oldest first, if the engine watched for that.
+    pub changes: Option<Vec<Change>>,
+    /// The columns by how much they matter, if the engine's options asked for that.
+    pub importance: Option<Vec<Importance>>,
     input: Option<String>,
     timing: Timing<f64>,
     /// How labels come, unless that is at once.
@@ -68,6 +74,8 @@ impl Report {
             pending_rows: model.prequential.rows_pending() as u64,
             clock: model.prequential.clock(),
             gauges: model.prequential.gauges(),
+            changes: None,
+            importance: None,
             input,
             timing: model.prequential.timing(),
             timing_line: (!text::is_prompt(model)).then(|| timing_line(model)),

@@ -36,6 +36,8 @@ impl Report {
         if self.summary.drifts.count() > MAX_DRIFT_MARKS {
             page.paragraph("Drift was signalled too often to mark.");
         }
+        self.add_changes(&mut page);
+        self.add_importance(&mut page, model);
         self.add_gauge(&mut page);
         match &self.summary.multiclass {
             Some(scores) => self.add_classes(&mut page, scores),

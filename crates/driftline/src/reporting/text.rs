@@ -16,7 +16,8 @@ impl Report {
     pub fn text(&self) -> String {
         let tables = [Some(self.table()), self.class_table(CLASSES_SHOWN)];
         let tables: Vec<_> = tables.iter().flatten().map(|table| table.text()).collect();
-        format!("{}\n\n{}\n{}", self.heading(), tables.join("\n"), self.remarks().join("\n"))
+        let lines = [self.remarks(), self.change_lines(), self.importance_lines()].concat();
+        format!("{}\n\n{}\n{}", self.heading(), tables.join("\n"), lines.join("\n"))
     }
 
     pub(super) fn heading(&self) -> String {

@@ -7,11 +7,13 @@ mod censoring;
 mod join;
 mod packed_row;
 mod queue;
+mod recent_rows;
 mod saved;
 mod strata;
 mod tickets;
 mod unnamed;
 mod waiting;
+mod witness;
 
 use stream_core::{Arrival, Delay, Event, Record, Row, Signal, Time};
 
@@ -19,6 +21,7 @@ use self::censoring::Censoring;
 use self::join::{EarlyLabel, Join, Key};
 use self::tickets::{Contents, Ticket, Tickets};
 use self::unnamed::{Recognised, Served, Unnamed};
+pub(crate) use self::witness::Witness;
 use crate::task::{Labelled, Metrics, Task};
 use crate::{DriftLog, LabelFate, Timing};
 
@@ -59,6 +62,7 @@ pub(crate) struct Loop<T: Task> {
     pub drifts: DriftLog,
     /// The strongest signal since a caller last took it.
     pub signal: Signal,
+    pub witness: Witness,
     tickets: Tickets,
     join: Join<T>,
     unnamed: Unnamed<T>,
@@ -76,6 +80,7 @@ impl<T: Task> Loop<T> {
             row_clock: 0,
             drifts: DriftLog::default(),
             signal: Signal::Stable,
+            witness: Witness::default(),
             tickets: Tickets::default(),
             join: Join::default(),
             unnamed: Unnamed::default(),
@@ -120,7 +125,7 @@ impl<T: Task> Loop<T> {
             Some(label) => self.task.learn(Labelled { row, label, weight }),
             None => (self.task.predict(row), Signal::Stable),
         };
-        self.conclude(&answer, event.label, signal, metrics);
+        self.conclude(row, &answer, event.label, signal, metrics);
         answer
     }
 
@@ -135,12 +140,16 @@ impl<T: Task> Loop<T> {
     #[inline]
     fn conclude(
         &mut self,
+        row: Row<'_>,
         answer: &T::Answer,
         label: Option<T::Label>,
         signal: Signal,
         metrics: &mut impl Metrics<T>,
     ) {
-        self.open_row(answer, label, metrics);
+        self.open_row(row, answer, label, metrics);
+        if let Some((watch, label)) = self.witness.watch.as_mut().zip(label) {
+            watch.see_label(row, label.into(), (self.rows, self.clock), self.rows);
+        }
         self.heed(signal, metrics);
         metrics.close_row(&self.task);
     }
@@ -148,12 +157,14 @@ impl<T: Task> Loop<T> {
     #[inline]
     fn open_row(
         &mut self,
+        row: Row<'_>,
         answer: &T::Answer,
         label: Option<T::Label>,
         metrics: &mut impl Metrics<T>,
     ) {
         self.rows += 1;
         self.row_clock = self.now();
+        self.witness.see_row(row, self.rows, self.clock);
         metrics.open_row(self.clock);
         if let Some(label) = label {
             metrics.score(answer, label, 0);
@@ -193,7 +204,7 @@ impl<T: Task> Loop<T> {
 
         let mut notes = Vec::new();
         let answer = self.task.predict_noting(event.row, &mut notes);
-        self.open_row(&answer, event.label, metrics);
+        self.open_row(event.row, &answer, event.label, metrics);
         let Incoming { label, weight, .. } = event;
         if label.is_some()
             || event.arrival != Arrival::AfterDelay
@@ -305,7 +316,7 @@ impl<T: Task> Loop<T> {
                 (self.task.predict(event.row), self.task.learn_late(labelled, &[], 0.0))
             }
         };
-        self.conclude(&answer, Some(label), signal, metrics);
+        self.conclude(event.row, &answer, Some(label), signal, metrics);
         answer
     }
 }

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use stream_core::{Delay, Label, RowBuf, StateError, StateReader, StateWriter, Time};
 
-use super::Loop;
 use super::tickets::{Contents, Ticket};
+use super::{Loop, Witness};
 use crate::binary::{Binary, BinaryAnswer, LabelHistory};
 use crate::task::Task;
 use crate::{DriftLog, Timing};
@@ -30,6 +30,7 @@ impl<T: Task> Loop<T> {
         out.section("ids", |out| out.write(&self.join));
         out.section("unnamed", |out| out.write(&self.unnamed));
         out.section("waits", |out| out.write(&self.censoring));
+        self.witness.save(out);
         self.task.save(out);
     }
 
@@ -47,6 +48,7 @@ impl<T: Task> Loop<T> {
             self.join = input.required_section("ids", StateReader::read)?;
             self.unnamed = input.required_section("unnamed", StateReader::read)?;
             self.censoring = input.required_section("waits", StateReader::read)?;
+            self.witness = Witness::restore(input)?;
             self.task.restore(input)?;
         }
         Ok(found.is_some())

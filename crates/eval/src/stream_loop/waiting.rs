@@ -101,6 +101,10 @@ impl<T: Task> Loop<T> {
             self.unnamed.shelve_latest();
             let signal = self.task.learn_late(labelled, &contents.notes, ticket.taught.into());
             self.heed(signal, metrics);
+            if let Some(watch) = &mut self.witness.watch {
+                let time = self.clock.and_then(|clock| clock.moved_to(ticket.issued));
+                watch.see_label(row, label.into(), (number, time), self.rows);
+            }
         }
         if self.timing.delay == Delay::NONE {
             let (age, is_positive) = (self.age(number, ticket), label.and_then(T::is_positive));

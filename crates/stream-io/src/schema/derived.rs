@@ -255,6 +255,20 @@ impl Schema {
             .find_map(|(at, _)| Some([side(&cross[..at])?, side(&cross[at + 1..])?]))
     }
 
+    /// The second column of the cross that gave the column at `at` a feature with this suffix.
+    pub(super) fn crossed_with(&self, at: usize, suffix: &[u8]) -> Option<usize> {
+        // A word or a part of the calendar starts with a colon of its own.
+        let own_bytes = usize::from(self.columns[at].kind.has_derived_features());
+        let names = |second: &usize| {
+            let name = self.columns[*second].name.as_bytes();
+            (own_bytes..suffix.len()).filter(|&place| suffix[place] == b':').any(|colon| {
+                matches!(suffix[colon + 1..].strip_prefix(name), Some([] | [b'=' | b':', ..]))
+            })
+        };
+        let sides = self.crosses.iter().filter_map(|cross| self.sides_of(cross));
+        sides.filter(|[first, _]| first.column == at).map(|[_, second]| second.column).find(names)
+    }
+
     /// What is wrong with the first of `crosses` that does not name two columns of features.
     pub(crate) fn fault_in_crosses(&self, crosses: &[String]) -> Option<String> {
         let gives_features = |side: Side| match self.columns[side.column].kind {

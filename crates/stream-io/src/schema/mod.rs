@@ -10,6 +10,7 @@ mod guess;
 mod in_memory;
 mod labels;
 mod mismatch;
+mod origin;
 mod saved;
 mod targets;
 
@@ -22,6 +23,7 @@ pub(crate) use self::derived::Terms;
 pub(crate) use self::dictionary::Key;
 pub(crate) use self::encode::kind_shown_by;
 pub(crate) use self::labels::usual_side;
+pub use self::origin::Origin;
 use self::{
     classes::Classes, columns::Columns, derived::SUFFIX_MARK, dictionary::Dictionary, guess::Guess,
     labels::LabelMap,

@@ -1,6 +1,7 @@
 //! `driftline detect`.
 
 mod alarms;
+mod changes;
 mod column;
 mod comparison;
 mod losses;
@@ -22,7 +23,8 @@ Examples:
   driftline detect trips.csv --column late_by           A loss in any unit
   tail -f log.jsonl | driftline detect - --column miss --id time
   driftline detect scored.csv --prediction guess --label sold
-  driftline detect orders.csv --detector kswin          Which column moved? Needs no labels";
+  driftline detect orders.csv --changes                 Which column moved? Needs no labels
+  driftline detect orders.csv --changes --label sold    And whose effect on the label changed?";
 
 /// Watch any model's errors, or a stream's columns, and print each warning and drift as it happens
 #[derive(clap::Args)]
@@ -46,6 +48,11 @@ pub struct Args {
     #[arg(long, value_name = "COLUMN")]
     prediction: Option<String>,
 
+    /// Watch every column for a lasting step in its values and, if there are labels, in its effect
+    /// on them. Trends and cycles raise no alarm
+    #[arg(long, conflicts_with_all = ["detector", "column", "prediction"])]
+    changes: bool,
+
     /// Print one JSON object a line, not CSV
     #[arg(long)]
     json: bool,
@@ -58,6 +65,9 @@ impl Args {
     pub fn run(mut self) -> Result<()> {
         let recipe = catalog().detector(&self.detector)?;
         ensure!(self.read.weight.is_none(), "detectors take no row weights; leave out --weight");
+        if self.changes {
+            return changes::watch(&self.input, self.read, self.json);
+        }
         self.read.labels = Labels::None;
         let names_losses = self.column.is_some() || self.prediction.is_some();
         match FeatureWatch::new(&recipe).filter(|_| !names_losses) {

@@ -1,0 +1,101 @@
+//! A small additive model of one window, fitted by backfitting.
+
+use stream_core::math::sigmoid;
+
+use super::bins::BINS;
+
+const SWEEPS: usize = 4;
+/// The penalty on the square of a level's effect, in units of curvature.
+const RIDGE: f64 = 0.5;
+
+/// An effect for each bin, before the cut and after.
+pub(super) type Table = [[f64; BINS]; 2];
+
+struct Term<'a> {
+    codes: &'a [u8],
+    /// Whether the rows after the cut have effects of their own.
+    is_split: bool,
+    table: Table,
+}
+
+pub(super) struct Additive<'a> {
+    response: &'a [f32],
+    is_logistic: bool,
+    cut: usize,
+    /// The first is the level of each side.
+    terms: Vec<Term<'a>>,
+    margins: Vec<f64>,
+}
+
+impl<'a> Additive<'a> {
+    /// A model in which only the level differs across the cut. `constant` is all zeros.
+    pub fn new(
+        response: &'a [f32],
+        is_logistic: bool,
+        cut: usize,
+        constant: &'a [u8],
+        columns: impl Iterator<Item = &'a [u8]>,
+    ) -> Self {
+        let term = |codes, is_split| Term { codes, is_split, table: [[0.0; BINS]; 2] };
+        let terms = [term(constant, true)].into_iter().chain(columns.map(|own| term(own, false)));
+        let margins = vec![0.0; response.len()];
+        let mut model = Self { response, is_logistic, cut, terms: terms.collect(), margins };
+        model.fit();
+        model
+    }
+
+    /// Lets the effect of the column at this position differ across the cut.
+    pub fn split(&mut self, column: usize) {
+        let term = &mut self.terms[column + 1];
+        (term.is_split, term.table[1]) = (true, term.table[0]);
+        self.fit();
+    }
+
+    pub fn table(&self, column: usize) -> &Table {
+        &self.terms[column + 1].table
+    }
+
+    pub fn residuals(&self) -> Vec<f32> {
+        let pairs = self.response.iter().zip(&self.margins);
+        pairs.map(|(&label, &margin)| label - link(self.is_logistic, margin).0 as f32).collect()
+    }
+
+    fn fit(&mut self) {
+        let Self { response, is_logistic, cut, terms, margins } = self;
+        for at in (0..SWEEPS).flat_map(|_| 0..terms.len()).collect::<Vec<_>>() {
+            let Term { codes, is_split, table } = &mut terms[at];
+            let level =
+                |row: usize| (usize::from(*is_split && row >= *cut), usize::from(codes[row]));
+            let mut slopes = table.map(|side| side.map(|effect| -RIDGE * effect));
+            let mut curvatures = [[RIDGE; BINS]; 2];
+            for (row, (&label, &margin)) in response.iter().zip(&*margins).enumerate() {
+                let ((side, bin), (mean, curvature)) = (level(row), link(*is_logistic, margin));
+                slopes[side][bin] += f64::from(label) - mean;
+                curvatures[side][bin] += curvature;
+            }
+            // Newton's step overshoots where a probability is near 0 or 1.
+            let most = if *is_logistic { 2.0 } else { f64::MAX };
+            let steps: Table = std::array::from_fn(|side| {
+                std::array::from_fn(|bin| {
+                    (slopes[side][bin] / curvatures[side][bin]).clamp(-most, most)
+                })
+            });
+            for (row, margin) in margins.iter_mut().enumerate() {
+                let (side, bin) = level(row);
+                *margin += steps[side][bin];
+            }
+            let effects = table.as_flattened_mut().iter_mut();
+            effects.zip(steps.as_flattened()).for_each(|(effect, step)| *effect += step);
+        }
+    }
+}
+
+/// The mean at a margin, and its derivative.
+#[inline]
+fn link(is_logistic: bool, margin: f64) -> (f64, f64) {
+    if !is_logistic {
+        return (margin, 1.0);
+    }
+    let mean = sigmoid(margin);
+    (mean, mean * (1.0 - mean))
+}

@@ -1,0 +1,170 @@
+//! Columns whose values have moved.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use stream_core::Task;
+use stream_core::math::ln;
+
+use super::bins::{self, BINS};
+use super::history::{Column, History, SCALES};
+use super::step::{BLOCKS, Series, Step, Unrest, caution, critical_surprise};
+use super::{ChangeKind, Finding, Watched};
+
+const WARM_UP: u64 = 768;
+/// A column's range is trusted once it has been steady for so many rows.
+const ROWS_OF_A_RANGE: u64 = 1024;
+/// A shift of less than this, in standard deviations or in their logarithm, describes nothing.
+const LEAST_SHIFT: f64 = 0.1;
+
+pub(super) fn examine(history: &mut History, task: Task) -> Vec<Finding> {
+    let (mut findings, columns) = (Vec::new(), history.columns.len());
+    let come_in_runs = history.is_restless();
+    for (at, scale) in (0..columns).flat_map(|at| (0..SCALES.len()).map(move |scale| (at, scale))) {
+        let Column { key, steady_since, .. } = history.columns[at];
+        let Some(window) = history.window(scale, steady_since) else { continue };
+        let is_categorical = match key {
+            Watched::Label => task != Task::Regression,
+            _ => matches!(key, Watched::Category(_)),
+        };
+        let critical = critical_surprise(scale, columns);
+        let has_range = history.count.saturating_sub(steady_since) >= ROWS_OF_A_RANGE;
+        let column = &mut history.columns[at];
+        let codes = bins::codes(&column.values[window.clone()], is_categorical);
+        // Until a few windows have shown how restless a column is, only a fault counts.
+        let is_restless = come_in_runs || column.is_restless();
+        let caution = caution(is_restless || history.count < WARM_UP, scale);
+        let usual = Unrest::at(&column.unrest, scale);
+        let (mut step, scatter) =
+            Series { codes: &codes, responses: &[], usual, caution }.find_step(critical);
+        match &step {
+            Some(step) if is_restless || (steady_since > 0 && !has_range) => {
+                column.unrest[scale].record(step.size)
+            }
+            Some(_) => {}
+            None => column.unrest[scale].record(scatter),
+        }
+        if scale == 0
+            && step.is_none()
+            && let Some(codes) = faults(column, &window, is_categorical, has_range)
+        {
+            let series = Series {
+                codes: &codes,
+                responses: &[],
+                usual: column.unrest_of_faults,
+                caution: 1.0,
+            };
+            let scatter;
+            (step, scatter) = series.find_step(critical);
+            step.is_none().then(|| column.unrest_of_faults.record(scatter));
+        }
+        let Some(Step { cut, surprise, .. }) = step else { continue };
+        let rows_before = cut * window.len() / BLOCKS;
+        let cut = window.start + rows_before;
+        if !history.are_waits_settling(&window, cut) && !history.is_of_calendar(at, &window, cut) {
+            let mut finding = history.finding(key, &window, cut, surprise);
+            let values = &history.columns[at].values[window.clone()];
+            let distance = distance(codes.split_at(rows_before));
+            describe(&mut finding, values.split_at(rows_before).into(), is_categorical, distance);
+            findings.push(finding);
+        }
+        history.columns[at].steady_since = history.count_after(&window, cut);
+    }
+    findings
+}
+
+/// Whether each value is missing, unheard of, or neither; nothing if all are neither. However much
+/// a column wanders, this stays still until it breaks.
+fn faults(
+    column: &mut Column,
+    window: &Range<usize>,
+    is_categorical: bool,
+    has_range: bool,
+) -> Option<Vec<u8>> {
+    let values = &column.values[window.clone()];
+    let (oldest, latest) = (&values[..values.len() / 4], &values[values.len() * 3 / 4..]);
+    let common = bins::sample(oldest, 32);
+    if let Some(&low) = common.get(common.len() / 8) {
+        let high = common[common.len() - 1 - common.len() / 8];
+        let [least, most] = column.range.unwrap_or([low, high]);
+        let high = if is_categorical { oldest.iter().copied().fold(high, f32::max) } else { high };
+        column.range = Some([least.min(low), most.max(high)]);
+    }
+    let codes = match column.range.filter(|_| has_range) {
+        // Categories are numbered as they first appear, so a new one is above the range.
+        Some([_, most]) if is_categorical => {
+            let leader = bins::commonest(&bins::sample(latest, 32), 1).pop();
+            let newcomer = leader.filter(|&leader| leader > most);
+            bins::or_missing(values, |value| u8::from(Some(value) == newcomer))
+        }
+        Some([least, most]) => {
+            let margin = 0.5 * (most - least);
+            bins::or_missing(values, |value| {
+                u8::from(value < least - margin || value > most + margin)
+            })
+        }
+        None => bins::or_missing(values, |_| 0),
+    };
+    let faults = codes.iter().filter(|&&code| code != 0).count();
+    (faults >= values.len() / 8).then_some(codes)
+}
+
+/// The total variation distance between two stretches.
+fn distance((before, after): (&[u8], &[u8])) -> f64 {
+    let mut gaps = [0.0; BINS];
+    for (side, sign) in [(before, -1.0), (after, 1.0)] {
+        side.iter().for_each(|&code| gaps[usize::from(code)] += sign / side.len() as f64);
+    }
+    0.5 * gaps.iter().map(|gap| gap.abs()).sum::<f64>()
+}
+
+/// Picks the plainest figure that accounts for much of `distance`.
+fn describe(finding: &mut Finding, sides: [&[f32]; 2], is_categorical: bool, distance: f64) {
+    let missing = sides
+        .map(|side| side.iter().filter(|value| value.is_nan()).count() as f64 / side.len() as f64);
+    let figure = if (missing[1] - missing[0]).abs() >= 0.5 * distance {
+        Some((ChangeKind::Missing, missing))
+    } else if is_categorical {
+        let found =
+            moved_category(sides).filter(|(_, [from, to])| (to - from).abs() >= distance / 4.0);
+        finding.category = found.map(|(category, _)| category);
+        found.map(|(_, shares)| (ChangeKind::Share, shares))
+    } else {
+        moved_moment(sides)
+    };
+    (finding.kind, [finding.before, finding.after]) =
+        figure.unwrap_or((ChangeKind::Mix, [0.0, distance]));
+    finding.is_upward = finding.after > finding.before;
+}
+
+/// The category whose share moved most. One that takes over is more telling than one that gives way.
+fn moved_category(sides: [&[f32]; 2]) -> Option<(u32, [f64; 2])> {
+    let mut counts: BTreeMap<u32, [f64; 2]> = BTreeMap::new();
+    for (side, values) in sides.into_iter().enumerate() {
+        for &value in values.iter().filter(|value| !value.is_nan()) {
+            counts.entry(value as u32).or_default()[side] += 1.0;
+        }
+    }
+    let shares = counts.into_iter().map(|(category, [before, after])| {
+        (category, [before / sides[0].len() as f64, after / sides[1].len() as f64])
+    });
+    let size = |[from, to]: [f64; 2]| (to - from).max(0.5 * (from - to));
+    shares.max_by(|a, b| size(a.1).total_cmp(&size(b.1)))
+}
+
+fn moved_moment(sides: [&[f32]; 2]) -> Option<(ChangeKind, [f64; 2])> {
+    let moments = sides.map(|side| {
+        let known = || side.iter().filter(|value| !value.is_nan()).map(|&value| f64::from(value));
+        let count = known().count() as f64;
+        let mean = known().sum::<f64>() / count;
+        (mean, (known().map(|value| (value - mean) * (value - mean)).sum::<f64>() / count).sqrt())
+    });
+    let (means, spreads) = (moments.map(|own| own.0), moments.map(|own| own.1));
+    let shift = (means[1] - means[0]).abs() / (0.5 * (spreads[0] + spreads[1]));
+    let stretch = ln(spreads[1] / spreads[0]).abs();
+    if shift >= LEAST_SHIFT && (shift >= 0.4 || stretch < 2.0 * shift) {
+        Some((ChangeKind::Mean, means))
+    } else {
+        (stretch >= LEAST_SHIFT).then_some((ChangeKind::Spread, spreads))
+    }
+}
