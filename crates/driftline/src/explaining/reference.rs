@@ -15,7 +15,7 @@ use super::Scorer;
 use super::scorer::{Parts, scores};
 
 /// The reference rows, by the most parts that a usual row may have. Each costs two answers a part.
-const COUNTS: [(usize, usize); 4] = [(8, 8), (12, 6), (64, 4), (256, 2)];
+const COUNTS: [(usize, usize); 5] = [(8, 8), (12, 6), (16, 4), (64, 3), (256, 2)];
 /// With more parts than this the rows are sparse, and a rare part is compared with its absence.
 const MOST_DENSE_PARTS: usize = 256;
 /// A column of numbers is measured at so many means.
@@ -66,7 +66,7 @@ impl Reference {
                 Some((swapped, value)) if swapped == *origin => value,
                 _ => own.as_row(),
             });
-            scores(&scorer.answer_to(parts, &mut buffer)).collect()
+            scores(&scorer.answer_to(parts, &mut buffer))
         };
         let scores: Vec<_> = rows.iter().map(|row| score(row, None)).collect();
         let mut biases = BTreeMap::new();

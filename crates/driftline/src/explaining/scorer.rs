@@ -51,24 +51,20 @@ impl Scorer<'_> {
     }
 }
 
-fn log_odds(yes: f64, no: f64, most: f64) -> f64 {
-    if yes == no { 0.0 } else { ln(yes / no.max(0.0)).clamp(-most, most) }
+fn log_odds(probability: f64, most: f64) -> f64 {
+    ln(probability / (1.0 - probability).max(0.0)).clamp(-most, most)
 }
 
-/// An answer in the unit of the effects: one score, or one for each of many classes.
-pub(super) fn scores(answer: &Answer) -> impl Iterator<Item = f64> {
-    let (classes, sum) = match answer {
-        Answer::Classes(own) => {
-            (own.probabilities().len(), own.probabilities().iter().map(|&p| f64::from(p)).sum())
-        }
-        _ => (1, 1.0),
-    };
-    (0..classes.max(1)).map(move |class| match answer {
-        Answer::Probability(yes) => log_odds(*yes, 1.0 - yes, MOST_LOG_ODDS),
+/// An answer in the unit of the effects: its one score, or that of a class.
+pub(super) fn score(answer: &Answer, class: usize) -> f64 {
+    match answer {
+        Answer::Probability(yes) => log_odds(*yes, MOST_LOG_ODDS),
+        Answer::Classes(own) => log_odds(own.probability(class as u32), MOST_LOG_ODDS_OF_CLASS),
         Answer::Forecast(forecast) => forecast.prediction,
-        Answer::Classes(own) => {
-            let yes = own.probability(class as u32);
-            log_odds(yes, sum - yes, MOST_LOG_ODDS_OF_CLASS)
-        }
-    })
+    }
+}
+
+pub(super) fn scores(answer: &Answer) -> Vec<f64> {
+    let count = if let Answer::Classes(own) = answer { own.probabilities().len() } else { 1 };
+    (0..count.max(1)).map(|class| score(answer, class)).collect()
 }

@@ -8,7 +8,7 @@ use stream_core::{Row, RowBuf};
 use stream_io::Origin;
 
 use super::reference::shuffled;
-use super::scorer::{Parts, scores};
+use super::scorer::{Parts, score};
 use super::{Explanation, Reference, Scorer, naming};
 
 /// Fewer rows are not worth a thread.
@@ -23,7 +23,7 @@ impl Reference {
         let answer = scorer.answer(row);
         let class = if let Answer::Classes(own) = &answer { own.prediction() } else { None };
         let output = class.unwrap_or(0) as usize;
-        let score = |answer: &Answer| scores(answer).nth(output).unwrap_or(0.0);
+        let score = |answer: &Answer| score(answer, output);
         let of_output = |scores: &Vec<f64>| scores.get(output).copied().unwrap_or(0.0);
 
         let mut parts = scorer.split(row);

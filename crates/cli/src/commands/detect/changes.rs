@@ -17,7 +17,8 @@ const DETAILS: [&str; 7] =
 pub fn watch(path: &Path, read: ReadOptions, is_json: bool) -> Result<()> {
     let mut options = Options::default();
     (options.read, options.changes) = (read, Some(true));
-    options.read.labels = Labels::Optional;
+    options.read.labels =
+        if options.read.label.is_some() { Labels::Required } else { Labels::None };
     // The watch goes by the rows and labels alone, so the cheapest learner of every task serves.
     let (mut engine, input) = (Engine::start("no-change", options)?, Input::from_arg(path));
     let mut feed = Feed::new(input.clone(), engine.open(&input)?);

@@ -48,8 +48,8 @@ pub struct Args {
     #[arg(long, value_name = "COLUMN")]
     prediction: Option<String>,
 
-    /// Watch every column for a lasting step in its values and, if there are labels, in its effect
-    /// on them. Trends and cycles raise no alarm
+    /// Watch every column for a lasting step in its values and, with --label, in its effect on
+    /// the label. Trends and cycles raise no alarm
     #[arg(long, conflicts_with_all = ["detector", "column", "prediction"])]
     changes: bool,
 
