@@ -13,7 +13,7 @@
 """
 
 from driftline._catalog import Entry, Parameter, catalog
-from driftline._classifier import Classifier
+from driftline._classifier import Classifier, Decision
 from driftline._core import VERSION
 from driftline._detector import Detector
 from driftline._evaluation import ClassScores, Evaluation, MultiEvaluation, RegressionEvaluation
@@ -31,6 +31,7 @@ __all__ = [
     "ClassScores",
     "Classifier",
     "ColumnChange",
+    "Decision",
     "Detector",
     "Entry",
     "Evaluation",

@@ -4,14 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
-from typing import Any
+from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from driftline import _core
 from driftline._evaluation import Evaluation, evaluation
-from driftline._model import Model
+from driftline._model import POLICY, Model
+
+
+class Decision(NamedTuple):
+    """A yes or a no, with the probability that it came from."""
+
+    prediction: bool
+    probability: float
 
 
 class Classifier(Model):
@@ -61,6 +69,13 @@ class Classifier(Model):
         The label of a row whose wait ends without one. By default the row is dropped.
     max_waiting
         The most rows that are held, by default 2,000,000. Past it, the wait of the oldest ends.
+    threshold
+        Says yes above this probability, by default 0.5.
+    cost_fp, cost_fn
+        In place of that, the costs of a wrong yes and of a wrong no, from which it follows. One
+        that is not given is 1.
+    alert_rate
+        In place of either, the share of rows that get a yes, such as 0.01 or "1%".
     **params
         The learner's parameters.
     """
@@ -85,9 +100,15 @@ class Classifier(Model):
         wait: int | str | timedelta | None = None,
         default_label: str | float | None = None,
         max_waiting: int | None = None,
+        threshold: float | None = None,
+        cost_fp: float | None = None,
+        cost_fn: float | None = None,
+        alert_rate: float | str | None = None,
         **params: Any,
     ) -> None:
         self.positive = positive
+        self.threshold, self.alert_rate = threshold, alert_rate
+        self.cost_fp, self.cost_fn = cost_fp, cost_fn
         super().__init__(
             learner,
             delay=delay,
@@ -107,20 +128,35 @@ class Classifier(Model):
 
     def _keywords(self, model: _core.Model) -> dict[str, Any]:
         keywords = super()._keywords(model)
+        keywords |= _checked({key: keywords[key] for key in POLICY})
         if isinstance(self.default_label, bool | np.bool_):
             known = model.class_name(bool(self.default_label))
             keywords["default_label"] = (self.default_label and keywords["positive"]) or known
             keywords["default_label"] = keywords["default_label"] or str(self.default_label)
         return keywords
 
+    def set_policy(
+        self,
+        *,
+        threshold: float | None = None,
+        cost_fp: float | None = None,
+        cost_fn: float | None = None,
+        alert_rate: float | str | None = None,
+    ) -> None:
+        """Changes when it says yes, from the next row on. The arguments are the constructor's."""
+        policy = dict(zip(POLICY, (threshold, cost_fp, cost_fn, alert_rate), strict=True))
+        self._model.configure(self._keywords(self._model) | _checked(policy))
+        configuration = self._model.configuration()
+        vars(self).update({key: configuration[key] for key in POLICY})
+
     def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[bool, float]:
         """The probabilities of False and True."""
-        probability = self._model.predict_one(x)
+        probability = self._model.predict_one(x)[0]
         return {False: 1.0 - probability, True: probability}
 
     def predict_one(self, x: Mapping[Any, Any]) -> bool:
-        """Whether the probability of the positive class is above 0.5."""
-        return bool(self._model.predict_one(x) > 0.5)
+        """The yes or no, by the model's threshold, costs or alert rate."""
+        return bool(self._model.predict_one(x)[1])
 
     def predict(self, x: Mapping[Any, Any], id: object, time: object = None) -> float:
         """The probability of the positive class. The row is held until `label` is given its `id`.
@@ -133,7 +169,16 @@ class Classifier(Model):
         >>> model.label("A1", True, time="2025-03-02 17:00")
         'learned'
         """
-        return float(self._model.predict(x, id, time))
+        return self.decide(x, id, time).probability
+
+    def decide(self, x: Mapping[Any, Any], id: object, time: object = None) -> Decision:
+        """`predict` with its yes or no, which is the one that is scored when the label comes.
+
+        >>> Classifier(cost_fp=5, cost_fn=200).decide({"amount": 41.5}, id="A1")
+        Decision(prediction=True, probability=0.5)
+        """
+        probability, is_yes = self._model.predict(x, id, time)
+        return Decision(is_yes, probability)
 
     def test_then_train(
         self, X: Any, y: Any, sample_weight: Any = None, *, time: Any = None, label_time: Any = None
@@ -160,7 +205,11 @@ class Classifier(Model):
 
         As no label comes between the rows, this leans on nothing that goes stale within a few.
         """
-        return self._answer_frozen(X, time)
+        return self._answer_frozen(X, time)[:, 0].copy()
+
+    def decisions(self, X: Any, *, time: Any = None) -> NDArray[np.bool_]:
+        """The yes or no for each of those. An alert rate is held over the rows of `X`, in order."""
+        return self._answer_frozen(X, time)[:, 1].astype(np.bool_)
 
     def predict_proba_many(self, X: Any) -> Any:
         """`probabilities` as River gives them: a pandas frame with a column for each class."""
@@ -170,10 +219,20 @@ class Classifier(Model):
         return pd.DataFrame({False: 1.0 - positive, True: positive}, getattr(X, "index", None))
 
     def predict_many(self, X: Any) -> Any:
-        """The likelier class of each row, as a pandas series."""
-        return self.predict_proba_many(X).idxmax(axis="columns")
+        """`decisions` as a pandas series."""
+        import pandas as pd
+
+        return pd.Series(self.decisions(X), getattr(X, "index", None))
 
     @property
     def classes(self) -> dict[bool, str | None]:
         """The labels that False and True stand for, as text; None for one that is not known."""
         return {label: self._model.class_name(label) for label in (False, True)}
+
+
+def _checked(policy: dict[str, Any]) -> dict[str, Any]:
+    for key, value in policy.items():
+        is_number = isinstance(value, Real) and not isinstance(value, bool)
+        if not (value is None or is_number or (key == "alert_rate" and isinstance(value, str))):
+            raise ValueError(f"`{key}` must be a number, not {value!r}")
+    return policy

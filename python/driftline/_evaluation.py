@@ -45,11 +45,17 @@ class Evaluation(_Mistakes):
     One that is undefined, such as the AUC of a single class, is None.
     """
 
+    predictions: NDArray[np.bool_] = field(repr=False, default_factory=lambda: np.empty(0, bool))
+    """The yes or no that each row got. `precision` and the scores after it are of these."""
     positives: int
     auc: float | None
     pr_auc: float | None
     precision: float | None
     recall: float | None
+    alert_rate: float | None = None
+    """The share of yeses."""
+    cost: float | None = None
+    """That of the wrong ones, if the model has costs."""
 
 
 class ClassScores(NamedTuple):
@@ -116,11 +122,16 @@ def _mistakes(summary: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def evaluation(probabilities: NDArray[np.float64], summary_json: str) -> Evaluation:
+def evaluation(answers: NDArray[np.float64], summary_json: str) -> Evaluation:
     """The evaluation that the core's summary describes."""
     summary = json.loads(summary_json)
+    decisions = summary["decisions"]
+    costs, wrong = (decisions["policy"] or {}).get("costs"), decisions["outcomes"]
     return Evaluation(
-        probabilities=probabilities,
+        probabilities=answers[:, 0].copy(),
+        predictions=answers[:, 1].astype(np.bool_),
+        alert_rate=decisions["alerts"] / decisions["rows"] if decisions["rows"] else None,
+        cost=costs and sum(cost * wrong[f"{kind}s"] for kind, cost in costs.items()),
         **_mistakes(summary),
         **{key: summary[key] for key in ("positives", "auc", "pr_auc")},
         **{key: summary["model"][key] for key in ("precision", "recall")},

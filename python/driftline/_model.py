@@ -23,8 +23,10 @@ CLASS_NAMES = {"binary": "Classifier", "multiclass": "MultiClassifier", "regress
 DEFAULTS: dict[str, Any] = {"delay": 0, "positive": None, "coverage": 0.9, "hash_bits": None}
 DEFAULTS |= {"drop": [], "categorical": [], "text": [], "calendar": [], "cross": []}
 DEFAULTS |= dict.fromkeys(["time", "date_format", "wait", "default_label", "max_waiting"])
+POLICY = ("threshold", "cost_fp", "cost_fn", "alert_rate")
+DEFAULTS |= dict.fromkeys(POLICY)
 # The keywords that only one task has.
-OWN_TASK = {"positive": "binary", "coverage": "regression"}
+OWN_TASK = {"coverage": "regression"} | dict.fromkeys(["positive", *POLICY], "binary")
 
 
 class Model(Explaining):

@@ -80,12 +80,16 @@ class Classifier(_Cloning, driftline.Classifier, base.Classifier):  # type: igno
         probabilities = super().predict_proba_one(_in_order(x)).values()
         return _ByLabel(zip(self._labels, probabilities, strict=True))
 
-    def predict(self, x: Mapping[Any, Any], id: object, time: object = None) -> float:
-        """The probability of the positive class. The row is held for `label`."""
-        return super().predict(_in_order(x), id, time)
+    def decide(self, x: Mapping[Any, Any], id: object, time: object = None) -> driftline.Decision:
+        """The yes or no, and the probability of a yes. The row is held for `label`."""
+        return super().decide(_in_order(x), id, time)
+
+    def predict_many(self, X: Any) -> Any:
+        """The label that each row gets, as a pandas series."""
+        return super().predict_many(X).map(dict(zip((False, True), self._labels, strict=True)))
 
     def predict_one(self, x: Mapping[Any, Any]) -> Any:
-        """The likelier label."""
+        """The label that the model decides on."""
         return self._labels[super().predict_one(_in_order(x))]
 
 

@@ -33,7 +33,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     ----------
     learner, drop, categorical, hash_bits, text, calendar, cross, time, date_format, **params
         As for `driftline.Classifier`. `get_params`, `set_params` and so a grid search cover the
-        learner's parameters too.
+        learner's parameters too, and `threshold`, `cost_fp`, `cost_fn` and `alert_rate`.
 
     Attributes
     ----------
@@ -62,8 +62,9 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return np.column_stack([1.0 - positive, positive])
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """For each row, the likelier of `classes_`."""
-        is_positive = self.predict_proba(X)[:, 1] > 0.5
+        """For each row, the one of `classes_` that it decides on: by default, the likelier."""
+        check_is_fitted(self)
+        is_positive = self.model_.decisions(self._rows(X, reset=False))
         return self.classes_.take(is_positive.astype(np.intp))
 
     def _learn_first(self, rows: Any, y: Any, classes: Any, sample_weight: Any) -> None:

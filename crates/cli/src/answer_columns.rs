@@ -10,11 +10,6 @@ pub type Csv = csv::Writer<Vec<u8>>;
 /// What the predictions say.
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct AnswerColumns {
-    /// For a yes or no: the probability above which the prediction column, precision and recall
-    /// count a yes
-    #[arg(long, value_name = "P", default_value_t = 0.5, value_parser = probability, allow_negative_numbers = true)]
-    pub threshold: f64,
-
     /// For many classes: add a column `probabilities` to the predictions, with a JSON object of
     /// every class's probability
     #[arg(long, alias = "probabilities")]
@@ -52,10 +47,10 @@ impl AnswerColumns {
     ) -> Result<()> {
         let mut real = ryu::Buffer::new();
         match answer {
-            Answer::Probability(probability) => {
+            Answer::Decision(decision) => {
                 let digit = |yes| if yes { "1" } else { "0" };
-                csv.write_field(real.format(*probability))?;
-                csv.write_field(digit(*probability > self.threshold))?;
+                csv.write_field(real.format(decision.probability))?;
+                csv.write_field(digit(decision.is_yes))?;
                 csv.write_field(event.record.label.map_or("", digit))?;
             }
             Answer::Classes(distribution) => {
@@ -89,11 +84,4 @@ fn json_object(distribution: &Distribution, classes: &[String]) -> Result<Vec<u8
     let mut json = serde_json::Serializer::new(Vec::new());
     serde::Serializer::collect_map(&mut json, classes.iter().zip(distribution.probabilities()))?;
     Ok(json.into_inner())
-}
-
-fn probability(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|value| (0.0..=1.0).contains(value))
-        .ok_or("it must be a number from 0 to 1")
 }

@@ -72,6 +72,16 @@ impl<R: DerefMut<Target = ReadAhead>> Feed<R> {
         &mut self,
         mut take: impl FnMut(&Batch, &mut Self) -> Result<()>,
     ) -> Result<()> {
+        self.for_each_batch_or_lull(
+            |batch, feed| if batch.is_empty() { Ok(()) } else { take(batch, feed) },
+        )
+    }
+
+    /// The same, and an empty batch several times a second while the input is silent.
+    pub fn for_each_batch_or_lull(
+        &mut self,
+        mut take: impl FnMut(&Batch, &mut Self) -> Result<()>,
+    ) -> Result<()> {
         let _span = tracing::info_span!("read", input = %self.input).entered();
         let mut batch = Batch::default();
         let mut drain = || loop {
@@ -87,7 +97,7 @@ impl<R: DerefMut<Target = ReadAhead>> Feed<R> {
                     self.weights.iter_mut().try_for_each(|file| file.apply(&mut batch))?;
                     take(&batch, self)?;
                 }
-                Fetched::Idle => {}
+                Fetched::Idle => take(&batch, self)?,
             }
             self.rows += batch.len() as u64;
             self.show_progress();

@@ -1,10 +1,9 @@
 //! The CSV of predictions.
 
-use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use driftline::eval::Answer;
+use driftline::eval::Reply;
 use driftline::{Batch, Reading, Written};
 use report::spreadsheet_text;
 
@@ -67,12 +66,15 @@ impl Predictions {
         &mut self,
         batch: &Batch,
         first: usize,
-        answers: impl Iterator<Item = Option<impl Borrow<Answer>>>,
+        replies: &[Reply],
         classes: &[String],
     ) -> Result<()> {
+        if replies.is_empty() {
+            return Ok(());
+        }
         let mut csv = Csv::from_writer(Vec::new());
-        for (event, answer) in batch.events().skip(first).zip(answers) {
-            let Some(answer) = answer else { continue };
+        for (event, reply) in batch.events().skip(first).zip(replies) {
+            let Some(answer) = reply.answer() else { continue };
             self.written.rows += 1;
             csv.write_field(itoa::Buffer::new().format(self.written.rows))?;
             if self.has_ids {
@@ -81,7 +83,7 @@ impl Predictions {
             if self.has_times {
                 csv.write_field(event.time.map(|time| time.to_string()).unwrap_or_default())?;
             }
-            self.columns.write(answer.borrow(), event, classes, &mut csv)?;
+            self.columns.write(answer, event, classes, &mut csv)?;
         }
         self.send(csv)
     }

@@ -97,7 +97,7 @@ fn serve(engine: &mut Engine, rows: Range<u64>) -> Result<Vec<f64>, driftline::E
                 numbers.extend(own.probabilities().iter().map(|&p| f64::from(p)))
             }
             Answer::Forecast(own) => numbers.extend([own.prediction, own.lower, own.upper]),
-            Answer::Probability(probability) => numbers.push(probability),
+            Answer::Decision(own) => numbers.push(own.probability),
         }
         if let Some(earlier) = row.checked_sub(2) {
             let label = (cells(earlier).0 / 26 + earlier / 450 + earlier % 9 / 8) as f64;

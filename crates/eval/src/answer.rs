@@ -1,12 +1,12 @@
 //! What a loop of any task says.
 
-use crate::{Distribution, Forecast, LabelFate};
+use crate::{Decision, Distribution, Forecast, LabelFate};
 
 /// What was said about a row before its label was known.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
-    /// The probability of a yes.
-    Probability(f64),
+    /// A yes or a no, with its probability.
+    Decision(Decision),
     /// The probability of each of many classes.
     Classes(Distribution),
     /// A number, with its interval.
@@ -17,14 +17,20 @@ impl Answer {
     /// The probability of a yes, if the task is binary.
     #[inline]
     pub fn probability(&self) -> Option<f64> {
-        if let Self::Probability(probability) = self { Some(*probability) } else { None }
+        if let Self::Decision(decision) = self { Some(decision.probability) } else { None }
+    }
+
+    /// The yes or no, if the task is binary.
+    #[inline]
+    pub fn is_yes(&self) -> Option<bool> {
+        if let Self::Decision(decision) = self { Some(decision.is_yes) } else { None }
     }
 }
 
-impl From<f64> for Answer {
+impl From<Decision> for Answer {
     #[inline]
-    fn from(probability: f64) -> Self {
-        Self::Probability(probability)
+    fn from(decision: Decision) -> Self {
+        Self::Decision(decision)
     }
 }
 

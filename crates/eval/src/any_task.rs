@@ -7,8 +7,9 @@ use stream_core::{
 };
 
 use crate::{
-    Answer, DriftLog, MultiPrequential, MultiScorecard, Outturn, Prequential,
-    RegressionPrequential, RegressionScorecard, Reply, Scorecard, Scoring, Summary, Timing,
+    Answer, DriftLog, MultiPrequential, MultiScorecard, OperatingPoint, Outturn, Policy,
+    Prequential, RegressionPrequential, RegressionScorecard, Reply, Scorecard, Scoring, Summary,
+    Timing,
 };
 
 /// The loop of any task. A label is a target here: 0 or 1, the number of a class, or a number.
@@ -52,6 +53,11 @@ impl AnyScorecard {
             Card::Multiclass(card) => card.rows(),
             Card::Regression(card) => card.rows(),
         }
+    }
+
+    /// For a yes or no, what a spread of thresholds would have made of the run, falling.
+    pub fn operating_points(&self) -> Vec<OperatingPoint> {
+        if let Card::Binary(card) = &self.0 { card.operating_points() } else { Vec::new() }
     }
 
     /// The forecasts of the latest window, in the order in which their labels came.
@@ -151,20 +157,31 @@ impl AnyPrequential {
     /// The answer for one of many rows that are scored with no label in between.
     #[inline]
     pub fn predict_frozen(&self, row: Row<'_>) -> Answer {
-        match self {
-            Self::Binary(own) => own.learner().predict_frozen(row).into(),
-            Self::Multiclass(own) => own.predict_frozen(row).into(),
-            Self::Regression(own) => own.predict_frozen(row).into(),
-        }
+        each!(self, own => own.predict_frozen(row).into())
+    }
+
+    /// Answers a row in that way, and scores the label that it comes with. Nothing is learned, but
+    /// an alert rate counts the row. A label by id finds no row, as none is held.
+    pub fn score_frozen(&mut self, event: Event<'_>, scorecard: &mut AnyScorecard) -> Reply {
+        scored!(self, own, card = &mut scorecard.0 =>
+            own.score_frozen(event, card),
+            own.score_frozen(event, card)
+        )
+    }
+
+    /// When it says yes, if it says yes or no and that has been chosen.
+    pub fn policy(&self) -> Option<Policy> {
+        if let Self::Binary(own) = self { own.policy() } else { None }
+    }
+
+    /// The probability above which it says yes, if it says yes or no.
+    pub fn threshold(&self) -> Option<f64> {
+        if let Self::Binary(own) = self { Some(own.threshold()) } else { None }
     }
 
     /// The answer that a row would get if it came next. Nothing is kept.
     pub fn predict_next(&self, row: Row<'_>) -> Answer {
-        match self {
-            Self::Binary(own) => own.learner().predict(row).into(),
-            Self::Multiclass(own) => own.predict_next(row).into(),
-            Self::Regression(own) => own.predict_next(row).into(),
-        }
+        each!(self, own => own.predict_next(row).into())
     }
 
     /// A small sample of the latest rows.
@@ -189,7 +206,7 @@ impl AnyPrequential {
     /// The results so far on a scorecard that it has been run with.
     pub fn summary(&self, scorecard: &AnyScorecard) -> Summary {
         scored!(self, own, card = &scorecard.0 =>
-            card.summary(own.learner()),
+            own.summary(card),
             card.common_summary(&own.learner().gauges())
         )
     }

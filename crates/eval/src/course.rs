@@ -85,6 +85,7 @@ impl Course {
             curve: self.curve.ending_at(last),
             movement: None,
             arrivals: self.arrivals,
+            decisions: None,
             multiclass: None,
             regression: None,
         }

@@ -55,10 +55,16 @@ macro_rules! face {
                 event: stream_core::Event<'_>,
                 metrics: &mut impl crate::task::Metrics<$task>,
             ) -> Result<$served, crate::LabelFate> {
-                match self.0.handle(Self::incoming(event), metrics) {
-                    crate::stream_loop::Handled::Row(answer) => Ok(answer.$field),
-                    crate::stream_loop::Handled::Label(fate) => Err(fate),
-                }
+                self.0.handle(Self::incoming(event), metrics).map(|answer| answer.$field)
+            }
+
+            pub(crate) fn score_frozen(&mut self, event: stream_core::Event<'_>, scorecard: &mut $scorecard) -> crate::Reply {
+                crate::Reply::of(self.0.score_frozen(Self::incoming(event), scorecard).map(|answer| answer.$field))
+            }
+
+            /// The answer for one of many rows that are scored with no label in between.
+            pub fn predict_frozen(&self, row: stream_core::Row<'_>) -> $served {
+                crate::task::Task::predict_frozen(&self.0.task, row).$field
             }
 
             #[inline]

@@ -11,6 +11,7 @@ mod binary;
 mod course;
 mod criterion;
 mod curve;
+mod decision;
 mod drift_log;
 mod face;
 mod multiclass;
@@ -29,6 +30,7 @@ pub use answer::{Answer, Reply};
 pub use any_task::{AnyPrequential, AnyScorecard};
 pub use criterion::Criterion;
 pub use curve::{Curve, CurvePoint};
+pub use decision::{Decision, Decisions, OperatingPoint, Outcomes, Policy};
 pub use drift_log::DriftLog;
 pub use face::Response;
 pub use multiclass::{

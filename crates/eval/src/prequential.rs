@@ -6,9 +6,10 @@ use stream_core::{
 };
 
 use crate::binary::{Binary, LabelHistory};
-use crate::stream_loop::{Handled, Incoming, Loop};
-use crate::task::Metrics;
-use crate::{Answer, DriftLog, Reply, Scorecard, Timing};
+use crate::decision::Decider;
+use crate::stream_loop::{Incoming, Loop};
+use crate::task::{Metrics, Task};
+use crate::{Decision, DriftLog, Policy, Reply, Scorecard, Summary, Timing};
 
 /// A learner that predicts each row before it learns it, at once or when its label comes.
 pub struct Prequential(pub(crate) Loop<Binary>);
@@ -38,7 +39,7 @@ impl Prequential {
     /// A loop in which each label arrives `delay` rows after its row.
     pub fn new(learner: Box<dyn Learner>, delay: u64) -> Self {
         let timing = Timing { delay: Delay::Rows(delay), ..Timing::default() };
-        Self(Loop::new(Binary { learner, labels: LabelHistory::default() }, timing))
+        Self(Loop::new(Binary { learner, labels: LabelHistory::default(), decider: None }, timing))
     }
 
     /// Predicts, scores and learns each record, and hands each probability to `answer`.
@@ -84,11 +85,66 @@ impl Prequential {
         mut reply: impl FnMut(Reply),
     ) {
         for event in events {
-            reply(match self.0.handle(event.into(), metrics) {
-                Handled::Row(answer) => Reply::Answer(Answer::Probability(answer.probability)),
-                Handled::Label(fate) => Reply::Label(fate),
-            });
+            reply(Reply::of(self.0.handle(event.into(), metrics).map(|answer| answer.decision())));
         }
+    }
+
+    pub(crate) fn score_frozen(&mut self, event: Event<'_>, scorecard: &mut Scorecard) -> Reply {
+        let handled = self.0.score_frozen(event.into(), scorecard);
+        scorecard.settle();
+        Reply::of(handled.map(|answer| answer.decision()))
+    }
+
+    pub(crate) fn predict_next(&self, row: Row<'_>) -> Decision {
+        self.0.task.predict(row).decision()
+    }
+
+    /// The answer for a row whose label is not coming, at the present [`threshold`](Self::threshold).
+    pub fn predict_frozen(&self, row: Row<'_>) -> Decision {
+        let probability = self.learner().predict_frozen(row);
+        Decision { probability, is_yes: probability > self.threshold() }
+    }
+
+    /// The yeses and noes that these probabilities would get if they were served next, in order.
+    #[doc(hidden)]
+    pub fn would_decide(&self, probabilities: &[f64]) -> Vec<bool> {
+        let usual = || Decider::new(Policy::Threshold(0.5), None);
+        let mut decider = self.0.task.decider.clone().unwrap_or_else(usual);
+        let decide = |&probability: &f64| {
+            let is_yes = decider.says_yes(probability);
+            decider.record(probability, is_yes);
+            is_yes
+        };
+        probabilities.iter().map(decide).collect()
+    }
+
+    /// When it says yes, if that has been chosen.
+    pub fn policy(&self) -> Option<Policy> {
+        self.0.task.decider.as_ref().map(|decider| decider.policy)
+    }
+
+    /// Decides by `policy` from now on, if that [is sound](Policy::is_sound), and says whether it
+    /// is. Rows that are waiting keep the answers that they got.
+    #[must_use]
+    pub fn set_policy(&mut self, policy: Policy) -> bool {
+        if policy.is_sound() {
+            self.0.task.decider = Some(Decider::new(policy, self.0.task.decider.take()));
+        }
+        policy.is_sound()
+    }
+
+    /// The probability above which it says yes. Under an alert rate, that moves.
+    pub fn threshold(&self) -> f64 {
+        self.0.task.decider.as_ref().map_or(0.5, Decider::threshold)
+    }
+
+    /// The results so far on a scorecard that it has been run with, and the policy behind them.
+    pub fn summary(&self, scorecard: &Scorecard) -> Summary {
+        let mut summary = scorecard.summary(self.learner());
+        if let Some((decisions, policy)) = summary.decisions.as_mut().zip(self.policy()) {
+            (decisions.policy, summary.threshold) = (Some(policy), self.threshold());
+        }
+        summary
     }
 
     /// Predicts one record, then learns whatever is due.
@@ -113,8 +169,8 @@ impl Prequential {
     /// Predicts a row that has no id, and keeps the answer under `cells`, which are any bytes that
     /// tell this row from others.
     #[doc(hidden)]
-    pub fn predict_unnamed(&mut self, cells: &[u8], row: Row<'_>) -> f64 {
-        self.0.predict_unnamed(cells, row).probability
+    pub fn predict_unnamed(&mut self, cells: &[u8], row: Row<'_>) -> Decision {
+        self.0.predict_unnamed(cells, row).decision()
     }
 
     /// Learns a record, and scores the answer that was kept under `cells`, if there is one.

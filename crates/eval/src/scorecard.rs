@@ -8,13 +8,16 @@ use crate::binary::{Binary, BinaryAnswer};
 use crate::ranking::Ranking;
 use crate::tally::{Tally, Verdicts, Voice, ratio};
 use crate::task::Metrics;
-use crate::{Arrivals, CalibrationBin, Curve, CurvePoint, DriftLog, Summary};
+use crate::{
+    Arrivals, CalibrationBin, Curve, CurvePoint, Decisions, DriftLog, OperatingPoint, Summary,
+};
 
 /// What to measure.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Scoring {
-    /// The probability above which precision and recall count a yes.
+    /// The probability above which precision and recall count a yes, unless the model has a
+    /// [`Policy`](crate::Policy).
     pub threshold: f64,
     /// The number of labelled rows that count as recent.
     pub window: usize,
@@ -41,6 +44,8 @@ const UNSETTLED_ROWS: usize = 256;
 pub struct Scorecard {
     scoring: Scoring,
     rows: u64,
+    /// Those that got a yes.
+    alerts: u64,
     /// Scored rows that an earlier run predicted.
     inherited: u64,
     clock: Option<Time>,
@@ -70,6 +75,7 @@ impl Scorecard {
         Self {
             scoring,
             rows: 0,
+            alerts: 0,
             inherited: 0,
             clock: None,
             arrivals: Arrivals::default(),
@@ -79,7 +85,7 @@ impl Scorecard {
             unsettled: Vec::with_capacity(UNSETTLED_ROWS),
             likelihood: 1.0,
             log_likelihood: 0.0,
-            ranking: Ranking::new(),
+            ranking: Ranking::default(),
             calibration: Default::default(),
             drifts: DriftLog::default(),
             curve: Curve::new(scoring.curve_points),
@@ -96,6 +102,11 @@ impl Scorecard {
     /// The learner's error rate so far.
     pub fn error_rate(&self) -> Option<f64> {
         ratio(self.tally.errors(Voice::Model) as f64, self.tally.rows() as f64)
+    }
+
+    /// What a spread of thresholds would have made of the run, falling.
+    pub fn operating_points(&self) -> Vec<OperatingPoint> {
+        self.ranking.operating_points()
     }
 
     /// Must follow the last event before any summary.
@@ -161,7 +172,7 @@ impl Scorecard {
             positives: self.tally.positives(),
             recent_rows: recent.rows(),
             threshold: self.scoring.threshold,
-            model: self.tally.scores(&recent, Voice::Model, Voice::ModelAtThreshold),
+            model: self.tally.scores(&recent, Voice::Model, Voice::AsServed),
             no_change: self.tally.scores(&recent, Voice::NoChange, Voice::NoChange),
             majority: self.tally.scores(&recent, Voice::Majority, Voice::Majority),
             log_loss: ratio((self.log_likelihood + ln(self.likelihood)).abs(), rows as f64),
@@ -172,6 +183,13 @@ impl Scorecard {
             curve: self.curve.ending_at(self.point(learner)),
             movement: self.movement.as_ref().map(|(sum, _)| *sum),
             arrivals: self.arrivals,
+            decisions: Some(Decisions {
+                policy: None,
+                rows: self.rows,
+                alerts: self.alerts,
+                outcomes: self.tally.outcomes(Voice::AsServed),
+                recent: recent.outcomes(Voice::AsServed),
+            }),
             multiclass: None,
             regression: None,
         }
@@ -183,6 +201,11 @@ impl Metrics<Binary> for Scorecard {
     fn open_row(&mut self, time: Option<Time>) {
         self.rows += 1;
         self.clock = time;
+    }
+
+    #[inline]
+    fn serve(&mut self, answer: &BinaryAnswer) {
+        self.alerts += u64::from(answer.says_yes(self.scoring.threshold));
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use stream_core::Task;
 
-use crate::{Arrivals, Curve, DriftLog, MultiSummary, RegressionSummary};
+use crate::{Arrivals, Curve, Decisions, DriftLog, MultiSummary, RegressionSummary};
 
 /// How one predictor did. Every labelled row counts once, whatever its weight.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,7 +62,8 @@ pub struct Summary {
     pub positives: u64,
     /// The labelled rows in the latest window.
     pub recent_rows: u64,
-    /// The probability above which precision and recall count a yes.
+    /// The probability above which precision and recall count a yes. Under an alert rate they go by
+    /// the answers that were served, and this is where it stands now.
     pub threshold: f64,
     /// The learner.
     pub model: Scores,
@@ -87,6 +88,9 @@ pub struct Summary {
     /// The rows and labels that did not come as expected.
     #[serde(default, skip_serializing_if = "Arrivals::is_uneventful")]
     pub arrivals: Arrivals,
+    /// The yeses and noes that were served, if that was the task.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decisions: Option<Decisions>,
     /// The scores of many classes, if that was the task.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub multiclass: Option<Box<MultiSummary>>,

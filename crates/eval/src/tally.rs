@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use stream_core::Label;
 
-use crate::Scores;
 use crate::binary::BinaryAnswer;
+use crate::{Outcomes, Scores};
 
 /// One scored row in five bits, so that every count costs a single increment.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -14,7 +14,7 @@ pub(crate) struct Verdicts(u8);
 #[derive(Clone, Copy)]
 pub(crate) enum Voice {
     Model = 1,
-    ModelAtThreshold = 2,
+    AsServed = 2,
     NoChange = 3,
     Majority = 4,
 }
@@ -28,7 +28,7 @@ impl Verdicts {
         Self(
             u8::from(label)
                 | bit(answer.probability > 0.5, Voice::Model)
-                | bit(answer.probability > threshold, Voice::ModelAtThreshold)
+                | bit(answer.says_yes(threshold), Voice::AsServed)
                 | bit(answer.no_change, Voice::NoChange)
                 | bit(answer.majority, Voice::Majority),
         )
@@ -53,6 +53,10 @@ impl Tally {
         table
     }
 
+    pub fn outcomes(&self, voice: Voice) -> Outcomes {
+        Outcomes::of(self.confusion(voice))
+    }
+
     pub fn rows(&self) -> u64 {
         self.0.iter().sum()
     }
@@ -69,8 +73,6 @@ impl Tally {
     /// The scores of `voice`, with precision and recall taken from `alerting`.
     pub fn scores(&self, recent: &Self, voice: Voice, alerting: Voice) -> Scores {
         let (rows, errors) = (self.rows() as f64, self.errors(voice) as f64);
-        let [[_, false_alarms], [misses, hits]] =
-            self.confusion(alerting).map(|row| row.map(|count| count as f64));
         let said_yes = self.confusion(voice).iter().map(|row| row[1] as f64).sum::<f64>();
         let positives = self.positives() as f64;
         let chance_errors = (positives * (rows - said_yes) + (rows - positives) * said_yes) / rows;
@@ -79,8 +81,8 @@ impl Tally {
             errors: self.errors(voice),
             error_rate: ratio(errors, rows),
             recent_error_rate: ratio(recent.errors(voice) as f64, recent.rows() as f64),
-            precision: ratio(hits, hits + false_alarms),
-            recall: ratio(hits, hits + misses),
+            precision: self.outcomes(alerting).precision(),
+            recall: self.outcomes(alerting).recall(),
             kappa: gain_over(chance_errors),
             temporal_kappa: gain_over(self.errors(Voice::NoChange) as f64),
         }

@@ -15,6 +15,9 @@ pub(crate) trait Task: Persist {
     /// Answers a row whose label is not coming.
     fn predict(&self, row: Row<'_>) -> Self::Answer;
 
+    /// Answers one of many rows that have no label learned in between.
+    fn predict_frozen(&self, row: Row<'_>) -> Self::Answer;
+
     /// Answers a row whose label may come late.
     fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> Self::Answer;
 
@@ -30,6 +33,12 @@ pub(crate) trait Task: Persist {
     ) -> Signal;
 
     fn row_served(&mut self);
+
+    /// Told once of each answer that is given out, however often its row is shown.
+    fn answer_served(&mut self, _answer: &Self::Answer) {}
+
+    /// Gives a row that is answered again the yes or no that it got before.
+    fn stand_by(_answer: &mut Self::Answer, _served: &Self::Answer) {}
 
     fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], silence: Silence);
 
@@ -52,6 +61,9 @@ pub(crate) trait Metrics<T: Task> {
     /// A row has been predicted, at this time by the clock.
     fn open_row(&mut self, _time: Option<Time>) {}
 
+    /// This is the answer that it got.
+    fn serve(&mut self, _answer: &T::Answer) {}
+
     /// The label is known of the row that was given `answer`, `_rows_ago` rows before the latest.
     fn score(&mut self, _answer: &T::Answer, _label: T::Label, _rows_ago: u64) {}
 
@@ -69,6 +81,11 @@ impl<T: Task, M: Metrics<T>> Metrics<T> for [&mut M; 2] {
     #[inline]
     fn open_row(&mut self, time: Option<Time>) {
         self.iter_mut().for_each(|metrics| metrics.open_row(time));
+    }
+
+    #[inline]
+    fn serve(&mut self, answer: &T::Answer) {
+        self.iter_mut().for_each(|metrics| metrics.serve(answer));
     }
 
     #[inline]

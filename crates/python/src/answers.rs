@@ -1,17 +1,17 @@
 //! The answers of each task as Python's values.
 
 use driftline::Task;
-use driftline::eval::{Answer, Distribution};
+use driftline::eval::{Answer, AnyPrequential, Distribution};
 use driftline::io::Value;
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-/// A probability, a list with that of each class, or a prediction with its interval.
+/// A probability with its yes or no, a list with that of each class, or a prediction with its interval.
 #[inline]
 pub fn of_row(py: Python<'_>, answer: Answer) -> PyResult<Bound<'_, PyAny>> {
     match answer {
-        Answer::Probability(probability) => probability.into_bound_py_any(py),
+        Answer::Decision(own) => (own.probability, own.is_yes).into_bound_py_any(py),
         Answer::Classes(distribution) => {
             in_double(&distribution).collect::<Vec<_>>().into_bound_py_any(py)
         }
@@ -53,18 +53,27 @@ impl Answers {
     #[inline]
     pub fn push(&mut self, answer: Answer) {
         match answer {
-            Answer::Probability(probability) => self.numbers.push(probability),
+            Answer::Decision(own) => self.numbers.extend([own.probability, own.is_yes.into()]),
             Answer::Classes(distribution) => self.distributions.push(distribution),
             Answer::Forecast(own) => self.numbers.extend([own.prediction, own.lower, own.upper]),
+        }
+    }
+
+    /// Gives rows that were each answered alone the yeses and noes that they get as a stream.
+    pub fn decide_in_order(&mut self, model: &AnyPrequential) {
+        let AnyPrequential::Binary(model) = model else { return };
+        let probabilities: Vec<f64> = self.numbers.iter().copied().step_by(2).collect();
+        for (row, is_yes) in self.numbers.chunks_mut(2).zip(model.would_decide(&probabilities)) {
+            row[1] = is_yes.into();
         }
     }
 
     /// An array with a row for each, as [`of_row`] gives it. Of many classes there are `classes`.
     pub fn into_array(self, py: Python<'_>, classes: usize) -> PyResult<Bound<'_, PyAny>> {
         let (numbers, shape) = match self.task {
-            Task::Binary => return Ok(PyArray1::from_vec(py, self.numbers).into_any()),
-            Task::Regression => {
-                let shape = [self.numbers.len() / 3, 3];
+            Task::Binary | Task::Regression => {
+                let width = if self.task == Task::Binary { 2 } else { 3 };
+                let shape = [self.numbers.len() / width, width];
                 (self.numbers, shape)
             }
             Task::Multiclass => {

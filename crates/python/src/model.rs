@@ -201,6 +201,7 @@ impl Model {
             batch.iter().for_each(|record| answers.push(model.predict_frozen(record.row)));
             Ok(())
         })?;
+        py.detach(|| answers.decide_in_order(self.0.lock().model().prequential()));
         answers.into_array(py, self.class_count(py))
     }
 

@@ -1,6 +1,6 @@
 //! A model's keyword arguments as the engine's options.
 
-use driftline::{AnyModel, Delay, Options};
+use driftline::{AnyModel, DecisionOptions, Delay, Options};
 use pyo3::prelude::*;
 
 use crate::error::value_error;
@@ -29,6 +29,22 @@ impl Length {
     }
 }
 
+#[derive(FromPyObject, IntoPyObject)]
+pub enum Share {
+    Fraction(f64),
+    Text(String),
+}
+
+impl Share {
+    fn parse(self) -> PyResult<f64> {
+        match self {
+            Self::Fraction(fraction) => Ok(fraction),
+            Self::Text(text) => DecisionOptions::parse_share(&text)
+                .map_err(|why| value_error(format!("`alert_rate`: {why}"))),
+        }
+    }
+}
+
 /// A dict, both ways.
 #[derive(FromPyObject, IntoPyObject)]
 #[pyo3(from_item_all)]
@@ -47,12 +63,17 @@ pub struct Keywords {
     cross: Vec<String>,
     hash_bits: Option<u8>,
     coverage: Option<f64>,
+    threshold: Option<f64>,
+    cost_fp: Option<f64>,
+    cost_fn: Option<f64>,
+    alert_rate: Option<Share>,
 }
 
 impl Keywords {
     pub fn of(model: &AnyModel) -> Self {
         let (read, timing) = (model.schema().options(), model.prequential().timing());
         let usual_limit = driftline::eval::Timing::<bool>::default().max_waiting;
+        let decision = DecisionOptions::from(model.prequential().policy());
         Self {
             delay: Some(timing.delay.into()),
             wait: timing.wait.map(Length::from),
@@ -68,13 +89,20 @@ impl Keywords {
             cross: read.cross,
             hash_bits: read.hash_bits,
             coverage: model.prequential().coverage(),
+            threshold: decision.threshold,
+            cost_fp: decision.cost_fp,
+            cost_fn: decision.cost_fn,
+            alert_rate: decision.alert_rate.map(Share::Fraction),
         }
     }
 
     pub fn into_options(self) -> PyResult<Options> {
         let mut options = Options::default();
         options.coverage = self.coverage;
-        let Options { read, timing, .. } = &mut options;
+        let Options { read, timing, decision, .. } = &mut options;
+        (decision.cost_fp, decision.cost_fn) = (self.cost_fp, self.cost_fn);
+        decision.threshold = self.threshold;
+        decision.alert_rate = self.alert_rate.map(Share::parse).transpose()?;
         timing.delay = self.delay.map(|delay| delay.parse("delay")).transpose()?;
         timing.wait = self.wait.map(|wait| wait.parse("wait")).transpose()?;
         timing.default_label = self.default_label;

@@ -29,6 +29,11 @@ impl Page {
         self.add("<p>", &html_text(text), "</p>")
     }
 
+    /// Adds a paragraph that opens with a few words in bold.
+    pub fn point(&mut self, lead: &str, text: &str) -> &mut Self {
+        self.add(&format!("<p><strong>{}</strong> ", html_text(lead)), &html_text(text), "</p>")
+    }
+
     /// Adds a paragraph that stands out.
     pub fn warning(&mut self, text: &str) -> &mut Self {
         self.add("<p class=\"warning\" role=\"note\">", &html_text(text), "</p>")

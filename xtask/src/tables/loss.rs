@@ -1,7 +1,7 @@
 //! The loss of the answers that a learner served on a table.
 
 use anyhow::{Context, Result};
-use driftline::eval::{Answer, AnyPrequential, AnyScorecard, Scoring};
+use driftline::eval::{Answer, AnyPrequential, AnyScorecard, Decision, Scoring};
 use driftline::io::Input;
 use driftline::math::ln;
 use driftline::{Class, Event, Task};
@@ -51,7 +51,7 @@ fn overall(table: &TableFile, losses: &[Option<f64>]) -> Result<f64> {
 
 fn row_loss(answer: &Answer, event: Event<'_>) -> Option<f64> {
     Some(match answer {
-        Answer::Probability(yes) => {
+        Answer::Decision(Decision { probability: yes, .. }) => {
             -ln(if event.record.label? { *yes } else { 1.0 - yes }.clamp(CLIP, 1.0 - CLIP))
         }
         Answer::Classes(classes) => {

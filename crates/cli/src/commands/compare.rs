@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use driftline::io::{Input, ReadAhead, ReadOptions};
-use driftline::{Comparison, Options, TimingOptions};
+use driftline::{Comparison, DecisionOptions, Options, RankBy, TimingOptions};
 
 use crate::console;
 use crate::feed::Feed;
@@ -13,6 +13,8 @@ const EXAMPLES: &str = "\
 Examples:
   driftline compare sales.csv
   driftline compare sales.csv --learners auto,ftrl-dp:decay=0.8,l1=0,ddm-ht --delay 100
+  driftline compare payments.csv --rank-by pr-auc
+  driftline compare payments.csv --cost-fp 5 --cost-fn 200
   driftline compare orders.csv --time ordered --label-time settled";
 
 /// Read the input once and rank several learners on it
@@ -27,6 +29,11 @@ pub struct Args {
     #[arg(long, alias = "learner", value_name = "SPEC", num_args = 1..)]
     learners: Vec<String>,
 
+    /// The score to rank by. Default: cost if there are costs, precision at an --alert-rate, and
+    /// otherwise error
+    #[arg(long, value_name = "SCORE", ignore_case = true)]
+    rank_by: Option<RankBy>,
+
     /// For a number: the share of labels that its interval is to hold. Default: 0.9
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     coverage: Option<f64>,
@@ -34,6 +41,9 @@ pub struct Args {
     /// Print a JSON array, best first
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    decision: DecisionOptions,
 
     #[command(flatten)]
     read: ReadOptions,
@@ -45,9 +55,10 @@ pub struct Args {
 impl Args {
     pub fn run(&self) -> Result<()> {
         let comparison = Comparison::new(&self.learners.join(",")).context("--learners")?;
+        let comparison = comparison.ranked_by(self.rank_by);
         let (input, mut options) = (Input::from_arg(&self.input), Options::default());
         (options.read, options.timing) = (self.read.clone(), self.timing.clone());
-        options.coverage = self.coverage;
+        (options.decision, options.coverage) = (self.decision, self.coverage);
         let (reader, mut contest) = comparison.open(&input, &options)?;
         let mut feed = Feed::new(input, Box::new(ReadAhead::spawn(reader)));
         feed.for_each_batch(|batch, _| {

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use driftline::{AnyModel, Delay, Importance, Task, drift_line, gauge_lines, timing_line};
+use driftline::{
+    AnyModel, DecisionOptions, Delay, Importance, Task, drift_line, gauge_lines, policy_line,
+    timing_line,
+};
 use report::{Table, words};
 use serde_json::{Value, json};
 
@@ -51,9 +54,14 @@ impl Args {
         let clock = prequential.clock().map(|clock| ("latest time".to_owned(), clock.to_string()));
         let coverage =
             prequential.coverage().map(|share| ("coverage wanted".to_owned(), share.to_string()));
+        let policy = prequential.policy().zip(prequential.threshold());
+        let policy = policy.map(|(policy, threshold)| {
+            ("says yes".to_owned(), policy_line(Some(policy), threshold))
+        });
         let gauges = prequential.gauges();
         let facts = own
             .chain(coverage)
+            .chain(policy)
             .chain(clock)
             .chain(gauge_lines(&gauges))
             .chain(model.schema().describe());
@@ -90,6 +98,7 @@ impl Args {
             Delay::Time(time) => (0, Some(time.as_secs_f64())),
             Delay::Rows(rows) => (rows, None),
         };
+        let decision = DecisionOptions::from(prequential.policy());
         json!({
             "learner": model.spec().to_string(),
             "task": model.task(),
@@ -109,6 +118,10 @@ impl Args {
             "positive_class": schema.class_name(true),
             "negative_class": schema.class_name(false),
             "classes": (model.task() == Task::Multiclass).then(|| schema.class_names().collect::<Value>()),
+            "threshold": prequential.threshold(),
+            "cost_fp": decision.cost_fp,
+            "cost_fn": decision.cost_fn,
+            "target_alert_rate": decision.alert_rate,
             "target_coverage": prequential.coverage(),
             "importance": self.importance(model),
             "strongest_features": features,

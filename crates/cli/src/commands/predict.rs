@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use driftline::io::{Input, Labels, ReadOptions};
-use driftline::{AnyModel, Engine, Options, Written};
+use driftline::{AnyModel, DecisionOptions, Engine, Options, WholeFile, Written};
 
 use crate::answer_columns::AnswerColumns;
+use crate::console;
 use crate::feed::Feed;
 use crate::outputs::{is_dash, keep_apart};
 use crate::predictions::Predictions;
@@ -14,9 +15,11 @@ use crate::predictions::Predictions;
 const EXAMPLES: &str = "\
 Examples:
   driftline predict shop.model new.csv --id customer > scores.csv
+  driftline predict shop.model labelled.csv --predictions scores.csv --json
   cat new.jsonl | driftline predict shop.model - --threshold 0.2";
 
-/// Give a saved model's answer for each row, without learning
+/// Give a saved model's answer for each row, without learning, and score the answers if the rows
+/// have labels
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -30,8 +33,19 @@ pub struct Args {
     #[arg(long, value_name = "FILE", default_value = "-")]
     predictions: PathBuf,
 
+    /// Write the scores as a page, as `driftline run` does
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+
+    /// Print the scores as one JSON object, to standard error if the CSV has standard output
+    #[arg(long)]
+    json: bool,
+
     #[command(flatten)]
     columns: AnswerColumns,
+
+    #[command(flatten)]
+    decision: DecisionOptions,
 
     #[command(flatten)]
     read: ReadOptions,
@@ -40,11 +54,16 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let inputs = [("the input", Some(&*self.input)), ("the model", Some(&*self.model))];
-        keep_apart(&inputs, &[("--predictions", Some(&self.predictions))])?;
+        let outputs =
+            [("--predictions", Some(&*self.predictions)), ("--report", self.report.as_deref())];
+        keep_apart(&inputs, &outputs)?;
+        if let Some(path) = &self.report {
+            ensure!(!is_dash(path), "--report needs the name of a file, not -");
+            WholeFile::open(path)?;
+        }
         let mut options = Options::default();
-        options.read = self.read;
+        (options.read, options.decision) = (self.read.clone(), self.decision);
         options.read.labels = Labels::Optional;
-        options.scoring.threshold = self.columns.threshold;
         let mut engine = Engine::new(AnyModel::load(&self.model)?, options)?;
         self.columns.check_for(engine.model().task())?;
         let input = Input::from_arg(&self.input);
@@ -55,12 +74,27 @@ impl Args {
         let mut predictions =
             Predictions::create(&self.predictions, &feed, self.columns, Written::default())?;
         feed.for_each_batch(|batch, feed| {
-            predictions.write(
-                batch,
-                0,
-                feed.reader.predict_frozen(batch),
-                &feed.reader.class_names(),
-            )
-        })
+            let classes = feed.reader.class_names();
+            predictions.write(batch, 0, feed.reader.run_frozen(batch), &classes)
+        })?;
+        drop(feed);
+        self.summarise(&engine)
+    }
+
+    /// The text goes to standard error, so that labels in the input never change standard output.
+    fn summarise(&self, engine: &Engine) -> Result<()> {
+        let report = engine.frozen_report();
+        if let Some(path) = &self.report {
+            WholeFile::open(path)?.write(engine.frozen_report_page())?;
+        }
+        let has_labels = report.summary.rows > 0;
+        match (self.json, is_dash(&self.predictions)) {
+            (true, false) => console::print(serde_json::to_string(&report)?)?,
+            (true, true) => console::note(serde_json::to_string(&report)?),
+            (false, _) if has_labels => console::note(report.text()),
+            (false, _) => {}
+        }
+        report.warnings().iter().filter(|_| has_labels).for_each(console::warn);
+        Ok(())
     }
 }

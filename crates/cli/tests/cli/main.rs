@@ -1,5 +1,6 @@
 //! The `driftline` command, used as a person or a script would use it.
 
+mod deciding;
 mod detecting;
 mod experiments;
 mod explaining;
@@ -14,4 +15,5 @@ mod resuming;
 mod reweighting;
 mod running;
 mod tasks;
+mod watching;
 mod workbench;

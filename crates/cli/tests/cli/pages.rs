@@ -51,7 +51,7 @@ fn pages_stand_alone_and_keep_names_as_text() {
     assert!(document.contains("<script") && !console.is_empty());
 
     for (page, figures) in
-        [("run.html", 3), ("e/report.html", 2), ("classes.html", 2), ("numbers.html", 3)]
+        [("run.html", 4), ("e/report.html", 2), ("classes.html", 2), ("numbers.html", 3)]
     {
         let (document, console) = load(&bench, page).unwrap();
         assert_eq!(console, [""; 0], "{page}");

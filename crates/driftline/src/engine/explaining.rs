@@ -109,7 +109,7 @@ impl Engine {
 }
 
 impl Reading<'_> {
-    /// Explains each answer of [`predict_frozen`](Self::predict_frozen), on every core. A model
+    /// Explains each answer of [`run_frozen`](Self::run_frozen), on every core. A model
     /// from a release that kept no rows compares them with those of the first batch.
     pub fn explain(&mut self, batch: &Batch) -> Vec<Option<Explanation>> {
         let schema = self.schema();

@@ -17,6 +17,7 @@ use stream_io::{Encoder, Schema, Value};
 pub use self::job::{Job, JobOptions, Written};
 pub use self::open_row::OpenRow;
 pub use self::options::Options;
+pub(crate) use self::options::set_policy;
 pub use self::reading::Reading;
 use crate::any_recipe::{AnyRecipe, set_coverage};
 use crate::timing_options::{read_for, refuse, require_no_clock};
@@ -93,6 +94,7 @@ impl Engine {
         }
         let mut model = AnyModel::of(AnyRecipe::for_every_task(spec)?.swap_remove(0));
         model.prequential.set_timing(options.timing.before_task(&options.read)?);
+        set_policy(&mut model.prequential, options.policy(None)?);
         let engine = Self::unconfigured(model, &options);
         Ok(Self { undecided: Some(spec.to_owned()), options, ..engine })
     }
@@ -137,10 +139,12 @@ impl Engine {
             ));
         }
         options.check_for(task)?;
+        let policy = options.policy(prequential.policy())?;
         schema.set_task(task)?;
         let timing = options.timing.apply(prequential.timing(), &options.read, schema)?;
         set_coverage(prequential, options.coverage)?;
         prequential.set_timing(timing);
+        set_policy(prequential, policy);
         options.changes.into_iter().for_each(|is_watching| prequential.set_watching(is_watching));
         options.read = read_for(timing, options.read);
         (self.options, self.encoder, self.undecided) = (options, None, None);
@@ -251,9 +255,8 @@ impl Engine {
 
     /// How the predictions that this engine served have turned out.
     pub fn report(&self) -> Report {
-        let summary = self.model.prequential.summary(&self.scorecard);
         let input = (!self.inputs.is_empty()).then(|| self.inputs.join(", "));
-        let mut report = Report::new(&self.model, summary, input, self.skipped_rows);
+        let mut report = Report::new(&self.model, &self.scorecard, input, self.skipped_rows);
         report.changes = self.changes();
         report.importance = self.options.importance.then(|| self.model.importance());
         report

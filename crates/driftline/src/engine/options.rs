@@ -1,13 +1,13 @@
 //! What an engine is told.
 
-use eval::Scoring;
+use eval::{AnyPrequential, Policy, Scoring};
 use stream_core::Task;
 use stream_io::ReadOptions;
 
 use crate::timing_options::refuse;
-use crate::{Error, TimingOptions};
+use crate::{DecisionOptions, Error, TimingOptions};
 
-/// How an [`Engine`](super::Engine) reads rows, waits for labels and scores.
+/// How an [`Engine`](super::Engine) reads rows, waits for labels, decides and scores.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -15,6 +15,8 @@ pub struct Options {
     pub read: ReadOptions,
     /// When labels come.
     pub timing: TimingOptions,
+    /// When to say yes.
+    pub decision: DecisionOptions,
     /// What is measured.
     pub scoring: Scoring,
     /// The share of labels that a regression's intervals are to hold. Default: the model's, which
@@ -31,16 +33,33 @@ pub struct Options {
 impl Options {
     /// Refuses an option that would do nothing in this task.
     pub(crate) fn check_for(&self, task: Task) -> Result<(), Error> {
-        let has_threshold = self.scoring.threshold != Scoring::default().threshold;
-        let particular = [
-            ("--threshold", Task::Binary, has_threshold),
-            ("--coverage", Task::Regression, self.coverage.is_some()),
-        ];
-        match particular.into_iter().find(|&(_, own, is_set)| is_set && own != task) {
-            Some((flag, own, _)) => refuse(format!(
+        let decisions = self.decision().flags().map(|flag| (flag, Task::Binary));
+        let mut particular =
+            decisions.chain(self.coverage.and(Some(("--coverage", Task::Regression))));
+        match particular.find(|&(_, own)| own != task) {
+            Some((flag, own)) => refuse(format!(
                 "{flag} is for the task {own}, and the task is {task}; leave it out"
             )),
             None => Ok(()),
         }
+    }
+
+    /// The policy of a model that had `held`.
+    pub(crate) fn policy(&self, held: Option<Policy>) -> Result<Option<Policy>, Error> {
+        self.decision().apply(held)
+    }
+
+    /// A threshold that is set for the scoring is one to decide by.
+    fn decision(&self) -> DecisionOptions {
+        let scored =
+            Some(self.scoring.threshold).filter(|&own| own != Scoring::default().threshold);
+        DecisionOptions { threshold: self.decision.threshold.or(scored), ..self.decision }
+    }
+}
+
+/// For a policy that [`Options::policy`] gave.
+pub(crate) fn set_policy(prequential: &mut AnyPrequential, policy: Option<Policy>) {
+    if let (AnyPrequential::Binary(own), Some(policy)) = (prequential, policy) {
+        assert!(own.set_policy(policy), "the options have checked it");
     }
 }

@@ -3,12 +3,12 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::time::Duration;
 
-use eval::{Answer, Reply};
+use eval::Reply;
 use stream_core::{Batch, Event, Task};
 use stream_io::{Fetched, Input, Labels, ReadAhead, Reader, Schema};
 
 use super::{Engine, Options};
-use crate::Error;
+use crate::{Error, Report};
 
 /// An input that is being read for an [`Engine`], on another thread. It dereferences to the reader,
 /// which gives the batches. When it is dropped, the engine knows every column that was read.
@@ -16,6 +16,8 @@ pub struct Reading<'a> {
     pub(super) engine: &'a mut Engine,
     reader: ReadAhead,
     replies: Vec<Reply>,
+    /// The rows that the engine had skipped in earlier inputs.
+    skipped_before: u64,
 }
 
 impl Engine {
@@ -46,7 +48,18 @@ impl Engine {
             self.options.timing.check_input(self.model.prequential.timing(), &reader.schema())?;
         }
         self.inputs.push(input.to_string());
-        Ok(Reading { engine: self, reader: ReadAhead::spawn(reader), replies: Vec::new() })
+        let (reader, skipped_before) = (ReadAhead::spawn(reader), self.skipped_rows);
+        Ok(Reading { engine: self, reader, replies: Vec::new(), skipped_before })
+    }
+
+    /// The [`report`](Self::report) of an engine that has only had [`Reading::run_frozen`].
+    pub fn frozen_report(&self) -> Report {
+        self.report().frozen()
+    }
+
+    /// The same as a page.
+    pub fn frozen_report_page(&self) -> String {
+        self.frozen_report().html(&self.model, self.scorecard.recent_forecasts())
     }
 }
 
@@ -58,6 +71,13 @@ impl Reading<'_> {
         let events = batch.events().take(stretch.end).skip(stretch.start);
         model.prequential.run_events(events, scorecard, |reply| self.replies.push(reply));
         &self.replies
+    }
+
+    /// The engine as it stands, for a report in the middle of the input. This copies the columns.
+    pub fn engine(&mut self) -> &Engine {
+        self.engine.model.schema = self.reader.schema();
+        self.engine.skipped_rows = self.skipped_before + self.reader.skipped_rows();
+        self.engine
     }
 
     /// What is predicted, which opening the input may have decided.
@@ -75,15 +95,14 @@ impl Reading<'_> {
         self.engine.model.to_bytes_with(&self.reader.schema())
     }
 
-    /// The answer for each event of a batch that is a row, with nothing learned or kept.
-    pub fn predict_frozen<'b>(
-        &'b self,
-        batch: &'b Batch,
-    ) -> impl Iterator<Item = Option<Answer>> + 'b {
-        let model = self.engine.model.prequential();
-        batch
-            .events()
-            .map(|event| (!event.is_label()).then(|| model.predict_frozen(event.record.row)))
+    /// Answers a batch with nothing learned or held, and scores the labels that its rows come with.
+    /// An alert rate is held over these rows too.
+    pub fn run_frozen(&mut self, batch: &Batch) -> &[Reply] {
+        let Engine { model, scorecard, .. } = &mut *self.engine;
+        self.replies.clear();
+        self.replies
+            .extend(batch.events().map(|event| model.prequential.score_frozen(event, scorecard)));
+        &self.replies
     }
 }
 
@@ -104,6 +123,6 @@ impl DerefMut for Reading<'_> {
 impl Drop for Reading<'_> {
     fn drop(&mut self) {
         self.engine.model.schema = self.reader.take_schema();
-        self.engine.skipped_rows += self.reader.skipped_rows();
+        self.engine.skipped_rows = self.skipped_before + self.reader.skipped_rows();
     }
 }

@@ -58,7 +58,7 @@ fn log_odds(probability: f64, most: f64) -> f64 {
 /// An answer in the unit of the effects: its one score, or that of a class.
 pub(super) fn score(answer: &Answer, class: usize) -> f64 {
     match answer {
-        Answer::Probability(yes) => log_odds(*yes, MOST_LOG_ODDS),
+        Answer::Decision(own) => log_odds(own.probability, MOST_LOG_ODDS),
         Answer::Classes(own) => log_odds(own.probability(class as u32), MOST_LOG_ODDS_OF_CLASS),
         Answer::Forecast(forecast) => forecast.prediction,
     }

@@ -1,6 +1,6 @@
 //! The report for a program. Its keys are a promise: add to them, and never rename or remove one.
 
-use eval::{Arrivals, MultiSummary, RegressionSummary, Summary};
+use eval::{Arrivals, Decisions, MultiSummary, OperatingPoint, Policy, RegressionSummary, Summary};
 use serde::{Serialize, Serializer};
 use stream_core::{Delay, Gauge, Task, Time};
 
@@ -52,6 +52,59 @@ struct Binary {
     threshold: f64,
     precision: Option<f64>,
     recall: Option<f64>,
+    #[serde(flatten)]
+    served: Option<Served>,
+}
+
+#[derive(Serialize)]
+struct Served {
+    f1: Option<f64>,
+    recent_precision: Option<f64>,
+    recent_recall: Option<f64>,
+    true_positives: u64,
+    false_positives: u64,
+    false_negatives: u64,
+    alerts: u64,
+    alert_rate: Option<f64>,
+    target_alert_rate: Option<f64>,
+    cost_fp: Option<f64>,
+    cost_fn: Option<f64>,
+    cost: Option<f64>,
+    always_yes_cost: Option<f64>,
+    always_no_cost: Option<f64>,
+}
+
+impl Served {
+    fn new(decisions: Decisions) -> Self {
+        let Decisions { policy, alerts, outcomes, recent, .. } = decisions;
+        let costs = policy.and_then(Policy::costs);
+        Self {
+            f1: outcomes.f1(),
+            recent_precision: recent.precision(),
+            recent_recall: recent.recall(),
+            true_positives: outcomes.true_positives,
+            false_positives: outcomes.false_positives,
+            false_negatives: outcomes.false_negatives,
+            alerts,
+            alert_rate: decisions.alert_rate(),
+            target_alert_rate: policy.and_then(Policy::alert_rate),
+            cost_fp: costs.map(|[false_positive, _]| false_positive),
+            cost_fn: costs.map(|[_, false_negative]| false_negative),
+            cost: decisions.cost(),
+            always_yes_cost: costs.map(|costs| outcomes.always(true).cost(costs)),
+            always_no_cost: costs.map(|costs| outcomes.always(false).cost(costs)),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Threshold {
+    threshold: f64,
+    alert_rate: Option<f64>,
+    precision: Option<f64>,
+    recall: Option<f64>,
+    f1: Option<f64>,
+    cost: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -120,6 +173,7 @@ impl<'a> Metrics<'a> {
                 threshold: summary.threshold,
                 precision: model.precision,
                 recall: model.recall,
+                served: summary.decisions.map(Served::new),
             }),
             multiclass: summary.multiclass.as_ref().map(|own| Multiclass::new(own, class_names)),
             regression: summary.regression.as_deref().map(Regression::new),
@@ -177,6 +231,8 @@ struct Run<'a> {
     metrics: Metrics<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     target_coverage: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thresholds: Option<Vec<Threshold>>,
     skipped_rows: u64,
     /// In rows.
     delay: u64,
@@ -202,9 +258,21 @@ impl Serialize for Report {
             Delay::Rows(rows) => (rows, None),
             Delay::Time(time) => (0, Some(time.as_secs_f64())),
         };
+        let row = |OperatingPoint { threshold, outcomes, .. }| Threshold {
+            threshold,
+            alert_rate: outcomes.alert_rate(),
+            precision: outcomes.precision(),
+            recall: outcomes.recall(),
+            f1: outcomes.f1(),
+            cost: self.costs().map(|costs| outcomes.cost(costs)),
+        };
         let run = Run {
             metrics: Metrics::new(&self.learner, &self.summary, &self.class_names),
             target_coverage: self.target_coverage,
+            thresholds: self
+                .summary
+                .decisions
+                .map(|_| self.thresholds().into_iter().map(row).collect()),
             skipped_rows: self.skipped_rows,
             delay,
             delay_seconds,

@@ -2,18 +2,23 @@
 
 mod changes;
 mod class_figures;
+mod decisions;
 mod forecast_figures;
 mod importance;
 mod json;
+mod opening;
 mod page;
+mod rank_by;
 mod ranking;
 mod tables;
 mod text;
 
-use eval::{Summary, Timing};
+use eval::{AnyScorecard, OperatingPoint, Summary, Timing};
 use report::words::{counted, percent, quantity};
 use stream_core::{Class, Gauge, Task, Time};
 
+pub use self::decisions::policy_line;
+pub use self::rank_by::RankBy;
 pub use self::ranking::{Comparison, Ranking};
 pub use self::text::{drift_line, gauge_lines, timing_line};
 use crate::{AnyModel, Change, Importance};
@@ -27,6 +32,10 @@ const COVERAGE_SLACK: f64 = 0.05;
 /// The name of a class, or its number if it has none, as in rows that a program has encoded.
 fn class_name(names: &[String], class: Class) -> String {
     names.get(class as usize).cloned().unwrap_or_else(|| class.to_string())
+}
+
+fn quoted(name: &str) -> String {
+    format!("`{}`", name.escape_debug().take(80).collect::<String>())
 }
 
 /// How the predictions that were served have turned out, and how the model stands. It serialises
@@ -54,6 +63,14 @@ pub struct Report {
     pub changes: Option<Vec<Change>>,
     /// The columns by how much they matter, if the engine's options asked for that.
     pub importance: Option<Vec<Importance>>,
+    /// For a yes or no, what a spread of thresholds would have made of the run, falling. They trace
+    /// the precision-recall curve.
+    pub operating_points: Vec<OperatingPoint>,
+    /// The label's column and the class that is a yes, each in backticks, if they are known.
+    label: Option<String>,
+    positive_class: Option<String>,
+    /// Whether the model learned nothing from the rows.
+    is_frozen: bool,
     input: Option<String>,
     timing: Timing<f64>,
     /// How labels come, unless that is at once.
@@ -63,13 +80,17 @@ pub struct Report {
 impl Report {
     pub(crate) fn new(
         model: &AnyModel,
-        summary: Summary,
+        scorecard: &AnyScorecard,
         input: Option<String>,
         skipped_rows: u64,
     ) -> Self {
         Self {
             learner: model.recipe.to_string(),
-            summary,
+            summary: model.prequential.summary(scorecard),
+            operating_points: scorecard.operating_points(),
+            label: model.schema.label_column().map(quoted),
+            positive_class: model.schema.class_name(true).map(quoted),
+            is_frozen: false,
             skipped_rows,
             pending_rows: model.prequential.rows_pending() as u64,
             clock: model.prequential.clock(),
@@ -84,9 +105,30 @@ impl Report {
         }
     }
 
+    /// Without what only a model that is learning has.
+    pub(crate) fn frozen(self) -> Self {
+        let clock = self.summary.curve.points().last().and_then(|point| point.time);
+        Self {
+            is_frozen: true,
+            clock,
+            pending_rows: 0,
+            gauges: Vec::new(),
+            changes: None,
+            timing_line: None,
+            ..self
+        }
+    }
+
     /// What would make the figures easy to misread.
     pub fn warnings(&self) -> Vec<String> {
+        let rarity = self.rarity_advice().filter(|_| self.policy().is_none());
+        rarity.into_iter().chain(self.other_warnings()).collect()
+    }
+
+    /// All but that a class is rare, which a page opens with.
+    fn other_warnings(&self) -> Vec<String> {
         let mut warnings = score_warnings(&self.summary);
+        warnings.extend(self.cost_warning());
         warnings.extend(self.coverage_warning().or_else(|| self.lone_class_warning()));
         warnings.extend(arrival_warnings(&self.summary));
         warnings
@@ -97,12 +139,11 @@ impl Report {
         let classes = &self.summary.multiclass.as_ref()?.classes;
         let lone: Vec<_> = classes.iter().filter(|scores| scores.rows == 1).collect();
         let common = classes.iter().filter(|scores| scores.rows >= ROWS_OF_A_COMMON_CLASS).count();
-        let name = class_name(&self.class_names, lone.first()?.class);
-        let name: String = name.escape_debug().take(80).collect();
+        let name = quoted(&class_name(&self.class_names, lone.first()?.class));
         (common + lone.len() == classes.len() && common > lone.len()).then(|| match lone.len() {
-            1 => format!("the class `{name}` has only one row; correct it if it is a slip"),
+            1 => format!("the class {name} has only one row; correct it if it is a slip"),
             all => format!(
-                "{all} classes have only one row, such as `{name}`; correct any that is a slip"
+                "{all} classes have only one row, such as {name}; correct any that is a slip"
             ),
         })
     }
@@ -123,7 +164,11 @@ fn score_warnings(summary: &Summary) -> Vec<String> {
     if *rows == 0 {
         return vec!["no row had a label, so nothing was learned or scored".to_owned()];
     }
-    let ahead = summary.rivals().into_iter().filter(|(_, error)| *error < summary.error());
+    // Of a rare class, a rival's error rate means something only if it is below that of ignoring it.
+    let ignoring = summary.majority.error_rate.filter(|_| decisions::rare_class(summary).is_some());
+    let is_ahead =
+        |error: Option<f64>| error < summary.error() && (ignoring.is_none() || error < ignoring);
+    let ahead = summary.rivals().into_iter().filter(|(_, error)| is_ahead(*error));
     let loses = |(name, theirs): (&str, Option<f64>)| {
         let way = match name {
             "no-change" => "repeating the last label",

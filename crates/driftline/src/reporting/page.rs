@@ -19,14 +19,10 @@ const MAX_DRIFT_MARKS: u64 = 100;
 impl Report {
     pub(crate) fn html(&self, model: &AnyModel, forecasts: Vec<Outturn>) -> String {
         let mut page = Page::new(&self.on_input("driftline"));
-        page.paragraph(&self.heading());
-        for warning in self.warnings() {
-            page.warning(&format!("Warning: {warning}."));
-        }
-        page.table(&self.table());
-        for remark in self.remarks() {
-            page.paragraph(&remark);
-        }
+        self.add_opening(&mut page);
+        self.add_decisions(&mut page);
+        self.add_scores(&mut page);
+        self.add_thresholds(&mut page);
         if model.task() == Task::Regression {
             self.add_forecasts(&mut page, forecasts);
             self.add_absolute_errors(&mut page);
@@ -46,6 +42,23 @@ impl Report {
         }
         add_features(&mut page, model);
         page.html()
+    }
+
+    fn add_opening(&self, page: &mut Page) {
+        for (heading, text) in self.opening() {
+            page.point(&format!("{heading}."), &text);
+        }
+        for warning in self.other_warnings() {
+            page.warning(&format!("Warning: {warning}."));
+        }
+    }
+
+    fn add_scores(&self, page: &mut Page) {
+        page.heading("Scores").paragraph(&self.heading());
+        page.table(&self.table()).paragraph(&self.glossary());
+        for remark in self.remarks() {
+            page.paragraph(&remark);
+        }
     }
 
     /// Whether the clock ran, from the first row on.

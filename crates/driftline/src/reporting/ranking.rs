@@ -1,14 +1,17 @@
 //! Several learners on one input, best first.
 
-use eval::Summary;
+use eval::{Policy, RegressionSummary, Summary};
 use report::Table;
 use report::words::{bytes, count, decimal, percent, quantity};
 use serde::{Serialize, Serializer};
 use stream_core::{Batch, SpecError, Task};
 use stream_io::{Input, Reader, Schema};
 
+use super::RankBy;
+use super::decisions::{amount, cheaper_constant, rare_class, rarity};
 use super::json::Metrics;
 use crate::any_recipe::AnyRecipe;
+use crate::engine::set_policy;
 use crate::{Contest, Error, Finish, Options};
 
 /// Learners to be ranked on one pass over an input. By default they are a spread of those for the
@@ -18,15 +21,18 @@ pub struct Comparison {
     specs: Vec<String>,
     /// The task that one of them leaves no choice of.
     task: Option<Task>,
+    rank_by: Option<RankBy>,
 }
 
-/// How the learners came out, the least error first. It serialises to the array of
+/// How the learners came out, the best first. It serialises to the array of
 /// `driftline compare --json`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Ranking {
     /// Each learner's spec as it was given, and its result.
     pub learners: Vec<(String, Finish)>,
+    /// What put them in that order.
+    pub rank_by: RankBy,
     task: Task,
     class_names: Vec<String>,
 }
@@ -46,7 +52,14 @@ impl Comparison {
         for spec in &specs {
             task = task.or(AnyRecipe::sole_task(spec)?);
         }
-        Ok(Self { specs, task })
+        Ok(Self { specs, task, rank_by: None })
+    }
+
+    /// Sets the order. By default it goes by cost if the options have costs, by precision if they
+    /// have an alert rate, and otherwise by error.
+    #[must_use]
+    pub fn ranked_by(self, score: impl Into<Option<RankBy>>) -> Self {
+        Self { rank_by: score.into(), ..self }
     }
 
     /// The trivial rivals are in the ranking so that copying labels is not mistaken for learning.
@@ -76,15 +89,18 @@ impl Comparison {
     /// The first step of [`run`](Self::run), for a caller that shows progress.
     #[doc(hidden)]
     pub fn open(&self, input: &Input, options: &Options) -> Result<(Reader, Contest), Error> {
-        let mut read = options.read.clone();
+        let (mut read, policy) = (options.read.clone(), options.policy(None)?);
         read.task = read.task.or(self.task);
         let reader = options.timing.open_for_new_model(input, &read)?;
         let task = reader.task();
         options.check_for(task)?;
+        self.rank_by.iter().try_for_each(|score| score.check_for(task, policy))?;
         let timing = options.timing.for_new_model(task, &read)?;
         options.timing.check_input(timing, &reader.schema())?;
         let build = |spec: &String| AnyRecipe::new(spec, task)?.build_covering(options.coverage);
-        let learners: Vec<_> = self.specs_for(task).iter().map(build).collect::<Result<_, _>>()?;
+        let mut learners: Vec<_> =
+            self.specs_for(task).iter().map(build).collect::<Result<_, _>>()?;
+        learners.iter_mut().for_each(|learner| set_policy(learner, policy));
         Ok((reader, Contest::of_any_task(learners, timing, options.scoring)))
     }
 
@@ -94,37 +110,61 @@ impl Comparison {
         let (task, class_names) =
             (schema.task(), schema.class_names().map(str::to_owned).collect());
         let mut learners: Vec<_> = self.specs_for(task).into_iter().zip(contest.finish()).collect();
-        let error = |finish: &Finish| {
-            finish.outcome.as_ref().map_or(f64::INFINITY, |run| run.summary.error().unwrap_or(0.0))
+        let policy = summaries(&learners).find_map(|summary| summary.decisions?.policy);
+        let rank_by = self.rank_by.unwrap_or(RankBy::suiting(policy));
+        let loss = |finish: &Finish| {
+            let run = finish.outcome.as_ref();
+            run.map_or(f64::INFINITY, |run| rank_by.loss(&run.summary).unwrap_or(f64::MAX))
         };
-        learners.sort_by(|(_, one), (_, other)| error(one).total_cmp(&error(other)));
-        Ranking { learners, task, class_names }
+        learners.sort_by(|(_, one), (_, other)| loss(one).total_cmp(&loss(other)));
+        Ranking { learners, rank_by, task, class_names }
     }
 }
 
-fn score_names(task: Task) -> &'static [&'static str] {
+fn summaries(learners: &[(String, Finish)]) -> impl Iterator<Item = &Summary> {
+    learners.iter().filter_map(|(_, finish)| Some(&finish.outcome.as_ref().ok()?.summary))
+}
+
+/// A heading, and how to fill a cell.
+type Column = (&'static str, fn(&Summary) -> String);
+
+fn columns(task: Task, rank_by: RankBy, policy: Option<Policy>) -> Vec<Column> {
+    fn of_numbers(run: &Summary, score: fn(&RegressionSummary) -> Option<f64>) -> Option<f64> {
+        run.regression.as_deref().and_then(score)
+    }
+    let numbers: [Column; 5] = [
+        ("MAE", |run| quantity(run.error())),
+        ("recent MAE", |run| quantity(of_numbers(run, |own| own.model.recent_mae))),
+        ("RMSE", |run| quantity(of_numbers(run, |own| own.model.rmse))),
+        ("coverage", |run| percent(of_numbers(run, |own| own.coverage))),
+        ("interval width", |run| quantity(of_numbers(run, |own| own.width))),
+    ];
+    let classes: [Column; 3] = [
+        ("error", |run| percent(run.model.error_rate)),
+        ("recent error", |run| percent(run.model.recent_error_rate)),
+        ("log loss", |run| decimal(run.log_loss)),
+    ];
+    let f1: fn(&Summary) -> String = |run| decimal(RankBy::F1.loss(run).map(f64::abs));
+    let areas: [Column; 2] =
+        [("AUC", |run| decimal(run.auc)), ("PR AUC", |run| decimal(run.pr_auc))];
+    let served: [Column; 3] = [
+        ("precision", |run| percent(run.model.precision)),
+        ("recall", |run| percent(run.model.recall)),
+        match policy.and_then(Policy::costs) {
+            Some(_) if rank_by != RankBy::F1 => {
+                ("cost", |run| RankBy::Cost.loss(run).map(amount).unwrap_or_default())
+            }
+            _ => ("F1", f1),
+        },
+    ];
+    let goes_by_yeses = matches!(rank_by, RankBy::Precision | RankBy::Recall | RankBy::F1);
     match task {
-        Task::Binary => &["error", "recent error", "log loss", "AUC"],
-        Task::Multiclass => &["error", "recent error", "log loss", "macro F1"],
-        Task::Regression => &["MAE", "recent MAE", "RMSE", "coverage", "interval width"],
-    }
-}
-
-fn score_cells(summary: &Summary) -> Vec<String> {
-    match &summary.regression {
-        Some(numbers) => vec![
-            quantity(numbers.model.mae),
-            quantity(numbers.model.recent_mae),
-            quantity(numbers.model.rmse),
-            percent(numbers.coverage),
-            quantity(numbers.width),
-        ],
-        None => vec![
-            percent(summary.model.error_rate),
-            percent(summary.model.recent_error_rate),
-            decimal(summary.log_loss),
-            decimal(summary.multiclass.as_ref().map_or(summary.auc, |own| own.model.macro_f1)),
-        ],
+        Task::Binary if goes_by_yeses || policy.is_some() => {
+            [&served[..], &classes, &areas].concat()
+        }
+        Task::Binary => [&classes[..], &areas].concat(),
+        Task::Multiclass => [&classes[..], &[("macro F1", f1)]].concat(),
+        Task::Regression => numbers.to_vec(),
     }
 }
 
@@ -147,24 +187,32 @@ fn rows_per_second(finish: &Finish) -> Option<f64> {
 }
 
 impl Ranking {
-    /// What was wrong with the way that rows and labels came.
+    /// What would make the order easy to misread.
     pub fn warnings(&self) -> Vec<String> {
-        let runs = self.learners.iter().filter_map(|(_, finish)| finish.outcome.as_ref().ok());
-        runs.take(1).flat_map(|run| super::arrival_warnings(&run.summary)).collect()
+        let Some(summary) = summaries(&self.learners).next() else { return Vec::new() };
+        let goes_by_error = matches!(self.rank_by, RankBy::Error | RankBy::RecentError);
+        let remedy = match rare_class(summary) {
+            Some(true) => "--rank-by pr-auc, or give costs with --cost-fp and --cost-fn",
+            _ => "--rank-by auc or --rank-by log-loss",
+        };
+        let rarity = rarity(summary).filter(|_| goes_by_error);
+        let advice = rarity.map(|rarity| format!("{rarity}. Use {remedy}"));
+        advice.into_iter().chain(super::arrival_warnings(summary)).collect()
     }
 
     /// A table for a terminal.
     pub fn text(&self) -> String {
-        let names =
-            [&["rank", "learner"], score_names(self.task), &["rows a second", "model size"]];
-        let mut table = Table::new(names.concat());
+        let decisions = summaries(&self.learners).find_map(|summary| summary.decisions);
+        let columns = columns(self.task, self.rank_by, decisions.and_then(|own| own.policy));
+        let names = columns.iter().map(|(name, _)| *name).chain(["rows a second", "model size"]);
+        let mut table = Table::new(["rank", "learner"].into_iter().chain(names));
         for (rank, (spec, finish)) in (1_u32..).zip(&self.learners) {
             let cells = match &finish.outcome {
                 Err(cause) => vec![format!("failed: {cause}")],
                 Ok(run) => {
                     let speed = rows_per_second(finish).map(|speed| count(speed as u64));
                     [
-                        score_cells(&run.summary),
+                        columns.iter().map(|(_, cell)| cell(&run.summary)).collect(),
                         vec![speed.unwrap_or_default(), bytes(run.model_bytes)],
                     ]
                     .concat()
@@ -172,7 +220,14 @@ impl Ranking {
             };
             table.push([rank.to_string(), spec.clone()].into_iter().chain(cells));
         }
-        table.text()
+        let mut text = table.text();
+        if self.rank_by != RankBy::Error {
+            text += &format!("\nranked by {}\n", self.rank_by.name());
+        }
+        if let Some((answer, cost)) = decisions.as_ref().and_then(cheaper_constant) {
+            text += &format!("always saying {answer} would cost {}\n", amount(cost));
+        }
+        text
     }
 }
 

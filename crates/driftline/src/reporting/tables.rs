@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
-use eval::{Agreement, ClassScores, Errors, RegressionSummary, Scores};
+use eval::{Agreement, ClassScores, Errors, Policy, RegressionSummary, Scores};
 use report::Table;
 use report::words::{count, decimal, percent, quantity};
+use stream_core::Task;
 
 use super::{Report, class_name};
 
@@ -32,9 +33,11 @@ impl Report {
         }
         let scores = [&summary.model, &summary.no_change, &summary.majority];
         let mut table = BesideRivals::<Scores>::new("majority", scores);
-        table.row("errors", |scores| count(scores.errors));
-        table.row("error", |scores| percent(scores.error_rate));
-        let recent = format!("error, last {}", count(summary.recent_rows));
+        // A policy's answers have a table of their own.
+        let at = if self.policy().is_some() { " at 0.5" } else { "" };
+        table.row(&format!("errors{at}"), |scores| count(scores.errors));
+        table.row(&format!("error{at}"), |scores| percent(scores.error_rate));
+        let recent = format!("error{at}, last {}", count(summary.recent_rows));
         table.row(&recent, |scores| percent(scores.recent_error_rate));
         let mut own = vec![("log loss", summary.log_loss)];
         if let Some(classes) = &summary.multiclass {
@@ -42,8 +45,12 @@ impl Report {
             let cells = scores.map(|scores| decimal(scores.macro_f1));
             table.table.push(["macro F1".to_owned()].into_iter().chain(cells));
         } else {
-            table.row(&format!("precision at {}", summary.threshold), |s| percent(s.precision));
-            table.row(&format!("recall at {}", summary.threshold), |s| percent(s.recall));
+            let at = match self.policy() {
+                None | Some(Policy::Threshold(_)) => format!("at {}", summary.threshold),
+                Some(_) => "as served".to_owned(),
+            };
+            table.row(&format!("precision {at}"), |scores| percent(scores.precision));
+            table.row(&format!("recall {at}"), |scores| percent(scores.recall));
             own.extend([("AUC", summary.auc), ("precision-recall AUC", summary.pr_auc)]);
         }
         table.row("kappa", |scores| decimal(scores.kappa));
@@ -70,6 +77,32 @@ impl Report {
         ]);
         table.push(["its mean width".to_owned(), quantity(numbers.width)]);
         table
+    }
+
+    /// What the names in [`table`](Self::table) mean.
+    pub(super) fn glossary(&self) -> String {
+        let kappas = "Kappa is the share of errors saved against guessing, and temporal kappa \
+                      against no-change. Log loss is lower the better the probabilities are.";
+        let (second_rival, scores) = match self.summary.task() {
+            Task::Binary => (
+                "majority gives the commonest",
+                "Precision is the share of yeses that were right, and recall the share of positives \
+                 that got a yes. AUC is the chance that a positive gets a higher probability than a \
+                 negative, so 0.5 is guessing. The precision-recall AUC is the average precision \
+                 over all thresholds, where guessing gets the share of positives.",
+            ),
+            Task::Multiclass => (
+                "majority gives the commonest",
+                "Macro F1 counts each class alike, however rare, and is 1 if none is ever mistaken.",
+            ),
+            Task::Regression => (
+                "mean gives their average",
+                "MAE is the average size of an error, and RMSE counts large errors more. R² is the \
+                 share of the labels' variance that is explained.",
+            ),
+        };
+        let kappas = if self.summary.task() == Task::Regression { "" } else { kappas };
+        format!("No-change repeats the last known label, and {second_rival}. {scores} {kappas}")
     }
 
     /// Such as `90%`.

@@ -5,6 +5,7 @@ use report::words::{count, counted, decimal, percent};
 use stream_core::{Arrival, Delay, Gauge, Task};
 
 use super::Report;
+use super::decisions::{policy_line, rare_class};
 use crate::AnyModel;
 
 const CLASSES_SHOWN: usize = 12;
@@ -14,10 +15,21 @@ const TIMED_DRIFTS_SHOWN: usize = 3;
 impl Report {
     /// The report for a terminal, without its [`warnings`](Self::warnings).
     pub fn text(&self) -> String {
-        let tables = [Some(self.table()), self.class_table(CLASSES_SHOWN)];
+        let thresholds = self.threshold_table().filter(|_| rare_class(&self.summary).is_some());
+        let tables = [
+            self.decision_table(),
+            Some(self.table()),
+            self.class_table(CLASSES_SHOWN),
+            thresholds,
+        ];
         let tables: Vec<_> = tables.iter().flatten().map(|table| table.text()).collect();
         let lines = [self.remarks(), self.change_lines(), self.importance_lines()].concat();
-        format!("{}\n\n{}\n{}", self.heading(), tables.join("\n"), lines.join("\n"))
+        let mut heading = self.heading();
+        if let Some(policy) = self.policy() {
+            heading += &format!("\nsays yes {}", policy_line(Some(policy), self.summary.threshold));
+            heading.extend(self.rarity_advice().map(|advice| format!("\n{advice}")));
+        }
+        format!("{heading}\n\n{}\n{}", tables.join("\n"), lines.join("\n"))
     }
 
     pub(super) fn heading(&self) -> String {
@@ -53,6 +65,9 @@ impl Report {
     }
 
     pub(super) fn remarks(&self) -> Vec<String> {
+        if self.is_frozen {
+            return vec!["neither the model nor its rivals learned from these rows".to_owned()];
+        }
         let mut lines = vec![format!("drift signalled: {}", drift_line(&self.summary.drifts))];
         lines.extend(gauge_lines(&self.gauges).map(|(name, value)| format!("{name}: {value}")));
         lines.extend(self.clock.map(|clock| format!("clock: {clock}")));

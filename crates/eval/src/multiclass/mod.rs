@@ -103,6 +103,12 @@ impl Task for Multiclass {
         self.answer(&probabilities)
     }
 
+    fn predict_frozen(&self, row: Row<'_>) -> Answer {
+        let mut probabilities = Vec::new();
+        self.learner.predict_frozen(row, &mut probabilities);
+        self.answer(&probabilities)
+    }
+
     fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> Answer {
         let mut probabilities = Vec::new();
         self.learner.predict_noting(row, &mut probabilities, notes);
@@ -181,12 +187,5 @@ impl MultiPrequential {
     /// A loop in which each label is learned at once, until its timing is set.
     pub fn new(learner: Box<dyn MultiLearner>) -> Self {
         Self::of(Multiclass { learner, history: History::default() })
-    }
-
-    /// The answer for one of many rows that are scored with no label in between.
-    pub fn predict_frozen(&self, row: Row<'_>) -> Distribution {
-        let mut probabilities = Vec::new();
-        self.learner().predict_frozen(row, &mut probabilities);
-        Distribution::of(&probabilities)
     }
 }

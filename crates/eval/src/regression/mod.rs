@@ -127,6 +127,12 @@ impl Task for Regression {
         self.answer(self.learner.predict(row))
     }
 
+    fn predict_frozen(&self, row: Row<'_>) -> Answer {
+        let (prediction, history) = (self.learner.predict_frozen(row), &self.history);
+        let forecast = history.forecast(prediction, &history.frozen_interval);
+        Answer { forecast, rivals: [history.last, history.mean] }
+    }
+
     fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> Answer {
         let prediction = self.learner.predict_noting(row, notes);
         notes.extend(self.note_of(prediction, self.sample_frozen(row)));
@@ -239,11 +245,5 @@ impl RegressionPrequential {
             self.0.task.history.frozen_interval.aim_at(coverage);
         }
         is_share
-    }
-
-    /// The forecast for one of many rows that are scored with no label in between.
-    pub fn predict_frozen(&self, row: Row<'_>) -> Forecast {
-        let history = &self.0.task.history;
-        history.forecast(self.learner().predict_frozen(row), &history.frozen_interval)
     }
 }

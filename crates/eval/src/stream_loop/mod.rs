@@ -50,6 +50,17 @@ pub(crate) enum Handled<A> {
     Label(LabelFate),
 }
 
+impl<A> Handled<A> {
+    /// What is `served` of a row's answer, or else the fate of a label.
+    #[inline]
+    pub fn map<S>(self, served: impl FnOnce(A) -> S) -> Result<S, LabelFate> {
+        match self {
+            Self::Row(answer) => Ok(served(answer)),
+            Self::Label(fate) => Err(fate),
+        }
+    }
+}
+
 pub(crate) struct Loop<T: Task> {
     pub task: T,
     pub timing: Timing<T::Label>,
@@ -125,8 +136,26 @@ impl<T: Task> Loop<T> {
             Some(label) => self.task.learn(Labelled { row, label, weight }),
             None => (self.task.predict(row), Signal::Stable),
         };
+        self.task.answer_served(&answer);
         self.conclude(row, &answer, event.label, signal, metrics);
         answer
+    }
+
+    /// Answers a row and scores the label that it comes with, and neither learns nor holds it.
+    pub fn score_frozen(
+        &mut self,
+        event: Incoming<'_, T::Label>,
+        metrics: &mut impl Metrics<T>,
+    ) -> Handled<T::Answer> {
+        if event.arrival == Arrival::ById && event.label.is_some() {
+            metrics.count(|arrivals| arrivals.unmatched_labels += 1);
+            return Handled::Label(LabelFate::Expired);
+        }
+        let answer = self.task.predict_frozen(event.row);
+        self.task.answer_served(&answer);
+        book(&answer, event.label, event.time, metrics);
+        metrics.close_row(&self.task);
+        Handled::Row(answer)
     }
 
     #[inline]
@@ -165,10 +194,7 @@ impl<T: Task> Loop<T> {
         self.rows += 1;
         self.row_clock = self.now();
         self.witness.see_row(row, self.rows, self.clock);
-        metrics.open_row(self.clock);
-        if let Some(label) = label {
-            metrics.score(answer, label, 0);
-        }
+        book(answer, label, self.clock, metrics);
     }
 
     #[inline]
@@ -204,6 +230,7 @@ impl<T: Task> Loop<T> {
 
         let mut notes = Vec::new();
         let answer = self.task.predict_noting(event.row, &mut notes);
+        self.task.answer_served(&answer);
         self.open_row(event.row, &answer, event.label, metrics);
         let Incoming { label, weight, .. } = event;
         if label.is_some()
@@ -288,9 +315,13 @@ impl<T: Task> Loop<T> {
         if !self.is_prompt() {
             return self.task.predict(row);
         }
-        let mut notes = Vec::new();
-        let answer = self.task.predict_noting(row, &mut notes);
-        self.unnamed.keep(row, Served { key: Key::of(cells), answer: answer.clone(), notes });
+        let (key, mut notes) = (Key::of(cells), Vec::new());
+        let mut answer = self.task.predict_noting(row, &mut notes);
+        match self.unnamed.just_given_to(key) {
+            Some(served) => T::stand_by(&mut answer, served),
+            None => self.task.answer_served(&answer),
+        }
+        self.unnamed.keep(row, Served { key, answer: answer.clone(), notes });
         answer
     }
 
@@ -307,7 +338,16 @@ impl<T: Task> Loop<T> {
         };
         let labelled = Labelled { row: event.row, label, weight: event.weight };
         let (answer, signal) = match self.unnamed.recognise(Key::of(cells), event.row) {
-            Recognised::Prompt => self.task.learn(labelled),
+            Recognised::New => {
+                let (answer, signal) = self.task.learn(labelled);
+                self.task.answer_served(&answer);
+                (answer, signal)
+            }
+            Recognised::Latest(served) => {
+                let (mut answer, signal) = self.task.learn(labelled);
+                T::stand_by(&mut answer, &served);
+                (answer, signal)
+            }
             Recognised::Altered(answer) => (answer, self.task.learn(labelled).1),
             Recognised::Earlier(served) => {
                 (served.answer, self.task.learn_late(labelled, &served.notes, 0.0))
@@ -318,5 +358,19 @@ impl<T: Task> Loop<T> {
         };
         self.conclude(event.row, &answer, Some(label), signal, metrics);
         answer
+    }
+}
+
+#[inline]
+fn book<T: Task>(
+    answer: &T::Answer,
+    label: Option<T::Label>,
+    time: Option<Time>,
+    metrics: &mut impl Metrics<T>,
+) {
+    metrics.open_row(time);
+    metrics.serve(answer);
+    if let Some(label) = label {
+        metrics.score(answer, label, 0);
     }
 }

@@ -104,7 +104,8 @@ impl Loop<Binary> {
         self.drifts = DriftLog::from_parts((saved.drift_count, saved.drift_rows, Vec::new()));
         self.timing = Timing { delay: Delay::Rows(saved.delay), ..Timing::default() };
         // These rows carry their labels and have been scored, so their answers are never read.
-        let answer = BinaryAnswer { probability: 0.5, no_change: false, majority: false };
+        let answer =
+            BinaryAnswer { probability: 0.5, no_change: false, majority: false, is_yes: None };
         for Format1Row { number, row, label, weight, notes } in saved.waiting {
             let contents =
                 Contents::<Binary> { key: None, answer, label: Some(label), weight, row, notes };

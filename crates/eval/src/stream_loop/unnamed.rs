@@ -29,8 +29,10 @@ pub(super) struct Served<A> {
 
 /// Which prediction a labelled row belongs to.
 pub(super) enum Recognised<A> {
-    /// The latest, with nothing learned since; or there is none, and the row is new.
-    Prompt,
+    /// None, as the row has not been predicted.
+    New,
+    /// The latest, with nothing learned since.
+    Latest(A),
     /// The latest, which was made from slightly different values.
     Altered(A),
     Earlier(Served<A>),
@@ -69,11 +71,14 @@ impl<T: Task> Default for Unnamed<T> {
 }
 
 impl<T: Task> Unnamed<T> {
+    /// Asking twice, for a class and then for its probability, is one prediction.
+    pub fn just_given_to(&self, key: Key) -> Option<&T::Answer> {
+        let latest = self.latest.as_ref().filter(|_| self.late_share < 1.0 - MOSTLY_PROMPT)?;
+        (latest.key == key).then_some(&latest.answer)
+    }
+
     pub fn keep(&mut self, row: Row<'_>, served: Served<T::Answer>) {
-        // Asking twice, for a class and then for its probability, is one prediction.
-        if self.latest.as_ref().is_some_and(|latest| latest.key == served.key)
-            && self.late_share < 1.0 - MOSTLY_PROMPT
-        {
+        if self.just_given_to(served.key).is_some() {
             self.latest = Some(served);
             return;
         }
@@ -100,7 +105,7 @@ impl<T: Task> Unnamed<T> {
 
     pub fn recognise(&mut self, key: Key, row: Row<'_>) -> Recognised<T::Answer> {
         if self.unanswered == 0 && self.earlier.is_empty() {
-            return Recognised::Prompt;
+            return Recognised::New;
         }
         let is_awaited = self.unanswered > 0;
         self.unanswered = self.unanswered.saturating_sub(1);
@@ -114,7 +119,7 @@ impl<T: Task> Unnamed<T> {
 
         if let Some(latest) = self.latest.take_if(|_| is_prompt || is_altered) {
             return match (is_prompt, self.stray_share > 0.5) {
-                (true, _) => Recognised::Prompt,
+                (true, _) => Recognised::Latest(latest.answer),
                 (false, true) => Recognised::Stray,
                 (false, false) => Recognised::Altered(latest.answer),
             };
@@ -124,7 +129,7 @@ impl<T: Task> Unnamed<T> {
         match found.and_then(|(_, place)| self.earlier.remove(&place)) {
             Some(served) => Recognised::Earlier(served),
             None if self.stray_share > 0.5 => Recognised::Stray,
-            None => Recognised::Prompt,
+            None => Recognised::New,
         }
     }
 

@@ -126,6 +126,11 @@ impl Schema {
         self.columns.iter().filter(|column| column.kind.is_feature()).map(|column| &*column.name)
     }
 
+    /// The column that holds the labels, if one does.
+    pub fn label_column(&self) -> Option<&str> {
+        self.columns.of_kind(Kind::Label).last()
+    }
+
     /// The column whose values identify rows, if there is one.
     pub fn id_column(&self) -> Option<&str> {
         self.columns.of_kind(Kind::Id).chain(self.columns.of_kind(Kind::JoinId)).next()

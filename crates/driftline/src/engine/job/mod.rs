@@ -74,7 +74,7 @@ impl Job {
         let mut read = engine.read.clone();
         // A job that stopped at a bad row may go on past it, which takes naming its task.
         (read.skip_bad_rows, read.task) = (false, None);
-        let serving = (&engine.timing, engine.coverage);
+        let serving = (&engine.timing, engine.coverage, engine.decision);
         let settings = format!("{:?}", (read, serving, &options.load, &options.settings));
         let mut job = Self {
             record: Record::new(input, &settings),
@@ -147,23 +147,24 @@ impl Job {
         Ok(())
     }
 
-    /// Runs a batch, and saves at each checkpoint in it. `write` gets the replies to each stretch,
+    /// Runs a part of a batch, and saves at each checkpoint in it. `write` gets the replies to each stretch,
     /// and whether a checkpoint follows, before which its output must be safe on disk. `go_on`
     /// is asked after each checkpoint.
     pub fn run<E: From<Error>>(
         &mut self,
         reading: &mut Reading<'_>,
         batch: &Batch,
+        part: Range<usize>,
         mut write: impl FnMut(Range<usize>, &[Reply], bool) -> Result<Written, E>,
         go_on: impl Fn() -> Result<(), E>,
     ) -> Result<(), E> {
         let every = self.options.checkpoint_every.map_or(u64::MAX, NonZeroU64::get);
-        let (mut events, mut done) = (batch.events(), 0);
-        while done < batch.len() {
+        let (mut events, mut done) = (batch.events().skip(part.start), part.start);
+        while done < part.end {
             let replayed = self.resumed_at.filter(|at| at.events > self.mark.events);
             let count = replayed
                 .map_or(every - self.mark.events % every, |at| at.events - self.mark.events);
-            let stretch = done..done + count.min((batch.len() - done) as u64) as usize;
+            let stretch = done..done + count.min((part.end - done) as u64) as usize;
             self.mark.digest =
                 events.by_ref().take(stretch.len()).fold(self.mark.digest, fold_into);
             (done, self.mark.events) = (stretch.end, self.mark.events + stretch.len() as u64);

@@ -1,17 +1,23 @@
 //! `driftline run`.
 
+mod model;
+mod saving;
+mod ticker;
+mod watch;
+
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use driftline::eval::Reply;
-use driftline::io::{Input, InputError, ReadOptions};
+use driftline::io::{Input, ReadOptions};
 use driftline::{
-    AnyModel, DEFAULT_LEARNER, Engine, Error, Job, JobOptions, Options, Spec, Task, TimingOptions,
+    Batch, DecisionOptions, Delay, Engine, Job, JobOptions, Options, Reading, TimingOptions,
     WholeFile, Written,
 };
 
+use self::watch::Watch;
 use crate::answer_columns::AnswerColumns;
 use crate::console::{self, counted};
 use crate::feed::Feed;
@@ -24,12 +30,14 @@ const EXAMPLES: &str = "\
 Examples:
   driftline run sales.csv --label sold --drop notes
   driftline run trips.csv --label seconds --coverage 0.8 --predictions forecasts.csv
+  driftline run payments.csv --cost-fp 5 --cost-fn 200 --report fraud.html
   driftline run monday.csv --save shop.model
   driftline run tuesday.csv --load shop.model --save shop.model
   driftline run huge.csv --save shop.model --predictions scores.csv --resume
   driftline run log.vw.gz --learner ftrl-dp:decay=0.95 --delay 48 --report log.html
   driftline run orders.csv --time ordered --label-time settled
-  tail -f events.jsonl | driftline run - --join --id order --wait 100000 --predictions -";
+  tail -f events.jsonl | driftline run - --join --id order --wait 100000 --predictions -
+  tail -f payments.jsonl | driftline run - --alert-rate 1% --every 1h --report live.html";
 
 /// Predict each row, then learn it, and say how that went
 #[derive(clap::Args)]
@@ -70,14 +78,19 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
 
-    /// Write a page with the error over time, drifts, and the calibration, the confusion matrix or
-    /// the forecasts
+    /// Write a page that says how good the model is and what to do, with the error over time,
+    /// drifts, and the thresholds, the confusion matrix or the forecasts
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
 
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
+
+    /// Print that object as a line, and refresh --report, after every so many rows or so much time,
+    /// such as 1h. Time goes by the input's clock if it has one. The last line is the summary
+    #[arg(long, value_name = "ROWS|TIME", value_parser = ticker::interval, allow_negative_numbers = true)]
+    every: Option<Delay>,
 
     #[command(flatten)]
     columns: AnswerColumns,
@@ -90,6 +103,9 @@ pub struct Args {
     /// The number of labelled rows that the recent error covers
     #[arg(long, value_name = "ROWS", default_value = "1000")]
     window: NonZeroUsize,
+
+    #[command(flatten)]
+    decision: DecisionOptions,
 
     #[command(flatten)]
     read: ReadOptions,
@@ -106,8 +122,9 @@ impl Args {
         let mut job = self.save.as_ref().map(claim).transpose()?;
         let resumed = job.as_ref().map(Job::resumed_model).transpose()?.flatten();
         let mut engine = self.engine(resumed, options)?;
-        let mut predictions = None;
-        let mut ending = self.test_then_train(&input, &mut engine, job.as_mut(), &mut predictions);
+        let (mut predictions, mut watch) = (None, None);
+        let mut ending =
+            self.test_then_train(&input, &mut engine, job.as_mut(), &mut predictions, &mut watch);
         let (was_resumed, has_rows) = match &job {
             Some(job) => (job.resumed_at().is_some(), job.rows() > 0),
             None => (false, engine.rows() > 0),
@@ -116,7 +133,7 @@ impl Args {
             ending = self.end(job, &engine, predictions, ending);
         }
         if ending.as_ref().err().is_none_or(|error| has_rows && error.is::<Interrupted>()) {
-            self.summarise(&engine, was_resumed)?;
+            self.summarise(&engine, was_resumed, watch)?;
         }
         ending
     }
@@ -133,8 +150,7 @@ impl Args {
     fn options(&self) -> Options {
         let mut options = Options::default();
         (options.read, options.timing) = (self.read.clone(), self.timing.clone());
-        options.scoring.threshold = self.columns.threshold;
-        options.coverage = self.coverage;
+        (options.decision, options.coverage) = (self.decision, self.coverage);
         options.scoring.window = self.window.get();
         options
     }
@@ -155,59 +171,13 @@ impl Args {
         Ok(())
     }
 
-    fn engine(&self, resumed: Option<AnyModel>, options: Options) -> Result<Engine> {
-        let model = match (resumed, &self.load) {
-            (Some(model), _) => model,
-            (None, Some(path)) => self.loaded_model(path)?,
-            (None, None) => {
-                return match Engine::start(&self.spec(DEFAULT_LEARNER)?, options) {
-                    Err(Error::Learner(cause)) => Err(cause).context("--learner"),
-                    started => Ok(started?),
-                };
-            }
-        };
-        Ok(Engine::new(model, options)?)
-    }
-
-    fn loaded_model(&self, path: &Path) -> Result<AnyModel> {
-        let model = AnyModel::load(path)?;
-        let held = model.spec().to_string();
-        let asked = AnyModel::new(&self.spec(&held)?, model.task()).context("--learner")?.spec();
-        ensure!(
-            model.spec() == asked,
-            "{} holds `{held}`, which cannot become `{asked}`; leave out --learner and --scale, or start afresh without --load",
-            path.display()
-        );
-        Ok(model)
-    }
-
-    /// The spec that `--learner` and `--scale` ask for.
-    fn spec(&self, default: &str) -> Result<String> {
-        let mut spec: Spec =
-            self.learner.as_deref().unwrap_or(default).parse().context("--learner")?;
-        // A loaded model of many classes has its scaler inside.
-        if let Some(base) = spec.get("base").filter(|_| self.scale && spec.name() == "one-vs-rest")
-        {
-            spec = base.parse().context("--learner")?;
-        }
-        let takes = |task| AnyModel::new(&spec.to_string(), task).is_ok();
-        ensure!(
-            !self.scale || takes(Task::Binary) || !takes(Task::Regression),
-            "--scale is for learners of classes; leave it out"
-        );
-        Ok(if self.scale && spec.name() != "scale" {
-            format!("scale:base=({spec})")
-        } else {
-            spec.to_string()
-        })
-    }
-
     fn test_then_train(
         &self,
         input: &Input,
         engine: &mut Engine,
         mut job: Option<&mut Job>,
         predictions: &mut Option<Predictions>,
+        watch: &mut Option<Watch>,
     ) -> Result<()> {
         let mut feed = Feed::new(input.clone(), engine.open(input)?);
         self.columns.check_for(feed.reader.task())?;
@@ -223,93 +193,47 @@ impl Args {
         }
         let create = |path| Predictions::create(path, &feed, self.columns, written);
         *predictions = self.predictions.as_deref().map(create).transpose()?;
-        if self.predicts_to_stdout() {
+        *watch = self.every.map(|every| Watch::new(every, self, &feed)).transpose()?;
+        if self.predicts_to_stdout() || watch.is_some() {
             feed.hide_progress();
         }
         let interrupts = feed.interrupts.clone();
-        feed.for_each_batch(|batch, feed| {
-            let classes = feed.reader.class_names();
+        let mut run = |batch: &Batch, part: Range<usize>, reading: &mut Reading<'_>| {
+            let classes = reading.class_names();
             let mut write = |stretch: Range<usize>, replies: &[Reply], is_checkpoint: bool| {
                 let Some(predictions) = predictions.as_mut() else { return Ok(Written::default()) };
-                predictions.write(
-                    batch,
-                    stretch.start,
-                    replies.iter().map(Reply::answer),
-                    &classes,
-                )?;
+                predictions.write(batch, stretch.start, replies, &classes)?;
                 is_checkpoint.then(|| predictions.sync()).transpose()?;
                 anyhow::Ok(predictions.written)
             };
             match &mut job {
-                Some(job) => job.run(&mut feed.reader, batch, write, || Ok(interrupts.check()?)),
-                None => {
-                    write(0..batch.len(), feed.reader.run(batch, 0..batch.len()), false).map(drop)
-                }
+                Some(job) => job.run(reading, batch, part, write, || Ok(interrupts.check()?)),
+                None => write(part.clone(), reading.run(batch, part), false).map(drop),
             }
+        };
+        feed.for_each_batch_or_lull(|batch, feed| match watch {
+            Some(watch) => watch.follow(batch, &mut feed.reader, &mut run),
+            None => run(batch, 0..batch.len(), &mut feed.reader),
         })?;
         job.iter().try_for_each(|job| job.check_end())?;
         feed.require_rows()
     }
 
-    /// Saves what has been learned, unless the predictions of some of it were lost.
-    fn end(
-        &self,
-        mut job: Job,
-        engine: &Engine,
-        mut predictions: Option<Predictions>,
-        ending: Result<()>,
-    ) -> Result<()> {
-        let _span = tracing::info_span!("save").entered();
-        let path = self.save.clone().unwrap_or_default();
-        let saved = predictions.iter_mut().try_for_each(Predictions::sync).and_then(|()| {
-            if predictions.is_some_and(|predictions| predictions.are_lost) {
-                console::note(format_args!(
-                    "{} is as it was at its last checkpoint, if any; --resume goes on from there",
-                    path.display()
-                ));
-            } else if job.save_at_end(engine)? {
-                console::note(format_args!(
-                    "saved {} after {} of this input; it has learned {} in all",
-                    path.display(),
-                    counted(job.rows(), "row"),
-                    counted(engine.model().prequential().rows_learned(), "row")
-                ));
-            }
-            Ok(())
-        });
-        if saved.is_ok() && ending.is_ok() {
-            return Ok(job.finish()?);
-        }
-        if let Some(older) =
-            job.abandon(ending.as_ref().is_err_and(anyhow::Error::is::<InputError>))
-        {
-            console::note(format_args!(
-                "the model that {} held before this run is kept as {}",
-                path.display(),
-                older.display()
-            ));
-        }
-        if let (Err(cause), Err(_)) = (&ending, &saved) {
-            console::note(format_args!("error: {cause:#}"));
-        }
-        saved.and(ending)
-    }
-
-    fn summarise(&self, engine: &Engine, was_resumed: bool) -> Result<()> {
+    fn summarise(&self, engine: &Engine, was_resumed: bool, watch: Option<Watch>) -> Result<()> {
         let report = engine.report();
         let was_done = was_resumed && engine.rows() == 0 && report.summary.rows == 0;
         if let Some(path) = self.report.as_ref().filter(|path| !(was_done && path.exists())) {
             WholeFile::open(path)?.write(engine.report_page())?;
         }
-        let text = match (self.json, was_done) {
+        let text = match (self.json || watch.is_some(), was_done) {
             (true, _) => serde_json::to_string(&report)?,
             (false, true) => "nothing was left to do".to_owned(),
             (false, false) => report.text(),
         };
-        if self.predicts_to_stdout() {
-            console::note(text);
-        } else {
-            console::print(text)?;
+        match watch {
+            Some(mut watch) => watch.end_with(text)?,
+            None if self.predicts_to_stdout() => console::note(text),
+            None => console::print(text)?,
         }
         report.warnings().iter().filter(|_| !was_done).for_each(console::warn);
         Ok(())

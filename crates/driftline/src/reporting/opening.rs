@@ -1,0 +1,367 @@
+//! The few sentences that a page opens with, for a reader who knows the data and not the manual.
+
+use eval::{Outcomes, Summary};
+use report::words::{count, counted};
+use stream_core::Task;
+
+use super::Report;
+use super::decisions::{amount, base_rate, cheaper_constant, plain, policy_line, rare_class};
+
+/// With fewer labels, or fewer of a rare class, the scores are mostly chance.
+const ROWS_TO_JUDGE: u64 = 200;
+const RARE_ROWS_TO_JUDGE: u64 = 20;
+/// One loss is told from another when it is this many times as large.
+const NOTABLY_MORE: f64 = 1.1;
+/// A ranking is told from guessing when its AUC is above this.
+const USEFUL_AUC: f64 = 0.55;
+
+/// A share with the digits that a sentence needs: 82%, 2.1%, 99.96%.
+fn share(fraction: f64) -> String {
+    let to_end = 100.0 * fraction.min(1.0 - fraction);
+    let decimals = if to_end > 0.0 { (1.0 - to_end.log10().floor()).clamp(0.0, 4.0) } else { 0.0 };
+    format!("{:.*}%", decimals as usize, 100.0 * fraction)
+}
+
+/// A number in the label's unit, to three significant digits.
+fn rounded(number: f64) -> String {
+    match number {
+        100.0..1e12 => count(number.round() as u64),
+        _ => plain(format!("{number:.2e}").parse().unwrap_or(number)),
+    }
+}
+
+/// How one loss stands to another.
+fn compared(own: f64, theirs: f64) -> String {
+    match own / theirs {
+        ratio if ratio < 0.99 => format!("{} lower", share(1.0 - ratio)),
+        ratio if ratio.is_nan() || ratio <= 1.01 => "about the same".to_owned(),
+        ratio if ratio < 2.0 => format!("{} higher", share(ratio - 1.0)),
+        ratio if ratio.is_finite() => format!("{} times as high", rounded(ratio)),
+        _ => "higher".to_owned(),
+    }
+}
+
+impl Report {
+    /// How good the model is, against what, what changed and what to do: each heading with its
+    /// sentences. One with nothing to say is left out.
+    pub fn opening(&self) -> Vec<(&'static str, String)> {
+        let parts = [
+            ("How good", self.how_good()),
+            ("Against what", self.against_what()),
+            ("What changed", self.what_changed()),
+            ("What to do", Some(self.what_to_do())),
+        ];
+        parts.into_iter().filter_map(|(heading, text)| Some((heading, text?))).collect()
+    }
+
+    /// Whether the yeses matter, and the error rate does not.
+    fn goes_by_yeses(&self) -> bool {
+        self.policy().is_some() || rare_class(&self.summary) == Some(true)
+    }
+
+    fn how_good(&self) -> Option<String> {
+        let (summary, error) = (&self.summary, self.summary.error()?);
+        let label = self.label.as_deref().unwrap_or("the label");
+        let subject = match &self.positive_class {
+            Some(class) => format!("whether {label} is {class}"),
+            None if summary.task() == Task::Binary => format!("whether {label} is a yes"),
+            None => label.to_owned(),
+        };
+        let rows = counted(summary.rows, "row");
+        let mut text =
+            format!("The model predicted {subject} for {rows}, each before seeing its label.");
+        if let Some(numbers) = &summary.regression {
+            text += &format!(" It was off by {} on average.", rounded(error));
+            text += &format!(
+                " Each forecast came with a range, {} wide on average, that was meant to hold the \
+                 outcome {} of the time and did so {} of the time.",
+                rounded(numbers.width?),
+                self.interval_name(),
+                share(numbers.coverage?)
+            );
+        } else if self.goes_by_yeses() {
+            text += &format!(
+                " {} of them were positive.",
+                share(summary.positives as f64 / summary.rows as f64)
+            );
+        } else {
+            text += &format!(" It was wrong {} of the time.", share(error));
+        }
+        text.extend(self.how_yeses_went());
+        Some(text)
+    }
+
+    fn how_yeses_went(&self) -> Option<String> {
+        let decisions = self.summary.decisions?;
+        let rule = match decisions.policy.and_then(|policy| policy.alert_rate()) {
+            Some(wanted) => format!("Asked to say yes to {}% of the rows", plain(100.0 * wanted)),
+            None => format!("Saying yes {}", policy_line(decisions.policy, self.summary.threshold)),
+        };
+        let mut text = match decisions.outcomes.precision().zip(decisions.outcomes.recall()) {
+            Some((precision, recall)) => format!(
+                " {rule}, it flagged {} of the rows, was right about {} of those, and caught {} of \
+                 the positives.",
+                share(decisions.alert_rate()?),
+                share(precision),
+                share(recall)
+            ),
+            None if decisions.alerts == 0 => format!(" {rule}, it flagged no row at all."),
+            None => String::new(),
+        };
+        text.extend(decisions.cost().map(|cost| format!(" Its mistakes cost {}.", amount(cost))));
+        Some(text)
+    }
+
+    fn against_what(&self) -> Option<String> {
+        let (summary, error) = (&self.summary, self.summary.error()?);
+        if let Some(decisions) = summary.decisions.filter(|_| self.goes_by_yeses()) {
+            let Some(costs) = self.costs() else {
+                return self.against_guessing(decisions.outcomes);
+            };
+            let [yes, no] =
+                [true, false].map(|answer| decisions.outcomes.always(answer).cost(costs));
+            return Some(format!(
+                "Always saying yes would have cost {}, and always saying no {}. Against the \
+                 cheaper of the two, the model's cost is {}.",
+                amount(yes),
+                amount(no),
+                compared(decisions.cost()?, yes.min(no))
+            ));
+        }
+        let [(_, last), (_, usual)] = summary.rivals();
+        let (last, usual) = (last?, usual?);
+        let rivals = match summary.task() {
+            Task::Regression => format!(
+                "repeating the last known label was off by {}, and giving the average so far by {}",
+                rounded(last),
+                rounded(usual)
+            ),
+            _ => format!(
+                "repeating the last known label was wrong {} of the time, and giving the commonest \
+                 one {}",
+                share(last),
+                share(usual)
+            ),
+        };
+        Some(format!(
+            "Two rules need no model: {rivals}. Against the better of the two, the model's error \
+             is {}.",
+            compared(error, last.min(usual))
+        ))
+    }
+
+    /// For a rare class, the model is judged at a threshold that suits it.
+    fn against_guessing(&self, served: Outcomes) -> Option<String> {
+        let base_rate = base_rate(&self.summary)?;
+        let mut text =
+            format!("Rows flagged at random would be positive {} of the time", share(base_rate));
+        let best = self.best_point().filter(|_| self.policy().is_none());
+        let outcomes = best.map_or(served, |point| point.outcomes);
+        if let Some((precision, recall)) = outcomes.precision().zip(outcomes.recall()) {
+            let times = rounded(precision / base_rate);
+            text += &match best {
+                Some(point) => format!(
+                    ". Those above a probability of {} were positive {} of the time, which is \
+                     {times} times as often, and included {} of the positives",
+                    plain(point.threshold),
+                    share(precision),
+                    share(recall)
+                ),
+                None => format!(", and the model's were positive {times} times as often"),
+            };
+        }
+        if rare_class(&self.summary) == Some(true) {
+            text += &format!(
+                ". Do not go by the error rate: always saying no catches nothing, and is wrong \
+                 only {} of the time",
+                share(base_rate)
+            );
+        }
+        Some(text + ".")
+    }
+
+    fn what_changed(&self) -> Option<String> {
+        let drifts = &self.summary.drifts;
+        let latest = drifts.rows().pop().map(|row| match drifts.times().pop().flatten() {
+            Some(time) => format!("{time} (row {})", count(row)),
+            None => format!("row {}", count(row)),
+        });
+        let signals = match (drifts.count(), latest) {
+            _ if self.is_frozen => "The model learned nothing from these rows.".to_owned(),
+            (_, None) => {
+                "The model signalled no drift, which is a sudden change in what predicts the label."
+                    .to_owned()
+            }
+            (times, Some(latest)) => format!(
+                "The model signalled drift, a sudden change in what predicts the label, {} at \
+                 {latest}. It goes on learning through a drift, and needs no retraining.",
+                if times == 1 {
+                    "once,".to_owned()
+                } else {
+                    format!("{} times, last", count(times))
+                }
+            ),
+        };
+        let sentences = [self.latest_change(), Some(signals), self.lately()];
+        self.summary.error().map(|_| sentences.into_iter().flatten().collect())
+    }
+
+    fn latest_change(&self) -> Option<String> {
+        Some(match &self.changes.as_ref()?[..] {
+            [] => "No column changed for good, in its values or in its effect. ".to_owned(),
+            [only] => format!("One lasting change was found: {only}. "),
+            all @ [.., last] => {
+                format!("{} lasting changes were found. The latest: {last}. ", all.len())
+            }
+        })
+    }
+
+    /// The latest rows beside the whole run, with a rival to show whether they were just harder.
+    fn lately(&self) -> Option<String> {
+        let summary @ Summary { rows, recent_rows, .. } = &self.summary;
+        let start = format!(" Over the last {}", counted(*recent_rows, "labelled row"));
+        if *rows < 2 * recent_rows {
+            return None;
+        }
+        if let Some(decisions) = summary.decisions.filter(|_| self.goes_by_yeses()) {
+            let recent = decisions.recent;
+            return Some(format!(
+                "{start} it caught {} of {}, with {}.",
+                count(recent.true_positives),
+                counted(recent.true_positives + recent.false_negatives, "positive"),
+                counted(recent.false_positives, "false alarm")
+            ));
+        }
+        let (own, rival) = self.recent_errors()?;
+        Some(match summary.task() {
+            Task::Regression => {
+                let [own, rival] = [own, rival].map(rounded);
+                format!("{start} it was off by {own}, and the better rule by {rival}.")
+            }
+            _ => {
+                let [own, rival] = [own, rival].map(share);
+                format!("{start} it was wrong {own} of the time, and the better rule {rival}.")
+            }
+        })
+    }
+
+    /// The model's, and the better rival's.
+    fn recent_errors(&self) -> Option<(f64, f64)> {
+        let Summary { model, no_change, majority, regression, .. } = &self.summary;
+        let [own, last, usual] = match regression {
+            Some(own) => [&own.model, &own.no_change, &own.mean].map(|errors| errors.recent_mae),
+            None => [model, no_change, majority].map(|scores| scores.recent_error_rate),
+        };
+        Some((own?, last?.min(usual?)))
+    }
+
+    fn what_to_do(&self) -> String {
+        if let Some(obstacle) = self.obstacle() {
+            return obstacle.to_owned();
+        }
+        let timing = (self.timing_line.is_none() && !self.is_frozen).then_some(
+            "These figures assume that each label is known before the next row. If yours come \
+             later, say when with --delay or --label-time, or the figures will flatter the model.",
+        );
+        let steps = [Some(self.next_step()), timing.map(str::to_owned)];
+        steps.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// Why the scores cannot be gone by, or the model is of no use.
+    fn obstacle(&self) -> Option<&'static str> {
+        let summary @ Summary { rows, positives, .. } = &self.summary;
+        let fewest = (summary.task() == Task::Binary).then(|| *positives.min(&(rows - positives)));
+        let is_beaten = match self.goes_by_yeses() || rare_class(summary).is_some() {
+            true => summary.auc < Some(USEFUL_AUC),
+            false => summary.rivals().iter().any(|(_, error)| *error <= summary.error()),
+        };
+        Some(if *rows == 0 {
+            "No row has had a label, so nothing has been learned or scored. Send the labels, or \
+             name their column with --label."
+        } else if fewest == Some(0) {
+            "Every label was the same, so there is nothing to tell apart yet. Check the labels \
+             before you go by any figure here."
+        } else if *rows < ROWS_TO_JUDGE || fewest.is_some_and(|rows| rows < RARE_ROWS_TO_JUDGE) {
+            "Give it more rows. With so few labels, or so few of one class, these figures are \
+             mostly chance."
+        } else if is_beaten && self.is_frozen {
+            "Do not rely on this model for such rows. Let it learn from some with driftline run \
+             --load."
+        } else if is_beaten {
+            "Do not rely on this model yet, as it does no better than having none. Add columns \
+             that bear on the label, or see whether another learner does better with driftline \
+             compare."
+        } else {
+            return None;
+        })
+    }
+
+    fn next_step(&self) -> String {
+        let has_fallen_behind =
+            self.recent_errors().is_some_and(|(own, rival)| own > NOTABLY_MORE * rival);
+        let step = match (self.summary.task(), self.policy()) {
+            (_, Some(_)) if self.costs().is_some() => {
+                return self.cost_advice().unwrap_or_default();
+            }
+            (_, Some(_)) => {
+                "If that is too many false alarms or too many misses, the table of thresholds \
+                 below shows what you would get for more yeses or fewer."
+            }
+            _ if self.goes_by_yeses() => {
+                "Choose when to say yes, as 0.5 seldom suits rare positives. Give what a false \
+                 alarm and a miss cost you with --cost-fp and --cost-fn, or the share of rows that \
+                 you can follow up with --alert-rate, or pick a --threshold from the table below."
+            }
+            _ if has_fallen_behind => {
+                "Look at the latest rows, on which the model has fallen behind a rule that needs \
+                 none. A column may have changed its meaning or gone missing."
+            }
+            (Task::Binary, _) => {
+                "If a miss and a false alarm do not cost you the same, give their costs with \
+                 --cost-fn and --cost-fp, or pick a --threshold from the table below."
+            }
+            (Task::Multiclass, _) => {
+                "See below which classes it mixes up. A column that tells those apart would help most."
+            }
+            (Task::Regression, _) => {
+                "Plan with each forecast's range, and not its single number. For a range that \
+                 holds more outcomes or a narrower one, set --coverage."
+            }
+        };
+        step.to_owned()
+    }
+
+    fn cost_advice(&self) -> Option<String> {
+        let decisions = self.summary.decisions?;
+        let (cost, (answer, constant)) = (decisions.cost()?, cheaper_constant(&decisions)?);
+        let best = self.best_point().zip(self.costs());
+        let best = best.map(|(point, costs)| (point.threshold, point.outcomes.cost(costs)));
+        Some(match best.filter(|&(_, least)| cost > NOTABLY_MORE * least && least < constant) {
+            Some((threshold, least)) => format!(
+                "Try --threshold {} in place of the costs: in hindsight it would have cost {}, as \
+                 this learner's probabilities run too high or too low.",
+                plain(threshold),
+                amount(least)
+            ),
+            None if cost >= constant => {
+                format!("At these costs the model saves nothing yet: always say {answer}.")
+            }
+            None => {
+                "Keep these costs: even in hindsight, no threshold would have been much cheaper."
+                    .to_owned()
+            }
+        })
+    }
+}
+
+#[test]
+fn a_share_keeps_the_digits_that_tell_it_from_none_and_all() {
+    let shares = [0.0, 0.000_42, 0.0213, 0.178, 0.9996, 1.0].map(share);
+    assert_eq!(shares, ["0%", "0.042%", "2.1%", "18%", "99.960%", "100%"]);
+    let ratios =
+        [(1.0, 4.0), (0.0, 0.0), (5.0, 4.0), (9.0, 4.0), (1.0, 0.0)].map(|(a, b)| compared(a, b));
+    assert_eq!(
+        ratios,
+        ["75% lower", "about the same", "25% higher", "2.25 times as high", "higher"]
+    );
+}
