@@ -9,11 +9,13 @@
 1000
 
 `MultiClassifier` names one of many classes, and `Regressor` gives a number with an interval.
+`Client` calls a model on a `driftline serve`.
 `driftline.river` and `driftline.sklearn` have the same learners as estimators of those libraries.
 """
 
 from driftline._catalog import Entry, Parameter, catalog
 from driftline._classifier import Classifier, Decision
+from driftline._client import Client, ServerError
 from driftline._core import VERSION
 from driftline._detector import Detector
 from driftline._evaluation import ClassScores, Evaluation, MultiEvaluation, RegressionEvaluation
@@ -30,6 +32,7 @@ __all__ = [
     "ChangePoint",
     "ClassScores",
     "Classifier",
+    "Client",
     "ColumnChange",
     "Decision",
     "Detector",
@@ -45,6 +48,7 @@ __all__ = [
     "Regressor",
     "Report",
     "Results",
+    "ServerError",
     "Stream",
     "catalog",
     "run_experiment",

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from servers import Server
 
 # These are programs for test_releases.py to run. Collecting one would run it in the checkout.
 collect_ignore = ["releases"]
@@ -57,6 +58,26 @@ def command(root):
     path = shutil.which(root / named) or shutil.which(named)
     assert path, "there is no driftline command; run scripts/test, or set DRIFTLINE_BIN"
     return Command(path)
+
+
+@pytest.fixture
+def serve(command):
+    """Starts a server on the folder `state`, and ends it with the test."""
+    servers = []
+
+    def start(*flags, **options):
+        servers.append(Server(command.path, "state", *flags, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        if server.process.returncode is None:
+            server.kill()
+
+
+@pytest.fixture
+def server(serve):
+    return serve()
 
 
 @pytest.fixture

@@ -43,6 +43,8 @@ pub use changes::{Change, ColumnChange};
 pub use contest::{Contest, Finish, Measured};
 pub use decision_options::DecisionOptions;
 pub use drift_detect::{ChangeKind, FeatureWatch, Shift};
+#[doc(hidden)]
+pub use engine::live;
 pub use engine::{Engine, Job, JobOptions, OpenRow, Options, Reading, Written};
 pub use error::{Error, Wording};
 pub use eval;

@@ -11,12 +11,34 @@ pub struct Page {
     title: String,
     body: String,
     palette: Palette,
+    figure_width: f64,
 }
 
 impl Page {
+    /// The style sheet of every page.
+    #[doc(hidden)]
+    pub const STYLE: &str = include_str!("page.css");
+
     /// A page with `title` as its first heading.
     pub fn new(title: &str) -> Self {
-        Self { title: html_text(title), body: String::new(), palette: Palette::default() }
+        Self {
+            title: html_text(title),
+            body: String::new(),
+            palette: Palette::default(),
+            figure_width: f64::INFINITY,
+        }
+    }
+
+    /// Draws figures to fit so many pixels, so that a narrow screen need not shrink their text.
+    #[doc(hidden)]
+    pub fn with_figure_width(self, figure_width: f64) -> Self {
+        Self { figure_width, ..self }
+    }
+
+    /// What has been added, for a document of the caller's.
+    #[doc(hidden)]
+    pub fn into_body(self) -> String {
+        self.body
     }
 
     /// Starts a section.
@@ -46,14 +68,14 @@ impl Page {
 
     /// Adds a [`Figure`], or a single panel.
     pub fn figure(&mut self, figure: impl Into<Figure>) -> &mut Self {
-        let svg = figure.into().svg_with(&mut self.palette);
+        let svg = figure.into().svg_within(self.figure_width, &mut self.palette);
         self.add("<figure>", &svg, "</figure>")
     }
 
     /// The whole document.
     pub fn html(&self) -> String {
         let Self { title, body, .. } = self;
-        let style = include_str!("page.css");
+        let style = Self::STYLE;
         // The empty icon keeps browsers from asking for /favicon.ico.
         format!(
             r#"<!DOCTYPE html>

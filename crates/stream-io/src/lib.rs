@@ -49,4 +49,4 @@ pub use read_ahead::{Fetched, ReadAhead};
 pub use reader::Reader;
 #[doc(hidden)]
 pub use schema::Origin;
-pub use schema::Schema;
+pub use schema::{Schema, Trial};

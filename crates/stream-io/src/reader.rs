@@ -271,6 +271,12 @@ impl Reader {
         lock(&self.status.schema).task()
     }
 
+    /// What `read` makes of the schema, with no copy of it.
+    #[doc(hidden)]
+    pub fn with_schema<T>(&self, read: impl FnOnce(&Schema) -> T) -> T {
+        read(&lock(&self.status.schema))
+    }
+
     /// A copy of the schema, which covers at least the rows delivered so far.
     pub fn schema(&self) -> Schema {
         self.status.schema()

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::inputs::Inputs;
 use super::measure::Job;
 use super::tools::Tools;
-use super::{jobs, task_jobs};
+use super::{jobs, server_jobs, task_jobs};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Group {
@@ -45,13 +45,23 @@ pub enum Group {
     ManyClasses,
     /// Time and memory at ten times the rows, for each task
     Growth,
+    /// `driftline serve` beside River behind uvicorn
+    Serving,
+    /// `driftline serve` with ten million events, and with 1,000 models
+    ServingSize,
 }
 
 impl Group {
     pub fn needs_tables(self) -> bool {
         matches!(
             self,
-            Self::Tables | Self::TablePeers | Self::SlowestRow | Self::Explaining | Self::News
+            Self::Tables
+                | Self::TablePeers
+                | Self::SlowestRow
+                | Self::Explaining
+                | Self::News
+                | Self::Serving
+                | Self::ServingSize
         )
     }
 
@@ -75,6 +85,8 @@ impl Group {
             Self::News => task_jobs::news,
             Self::ManyClasses => task_jobs::many_classes,
             Self::Growth => task_jobs::growth,
+            Self::Serving => server_jobs::speed,
+            Self::ServingSize => server_jobs::size,
         };
         list(tools, inputs)
     }

@@ -48,6 +48,7 @@ struct Reading {
     rows: u64,
     errors: Option<u64>,
     seconds: Option<f64>,
+    peak_mb: Option<f64>,
 }
 
 impl Job {
@@ -131,7 +132,7 @@ impl Job {
                 bytes: self.bytes,
                 seconds: rounded(reading.seconds.unwrap_or(wall)),
                 cpu_seconds: whole((ended.rusage.utime + ended.rusage.stime).as_secs_f64()),
-                peak_mb: whole(ended.rusage.maxrss as f64 / 1e6),
+                peak_mb: reading.peak_mb.map(rounded).or(whole(ended.rusage.maxrss as f64 / 1e6)),
             })
         };
         readings.into_iter().map(record).collect()

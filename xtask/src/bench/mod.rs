@@ -6,6 +6,7 @@ mod jobs;
 mod measure;
 mod page;
 mod records;
+mod server_jobs;
 pub mod slowest_row;
 mod targets;
 mod task_jobs;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::records::{Records, Run};
+use super::server_jobs::{ARRAYS, ENDURANCE, MODELS, REQUESTS};
 use super::task_jobs::{
     EXPLAINING, FOREST, GROWING, LENGTHS, LIGHTGBM, MANY_CLASSES, NEWS, TABLE, WATCHING, pipe_of,
 };
@@ -177,6 +178,29 @@ pub fn all(records: &Records) -> Vec<Target> {
     });
     let name = format!("{WATCHING}: time with --changes over without");
     targets.ratio(name, Goal::None, [(WATCHING, "auto --changes"), (WATCHING, "auto")], SECONDS);
+    add_serving(&mut targets);
     targets.found.retain(|target| !target.figures.is_empty());
     targets.found
+}
+
+fn add_serving(targets: &mut Targets<'_>) {
+    use Goal::{AtLeast, AtMost};
+    let a_second: Measure = |run| 1.0 / SECONDS_PER_ROW(run);
+    for learner in ["ftrl-adp", "auto-fast", "auto"] {
+        targets.speed_up(REQUESTS, learner, "River behind uvicorn", AtLeast(10.0));
+    }
+    targets.figure("auto, requests a second", Goal::None, (REQUESTS, "auto"), a_second);
+    let p99 = "auto's p99 at half its peak";
+    targets.figure(&format!("{p99}, ms"), AtMost(25.0), (REQUESTS, p99), MILLISECONDS);
+    for (learner, goal) in [("auto-fast", AtLeast(50_000.0)), ("auto", Goal::None)] {
+        targets.figure(&format!("{learner}, events a second"), goal, (ARRAYS, learner), a_second);
+    }
+    let memory = ("peak memory", ["10 million", "2 million"]);
+    for (what, sizes) in [memory, ("disk", ["10 million, on disk", "2 million, on disk"])] {
+        let name = format!("{ENDURANCE}: {what} at 10 million over 2 million");
+        targets.ratio(name, AtMost(1.2), sizes.map(|tool| (ENDURANCE, tool)), PEAK_MB);
+    }
+    let restart = "a restart after kill -9";
+    targets.figure(&format!("{restart}, seconds"), AtMost(10.0), (ENDURANCE, restart), SECONDS);
+    targets.figure("auto, peak MB", AtMost(2000.0), (MODELS, "auto"), PEAK_MB);
 }

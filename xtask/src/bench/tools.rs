@@ -11,7 +11,14 @@ use crate::workspace::root;
 
 const PYTHON_PEERS: [&str; 3] = ["vowpalwabbit==9.11.9", "river==0.27.0", "lightgbm==4.7.0"];
 /// What the peers' scripts need besides.
-const PYTHON_HELPERS: [&str; 2] = ["pandas==3.1.2", "scikit-learn==1.9.1"];
+const PYTHON_HELPERS: [&str; 6] = [
+    "pandas==3.1.2",
+    "scikit-learn==1.9.1",
+    "fastapi==0.168.5",
+    "uvicorn==0.58.0",
+    "uvloop==0.24.0",
+    "httptools==0.9.0",
+];
 /// Only its copy of MOA is wanted.
 const MOA_WHEEL: &str = "capymoa==0.15.1";
 

@@ -28,6 +28,8 @@ pub enum Command {
     Experiment(experiment::Args),
     Generate(generate::Args),
     List(list::Args),
+    Serve(driftline_server::Serve),
+    Replay(Box<driftline_server::Replay>),
     /// Print a script that completes driftline's arguments in a shell
     #[command(after_help = "Example:\n  source <(driftline completions bash)")]
     Completions {
@@ -48,6 +50,8 @@ impl Command {
             Self::Experiment(args) => args.run(),
             Self::Generate(args) => args.run(),
             Self::List(args) => args.run(),
+            Self::Serve(args) => Ok(args.run()?),
+            Self::Replay(args) => Ok(console::print(args.run()?)?),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(

@@ -3,6 +3,8 @@
 mod changes;
 mod explaining;
 mod job;
+#[doc(hidden)]
+pub mod live;
 mod open_row;
 mod options;
 mod reading;
@@ -267,6 +269,12 @@ impl Engine {
         self.report().html(&self.model, self.scorecard.recent_forecasts())
     }
 
+    /// Adds the same to a page of the caller's.
+    #[doc(hidden)]
+    pub fn add_report_to(&self, page: &mut report::Page) {
+        self.report().add_to(page, &self.model, self.scorecard.recent_forecasts());
+    }
+
     /// What has turned out about the rows that were given in memory, since the last call.
     #[inline]
     pub fn take_warnings(&mut self) -> Vec<String> {
@@ -276,10 +284,16 @@ impl Engine {
     /// Saves the model with its waiting rows. Whatever interrupts this, `path` holds a whole model
     /// or is as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let bytes = self.model_file();
+        WholeFile::open(path.as_ref())?.write(bytes)
+    }
+
+    /// What [`save`](Self::save) writes.
+    #[doc(hidden)]
+    pub fn model_file(&self) -> Vec<u8> {
         let schema = &self.model.schema;
         let whole = self.encoder.as_ref().and_then(|encoder| encoder.schema_with_awaited(schema));
-        let bytes = self.model.to_bytes_with(whole.as_ref().unwrap_or(schema));
-        WholeFile::open(path.as_ref())?.write(bytes)
+        self.model.to_bytes_with(whole.as_ref().unwrap_or(schema))
     }
 }
 

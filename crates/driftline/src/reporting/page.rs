@@ -19,29 +19,33 @@ const MAX_DRIFT_MARKS: u64 = 100;
 impl Report {
     pub(crate) fn html(&self, model: &AnyModel, forecasts: Vec<Outturn>) -> String {
         let mut page = Page::new(&self.on_input("driftline"));
-        self.add_opening(&mut page);
-        self.add_decisions(&mut page);
-        self.add_scores(&mut page);
-        self.add_thresholds(&mut page);
+        self.add_to(&mut page, model, forecasts);
+        page.html()
+    }
+
+    pub(crate) fn add_to(&self, page: &mut Page, model: &AnyModel, forecasts: Vec<Outturn>) {
+        self.add_opening(page);
+        self.add_decisions(page);
+        self.add_scores(page);
+        self.add_thresholds(page);
         if model.task() == Task::Regression {
-            self.add_forecasts(&mut page, forecasts);
-            self.add_absolute_errors(&mut page);
+            self.add_forecasts(page, forecasts);
+            self.add_absolute_errors(page);
         } else {
-            self.add_errors(&mut page);
+            self.add_errors(page);
         }
         if self.summary.drifts.count() > MAX_DRIFT_MARKS {
             page.paragraph("Drift was signalled too often to mark.");
         }
-        self.add_changes(&mut page);
-        self.add_importance(&mut page, model);
-        self.add_gauge(&mut page);
+        self.add_changes(page);
+        self.add_importance(page, model);
+        self.add_gauge(page);
         match &self.summary.multiclass {
-            Some(scores) => self.add_classes(&mut page, scores),
-            None if model.task() == Task::Regression => self.add_coverage(&mut page),
-            None => self.add_calibration(&mut page),
+            Some(scores) => self.add_classes(page, scores),
+            None if model.task() == Task::Regression => self.add_coverage(page),
+            None => self.add_calibration(page),
         }
-        add_features(&mut page, model);
-        page.html()
+        add_features(page, model);
     }
 
     fn add_opening(&self, page: &mut Page) {

@@ -91,8 +91,12 @@ impl Figure {
 
     /// The SVG document. Figures that share a palette give a name the same colour and dash.
     pub fn svg_with(&self, palette: &mut Palette) -> String {
+        self.svg_within(f64::INFINITY, palette)
+    }
+
+    pub(crate) fn svg_within(&self, width: f64, palette: &mut Palette) -> String {
         let columns = self.columns as f64;
-        let panel_width = (900.0 / columns).clamp(280.0, 820.0);
+        let panel_width = ((width - 2.0 * MARGIN).min(900.0) / columns).clamp(280.0, 820.0);
         let mut canvas = Canvas::new(panel_width * columns + 2.0 * MARGIN, 0.0);
         let mut top = MARGIN;
         if !self.title.is_empty() {

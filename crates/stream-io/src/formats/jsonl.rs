@@ -159,12 +159,11 @@ impl Parser for Jsonl {
             self.push_values(record).or_else(|_| self.push_values(&without_bare_nan(record)));
         if let Err(cause) = pushed {
             utf8(record)?;
-            let (text, column) = (cause.to_string(), cause.column());
-            let reason = text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason);
+            let column = cause.column();
             return Err(InputError::bad_row(format!(
                 "{} is not a JSON object ({} at byte {column}); write one whole object a line",
                 quote(record),
-                crate::error::printable(reason.as_bytes())
+                reason_of(&cause)
             )));
         }
         if self.is_stamped {
@@ -172,6 +171,26 @@ impl Parser for Jsonl {
         }
         self.encoder.finish_row(Cell::Missing, schema, batch)
     }
+}
+
+impl Encoder {
+    /// Adds the values of a JSON object, named as those of a line of JSON Lines are.
+    #[doc(hidden)]
+    pub fn push_json(&mut self, object: &str) -> Result<()> {
+        let mut push = |name: &[u8], cell: Cell<'_>| self.push_cell(Key::named(name), cell);
+        flatten(object.as_bytes(), &mut Vec::with_capacity(64), &mut push).map_err(|cause| {
+            let reason = reason_of(&cause);
+            InputError::bad_row(format!(
+                "{reason}; give one object of names and values, nested less than 128 deep"
+            ))
+        })
+    }
+}
+
+fn reason_of(cause: &serde_json::Error) -> String {
+    let text = cause.to_string();
+    let reason = text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason);
+    crate::error::printable(reason.as_bytes())
 }
 
 /// Python writes `NaN` and `Infinity`, which JSON does not have. This puts quotes around them.

@@ -95,6 +95,11 @@ impl LabelMap {
         Ok(())
     }
 
+    /// Lets the next label spell its class as another input might.
+    pub(super) fn forget_spellings(&mut self) {
+        self.met = [None, None];
+    }
+
     /// Forgets the classes that were met in a column which has turned out not to be the label.
     pub(crate) fn forget_guessed(&mut self) {
         let positive = self.classes[1].take().filter(|_| self.one_against_rest);

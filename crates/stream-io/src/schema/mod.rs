@@ -13,6 +13,7 @@ mod mismatch;
 mod origin;
 mod saved;
 mod targets;
+mod trial;
 
 use stream_core::{Batch, Label, Task};
 
@@ -24,6 +25,7 @@ pub(crate) use self::dictionary::Key;
 pub(crate) use self::encode::kind_shown_by;
 pub(crate) use self::labels::usual_side;
 pub use self::origin::Origin;
+pub use self::trial::Trial;
 use self::{
     classes::Classes, columns::Columns, derived::SUFFIX_MARK, dictionary::Dictionary, guess::Guess,
     labels::LabelMap,

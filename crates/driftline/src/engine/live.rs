@@ -1,0 +1,230 @@
+//! An engine that is sent events as they happen, by programs that may say nothing of time.
+//!
+//! It reads no clock, so the same events with the same times of arrival give the same bits.
+
+use eval::{Answer, LabelFate, Reply};
+use serde::{Deserialize, Serialize};
+use stream_core::{Delay, RowBuf, Time};
+use stream_io::{Schema, Trial, Value};
+
+pub use super::snapshot::{split_record, with_record};
+use super::{Engine, OpenRow, Options, event_of};
+use crate::timing_options::refuse;
+use crate::{AnyModel, Error, Explanation, ModelError};
+
+/// A row, a label, or a row with its label.
+#[derive(Clone, Copy)]
+pub struct Message<'a> {
+    pub id: Option<&'a str>,
+    pub time: Value<'a>,
+    /// A JSON object.
+    pub features: Option<&'a str>,
+    pub label: Option<Value<'a>>,
+    pub weight: f64,
+}
+
+/// What came of a message: an answer for its row, and the fate of its label.
+pub struct Outcome {
+    pub answer: Option<Answer>,
+    pub fate: Option<LabelFate>,
+}
+
+/// The first message that could not be taken.
+pub struct Fault {
+    pub position: usize,
+    pub field: &'static str,
+    pub cause: Error,
+}
+
+type FieldError = (&'static str, Error);
+
+fn of<E: Into<Error>>(field: &'static str) -> impl Fn(E) -> FieldError {
+    move |cause| (field, cause.into())
+}
+
+/// A message in the model's terms.
+struct Encoded {
+    row: RowBuf,
+    target: Option<f64>,
+    weight: f64,
+    own_time: Option<Time>,
+}
+
+/// The upper ends of the bins of label delays, in seconds. One more bin holds the rest.
+pub const DELAY_BINS: [u32; 12] =
+    [1, 10, 60, 600, 3600, 3 * 3600, 6 * 3600, 12 * 3600, DAY, 7 * DAY, 30 * DAY, 90 * DAY];
+const DAY: u32 = 86_400;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Timekeeping {
+    /// Whether the latest row had no time of its own. If it had, the rows may be years old, and
+    /// the time of day must not end their waits.
+    follows_arrivals: bool,
+    label_delays: [u64; DELAY_BINS.len() + 1],
+}
+
+pub struct LiveEngine {
+    engine: Engine,
+    timekeeping: Timekeeping,
+}
+
+impl LiveEngine {
+    pub fn new(model: AnyModel, options: Options) -> Result<Self, Error> {
+        let mut engine = Engine::new(model, joining(options))?;
+        engine.encoding()?.1.expect_uneven_waits();
+        Ok(Self { engine, timekeeping: Timekeeping::default() })
+    }
+
+    /// Replaces the options. After an error the engine is of no further use.
+    pub fn configure(&mut self, options: Options) -> Result<(), Error> {
+        self.engine.configure(joining(options))?;
+        self.engine.encoding().map(drop)
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.engine.take_warnings()
+    }
+
+    /// How many labels came within each of [`DELAY_BINS`] after their rows.
+    pub fn label_delays(&self) -> &[u64] {
+        &self.timekeeping.label_delays
+    }
+
+    /// Takes all the messages, which arrived at `now`, or else none and changes nothing.
+    pub fn take(&mut self, messages: &[Message<'_>], now: Time) -> Result<Vec<Outcome>, Fault> {
+        let mut trial = Trial::begin(&mut self.engine.model.schema);
+        let encode = |(position, message)| {
+            let encoded = self.encode(message, now, &mut trial);
+            encoded.map_err(|(field, cause)| Fault { position, field, cause })
+        };
+        match messages.iter().enumerate().map(encode).collect::<Result<Vec<_>, _>>() {
+            Ok(encoded) => {
+                let pairs = messages.iter().zip(encoded);
+                Ok(pairs.map(|(message, encoded)| self.handle(message, encoded, now)).collect())
+            }
+            Err(fault) => {
+                trial.undo(&mut self.engine.model.schema);
+                Err(fault)
+            }
+        }
+    }
+
+    /// Explains the answer that a row would get under a new id, and changes nothing.
+    pub fn explain(&mut self, message: &Message<'_>, now: Time) -> Result<Explanation, Fault> {
+        let trial = Trial::begin(&mut self.engine.model.schema);
+        let opened = self.open(message, now);
+        let why = opened.and_then(|_| OpenRow(&mut self.engine).explain().map_err(of("features")));
+        trial.undo(&mut self.engine.model.schema);
+        why.map_err(|(field, cause)| Fault { position: 0, field, cause })
+    }
+
+    /// Gives the encoder a message's row, and returns the time that the message names.
+    fn open(&mut self, message: &Message<'_>, now: Time) -> Result<Option<Time>, FieldError> {
+        let (encoder, schema) = self.engine.encoding().map_err(of("features"))?;
+        let mut own_time = schema.time(message.time).map_err(of("time"))?;
+        let Some(features) = message.features else { return Ok(own_time) };
+        encoder.clear();
+        encoder.push_json(features).map_err(of("features"))?;
+        // The time of arrival gives an hour and a weekday only to a model that has a clock.
+        let has_clock = schema.time_column().is_some();
+        if own_time.is_none() && has_clock {
+            own_time = encoder.time(schema).map_err(of("features"))?;
+        }
+        own_time.or(has_clock.then_some(now)).into_iter().for_each(|at| encoder.push_time(at));
+        Ok(own_time)
+    }
+
+    fn encode(
+        &mut self,
+        message: &Message<'_>,
+        now: Time,
+        trial: &mut Trial,
+    ) -> Result<Encoded, FieldError> {
+        let weight = Schema::weight(message.weight).map_err(of("weight"))?;
+        let (mut own_time, mut row) = (self.open(message, now)?, RowBuf::default());
+        let (encoder, schema) = self.engine.encoding().map_err(of("features"))?;
+        if message.features.is_some() {
+            let had_clock = schema.time_column().is_some();
+            let encoded = match (message.id, message.label) {
+                (None, None) => encoder.preview(schema, &mut row),
+                _ => trial.encode(encoder, schema, &mut row),
+            };
+            encoded.map_err(of("features"))?;
+            own_time = if had_clock { own_time } else { encoder.last_time() };
+        }
+        let target = message.label.map(|label| match trial.target(label, schema)? {
+            Some(target) => Ok(target),
+            None => refuse("it is empty; send none until it is known"),
+        });
+        Ok(Encoded { row, target: target.transpose().map_err(of("label"))?, weight, own_time })
+    }
+
+    fn handle(&mut self, message: &Message<'_>, encoded: Encoded, now: Time) -> Outcome {
+        let Encoded { row, target, weight, own_time } = encoded;
+        let (engine, is_row) = (&mut self.engine, message.features.is_some());
+        engine.row = row;
+        if message.id.is_none() && target.is_none() {
+            let answer = engine.model.prequential.predict_frozen(engine.row.as_row());
+            return Outcome { answer: Some(answer), fate: None };
+        }
+        if is_row {
+            self.timekeeping.follows_arrivals = own_time.is_none();
+        }
+        let time = own_time.or(self.timekeeping.follows_arrivals.then_some(now));
+        let Some(id) = message.id else {
+            let event = event_of(engine.model.task(), engine.row.as_row(), target, weight).at(time);
+            let mut answer = None;
+            let keep = |reply: Reply| answer = reply.answer().cloned();
+            engine.model.prequential.run_events([event], &mut engine.scorecard, keep);
+            return Outcome { answer, fate: Some(LabelFate::Learned) };
+        };
+        let answer =
+            is_row.then(|| engine.join(id, None, weight, time).answer().cloned()).flatten();
+        let time = time.filter(|_| !is_row);
+        Outcome { answer, fate: target.map(|target| self.label(id, target, weight, time)) }
+    }
+
+    fn label(&mut self, id: &str, target: f64, weight: f64, time: Option<Time>) -> LabelFate {
+        let since = self.engine.model.prequential.waiting_since(id);
+        self.engine.row.clear();
+        let Reply::Label(fate) = self.engine.join(id, Some(target), weight, time) else {
+            unreachable!("an event with an id and a label is a label")
+        };
+        let clock = self.engine.model.prequential.clock().filter(|_| fate == LabelFate::Learned);
+        if let Some((since, now)) = since.zip(clock) {
+            let micros = now.unix_micros() - since.unix_micros();
+            let bin = DELAY_BINS.partition_point(|&end| i64::from(end) * 1_000_000 < micros);
+            self.timekeeping.label_delays[bin] += 1;
+        }
+        fate
+    }
+
+    /// Whether a wait has run out by `now`, though no event has come to say so.
+    pub fn is_overdue(&self, now: Time) -> bool {
+        self.timekeeping.follows_arrivals && self.engine.model.prequential.has_expiry_by(now)
+    }
+
+    pub fn advance(&mut self, now: Time) {
+        self.engine.advance(now);
+    }
+
+    pub fn snapshot(&self) -> Vec<u8> {
+        with_record(self.engine.snapshot(), &self.timekeeping)
+    }
+
+    pub fn from_snapshot(bytes: &[u8], options: Options) -> Result<Self, ModelError> {
+        let (engine, timekeeping) = split_record(bytes)?;
+        Ok(Self { engine: Engine::from_snapshot(engine, joining(options))?, timekeeping })
+    }
+}
+
+/// Labels come when they are sent, whatever delay the model was trained with.
+fn joining(mut options: Options) -> Options {
+    options.timing.delay = Some(Delay::NONE);
+    options
+}

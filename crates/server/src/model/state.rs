@@ -1,0 +1,141 @@
+//! What a model is in memory, and what it says.
+
+use std::collections::VecDeque;
+
+use bytes::Bytes;
+use driftline::live::{DELAY_BINS, Fault, LiveEngine, split_record, with_record};
+use driftline::{ModelError, Time, Wording};
+use serde_json::{Value, json};
+
+use crate::dashboard::Drawing;
+use crate::limits;
+use crate::refusal::{Refusal, Result};
+use crate::settings::Settings;
+use crate::store::Entry;
+use crate::wire::{self, Event, Kind, Reply};
+
+const KEPT_NOTICES: usize = 20;
+/// A clock in another time zone is ahead by less.
+const DAY_MICROS: i64 = 86_400_000_000;
+
+pub struct State {
+    pub settings: Settings,
+    pub live: LiveEngine,
+    pub drawing: Option<Drawing>,
+    /// What has turned out about the columns and the labels since it was loaded.
+    notices: VecDeque<String>,
+}
+
+impl From<(Settings, LiveEngine)> for State {
+    fn from((settings, live): (Settings, LiveEngine)) -> Self {
+        Self { settings, live, drawing: None, notices: VecDeque::new() }
+    }
+}
+
+impl State {
+    /// Takes the events of a body, adds them to `log`, and returns the answer.
+    pub fn take(
+        &mut self,
+        wanted: Option<Kind>,
+        body: &Bytes,
+        now: Time,
+        log: &mut Vec<Entry>,
+    ) -> Result<Bytes> {
+        let (events, is_array) = wire::events_of(body, wanted)?;
+        let messages: Vec<_> = events.iter().map(Event::message).collect();
+        let outcomes = self.live.take(&messages, now).map_err(|fault| refusal(fault, is_array))?;
+        self.notices.extend(self.live.take_warnings());
+        self.notices.drain(..self.notices.len().saturating_sub(KEPT_NOTICES));
+
+        let schema = self.live.engine().model().schema();
+        let (mut json, mut spans) = (Vec::with_capacity(96 * events.len()), Vec::new());
+        json.extend(is_array.then_some(b'['));
+        for (event, outcome) in events.iter().zip(&outcomes) {
+            json.extend((!spans.is_empty()).then_some(b','));
+            let start = json.len();
+            let reply = Reply::new(event, outcome.answer.as_ref(), outcome.fate, schema);
+            serde_json::to_writer(&mut json, &reply).expect("an answer is plain data");
+            spans.push(start..json.len());
+        }
+        json.extend(is_array.then_some(b']'));
+        let json = Bytes::from(json);
+        log.extend(events.iter().zip(spans).map(|(event, span)| Entry {
+            received: now.unix_micros(),
+            kind: event.kind.name(),
+            exchange: Some([body.slice_ref(event.json.as_bytes()), json.slice(span)]),
+        }));
+        Ok(json)
+    }
+
+    /// The answers that the rows of a body would get, each with its explanation.
+    pub fn explain(&mut self, body: &[u8]) -> Result<Value> {
+        let (events, is_array) = wire::events_of(body, Some(Kind::Predict))?;
+        if events.len() > limits::EXPLANATIONS {
+            let error = format!("at most {} rows are explained at once", limits::EXPLANATIONS);
+            return Err(Refusal::too_large(error));
+        }
+        let mut explained = Vec::new();
+        for (position, event) in events.iter().enumerate() {
+            let why = self.live.explain(&event.message(), crate::now());
+            let why = why.map_err(|fault| refusal(Fault { position, ..fault }, is_array))?;
+            let reply =
+                Reply::new(event, Some(&why.answer), None, self.live.engine().model().schema());
+            explained.push(merged(json!(reply), json!(why)));
+        }
+        Ok(if is_array { explained.into() } else { explained.remove(0) })
+    }
+
+    /// A copy with other settings.
+    pub fn changed_by(&self, body: &[u8]) -> Result<Self> {
+        let copy = Self::from_snapshot(&self.to_snapshot()).map_err(Refusal::unavailable)?;
+        Ok(self.settings.change(body, copy.live)?.into())
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let clock = self.live.engine().model().prequential().clock();
+        let ahead = clock.filter(|at| at.unix_micros() > crate::now().unix_micros() + DAY_MICROS);
+        let ahead = ahead.map(|clock| {
+            format!(
+                "an event was dated {clock}, and the model's clock never runs backward; if that was \
+                 a slip, go back to a snapshot"
+            )
+        });
+        self.notices.iter().map(|notice| Wording::Keywords.apply(notice)).chain(ahead).collect()
+    }
+
+    /// The object of `run --json`, with what only a server has.
+    pub fn status(&self, name: &str, events: u64) -> Value {
+        let report = self.live.engine().report();
+        let warnings = report.warnings().into_iter().map(|text| Wording::Keywords.apply(&text));
+        let ends = DELAY_BINS.map(Some).into_iter().chain([None]);
+        let delays = ends.zip(self.live.label_delays());
+        let delays = delays.map(|(end, labels)| json!({"within_seconds": end, "labels": labels}));
+        let own = json!({"name": name, "settings": self.settings, "events": events});
+        let mut status = merged(own, json!(report));
+        status["warnings"] = warnings.chain(self.warnings()).collect();
+        status["label_delays"] = delays.collect();
+        status
+    }
+
+    pub fn to_snapshot(&self) -> Vec<u8> {
+        with_record(self.live.snapshot(), &self.settings.to_json())
+    }
+
+    pub fn from_snapshot(bytes: &[u8]) -> Result<Self, ModelError> {
+        let (engine, settings): (_, String) = split_record(bytes)?;
+        let settings = Settings::parse(settings.as_bytes()).map_err(|_| ModelError::Altered)?;
+        let live = LiveEngine::from_snapshot(engine, settings.options())?;
+        Ok((settings, live).into())
+    }
+}
+
+fn refusal(Fault { position, field, cause }: Fault, is_array: bool) -> Refusal {
+    Refusal::worded(cause).in_field(field).in_item(is_array.then_some(position))
+}
+
+fn merged(mut object: Value, more: Value) -> Value {
+    if let (Value::Object(all), Value::Object(more)) = (&mut object, more) {
+        all.extend(more);
+    }
+    object
+}

@@ -1,0 +1,133 @@
+//! The models of a server, by name.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::StatusCode;
+use parking_lot::{Mutex, RwLock};
+use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
+
+use crate::model::{Keeper, Model, cannot_write};
+use crate::refusal::{Refusal, Result};
+use crate::settings::Settings;
+use crate::store::{Store, StoredModel};
+use crate::{Error, limits, note};
+
+/// How long a list of all models waits for those that are busy.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Registry {
+    store: Arc<Store>,
+    models: RwLock<BTreeMap<String, Arc<Model>>>,
+    max_models: usize,
+    /// It is held while a model is created.
+    last_key: Mutex<i64>,
+}
+
+impl Registry {
+    pub fn open(store: Store, max_models: usize) -> Result<Arc<Self>, Error> {
+        let (stored, store) = (store.database.models()?, Arc::new(store));
+        let last_key = Mutex::new(stored.iter().map(|model| model.key).max().unwrap_or(0));
+        let registry = Arc::new(Self { store, models: RwLock::default(), max_models, last_key });
+        for StoredModel { key, name, settings } in stored {
+            match name {
+                Some(name) => _ = registry.host(key, name, settings),
+                None => registry.purge(key),
+            }
+        }
+        Ok(registry)
+    }
+
+    fn host(&self, key: i64, name: String, settings: String) -> Arc<Model> {
+        let model = Model::new(Keeper::new(Arc::clone(&self.store), key, name.clone(), settings));
+        self.models.write().insert(name, Arc::clone(&model));
+        model
+    }
+
+    pub fn get(&self, name: &str) -> Result<Arc<Model>> {
+        self.models.read().get(name).cloned().ok_or_else(|| Refusal::no_model(name))
+    }
+
+    pub fn all(&self) -> Vec<Arc<Model>> {
+        self.models.read().values().cloned().collect()
+    }
+
+    /// Each model with its status, which for a slow one is the last that it gave.
+    pub async fn statuses(&self) -> Vec<(Arc<Model>, Arc<Value>)> {
+        let (models, deadline) = (self.all(), Instant::now() + PATIENCE);
+        for refreshed in models.iter().map(Model::status).collect::<Vec<_>>() {
+            timeout_at(deadline, refreshed).await.ok();
+        }
+        models.into_iter().map(|model| (Arc::clone(&model), model.last_status())).collect()
+    }
+
+    /// The model of this name, and whether it is new. It blocks until a new one is on disk.
+    pub fn get_or_create(&self, name: &str, settings: &Settings) -> Result<(Arc<Model>, bool)> {
+        let mut last_key = self.last_key.lock();
+        if let Ok(model) = self.get(name) {
+            return Ok((model, false));
+        }
+        if self.models.read().len() >= self.max_models {
+            let error = format!(
+                "the server has {} models, which is its limit; delete one, or raise --max-models",
+                self.max_models
+            );
+            return Err(Refusal::new(StatusCode::CONFLICT, error));
+        }
+        *last_key += 1;
+        let created = self.store.database.create(*last_key, name.to_owned(), settings.to_json());
+        created.map_err(|cause| cannot_write(&cause))?;
+        Ok((self.host(*last_key, name.to_owned(), settings.to_json()), true))
+    }
+
+    pub fn delete(&self, keeper: &mut Keeper) -> Result<()> {
+        keeper.delete()?;
+        self.models.write().remove(&keeper.name);
+        self.purge(keeper.key);
+        Ok(())
+    }
+
+    fn purge(&self, key: i64) {
+        let store = Arc::clone(&self.store);
+        tokio::task::spawn_blocking(move || {
+            if let Err(cause) = store.purge(key) {
+                note(format_args!(
+                    "warning: a deleted model stays on disk until a restart: {cause}"
+                ));
+            }
+        });
+    }
+
+    /// Does `work` for every model, as many at a time as there are cores.
+    pub async fn visit_all(&self, work: fn(&mut Keeper)) {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        for models in self.all().chunks(cores) {
+            let visit = |model: &Arc<Model>| {
+                model.visit(move |keeper| {
+                    work(keeper);
+                    Ok(())
+                })
+            };
+            for visited in models.iter().map(visit).collect::<Vec<_>>() {
+                visited.await.ok();
+            }
+        }
+    }
+}
+
+pub fn check_name(name: &str) -> Result<()> {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+    if name.len() <= limits::NAME_BYTES
+        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.bytes().all(is_allowed)
+    {
+        return Ok(());
+    }
+    let error = format!(
+        "give up to {} letters, digits, `_`, `-` and `.`, starting with a letter or a digit",
+        limits::NAME_BYTES
+    );
+    Err(Refusal::invalid(error).in_field("name"))
+}

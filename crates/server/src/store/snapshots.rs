@@ -1,0 +1,153 @@
+//! One model's snapshots: files named `EVENT-SECONDS-REASON.snapshot`.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::PathBuf;
+
+use driftline::{Time, WholeFile};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::Error;
+
+/// Why a snapshot was taken: to keep restarts short, on request, or around a replacement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Routine,
+    Requested,
+    BeforeReplacement,
+    Replacement,
+}
+
+/// A state to which a model can go back.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Snapshot {
+    /// The number of the last event that it includes.
+    pub event: u64,
+    /// When it was taken, in UTC.
+    #[schema(value_type = String)]
+    pub time: Time,
+    pub reason: Reason,
+}
+
+impl Snapshot {
+    pub fn now(event: u64, reason: Reason) -> Self {
+        let micros = crate::now().unix_micros() / 1_000_000 * 1_000_000;
+        Self { event, time: Time::from_unix_micros(micros).expect("it is now"), reason }
+    }
+
+    fn seconds(self) -> i64 {
+        self.time.unix_micros() / 1_000_000
+    }
+
+    fn file_name(self) -> String {
+        let reason = serde_json::json!(self.reason);
+        format!(
+            "{}-{}-{}.snapshot",
+            self.event,
+            self.seconds(),
+            reason.as_str().unwrap_or_default()
+        )
+    }
+
+    fn named(file_name: &str) -> Option<Self> {
+        let mut parts = file_name.strip_suffix(".snapshot")?.splitn(3, '-');
+        Some(Self {
+            event: parts.next()?.parse().ok()?,
+            time: Time::from_unix_micros(
+                parts.next()?.parse::<i64>().ok()?.checked_mul(1_000_000)?,
+            )?,
+            reason: serde_json::from_value(parts.next()?.into()).ok()?,
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Snapshots {
+    folder: PathBuf,
+}
+
+impl Snapshots {
+    pub(super) fn new(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    /// The newest first.
+    pub fn list(&self) -> io::Result<Vec<Snapshot>> {
+        let mut all = Vec::new();
+        if self.folder.try_exists()? {
+            for entry in self.folder.read_dir()? {
+                all.extend(entry?.file_name().to_str().and_then(Snapshot::named));
+            }
+        }
+        all.sort_by_key(|snapshot| std::cmp::Reverse((snapshot.event, snapshot.reason)));
+        Ok(all)
+    }
+
+    pub fn read(&self, snapshot: Snapshot) -> io::Result<Vec<u8>> {
+        fs::read(self.folder.join(snapshot.file_name()))
+    }
+
+    pub fn write(&self, snapshot: Snapshot, bytes: &[u8]) -> Result<(), Error> {
+        if !self.folder.exists() {
+            fs::create_dir(&self.folder).map_err(Error::of)?;
+            // Not every system can sync a folder.
+            self.folder.parent().map(|parent| File::open(parent)?.sync_all());
+        }
+        let file = WholeFile::open(&self.folder.join(snapshot.file_name()));
+        file.and_then(|file| file.write(bytes)).map_err(Error::of)
+    }
+
+    pub fn remove(&self, snapshot: Snapshot) -> io::Result<()> {
+        fs::remove_file(self.folder.join(snapshot.file_name()))
+    }
+
+    /// Keeps the latest damaged one for inspection, out of the list.
+    pub fn set_aside(&self, snapshot: Snapshot) -> io::Result<()> {
+        fs::rename(self.folder.join(snapshot.file_name()), self.folder.join("damaged"))
+    }
+
+    pub(super) fn remove_all(&self) -> io::Result<()> {
+        if self.folder.try_exists()? { fs::remove_dir_all(&self.folder) } else { Ok(()) }
+    }
+
+    /// Removes those that are not worth keeping. Returns the event of the one to fall back on,
+    /// after which the log must stay whole.
+    pub fn thin_out(&self) -> io::Result<u64> {
+        let all = self.list()?;
+        let kept = worth_keeping(&all);
+        all.iter().filter(|one| !kept.contains(one)).try_for_each(|one| self.remove(*one))?;
+        Ok(all.get(1).map_or(0, |fallback| fallback.event))
+    }
+}
+
+/// The newest two, the newest three that are not routine, and the first of each of the latest two
+/// hours and three days.
+fn worth_keeping(newest_first: &[Snapshot]) -> Vec<Snapshot> {
+    let all = || newest_first.iter().copied();
+    let first_of_each = |seconds: i64| {
+        let periods =
+            newest_first.chunk_by(move |a, b| a.seconds() / seconds == b.seconds() / seconds);
+        periods.filter_map(|period| period.last().copied())
+    };
+    (all().take(2))
+        .chain(all().filter(|snapshot| snapshot.reason != Reason::Routine).take(3))
+        .chain(first_of_each(3600).take(2))
+        .chain(first_of_each(86_400).take(3))
+        .collect()
+}
+
+#[test]
+fn a_week_of_snapshots_is_thinned_to_a_few_that_reach_back_days() {
+    let mut kept = Vec::new();
+    for minute in 0..7 * 1440 {
+        let time = Time::from_unix_micros(minute * 60_000_000).unwrap();
+        let reason = if minute == 5 { Reason::Requested } else { Reason::Routine };
+        kept.insert(0, Snapshot { event: minute as u64, time, reason });
+        let worth = worth_keeping(&kept);
+        kept.retain(|snapshot| worth.contains(snapshot));
+    }
+    let minutes: Vec<_> = kept.iter().map(|snapshot| snapshot.event).collect();
+    assert_eq!(minutes, [10_079, 10_078, 10_020, 9960, 8640, 7200, 5760, 5]);
+}

@@ -1,0 +1,202 @@
+"""A model on a `driftline serve`, with nothing but the standard library's HTTP."""
+
+import http.client
+import json
+import math
+import os
+import threading
+import time as clock
+import urllib.parse
+import uuid
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from driftline._values import plain
+
+Json = dict[str, Any]
+
+
+class ServerError(Exception):
+    """A request that the server refused. It has changed nothing."""
+
+    def __init__(self, status: int, refusal: Mapping[str, Any]) -> None:
+        super().__init__(status, refusal)
+        self.status = status
+        self.field: str | None = refusal.get("field")
+        self.item: int | None = refusal.get("item")
+
+    def __str__(self) -> str:
+        return f"{self.status}: {self.args[1].get('error')}"
+
+
+class Client:
+    """One model on a server. Each method returns the server's JSON, and threads may share it.
+
+    A request that gets a 503 or no answer is sent again for `patience` seconds, so a restart of the
+    server loses nothing. `token` defaults to the variable DRIFTLINE_TOKEN.
+    """
+
+    def __init__(
+        self,
+        model: str,
+        url: str = "http://127.0.0.1:8750",
+        *,
+        token: str | None = None,
+        patience: float = 30.0,
+    ) -> None:
+        parts = urllib.parse.urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.netloc:
+            raise ValueError(f"the url must be like http://127.0.0.1:8750, not {url!r}")
+        self._parts, self._patience, self._own = parts, patience, threading.local()
+        self._path = f"{parts.path.rstrip('/')}/v1/models/{urllib.parse.quote(model, safe='')}"
+        token = token or os.environ.get("DRIFTLINE_TOKEN", "").strip()
+        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
+
+    def create(self, **settings: object) -> Json:
+        """Creates the model, unless it is there with the same settings."""
+        return dict(self._call("PUT", "", settings))
+
+    def update(self, **settings: object) -> Json:
+        """Changes some settings, and keeps what the model has learned."""
+        return dict(self._call("PATCH", "", settings))
+
+    def predict(
+        self, features: Mapping[Any, object], id: object = None, time: object = None
+    ) -> Json:
+        """The answer for a row, which is held for its label if it has an `id`."""
+        return dict(self._call("POST", "/predict", {"id": id, "time": time, "features": features}))
+
+    def label(self, id: object, label: object, time: object = None) -> str:
+        """What became of the label: learned, duplicate, expired or waiting."""
+        event = {"id": id, "time": time, "label": label}
+        return str(self._call("POST", "/label", event)["outcome"])
+
+    def learn(
+        self, features: Mapping[Any, object], label: object, id: object = None, time: object = None
+    ) -> Json:
+        """Answers a row, and then learns its label."""
+        event = {"id": id, "time": time, "features": features, "label": label}
+        return dict(self._call("POST", "/learn", _safe_to_repeat(event)))
+
+    def send(self, events: Iterable[Mapping[str, object]]) -> list[Json]:
+        """Rows, labels and labelled rows in one request. The server takes all or none."""
+        return list(self._call("POST", "/events", [_safe_to_repeat(event) for event in events]))
+
+    def explain(self, features: Mapping[Any, object], time: object = None) -> Json:
+        """Each feature's share of the answer that the row would get now."""
+        return dict(self._call("POST", "/explain", {"time": time, "features": features}))
+
+    def importance(self) -> list[Json]:
+        """The features by how far they have moved recent answers."""
+        return list(self._call("GET", "/importance"))
+
+    def status(self) -> Json:
+        """The settings, the metrics and what has changed."""
+        return dict(self._call("GET", ""))
+
+    def download(self, path: str | os.PathLike[str]) -> None:
+        """Saves the model as a file that `load` and the command line take."""
+        Path(path).write_bytes(self._exchange("GET", "/file", None))
+
+    def upload(self, path: str | os.PathLike[str]) -> Json:
+        """Starts from a model file, or puts it in the place of the model."""
+        return dict(json.loads(self._exchange("PUT", "/file", Path(path).read_bytes())))
+
+    def snapshots(self) -> list[Json]:
+        """The states to which the model can go back, the newest first."""
+        return list(self._call("GET", "/snapshots"))
+
+    def snapshot(self) -> int:
+        """Takes a snapshot, and returns the number by which `restore` goes back to it."""
+        return int(self._call("POST", "/snapshots")["event"])
+
+    def restore(self, event: int) -> Json:
+        """Goes back to the snapshot after this event."""
+        return dict(self._call("POST", f"/snapshots/{int(event)}/restore"))
+
+    def delete(self) -> None:
+        """Deletes the model with its events and its snapshots."""
+        self._exchange("DELETE", "", None)
+
+    def close(self) -> None:
+        """Closes this thread's connection. A later call opens another."""
+        self._connection().close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _connection(self) -> http.client.HTTPConnection:
+        # A forked worker must not share its parent's socket.
+        if getattr(self._own, "process", None) != os.getpid():
+            is_secure = self._parts.scheme == "https"
+            kind = http.client.HTTPSConnection if is_secure else http.client.HTTPConnection
+            self._own.connection = kind(self._parts.netloc, timeout=max(self._patience, 30.0))
+            self._own.process = os.getpid()
+        connection: http.client.HTTPConnection = self._own.connection
+        return connection
+
+    def _call(self, method: str, route: str, body: object = None) -> Any:
+        text = None if body is None else json.dumps(_as_json(body)).encode()
+        return json.loads(self._exchange(method, route, text))
+
+    def _exchange(self, method: str, route: str, body: bytes | None) -> bytes:
+        connection, deadline, pause = self._connection(), clock.monotonic() + self._patience, 0.0
+        kind = "octet-stream" if route == "/file" else "json"
+        headers = {**self._headers, "Content-Type": f"application/{kind}"}
+        while True:
+            failure: Exception
+            try:
+                connection.request(method, self._path + route, body, headers)
+                response = connection.getresponse()
+                status, answer = response.status, response.read()
+            except (OSError, http.client.HTTPException) as cause:
+                connection.close()
+                failure = ConnectionError(f"no server answers at {self._parts.netloc}: {cause}")
+            except BaseException:
+                connection.close()
+                raise
+            else:
+                if status < 300:
+                    return answer
+                failure = ServerError(status, _refusal(answer))
+                if status not in (502, 503, 504):
+                    raise failure
+            # The first failure may be only an idle connection that the server has closed.
+            if pause and clock.monotonic() > deadline:
+                raise failure
+            clock.sleep(pause)
+            pause = min(2 * pause + 0.01, 0.5)
+
+
+def _safe_to_repeat(event: Mapping[str, object]) -> Mapping[str, object]:
+    """A labelled row that is sent twice is learned once only if it has an id."""
+    is_labelled_row = event.get("label") is not None and event.get("features") is not None
+    needs_id = is_labelled_row and event.get("id") is None
+    return {**event, "id": uuid.uuid4().hex} if needs_id else event
+
+
+def _refusal(body: bytes) -> Json:
+    try:
+        return dict(json.loads(body))
+    except (TypeError, ValueError):
+        return {"error": body[:200].decode(errors="replace")}
+
+
+def _as_json(value: Any) -> object:
+    if value is None or isinstance(value, str | int):
+        return value
+    if hasattr(value, "items"):
+        return {str(name): _as_json(item) for name, item in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_as_json(item) for item in value]
+    scalar = plain(value)
+    if isinstance(scalar, float) and not math.isfinite(scalar):
+        # As text, an infinity is refused with the name of its feature.
+        return None if math.isnan(scalar) else str(scalar)
+    return scalar

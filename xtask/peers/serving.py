@@ -1,0 +1,138 @@
+"""The jobs of `cargo xtask bench` on `driftline serve`: serving.py JOB DRIFTLINE FOLDER FLIGHTS.
+
+The server, its state folder and `driftline replay` share one machine. Each line printed is a record.
+"""
+
+import gzip
+import json
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+
+job, driftline, scratch, flights = sys.argv[1:]
+CLOCK = ["--time", "time", "--label-time", "known"]
+CLIENTS = ["--clients", "64"]
+
+
+def record(tool, rows, seconds, **more):
+    print(json.dumps({"tool": tool, "rows": rows, "seconds": seconds, **more}), flush=True)
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def serving(state):
+    command = [driftline, "serve", "--dir", state, "--port", "0"]
+    with running(command, stderr=subprocess.PIPE, text=True) as process:
+        yield re.search(r"http://\S+", process.stderr.readline())[0], process
+
+
+@contextmanager
+def river():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "uvicorn", "river_service:app", "--port", str(port)]
+    with running([*command, "--log-level", "error"], cwd=Path(__file__).parent) as process:
+        while process.poll() is None:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+
+
+def call(url, method="GET", body=None):
+    data = None if body is None else json.dumps(body).encode()
+    with urllib.request.urlopen(urllib.request.Request(url, data, method=method)) as response:
+        return json.load(response)
+
+
+def replay(url, table, model, *flags, **options):
+    command = [driftline, "replay", table, "--url", url, "--model", model, "--json", *flags]
+    return json.loads(subprocess.check_output(command, **options))
+
+
+def replay_flights(url, table, learner, name, *flags):
+    sent = replay(url, table, name, "--learner", learner, *CLOCK, *flags)
+    assert 2 * call(f"{url}/v1/models/{name}")["rows"] == sent["events"]
+    return sent
+
+
+def megabytes(process, which):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(rf"{which}:\s+(\d+)", status)[1]) / 1000
+
+
+def requests(folder):
+    table = folder / "flights.csv"
+    with gzip.open(flights, "rt") as lines:
+        table.write_text("".join(islice(lines, 50_001)))
+    with river() as url:
+        sent = replay(url, table, "river", *CLOCK, *CLIENTS)
+        record("River behind uvicorn", sent["requests"], sent["seconds"])
+    with serving(folder / "state") as (url, _):
+        for learner in ("ftrl-adp", "auto-fast", "auto"):
+            sent = replay_flights(url, table, learner, learner, *CLIENTS)
+            record(learner, sent["requests"], sent["seconds"])
+        half = ["--rate", str(sent["events_per_second"] / 2)]
+        sent = replay_flights(url, flights, "auto", "half", *CLIENTS, *half)
+        record("auto's p99 at half its peak", sent["requests"], sent["p99_ms"] / 1000)
+
+
+def arrays(folder):
+    with serving(folder / "state") as (url, _):
+        for learner in ("auto-fast", "auto"):
+            sent = replay_flights(
+                url, flights, learner, learner, "--clients", "4", "--batch", "500"
+            )
+            record(learner, sent["events"], sent["seconds"])
+
+
+def endurance(folder):
+    state, events, seconds = folder / "state", 0, 0.0
+    with serving(state) as (url, server):
+        for rows in (1_000_000, 4_000_000):
+            with running(
+                [driftline, "generate", "rbf", "--rows", str(rows)], stdout=subprocess.PIPE
+            ) as made:
+                flags = ["--delay", "1000", "--clients", "2", "--batch", "500"]
+                sent = replay(url, "-", "m", *flags, stdin=made.stdout)
+            events, seconds = events + sent["events"], seconds + sent["seconds"]
+            disk = sum(file.stat().st_size for file in state.rglob("*")) / 1e6
+            record(
+                f"{events // 10**6} million", events, seconds, peak_mb=megabytes(server, "VmHWM")
+            )
+            record(f"{events // 10**6} million, on disk", events, seconds, peak_mb=disk)
+        before = call(f"{url}/v1/models/m")
+    start = time.monotonic()
+    with serving(state) as (url, _):
+        after = call(f"{url}/v1/models/m")
+        record("a restart after kill -9", events, time.monotonic() - start)
+        assert after == before
+
+
+def models(folder):
+    table, start = folder / "flights.csv", time.monotonic()
+    with gzip.open(flights, "rt") as lines:
+        table.write_text("".join(islice(lines, 1001)))
+    with serving(folder / "state") as (url, server):
+        for number in range(1000):
+            replay_flights(url, table, "auto", f"m{number}", "--batch", "1000")
+        record("auto", 2_000_000, time.monotonic() - start, peak_mb=megabytes(server, "VmHWM"))
+
+
+with tempfile.TemporaryDirectory(dir=scratch) as folder:
+    {own.__name__: own for own in (requests, arrays, endurance, models)}[job](Path(folder))

@@ -1,0 +1,30 @@
+//! The jobs on `driftline serve`, which `peers/serving.py` carries out.
+
+use anyhow::{Context, Result};
+
+use super::inputs::Inputs;
+use super::measure::{Job, Report};
+use super::tools::Tools;
+use crate::workspace::root;
+
+pub const REQUESTS: &str = "serving flights, an event a request";
+pub const ARRAYS: &str = "serving flights in arrays";
+pub const ENDURANCE: &str = "serving ten million events";
+pub const MODELS: &str = "serving 1,000 models";
+
+fn job(work: &str, name: &str, tools: &Tools, inputs: &Inputs) -> Result<Job> {
+    let flights = inputs.tables()?.into_iter().find(|table| table.name == "flights");
+    let script = root().join("xtask/peers/serving.py");
+    Ok(Job::new(work, "the server", Report::JsonLines, tools.peers.python()?)
+        .args([script.as_path(), name.as_ref(), &tools.driftline, &inputs.folder])
+        .args([flights.context("there is no table `flights`")?.path]))
+}
+
+pub fn speed(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    Ok(vec![job(REQUESTS, "requests", tools, inputs)?, job(ARRAYS, "arrays", tools, inputs)?])
+}
+
+pub fn size(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let jobs = [(ENDURANCE, "endurance"), (MODELS, "models")].into_iter();
+    jobs.map(|(work, name)| Ok(job(work, name, tools, inputs)?.once())).collect()
+}
