@@ -1,5 +1,6 @@
 """A model on a `driftline serve`, with nothing but the standard library's HTTP."""
 
+import datetime
 import http.client
 import json
 import math
@@ -57,11 +58,11 @@ class Client:
 
     def create(self, **settings: object) -> Json:
         """Creates the model, unless it is there with the same settings."""
-        return dict(self._call("PUT", "", settings))
+        return dict(self._call("PUT", "", _with_wait_as_text(settings)))
 
     def update(self, **settings: object) -> Json:
         """Changes some settings, and keeps what the model has learned."""
-        return dict(self._call("PATCH", "", settings))
+        return dict(self._call("PATCH", "", _with_wait_as_text(settings)))
 
     def predict(
         self, features: Mapping[Any, object], id: object = None, time: object = None
@@ -172,6 +173,13 @@ class Client:
                 raise failure
             clock.sleep(pause)
             pause = min(2 * pause + 0.01, 0.5)
+
+
+def _with_wait_as_text(settings: Json) -> Json:
+    """As a number, a wait would be in rows."""
+    wait = settings.get("wait")
+    is_time = isinstance(wait, datetime.timedelta)
+    return {**settings, "wait": f"{plain(wait):f}s"} if is_time else settings
 
 
 def _safe_to_repeat(event: Mapping[str, object]) -> Mapping[str, object]:

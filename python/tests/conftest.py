@@ -14,8 +14,8 @@ import pandas as pd
 import pytest
 from servers import Server
 
-# These are programs for test_releases.py to run. Collecting one would run it in the checkout.
-collect_ignore = ["releases"]
+# These are programs that write or check stored data. Collecting one would run it in the checkout.
+collect_ignore = ["releases", "states"]
 
 
 @pytest.fixture(scope="session")
