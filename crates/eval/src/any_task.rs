@@ -160,8 +160,8 @@ impl AnyPrequential {
         each!(self, own => own.predict_frozen(row).into())
     }
 
-    /// Answers a row in that way, and scores the label that it comes with. Nothing is learned, but
-    /// an alert rate counts the row. A label by id finds no row, as none is held.
+    /// Answers a row in that way, and scores its label, whether that comes with it or later by id.
+    /// Nothing is learned, but an alert rate counts the row.
     pub fn score_frozen(&mut self, event: Event<'_>, scorecard: &mut AnyScorecard) -> Reply {
         scored!(self, own, card = &mut scorecard.0 =>
             own.score_frozen(event, card),

@@ -54,6 +54,7 @@ impl Course {
             gauge: gauges.first().map(|gauge| gauge.value),
             time: self.clock,
             absolute_errors: None,
+            outcomes: None,
         }
     }
 

@@ -23,6 +23,9 @@ pub struct CurvePoint {
     /// For numbers, the summed absolute errors so far of the learner and of the last label.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub absolute_errors: Option<[f64; 2]>,
+    /// For a yes or no, the true positives, false positives and false negatives so far, as served.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcomes: Option<[u64; 3]>,
 }
 
 impl CurvePoint {
@@ -63,7 +66,7 @@ impl Curve {
             .points
             .iter()
             .filter(|point| point.row % self.stride == 0 || Some(point.row) == last_row);
-        let (mut before, mut sums_before) = ([0; 3], [0.0; 2]);
+        let (mut before, mut sums_before, mut outcomes_before) = ([0; 3], [0.0; 2], [0; 3]);
         let window = |end: &CurvePoint| {
             let totals = [end.scored, end.errors, end.no_change_errors];
             let [scored, errors, no_change_errors] = std::array::from_fn(|i| totals[i] - before[i]);
@@ -72,7 +75,11 @@ impl Curve {
                 let [model, no_change] = std::mem::replace(&mut sums_before, sums);
                 [sums[0] - model, sums[1] - no_change]
             });
-            CurvePoint { scored, errors, no_change_errors, absolute_errors, ..*end }
+            let outcomes = end.outcomes.map(|totals| {
+                let before = std::mem::replace(&mut outcomes_before, totals);
+                std::array::from_fn(|kind| totals[kind] - before[kind])
+            });
+            CurvePoint { scored, errors, no_change_errors, absolute_errors, outcomes, ..*end }
         };
         ends.map(window).collect()
     }

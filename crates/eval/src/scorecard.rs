@@ -143,6 +143,7 @@ impl Scorecard {
     }
 
     fn point(&self, learner: &dyn Learner) -> CurvePoint {
+        let served = self.tally.outcomes(Voice::AsServed);
         CurvePoint {
             row: self.rows,
             scored: self.tally.rows(),
@@ -151,6 +152,7 @@ impl Scorecard {
             gauge: learner.gauges().first().map(|gauge| gauge.value),
             time: self.clock,
             absolute_errors: None,
+            outcomes: Some([served.true_positives, served.false_positives, served.false_negatives]),
         }
     }
 

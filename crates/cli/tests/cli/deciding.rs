@@ -101,6 +101,14 @@ fn a_late_label_is_scored_by_the_answer_that_was_served_and_a_repeated_id_gets_i
     let alerts = first_answers.iter().filter(|&&is_yes| is_yes).count();
     assert!(summary["alerts"] == alerts && (280..=320).contains(&alerts), "{alerts}");
 
+    bench.ok("run e.jsonl --join --id id --label y --task binary --alert-rate 10% --save whole");
+    let frozen = bench.json("predict whole e.jsonl --join --id id --predictions f.csv");
+    let (ids, said) =
+        (column(&bench.read("f.csv"), "id"), flags(&bench.read("f.csv"), "prediction"));
+    let first = |id: usize| said[ids.iter().position(|own| *own == id.to_string()).unwrap()];
+    assert_eq!(counts(&frozen), outcomes(&(0..2700).map(first).collect::<Vec<_>>(), &labels));
+    assert!((frozen["alert_rate"].as_f64().unwrap() - 0.1).abs() < 0.01);
+
     let (before, after) = events.split_at(5001);
     let halves = [run(before, &format!("{start} --save m")), run(after, "--load m")];
     let said = halves.each_ref().map(|(_, served)| flags(served, "prediction"));
@@ -171,6 +179,27 @@ fn predict_scores_the_labels_that_it_is_given_in_every_task() {
     }
     bench.write("new.csv", "colour,sold\nred,yes\n");
     assert!(!bench.expect(0, "predict m new.csv").1.contains("labelled"));
+}
+
+#[test]
+fn a_count_keeps_its_band_above_its_least_and_rows_before_any_label_are_told_apart() {
+    let (bench, mut rng) = (Workbench::new(), ChaCha8Rng::seed_from_u64(3));
+    let counts: Vec<u32> = (0..1500)
+        .map(|n| if n == 0 { 0 } else { 1 + rng.random_range(0..10_u32).pow(2) })
+        .collect();
+    let run = |shift: u32| {
+        let rows = counts.iter().map(|count| format!("1,{}\n", count + shift));
+        bench.write("n.csv", format!("x,y\n{}", rows.collect::<String>()));
+        bench.json("run n.csv --task regression --learner mean --delay 20 --predictions p.csv")
+    };
+    let (shifted, plain) = (run(1_000_000), run(0));
+    let lower = column(&bench.read("p.csv"), "lower");
+    assert!(lower[600..].iter().all(|cell| cell.parse::<f64>().unwrap() >= 0.0));
+    let [far, near] = [&shifted, &plain].map(|own| own["informed_mae"].as_f64().unwrap());
+    assert!((far - near).abs() < 0.1 && shifted["blind_rows"] == 21, "{far} against {near}");
+    let is_warned =
+        |summary: &Value| summary["warnings"].to_string().contains("21 rows forecast as 0");
+    assert!(is_warned(&shifted) && !is_warned(&plain));
 }
 
 #[test]

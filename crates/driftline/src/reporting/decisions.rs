@@ -1,7 +1,7 @@
 //! The yeses and noes: how they were decided, what they cost, and what other thresholds would do.
 
-use eval::{Decisions, OperatingPoint, Outcomes, Policy, Summary};
-use report::words::{count, decimal, percent, quantity};
+use eval::{CurvePoint, Decisions, OperatingPoint, Outcomes, Policy, Summary};
+use report::words::{count, counted, decimal, percent, quantity};
 use report::{Axis, Chart, Page, Series, Table};
 
 use super::Report;
@@ -10,8 +10,14 @@ use super::Report;
 const RARE: f64 = 0.1;
 /// The table has the thresholds that come nearest to saying yes to these shares of the rows.
 const ALERT_RATES: [f64; 10] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 0.8];
+/// A rounder threshold is preferred to a nearer one, within this factor of the share.
+const NEAR: f64 = 1.15;
 /// The precision of fewer yeses is mostly chance.
 const LEAST_YESES: u64 = 10;
+
+/// A window of a chart over time is to have this many of the rarer class.
+const LEAST_IN_WINDOW: u64 = 50;
+const MOST_WINDOWS: u64 = 60;
 
 /// The share of the labels that were a yes, if the task is binary and both classes came.
 pub(super) fn base_rate(summary: &Summary) -> Option<f64> {
@@ -35,16 +41,18 @@ pub(super) fn rarity(summary: &Summary) -> Option<String> {
     ))
 }
 
-/// A number that the user gave or may type, with at most six significant digits unless it needs
-/// more to be told from 1.
-pub(super) fn plain(number: f64) -> String {
-    let rounded = format!("{number:.5e}").parse().unwrap_or(number);
-    let shown = if (0.999..=1.0).contains(&rounded) { number } else { rounded };
-    if shown == 0.0 || (1e-6..1e15).contains(&shown) {
-        shown.to_string()
-    } else {
-        format!("{shown:e}")
+/// A number with at most so many significant digits, unless it needs more to be told from 1.
+pub(super) fn to_digits(number: f64, digits: usize) -> String {
+    let rounded = format!("{number:.*e}", digits - 1).parse().unwrap_or(number);
+    match if rounded == 1.0 && number < 1.0 { number } else { rounded } {
+        shown @ (0.0 | 1e-6..1e15) => shown.to_string(),
+        shown => format!("{shown:e}"),
     }
+}
+
+/// A number that the user gave or may type, without the noise of arithmetic.
+pub(super) fn plain(number: f64) -> String {
+    to_digits(number, 15)
 }
 
 /// A total, which has no decimals if the costs have none.
@@ -54,7 +62,8 @@ pub(super) fn amount(cost: f64) -> String {
 
 /// When a model says yes, in words that follow "it says yes".
 pub fn policy_line(policy: Option<Policy>, threshold: f64) -> String {
-    let threshold = plain(threshold);
+    let is_given = matches!(policy, Some(Policy::Threshold(_)));
+    let threshold = if is_given { plain(threshold) } else { to_digits(threshold, 3) };
     match (policy.and_then(Policy::costs), policy.and_then(Policy::alert_rate)) {
         (Some(costs), _) => {
             let [false_positive, false_negative] = costs.map(plain);
@@ -81,6 +90,11 @@ pub(super) fn cheaper_constant(decisions: &Decisions) -> Option<(&'static str, f
 impl Report {
     pub(super) fn policy(&self) -> Option<Policy> {
         self.summary.decisions?.policy
+    }
+
+    /// Whether the yeses matter, and the error rate does not.
+    pub(super) fn goes_by_yeses(&self) -> bool {
+        self.policy().is_some() || rare_class(&self.summary) == Some(true)
     }
 
     pub(super) fn costs(&self) -> Option<[f64; 2]> {
@@ -151,15 +165,21 @@ impl Report {
 
     /// A few thresholds to choose from, falling.
     pub(super) fn thresholds(&self) -> Vec<OperatingPoint> {
+        let gap = |point: &OperatingPoint, share: f64| {
+            let ratio = point.outcomes.alert_rate().unwrap_or(0.0) / share;
+            ratio.max(ratio.recip())
+        };
+        let best = self.best_point();
         let nearest = |share: f64| {
-            let gap = |point: &&OperatingPoint| {
-                let ratio = point.outcomes.alert_rate().unwrap_or(0.0) / share;
-                ratio.max(ratio.recip())
+            let merit = |point: &&OperatingPoint| {
+                let gap = gap(point, share);
+                let length = if Some(*point) == best { 0 } else { plain(point.threshold).len() };
+                (if gap < NEAR { length } else { usize::MAX }, gap.to_bits())
             };
-            self.telling_points().min_by(|one, other| gap(one).total_cmp(&gap(other)))
+            self.telling_points().min_by_key(merit)
         };
         let mut points: Vec<_> =
-            ALERT_RATES.into_iter().filter_map(nearest).chain(self.best_point()).copied().collect();
+            ALERT_RATES.into_iter().filter_map(nearest).chain(best).copied().collect();
         points.sort_by(|one, other| other.threshold.total_cmp(&one.threshold));
         points.dedup();
         points
@@ -191,6 +211,37 @@ impl Report {
             .table(&table);
     }
 
+    /// For rare positives, or under a policy, this shows what the error over time cannot.
+    pub(super) fn add_yeses_over_time(&self, page: &mut Page) {
+        let Summary { rows, positives, curve, .. } = &self.summary;
+        let windows = (*positives.min(&(rows - positives)) / LEAST_IN_WINDOW).min(MOST_WINDOWS);
+        if !self.goes_by_yeses() || windows < 2 {
+            return;
+        }
+        let strides = curve.windows();
+        let length = strides.len().div_ceil(windows as usize);
+        // Windows are counted back from the end, so that the latest is a whole one.
+        let series = |name: &str, share: fn([f64; 3], f64) -> f64| {
+            let point = |window: &[CurvePoint]| {
+                let total =
+                    |of: &dyn Fn(&CurvePoint) -> u64| window.iter().map(of).sum::<u64>() as f64;
+                let counts =
+                    [0, 1, 2].map(|kind| total(&|own| own.outcomes.unwrap_or_default()[kind]));
+                let end = &window[length - 1];
+                (self.position(end.row, end.time), 100.0 * share(counts, total(&|own| own.scored)))
+            };
+            Series::new(name, strides.rchunks_exact(length).rev().map(point))
+        };
+        let title = format!("In windows of {}", counted(length as u64 * curve.stride(), "row"));
+        let chart = (self.chart_over_run(&title, Axis::new("%").including(0.0)))
+            .line(series("precision", |[hits, false_alarms, _], _| hits / (hits + false_alarms)))
+            .line(series("recall", |[hits, _, misses], _| hits / (hits + misses)))
+            .line(series("share of yeses", |[hits, false_alarms, _], rows| {
+                (hits + false_alarms) / rows
+            }));
+        page.heading("Yeses over time").figure(chart);
+    }
+
     pub(super) fn add_thresholds(&self, page: &mut Page) {
         let Some((table, decisions)) = self.threshold_table().zip(self.summary.decisions) else {
             return;
@@ -209,8 +260,7 @@ impl Report {
             .paragraph(
                 "The model gives each row a probability, and says yes above a threshold. A lower \
                  one catches more of the positives (recall), and fewer of its yeses are right \
-                 (precision). The table shows what each would have done over this whole run; F1 \
-                 is a balance of the two.",
+                 (precision). The table shows what each would have done over this whole run.",
             )
             .figure(chart)
             .table(&table);

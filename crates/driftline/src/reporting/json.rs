@@ -143,6 +143,8 @@ struct Regression {
     r2: Option<f64>,
     coverage: Option<f64>,
     interval_width: Option<f64>,
+    blind_rows: u64,
+    informed_mae: Option<f64>,
 }
 
 impl<'a> Metrics<'a> {
@@ -205,9 +207,8 @@ impl Multiclass {
 }
 
 impl Regression {
-    fn new(
-        RegressionSummary { model, no_change, mean, coverage, width, .. }: &RegressionSummary,
-    ) -> Self {
+    fn new(summary: &RegressionSummary) -> Self {
+        let RegressionSummary { model, no_change, mean, coverage, width, .. } = summary;
         Self {
             mae: model.mae,
             no_change_mae: no_change.mae,
@@ -221,6 +222,8 @@ impl Regression {
             r2: model.r2,
             coverage: *coverage,
             interval_width: *width,
+            blind_rows: summary.blind_rows,
+            informed_mae: summary.informed_mae,
         }
     }
 }

@@ -128,7 +128,7 @@ impl Report {
     /// All but that a class is rare, which a page opens with.
     fn other_warnings(&self) -> Vec<String> {
         let mut warnings = score_warnings(&self.summary);
-        warnings.extend(self.cost_warning());
+        warnings.extend(self.cost_warning().or_else(|| self.blind_rows_warning()));
         warnings.extend(self.coverage_warning().or_else(|| self.lone_class_warning()));
         warnings.extend(arrival_warnings(&self.summary));
         warnings

@@ -5,7 +5,7 @@ use report::words::{count, counted};
 use stream_core::Task;
 
 use super::Report;
-use super::decisions::{amount, base_rate, cheaper_constant, plain, policy_line, rare_class};
+use super::decisions::{amount, base_rate, cheaper_constant, plain, rare_class, to_digits};
 
 /// With fewer labels, or fewer of a rare class, the scores are mostly chance.
 const ROWS_TO_JUDGE: u64 = 200;
@@ -26,7 +26,7 @@ fn share(fraction: f64) -> String {
 fn rounded(number: f64) -> String {
     match number {
         100.0..1e12 => count(number.round() as u64),
-        _ => plain(format!("{number:.2e}").parse().unwrap_or(number)),
+        _ => to_digits(number, 3),
     }
 }
 
@@ -54,11 +54,6 @@ impl Report {
         parts.into_iter().filter_map(|(heading, text)| Some((heading, text?))).collect()
     }
 
-    /// Whether the yeses matter, and the error rate does not.
-    fn goes_by_yeses(&self) -> bool {
-        self.policy().is_some() || rare_class(&self.summary) == Some(true)
-    }
-
     fn how_good(&self) -> Option<String> {
         let (summary, error) = (&self.summary, self.summary.error()?);
         let label = self.label.as_deref().unwrap_or("the label");
@@ -71,7 +66,10 @@ impl Report {
         let mut text =
             format!("The model predicted {subject} for {rows}, each before seeing its label.");
         if let Some(numbers) = &summary.regression {
-            text += &format!(" It was off by {} on average.", rounded(error));
+            text += &format!(" It was off by {} on average", rounded(error));
+            text += &self.informed_mae().map_or(".".to_owned(), |mae| {
+                format!(", or by {} without the rows that came before any label.", rounded(mae))
+            });
             text += &format!(
                 " Each forecast came with a range, {} wide on average, that was meant to hold the \
                  outcome {} of the time and did so {} of the time.",
@@ -81,7 +79,7 @@ impl Report {
             );
         } else if self.goes_by_yeses() {
             text += &format!(
-                " {} of them were positive.",
+                " Of those, {} were positive.",
                 share(summary.positives as f64 / summary.rows as f64)
             );
         } else {
@@ -95,7 +93,13 @@ impl Report {
         let decisions = self.summary.decisions?;
         let rule = match decisions.policy.and_then(|policy| policy.alert_rate()) {
             Some(wanted) => format!("Asked to say yes to {}% of the rows", plain(100.0 * wanted)),
-            None => format!("Saying yes {}", policy_line(decisions.policy, self.summary.threshold)),
+            None => {
+                let why = if self.costs().is_some() { ", as your costs imply" } else { "" };
+                format!(
+                    "Saying yes above a probability of {}{why}",
+                    to_digits(self.summary.threshold, 3)
+                )
+            }
         };
         let mut text = match decisions.outcomes.precision().zip(decisions.outcomes.recall()) {
             Some((precision, recall)) => format!(
@@ -188,17 +192,15 @@ impl Report {
         });
         let signals = match (drifts.count(), latest) {
             _ if self.is_frozen => "The model learned nothing from these rows.".to_owned(),
-            (_, None) => {
-                "The model signalled no drift, which is a sudden change in what predicts the label."
-                    .to_owned()
-            }
+            (_, None) => "The model noticed no drift (a sudden change in what predicts the label)."
+                .to_owned(),
             (times, Some(latest)) => format!(
-                "The model signalled drift, a sudden change in what predicts the label, {} at \
-                 {latest}. It goes on learning through a drift, and needs no retraining.",
+                "The model suspected a drift (a sudden change in what predicts the label) {} at \
+                 {latest}. It adapts by itself, and needs no retraining.",
                 if times == 1 {
                     "once,".to_owned()
                 } else {
-                    format!("{} times, last", count(times))
+                    format!("{} times, most recently", count(times))
                 }
             ),
         };
@@ -236,11 +238,13 @@ impl Report {
         Some(match summary.task() {
             Task::Regression => {
                 let [own, rival] = [own, rival].map(rounded);
-                format!("{start} it was off by {own}, and the better rule by {rival}.")
+                format!("{start} it was off by {own}, and the better of the two rules by {rival}.")
             }
             _ => {
                 let [own, rival] = [own, rival].map(share);
-                format!("{start} it was wrong {own} of the time, and the better rule {rival}.")
+                format!(
+                    "{start} it was wrong {own} of the time, and the better of the two rules {rival}."
+                )
             }
         })
     }

@@ -28,6 +28,7 @@ impl Report {
         self.add_decisions(page);
         self.add_scores(page);
         self.add_thresholds(page);
+        self.add_yeses_over_time(page);
         if model.task() == Task::Regression {
             self.add_forecasts(page, forecasts);
             self.add_absolute_errors(page);
@@ -72,13 +73,13 @@ impl Report {
     }
 
     /// Where a row lies along a chart: at its time as the input gave it, or else at its number.
-    fn position(&self, row: u64, time: Option<Time>) -> f64 {
+    pub(super) fn position(&self, row: u64, time: Option<Time>) -> f64 {
         time.filter(|_| self.is_timed()).map_or(row as f64, |time| {
             time.unix_micros() as f64 / 1e6 + f64::from(time.offset_seconds().unwrap_or(0))
         })
     }
 
-    fn chart_over_run(&self, title: &str, y: Axis) -> Chart {
+    pub(super) fn chart_over_run(&self, title: &str, y: Axis) -> Chart {
         let drifts = &self.summary.drifts;
         let marks = if drifts.count() <= MAX_DRIFT_MARKS { drifts.rows() } else { Vec::new() };
         let marks =

@@ -89,7 +89,8 @@ impl Report {
                 "Precision is the share of yeses that were right, and recall the share of positives \
                  that got a yes. AUC is the chance that a positive gets a higher probability than a \
                  negative, so 0.5 is guessing. The precision-recall AUC is the average precision \
-                 over all thresholds, where guessing gets the share of positives.",
+                 over all thresholds, where guessing gets the share of positives. F1 is a balance \
+                 of precision and recall.",
             ),
             Task::Multiclass => (
                 "majority gives the commonest",

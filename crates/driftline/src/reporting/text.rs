@@ -65,10 +65,10 @@ impl Report {
     }
 
     pub(super) fn remarks(&self) -> Vec<String> {
-        if self.is_frozen {
-            return vec!["neither the model nor its rivals learned from these rows".to_owned()];
-        }
-        let mut lines = vec![format!("drift signalled: {}", drift_line(&self.summary.drifts))];
+        let mut lines = vec![match self.is_frozen {
+            true => "neither the model nor its rivals learned from these rows".to_owned(),
+            false => format!("drift signalled: {}", drift_line(&self.summary.drifts)),
+        }];
         lines.extend(gauge_lines(&self.gauges).map(|(name, value)| format!("{name}: {value}")));
         lines.extend(self.clock.map(|clock| format!("clock: {clock}")));
         lines.extend(self.timing_line.iter().map(|line| format!("labels: {line}")));

@@ -30,3 +30,40 @@ impl Floor {
         if self.hits >= LEAST_HITS { lower.max(self.lowest.min(prediction)) } else { lower }
     }
 }
+
+/// The least label of all, which is a floor too once it has stood for long, however seldom it comes.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Least {
+    label: Option<f64>,
+    labels_since: u32,
+}
+
+impl Least {
+    pub fn learn(&mut self, label: f64) {
+        if self.label.is_some_and(|least| least <= label) {
+            self.labels_since = self.labels_since.saturating_add(1);
+        } else {
+            *self = Self { label: Some(label), labels_since: 0 };
+        }
+    }
+
+    /// As [`Floor::raise`].
+    pub fn raise(&self, lower: f64, prediction: f64) -> f64 {
+        let floor = self.label.filter(|_| self.labels_since >= PATIENCE);
+        floor.map_or(lower, |floor| lower.max(floor.min(prediction)))
+    }
+}
+
+#[test]
+fn a_least_label_that_seldom_comes_is_a_floor_until_a_lower_one_does() {
+    let mut least = Least::default();
+    [0.0].into_iter().chain([7.0; 499]).for_each(|label| least.learn(label));
+    assert_eq!(least.raise(-3.0, 2.0), -3.0);
+    least.learn(7.0);
+    assert_eq!(
+        [least.raise(-3.0, 2.0), least.raise(-3.0, -1.0), least.raise(1.0, 2.0)],
+        [0.0, -1.0, 1.0]
+    );
+    least.learn(-1.0);
+    assert_eq!(least.raise(-3.0, 2.0), -3.0);
+}

@@ -9,7 +9,7 @@ use stream_core::{
     Case, Persist, Regressor, Row, Signal, Silence, StateError, StateReader, StateWriter,
 };
 
-use self::floor::Floor;
+use self::floor::{Floor, Least};
 use self::interval::Interval;
 pub use self::scorecard::{Errors, Outturn, RegressionScorecard, RegressionSummary};
 use crate::face::face;
@@ -60,21 +60,20 @@ type Note = [f64; 4];
 pub(crate) struct Regression {
     learner: Box<dyn Regressor>,
     history: History,
-}
-
-impl History {
-    fn forecast(&self, prediction: f64, interval: &Interval) -> Forecast {
-        let half_width = interval.half_width();
-        let lower = self.floor.raise(prediction - half_width, prediction);
-        let upper = -self.ceiling.raise(-(prediction + half_width), -prediction);
-        Forecast { prediction, lower, upper }
-    }
+    least: Least,
 }
 
 impl Regression {
     fn answer(&self, prediction: f64) -> Answer {
-        let History { last, mean, interval, .. } = &self.history;
-        Answer { forecast: self.history.forecast(prediction, interval), rivals: [*last, *mean] }
+        self.answer_within(&self.history.interval, prediction)
+    }
+
+    fn answer_within(&self, interval: &Interval, prediction: f64) -> Answer {
+        let (History { last, mean, floor, ceiling, .. }, half_width) =
+            (&self.history, interval.half_width());
+        let lower = self.least.raise(floor.raise(prediction - half_width, prediction), prediction);
+        let upper = -ceiling.raise(-(prediction + half_width), -prediction);
+        Answer { forecast: Forecast { prediction, lower, upper }, rivals: [*last, *mean] }
     }
 
     /// Rows are picked by a hash, as every eighth could keep step with the hours of a day.
@@ -96,6 +95,7 @@ impl Regression {
         let History { labels, learned, last, mean, interval, frozen_interval, floor, ceiling } =
             &mut self.history;
         floor.learn(label);
+        self.least.learn(label);
         ceiling.learn(-label);
         *learned = learned.saturating_add(is_learned.into());
         match note {
@@ -128,9 +128,7 @@ impl Task for Regression {
     }
 
     fn predict_frozen(&self, row: Row<'_>) -> Answer {
-        let (prediction, history) = (self.learner.predict_frozen(row), &self.history);
-        let forecast = history.forecast(prediction, &history.frozen_interval);
-        Answer { forecast, rivals: [history.last, history.mean] }
+        self.answer_within(&self.history.frozen_interval, self.learner.predict_frozen(row))
     }
 
     fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> Answer {
@@ -185,6 +183,7 @@ impl Task for Regression {
 impl Persist for Regression {
     fn save(&self, out: &mut StateWriter) {
         out.section("labels", |out| out.write(&self.history));
+        out.section("least", |out| out.write(&self.least));
         out.section("learner", |out| self.learner.save(out));
     }
 
@@ -196,6 +195,7 @@ impl Persist for Regression {
             && interval.is_sound()
             && frozen_interval.is_sound();
         StateError::unless(is_sound, "its record of labels is impossible")?;
+        self.least = input.section("least", StateReader::read)?.unwrap_or_default();
         input.required_section("learner", |input| self.learner.restore(input))
     }
 }
@@ -228,7 +228,8 @@ impl RegressionPrequential {
             floor: Floor::default(),
             ceiling: Floor::default(),
         };
-        (coverage > 0.0 && coverage < 1.0).then(|| Self::of(Regression { learner, history }))
+        (coverage > 0.0 && coverage < 1.0)
+            .then(|| Self::of(Regression { learner, history, least: Least::default() }))
     }
 
     /// The share of labels that its intervals are to hold.

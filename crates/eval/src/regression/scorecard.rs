@@ -43,6 +43,12 @@ pub struct RegressionSummary {
     pub coverage: Option<f64>,
     /// The mean width of those intervals.
     pub width: Option<f64>,
+    /// The rows that were forecast as 0 for want of any other label. They are in every score above.
+    #[serde(default)]
+    pub blind_rows: u64,
+    /// The learner's mean absolute error without them, which does not depend on where 0 lies.
+    #[serde(default)]
+    pub informed_mae: Option<f64>,
     /// Where drift was signalled, by the rows of this run.
     pub drifts: DriftLog,
     /// The rows and labels that did not come as expected.
@@ -78,6 +84,9 @@ pub struct RegressionScorecard {
     label_squares: f64,
     covered: u64,
     widths: f64,
+    blind_rows: u64,
+    /// The learner's summed absolute errors on the other rows.
+    informed_errors: f64,
     recent: VecDeque<Outturn>,
 }
 
@@ -92,7 +101,17 @@ impl RegressionScorecard {
     pub fn new(scoring: Scoring) -> Self {
         let (sums, label_mean, label_squares, covered, widths, recent) = Default::default();
         let course = Course::new(scoring);
-        Self { course, sums, label_mean, label_squares, covered, widths, recent }
+        Self {
+            course,
+            sums,
+            label_mean,
+            label_squares,
+            covered,
+            widths,
+            blind_rows: 0,
+            informed_errors: 0.0,
+            recent,
+        }
     }
 
     /// The rows so far, with or without a label.
@@ -139,6 +158,8 @@ impl RegressionScorecard {
             mean,
             coverage: ratio(self.covered as f64, rows),
             width: ratio(self.widths, rows),
+            blind_rows: self.blind_rows,
+            informed_mae: ratio(self.informed_errors, rows - self.blind_rows as f64),
             drifts: self.course.drifts.clone(),
             arrivals: self.course.arrivals,
         }
@@ -155,6 +176,11 @@ impl Metrics<Regression> for RegressionScorecard {
         for ([absolute, squared], error) in self.sums.iter_mut().zip(outturn.absolute_errors()) {
             *absolute += error;
             *squared += error * error;
+        }
+        if [forecast.lower, forecast.upper, rivals[0], rivals[1]] == [0.0; 4] {
+            self.blind_rows += 1;
+        } else {
+            self.informed_errors += outturn.absolute_errors()[0];
         }
         self.recent.push_back(outturn);
         if self.recent.len() > self.course.scoring.window {

@@ -4,6 +4,7 @@
 //! label time and a join by id differ only in what says that the label has come.
 
 mod censoring;
+mod frozen;
 mod join;
 mod packed_row;
 mod queue;
@@ -18,6 +19,7 @@ mod witness;
 use stream_core::{Arrival, Delay, Event, Record, Row, Signal, Time};
 
 use self::censoring::Censoring;
+use self::frozen::FrozenAnswers;
 use self::join::{EarlyLabel, Join, Key};
 use self::tickets::{Contents, Ticket, Tickets};
 use self::unnamed::{Recognised, Served, Unnamed};
@@ -77,6 +79,7 @@ pub(crate) struct Loop<T: Task> {
     tickets: Tickets,
     join: Join<T>,
     unnamed: Unnamed<T>,
+    frozen: FrozenAnswers<T::Answer>,
     censoring: Censoring,
     packing_buffer: Vec<u8>,
 }
@@ -95,6 +98,7 @@ impl<T: Task> Loop<T> {
             tickets: Tickets::default(),
             join: Join::default(),
             unnamed: Unnamed::default(),
+            frozen: FrozenAnswers::default(),
             censoring: Censoring::default(),
             packing_buffer: Vec::new(),
         }
@@ -139,23 +143,6 @@ impl<T: Task> Loop<T> {
         self.task.answer_served(&answer);
         self.conclude(row, &answer, event.label, signal, metrics);
         answer
-    }
-
-    /// Answers a row and scores the label that it comes with, and neither learns nor holds it.
-    pub fn score_frozen(
-        &mut self,
-        event: Incoming<'_, T::Label>,
-        metrics: &mut impl Metrics<T>,
-    ) -> Handled<T::Answer> {
-        if event.arrival == Arrival::ById && event.label.is_some() {
-            metrics.count(|arrivals| arrivals.unmatched_labels += 1);
-            return Handled::Label(LabelFate::Expired);
-        }
-        let answer = self.task.predict_frozen(event.row);
-        self.task.answer_served(&answer);
-        book(&answer, event.label, event.time, metrics);
-        metrics.close_row(&self.task);
-        Handled::Row(answer)
     }
 
     #[inline]
