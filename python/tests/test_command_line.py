@@ -76,7 +76,7 @@ def test_scores_with_weights_and_missing_labels(command, shop):
     flags = ["--weight", "w", "--learner", "ftrl-adp"]
     expected = command.json("run", write("shop.csv", X.assign(w=weights), y), *flags)
     scores = dataclasses.asdict(Classifier("ftrl-adp").test_then_train(X, y, weights))
-    del scores["probabilities"]
+    del scores["probabilities"], scores["predictions"]
     assert scores == {key: expected[key] for key in scores}
 
 

@@ -27,6 +27,11 @@ pub(super) fn starts_alike(experiment: &Experiment, id: RunId, stored: &Run) -> 
     let fresh = fresh.summary.curve.points().split_last().map_or(&[][..], |(_, others)| others);
     stored.curve.points().iter().all(|point| {
         let same_row = fresh.binary_search_by_key(&point.row, |other| other.row);
-        same_row.ok().is_none_or(|at| fresh[at] == *point)
+        same_row.ok().is_none_or(|at| {
+            let mut fresh = fresh[at].clone();
+            // The first release's points lack them.
+            fresh.outcomes = point.outcomes.and(fresh.outcomes);
+            fresh == *point
+        })
     })
 }
