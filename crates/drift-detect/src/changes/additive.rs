@@ -1,8 +1,9 @@
 //! A small additive model of one window, fitted by backfitting.
 
-use stream_core::math::sigmoid;
+use stream_core::math::{ln, sigmoid};
 
 use super::bins::BINS;
+use super::tally::ChiSquared;
 
 const SWEEPS: usize = 4;
 /// The penalty on the square of a level's effect, in units of curvature.
@@ -11,6 +12,7 @@ const RIDGE: f64 = 0.5;
 /// An effect for each bin, before the cut and after.
 pub(super) type Table = [[f64; BINS]; 2];
 
+#[derive(Clone)]
 struct Term<'a> {
     codes: &'a [u8],
     /// Whether the rows after the cut have effects of their own.
@@ -18,6 +20,7 @@ struct Term<'a> {
     table: Table,
 }
 
+#[derive(Clone)]
 pub(super) struct Additive<'a> {
     response: &'a [f32],
     is_logistic: bool,
@@ -49,6 +52,25 @@ impl<'a> Additive<'a> {
         let term = &mut self.terms[column + 1];
         (term.is_split, term.table[1]) = (true, term.table[0]);
         self.fit();
+    }
+
+    /// The likelihood-ratio test of that.
+    pub fn gain_from_split(&self, column: usize) -> ChiSquared {
+        let (mut shared, mut split) = (self.clone(), self.clone());
+        shared.fit();
+        split.split(column);
+        let [shared, split] = [shared, split].map(|model| model.deviance());
+        let variance = if self.is_logistic { 1.0 } else { shared / self.response.len() as f64 };
+        let bins = self.table(column)[0].iter().filter(|&&effect| effect != 0.0).count();
+        ChiSquared { value: (shared - split) / variance, freedom: bins as f64 - 1.0 }
+    }
+
+    fn deviance(&self) -> f64 {
+        let of_row = |residual: f32| match f64::from(residual) {
+            residual if self.is_logistic => -2.0 * ln((1.0 - residual.abs()).max(1e-6)),
+            residual => residual * residual,
+        };
+        self.residuals().into_iter().map(of_row).sum()
     }
 
     pub fn table(&self, column: usize) -> &Table {

@@ -12,12 +12,14 @@ use super::additive::{Additive, Table};
 use super::bins::{self, BINS};
 use super::history::{History, SCALES};
 use super::step::{BLOCKS, Series, Step, Unrest, caution, critical_surprise};
+use super::tally::ChiSquared;
 use super::{ChangeKind, Finding, Watched};
 
 /// A cut is proposed at this share of the surprise that confirms it.
 const PROPOSAL: f64 = 0.6;
 const MOST_CLASSES: usize = 6;
-const MOST_MODELLED: usize = 24;
+/// The most columns of a model, and of all the classes' models together.
+const MOST_MODELLED: [usize; 2] = [24, 48];
 const MOST_NAMED: usize = 4;
 
 /// A window of labelled rows.
@@ -113,7 +115,10 @@ impl Window {
                 |term| (term, self.series(history, modelled[term], &responses).surprise_at(cut));
             let rest = (0..modelled.len()).filter(|term| named.iter().all(|own| own.0 != *term));
             let best = rest.map(test).max_by(|a, b| a.1.total_cmp(&b.1));
-            let Some(best) = best.filter(|best| best.1 >= self.critical) else { break };
+            let is_sure = |best: &(usize, f64)| best.1 >= self.critical;
+            let first = || self.hidden_by_others(history, cut, &modelled, &models).filter(is_sure);
+            let best = best.filter(is_sure).or_else(|| named.is_empty().then(first).flatten());
+            let Some(best) = best else { break };
             models.iter_mut().for_each(|model| model.split(best.0));
             named.push(best);
         }
@@ -125,6 +130,22 @@ impl Window {
             finding
         };
         named.into_iter().map(finding).collect()
+    }
+
+    /// Kindred columns hide most of each other's effect from the residuals. So the column that
+    /// differs most alone counts too, if the models then fit better by more than chance.
+    fn hidden_by_others(
+        &self,
+        history: &History,
+        cut: usize,
+        modelled: &[usize],
+        models: &[Additive<'_>],
+    ) -> Option<(usize, f64)> {
+        let alone = |&at: &usize| self.series(history, at, &self.responses).surprise_at(cut);
+        let best = modelled.iter().map(alone).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+        let (term, surprise) = best.filter(|best| best.1 >= self.critical)?;
+        let gains = models.iter().map(|model| model.gain_from_split(term));
+        Some((term, gains.fold(ChiSquared::default(), ChiSquared::plus).surprise().min(surprise)))
     }
 
     /// The columns whose bins, on each side, account for most of the responses.
@@ -140,7 +161,8 @@ impl Window {
         let score = |codes: &Vec<u8>| self.responses.iter().map(|own| explained(codes, own)).sum();
         let mut columns: Vec<(usize, f64)> = self.codes.iter().map(score).enumerate().collect();
         columns.sort_by(|a, b| b.1.total_cmp(&a.1));
-        columns.into_iter().take(MOST_MODELLED).map(|(at, _)| at).collect()
+        let most = MOST_MODELLED[0].min(MOST_MODELLED[1] / self.responses.len());
+        columns.into_iter().take(most).map(|(at, _)| at).collect()
     }
 }
 

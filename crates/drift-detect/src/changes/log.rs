@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Finding;
 
-const KEPT: usize = 200;
+const KEPT: usize = 512;
 const DAY: i64 = 86_400_000_000;
 /// A daily or weekly change keeps its time to within this, which allows for summer time.
 const SLACK: i64 = DAY / 16;

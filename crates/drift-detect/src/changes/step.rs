@@ -15,15 +15,21 @@ pub(super) const BLOCKS: usize = 64;
 const CUTS: RangeInclusive<usize> = BLOCKS / 4..=BLOCKS * 3 / 4;
 /// The accepted chance of a false alarm in a row, for one scale of one watch over all its columns.
 const CHANCE: f64 = 5e-7;
-/// A step must exceed so many times the scatter on either side, and the column's usual scatter.
-const TIMES_BEFORE: f64 = 4.0;
-const TIMES_AFTER: f64 = 2.0;
-const TIMES_USUAL: f64 = 30.0;
+/// Values follow the seasons, and so wander much more than effects do.
+const OF_VALUES: Allowance = Allowance { usual: 30.0, before: 4.0, after: 2.0 };
+const OF_EFFECTS: Allowance = Allowance { usual: 8.0, before: 1.5, after: 0.5 };
 /// The tests over which the usual scatter is averaged.
 const MEMORY: f64 = 256.0;
 
 /// A scale goes by the unrest of the finer one too, until it has had so many tests of its own.
 const TESTS_TO_TRUST: f64 = 8.0;
+
+/// A step must exceed so many times the column's usual scatter, and that on either side of it.
+struct Allowance {
+    usual: f64,
+    before: f64,
+    after: f64,
+}
 
 /// The surprise from which a step in one of so many columns counts.
 pub(super) fn critical_surprise(scale: usize, columns: usize) -> f64 {
@@ -75,10 +81,6 @@ impl Unrest {
                 + 4.0 * (2.0 * self.freedom / self.tests).sqrt()
                 + 8.0 / self.tests
     }
-
-    fn discount(self, step: ChiSquared) -> ChiSquared {
-        ChiSquared { value: step.value - TIMES_USUAL * self.excess(), ..step }
-    }
 }
 
 /// One column's window, with the responses that are compared between its bins.
@@ -103,7 +105,7 @@ impl Series<'_> {
     pub fn find_step(&self, critical: f64) -> (Option<Step>, ChiSquared) {
         let rough = Tally::new(self.codes, self.responses, ROUGH_BLOCKS);
         let scatter = rough.contrast(0, ROUGH_BLOCKS / 4, ROUGH_BLOCKS / 2);
-        let surprise = |cut| self.usual.discount(rough.contrast(0, cut, ROUGH_BLOCKS)).surprise();
+        let surprise = |cut| self.discount(rough.contrast(0, cut, ROUGH_BLOCKS)).surprise();
         if (2..ROUGH_BLOCKS - 1).all(|cut| surprise(cut) < 0.7 * critical * self.caution) {
             return (None, scatter);
         }
@@ -112,6 +114,14 @@ impl Series<'_> {
         let cut = cuts.max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
         let step = cut.filter(|cut| CUTS.contains(cut)).map(|cut| self.step_at(&fine, cut));
         (step.filter(|step| step.surprise >= critical), scatter)
+    }
+
+    fn allowance(&self) -> Allowance {
+        if self.responses.is_empty() { OF_VALUES } else { OF_EFFECTS }
+    }
+
+    fn discount(&self, step: ChiSquared) -> ChiSquared {
+        ChiSquared { value: step.value - self.allowance().usual * self.usual.excess(), ..step }
     }
 
     pub fn surprise_at(&self, cut: usize) -> f64 {
@@ -127,9 +137,10 @@ impl Series<'_> {
             unrest.excess()
         };
         let size = tally.contrast(0, cut, BLOCKS);
-        let mut step = self.usual.discount(size);
+        let mut step = self.discount(size);
         // The blocks next to the cut may hold some of the change.
-        step.value -= TIMES_BEFORE * scatter(0, cut - 1) + TIMES_AFTER * scatter(cut + 1, BLOCKS);
+        let Allowance { before, after, .. } = self.allowance();
+        step.value -= before * scatter(0, cut - 1) + after * scatter(cut + 1, BLOCKS);
         Step { cut, surprise: step.surprise() / self.caution, size }
     }
 }

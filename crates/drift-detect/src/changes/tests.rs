@@ -220,7 +220,9 @@ fn trends_and_cycles_are_no_change() {
 
 #[test]
 fn a_column_that_wanders_is_still_seen_to_break() {
-    for (broken, kind) in [(f64::NAN, ChangeKind::Missing), (-999.0, ChangeKind::Mean)] {
+    for (broken, kind) in
+        [(f64::NAN, ChangeKind::Missing), (-999.0, ChangeKind::Mean), (0.25, ChangeKind::Spread)]
+    {
         let found = unlabelled(12_000, 300, |rng, number| {
             vec![if number > 10_000 {
                 broken

@@ -73,7 +73,7 @@ pub(super) fn examine(history: &mut History, task: Task) -> Vec<Finding> {
     findings
 }
 
-/// Whether each value is missing, unheard of, or neither; nothing if all are neither. However much
+/// Whether each value is missing, unheard of or stuck, or sound; nothing if few are not. However much
 /// a column wanders, this stays still until it breaks.
 fn faults(
     column: &mut Column,
@@ -84,10 +84,9 @@ fn faults(
     let values = &column.values[window.clone()];
     let (oldest, latest) = (&values[..values.len() / 4], &values[values.len() * 3 / 4..]);
     let common = bins::sample(oldest, 32);
-    if let Some(&low) = common.get(common.len() / 8) {
-        let high = common[common.len() - 1 - common.len() / 8];
-        let [least, most] = column.range.unwrap_or([low, high]);
+    if let Some([low, high]) = bulk(&common) {
         let high = if is_categorical { oldest.iter().copied().fold(high, f32::max) } else { high };
+        let [least, most] = column.range.unwrap_or([low, high]);
         column.range = Some([least.min(low), most.max(high)]);
     }
     let codes = match column.range.filter(|_| has_range) {
@@ -96,6 +95,9 @@ fn faults(
             let leader = bins::commonest(&bins::sample(latest, 32), 1).pop();
             let newcomer = leader.filter(|&leader| leader > most);
             bins::or_missing(values, |value| u8::from(Some(value) == newcomer))
+        }
+        Some(_) if let Some([low, high]) = collapse(&common, latest) => {
+            bins::or_missing(values, |value| u8::from((low..=high).contains(&value)))
         }
         Some([least, most]) => {
             let margin = 0.5 * (most - least);
@@ -107,6 +109,22 @@ fn faults(
     };
     let faults = codes.iter().filter(|&&code| code != 0).count();
     (faults >= values.len() / 8).then_some(codes)
+}
+
+/// The ends of the middle three quarters of a sorted sample.
+fn bulk(sorted: &[f32]) -> Option<[f32; 2]> {
+    let tail = sorted.len() / 8;
+    Some([*sorted.get(tail)?, sorted[sorted.len() - 1 - tail]])
+}
+
+/// The narrow band to which a column of many values has shrunk, as when a sensor sticks.
+fn collapse(earlier: &[f32], latest: &[f32]) -> Option<[f32; 2]> {
+    let ([least, most], [low, high]) = (bulk(earlier)?, bulk(&bins::sample(latest, 32))?);
+    let (is_varied, width) =
+        (2 * earlier.chunk_by(|a, b| a == b).count() > earlier.len(), high - low);
+    // A column that is mostly at its least, as rainfall is, is often there for long.
+    (is_varied && earlier[0] < least && 50.0 * width < most - least)
+        .then_some([low - width, high + width])
 }
 
 /// The total variation distance between two stretches.

@@ -32,8 +32,8 @@ impl Report {
             );
         } else {
             page.paragraph(
-                "Lasting steps in a column's values, or in its effect on the label. Steady trends \
-                 and daily or weekly cycles are left out. The model adapts to a change by itself, \
+                "Lasting steps in a column's values, or in its effect on the label. Cycles, and a column's \
+                 usual ups and downs, are left out. The model adapts to a change by itself, \
                  but check the source of a column that goes missing or jumps.",
             );
             let shown = &changes[changes.len().saturating_sub(ON_PAGE)..];
