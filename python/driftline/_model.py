@@ -118,9 +118,12 @@ class Model(Explaining):
         """Moves the clock on with no row, so that labels fall due and waits end."""
         self._model.advance(time)
 
-    def report(self) -> Report:
-        """How the predictions have turned out since this object was made, loaded or unpickled."""
-        return Report(*self._model.report())
+    def report(self, importance: bool = False) -> Report:
+        """How the predictions have turned out since this object was made, loaded or unpickled.
+
+        With `importance` it also ranks the columns, which takes some thousands of answers.
+        """
+        return Report(*self._model.report(importance))
 
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
         """`test_then_train` under River's name for it, which keeps no answers."""

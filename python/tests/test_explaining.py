@@ -31,6 +31,7 @@ def test_effects_add_up_to_the_answer_and_change_nothing(kind):
 
     why, [of_table] = model.explain(row), model.explain_many(pd.DataFrame([row | {"noise": 0.5}]))
     assert list(model.importance()) == ["price", "colour", "noise"]
+    assert "Which columns matter" in model.report(importance=True).html()
     assert pickle.dumps(model) == before
     assert why.values == row
     assert of_table.values["colour"] == "mauve"

@@ -269,13 +269,19 @@ impl Model {
     }
 
     /// As JSON, as text and as a page, with its warnings.
-    fn report(&self, py: Python<'_>) -> PyResult<(String, String, String, Vec<String>)> {
-        let report = self.lock(py).report();
+    fn report(
+        &self,
+        py: Python<'_>,
+        importance: bool,
+    ) -> PyResult<(String, String, String, Vec<String>)> {
+        let engine = self.lock(py);
+        let report = engine.report();
+        let report = if importance { engine.with_importance(report) } else { report };
         let warnings = report.warnings().iter().map(|text| Wording::Keywords.apply(text)).collect();
         Ok((
             serde_json::to_string(&report).map_err(value_error)?,
             report.text(),
-            self.lock(py).report_page(),
+            engine.page_of(&report),
             warnings,
         ))
     }

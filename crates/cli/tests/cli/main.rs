@@ -1,5 +1,6 @@
 //! The `driftline` command, used as a person or a script would use it.
 
+mod changes;
 mod deciding;
 mod detecting;
 mod experiments;

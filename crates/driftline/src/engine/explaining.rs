@@ -7,7 +7,7 @@ use stream_io::Schema;
 use super::{Engine, OpenRow, Reading};
 use crate::explaining::{Reference, Scorer};
 use crate::timing_options::refuse;
-use crate::{Error, Explanation};
+use crate::{Error, Explanation, Report};
 
 /// What stands in for the recent rows of a model that has kept none.
 const BORROWED_ROWS: usize = 256;
@@ -84,6 +84,13 @@ impl OpenRow<'_> {
 }
 
 impl Engine {
+    /// Adds the columns' importance to a report, unless it has that.
+    #[doc(hidden)]
+    pub fn with_importance(&self, mut report: Report) -> Report {
+        report.importance.get_or_insert_with(|| self.model.importance());
+        report
+    }
+
     /// Explains the frozen answer to each event that is a row, as `schema` has encoded it.
     #[doc(hidden)]
     pub fn explain_batch(&mut self, batch: &Batch, schema: &Schema) -> Vec<Option<Explanation>> {

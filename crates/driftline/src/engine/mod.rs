@@ -266,7 +266,13 @@ impl Engine {
 
     /// The report as a self-contained page, with the error over time, drifts and its task's figures.
     pub fn report_page(&self) -> String {
-        self.report().html(&self.model, self.scorecard.recent_forecasts())
+        self.page_of(&self.with_importance(self.report()))
+    }
+
+    /// The page of a report that this engine has just given.
+    #[doc(hidden)]
+    pub fn page_of(&self, report: &Report) -> String {
+        report.html(&self.model, self.scorecard.recent_forecasts())
     }
 
     /// Adds the same to a page of the caller's.

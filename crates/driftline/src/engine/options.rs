@@ -22,8 +22,8 @@ pub struct Options {
     /// The share of labels that a regression's intervals are to hold. Default: the model's, which
     /// is 0.9 for a new one.
     pub coverage: Option<f64>,
-    /// Whether to watch for [`Change`](crate::Change)s, which costs about as much for each row as
-    /// reading it. Default: as the model did, which a new one does not.
+    /// Whether to watch for [`Change`](crate::Change)s, which costs about half a microsecond for
+    /// each value of a row. Default: as the model did, which a new one does not.
     pub changes: Option<bool>,
     /// Whether each report has the columns' [`Importance`](crate::Importance), which costs it some
     /// thousands of answers. Its page has that anyway.

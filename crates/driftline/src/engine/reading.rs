@@ -54,12 +54,15 @@ impl Engine {
 
     /// The [`report`](Self::report) of an engine that has only had [`Reading::run_frozen`].
     pub fn frozen_report(&self) -> Report {
-        self.report().frozen()
+        let mut report = self.report().frozen();
+        // The watch has not seen these rows.
+        report.changes = None;
+        report
     }
 
     /// The same as a page.
     pub fn frozen_report_page(&self) -> String {
-        self.frozen_report().html(&self.model, self.scorecard.recent_forecasts())
+        self.page_of(&self.with_importance(self.frozen_report()))
     }
 }
 

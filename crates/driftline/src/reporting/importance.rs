@@ -4,7 +4,7 @@ use report::Page;
 use stream_core::Task;
 
 use super::Report;
-use crate::{AnyModel, Importance};
+use crate::Importance;
 
 const IN_SUMMARY: usize = 5;
 const ON_PAGE: usize = 15;
@@ -18,14 +18,14 @@ impl Report {
         list.map(|list| format!("columns that matter most: {list}")).into_iter().collect()
     }
 
-    pub(super) fn add_importance(&self, page: &mut Page, model: &AnyModel) {
-        let mut columns = self.importance.clone().unwrap_or_else(|| model.importance());
+    pub(super) fn add_importance(&self, page: &mut Page) {
+        let mut columns = self.importance.clone().unwrap_or_default();
         columns.truncate(ON_PAGE);
         columns.retain(|own| own.share > 0.0);
         if columns.is_empty() {
             return;
         }
-        let answer = match model.task() {
+        let answer = match self.summary.task() {
             Task::Binary => "the log-odds of a yes, where 0.7 doubles or halves the odds",
             Task::Multiclass => {
                 "the log-odds of the predicted class, where 0.7 doubles or halves its odds"
@@ -37,6 +37,6 @@ impl Report {
                 "How far each column's value moves {answer}. This is the mean over a sample of \
                  recent rows, with the model as it now stands; driftline explain gives it for any one row."
             ))
-            .table(&Importance::table(&columns, model.task()));
+            .table(&Importance::table(&columns, self.summary.task()));
     }
 }

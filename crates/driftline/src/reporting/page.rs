@@ -39,7 +39,7 @@ impl Report {
             page.paragraph("Drift was signalled too often to mark.");
         }
         self.add_changes(page);
-        self.add_importance(page, model);
+        self.add_importance(page);
         self.add_gauge(page);
         match &self.summary.multiclass {
             Some(scores) => self.add_classes(page, scores),

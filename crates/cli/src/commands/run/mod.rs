@@ -83,6 +83,15 @@ pub struct Args {
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
 
+    /// Say when the stream changed, which columns' values moved and whose effect did. --report
+    /// implies it
+    #[arg(long)]
+    changes: bool,
+
+    /// Rank the columns by how much they matter in the summary too, as the page always does
+    #[arg(long)]
+    importance: bool,
+
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -151,6 +160,8 @@ impl Args {
         let mut options = Options::default();
         (options.read, options.timing) = (self.read.clone(), self.timing.clone());
         (options.decision, options.coverage) = (self.decision, self.coverage);
+        options.changes = Some(self.changes || self.report.is_some());
+        options.importance = self.importance;
         options.scoring.window = self.window.get();
         options
     }

@@ -1,0 +1,60 @@
+//! What changed.
+
+use crate::explaining::{draw, table, town, yes_or_no};
+use crate::workbench::{Workbench, column};
+
+#[test]
+fn a_change_is_named_in_the_summary_the_json_the_page_and_by_detect() {
+    let bench = Workbench::new();
+    let margin = |row, [a, b, ..]: [f64; 4]| 2.0 * a + if row < 2000 { 3.0 * b } else { -3.0 * b };
+    bench.write("flip.csv", table(4000, |row, x| yes_or_no(row, margin(row, x))));
+    assert!(bench.json("run flip.csv").get("changes").is_none());
+    let text = bench.ok("run flip.csv --delay 100 --report page.html");
+    let sentence = "the effect of `b` reversed";
+    assert!(text.contains("changes found: 1\n") && text.contains(sentence), "{text}");
+    assert_eq!(bench.read("page.html").matches(sentence).count(), 2);
+
+    let report = bench.json("run flip.csv --changes --importance");
+    let change = &report["changes"][0];
+    assert!(
+        change["row"].as_u64().unwrap().abs_diff(2000) < 50
+            && change["signalled_at_row"].as_u64() > Some(2000),
+        "{change}"
+    );
+    assert_eq!([&change["effects"][0]["column"], &report["importance"][0]["column"]], ["b"; 2]);
+    let alarms = bench.ok("detect flip.csv --changes --label label");
+    assert_eq!([column(&alarms, "column"), column(&alarms, "kind")], [["b"], ["reversed"]]);
+}
+
+#[test]
+fn the_watch_needs_no_labels_and_goes_on_from_one_run_to_the_next() {
+    let bench = Workbench::new();
+    let rows = |rows: std::ops::Range<usize>, has_labels: bool| {
+        let line = |row| {
+            let size = if row < 1500 { draw(row, 0).to_string() } else { String::new() };
+            let town = if row > 2500 && draw(row, 1) < 0.5 { "York" } else { town(row) };
+            format!(
+                "{size},{town}{}\n",
+                if has_labels { format!(",{}", yes_or_no(row, 0.0)) } else { String::new() }
+            )
+        };
+        format!(
+            "size,town{}\n{}",
+            if has_labels { ",label" } else { "" },
+            rows.map(line).collect::<String>()
+        )
+    };
+    bench.write("bare.csv", rows(0..3500, false));
+    let alarms = bench.ok("detect bare.csv --changes");
+    let found = ["column", "kind", "category"].map(|name| column(&alarms, name));
+    assert_eq!(found, [["size", "town"], ["missing", "share"], ["", "York"]]);
+
+    bench.write("all.csv", rows(0..3500, true));
+    bench.write("first.csv", rows(0..1400, true));
+    bench.write("second.csv", rows(1400..3500, true));
+    bench.ok("run all.csv --changes --save whole");
+    bench.ok("run first.csv --changes --save parts");
+    let text = bench.ok("run second.csv --changes --load parts --save parts");
+    assert!(text.contains("near row 105, the share missing in `size` rose from"), "{text}");
+    assert!(bench.bytes("whole") == bench.bytes("parts"));
+}
