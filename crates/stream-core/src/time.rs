@@ -70,6 +70,14 @@ impl Time {
         Some(Self { micros: moment.as_microsecond(), offset_seconds: offset.map(Offset::seconds) })
     }
 
+    /// As [`from_str`](Self::from_str), for text that may not be UTF-8.
+    #[doc(hidden)]
+    pub fn from_iso(text: &[u8]) -> Option<Self> {
+        let pieces = Pieces::parse(text).ok()?;
+        let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+        Self::from_local(local, pieces.to_numeric_offset())
+    }
+
     fn offset(self) -> Offset {
         Offset::from_seconds(self.offset_seconds.unwrap_or(0)).expect("checked when it was made")
     }
@@ -80,12 +88,8 @@ impl FromStr for Time {
 
     /// Reads an ISO 8601 date, with or without a time and an offset.
     fn from_str(text: &str) -> Result<Self, TimeError> {
-        let read = |pieces: Pieces<'_>| {
-            let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());
-            Self::from_local(local, pieces.to_numeric_offset())
-        };
         let refusal = || TimeError(format!("`{text}` is not a time such as 2024-03-01 09:30:00"));
-        Pieces::parse(text).ok().and_then(read).ok_or_else(refusal)
+        Self::from_iso(text.as_bytes()).ok_or_else(refusal)
     }
 }
 

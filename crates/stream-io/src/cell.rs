@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use stream_core::Time;
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 use crate::error::{InputError, Result, quote};
 use crate::{Decimal, number};
@@ -93,6 +93,10 @@ impl<'a> Cell<'a> {
     pub(crate) fn text(self) -> Cow<'a, [u8]> {
         match self {
             Self::Missing => Cow::Borrowed(b""),
+            // Whole numbers are the usual codes, and much quicker to write as such.
+            Self::Number(value) if value.abs() < 1e15 && value as i64 as f64 == value => {
+                Cow::Owned((value as i64).to_string().into_bytes())
+            }
             Self::Number(value) => Cow::Owned((value + 0.0).to_string().into_bytes()),
             Self::Flag(flag) => Cow::Borrowed(if flag { b"true" } else { b"false" }),
             Self::Time(time) => Cow::Owned(time.to_string().into_bytes()),
@@ -115,8 +119,10 @@ impl<'a> Cell<'a> {
             }
             text if text.is_ascii() => text,
             text => match str::from_utf8(&text) {
-                Ok(unicode) => Cow::Owned(unicode.nfkc().collect::<String>().into_bytes()),
-                Err(_) => text,
+                Ok(unicode) if is_nfkc_quick(unicode.chars()) != IsNormalized::Yes => {
+                    Cow::Owned(unicode.nfkc().collect::<String>().into_bytes())
+                }
+                _ => text,
             },
         })
     }

@@ -61,8 +61,15 @@ pub(crate) fn read(cell: Cell<'_>, format: &mut Option<String>) -> Result<Option
         return Ok(Some(time));
     }
     let bytes = cell.text();
-    let text = String::from_utf8_lossy(bytes.trim_ascii());
     let pattern = format.as_deref().filter(|format| format.contains('%'));
+    // The commonest spelling is tried before the many ways to write a number.
+    if pattern.is_none()
+        && bytes.get(4) == Some(&b'-')
+        && let Some(time) = Time::from_iso(&bytes)
+    {
+        return Ok(Some(time));
+    }
+    let text = String::from_utf8_lossy(bytes.trim_ascii());
     if let Some(time) = pattern.and_then(|pattern| by_pattern(pattern, &text)) {
         return Ok(Some(time));
     }

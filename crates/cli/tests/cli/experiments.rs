@@ -16,7 +16,7 @@ fn study() -> Workbench {
 }
 
 fn results(bench: &Workbench, folder: &str) -> Vec<Vec<u8>> {
-    let parquet = cfg!(feature = "polars").then_some("runs.parquet");
+    let parquet = cfg!(feature = "parquet").then_some("runs.parquet");
     let files = ["runs.csv", "tables.md", "tables.tex", "report.html"].into_iter().chain(parquet);
     files.map(|file| bench.bytes(&format!("{folder}/{file}"))).collect()
 }
@@ -60,7 +60,7 @@ fn threads_and_shards_change_nothing() {
     bench.refuses("experiment study.toml --shard 0/3", &["from 1 to N"]);
 }
 
-#[cfg(feature = "polars")]
+#[cfg(feature = "parquet")]
 #[test]
 fn the_parquet_file_holds_the_runs() {
     let bench = study();

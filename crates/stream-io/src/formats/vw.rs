@@ -3,15 +3,18 @@
 use stream_core::Batch;
 
 use super::Context;
-use super::text::{Parser, split_once, words};
+use super::text::{Parser, split_once, without_line_end, words};
 use crate::cell::Cell;
 use crate::error::{InputError, Result, quote, utf8};
 use crate::label_survey::LabelSurvey;
+use crate::recent::{Packed, Recent};
 use crate::schema::{Key, Kind};
 use crate::sink::{Merger, Sink};
-use crate::{Encoder, Format, Labels, Schema, number};
+use crate::{Encoder, Format, Labels, Schema, number, scan};
 
 const TAG: &str = "tag";
+/// The place in `recent` of the namespaces themselves. The unnamed one has place 0.
+const NAMESPACES: usize = 1;
 
 pub(super) struct Vw {
     merger: Merger,
@@ -20,6 +23,11 @@ pub(super) struct Vw {
     /// For a model that was trained on a table: matches `age:41 job=nurse` to its columns.
     by_column: Option<Encoder>,
     label_is_feature: bool,
+    /// The indices of names within each namespace, and the place that each namespace has there.
+    recent: Recent,
+    last_place: u32,
+    /// How many features there were before this row.
+    settled_features: usize,
     /// Each warning is given once.
     warned: Vec<&'static str>,
     warnings_taken: usize,
@@ -69,6 +77,9 @@ impl Vw {
             name: Vec::new(),
             by_column: has_columns.then(Encoder::default),
             label_is_feature: options.labels == Labels::None,
+            recent: Recent::default(),
+            last_place: NAMESPACES as u32,
+            settled_features: 0,
             warned: Vec::new(),
             warnings_taken: 0,
         })
@@ -117,21 +128,79 @@ impl Vw {
         })
     }
 
-    fn namespace(&mut self, text: &[u8], schema: &mut Schema) -> Result<()> {
-        let mut words = words(text);
-        let is_named = text.first().is_some_and(|byte| !byte.is_ascii_whitespace());
-        let (space, scale) =
-            if is_named { words.next().map(feature) } else { None }.unwrap_or(Ok((b"", 1.0)))?;
-        if is_dropped(space, schema) {
-            return Ok(());
+    /// Adds the line that `text` starts with, and returns its length. If it `needs_end` and has no
+    /// line feed, it is not finished.
+    fn line(
+        &mut self,
+        text: &[u8],
+        needs_end: bool,
+        schema: &mut Schema,
+        batch: &mut Batch,
+    ) -> Result<Option<usize>> {
+        let mut at =
+            scan::first(text, |bytes| bytes.is(b'|') | bytes.is(b'\n')).unwrap_or(text.len());
+        let has_bar = text.get(at) == Some(&b'|');
+        let mut head = match &text[..at] {
+            label @ (b"1 " | b"-1 " | b"0 ") => {
+                Head { label: Cell::written(&label[..label.len() - 1]), weight: 1.0, tag: None }
+            }
+            head if has_bar => self.head(head, true)?,
+            head => self.head(without_line_end(head), false)?,
+        };
+        self.settled_features = schema.feature_count();
+        self.merger.clear();
+        self.by_column.iter_mut().for_each(Encoder::clear);
+        if self.label_is_feature {
+            b"label"[..].clone_into(&mut self.name);
+            let label = std::mem::replace(&mut head.label, Cell::Missing);
+            self.add(label.finite_or_missing()?, schema)?;
         }
-        self.name.clear();
-        self.name.extend_from_slice(space);
-        self.name.extend((!space.is_empty()).then_some(b'^'));
-        let prefix = self.name.len();
+        while text.get(at) == Some(&b'|') {
+            at = self.namespace(text, at + 1, schema)?;
+        }
+        if needs_end && at == text.len() {
+            return Ok(None);
+        }
+        if let Some(encoder) = &mut self.by_column {
+            encoder.grow(schema, batch)?;
+        }
+        self.merger.pour_into(batch);
+        schema.close_row(head.label, head.weight, batch)?;
+        if let Some(tag) = head.tag {
+            batch.name_last_row(tag);
+        }
+        Ok(Some(at + 1))
+    }
+
+    /// Adds the namespace that starts at `at`, and returns where it ends.
+    fn namespace(&mut self, text: &[u8], mut at: usize, schema: &mut Schema) -> Result<usize> {
+        let length = word_length(&text[at..]);
+        let (space, scale) = feature(&text[at..at + length])?;
+        if is_dropped(space, schema) {
+            let rest = &text[at..];
+            return Ok(at + memchr::memchr2(b'|', b'\n', rest).unwrap_or(rest.len()));
+        }
+        let place = self.place_of(space, Packed::prefix(&text[at..], space.len()));
         let mut unnamed = 0..;
-        for word in words {
-            self.name.truncate(prefix);
+        at += length;
+        loop {
+            if let Some(place) = place {
+                at = self.add_known(text, at, place, scale, schema);
+            }
+            match text.get(at) {
+                None | Some(b'|' | b'\n') => return Ok(at),
+                Some(byte) if byte.is_ascii_whitespace() => at += 1,
+                Some(_) => {}
+            }
+            let (rest, word) = (&text[at..], &text[at..at + word_length(&text[at..])]);
+            at += word.len();
+            if word.is_empty() {
+                continue;
+            }
+            self.name.clear();
+            self.name.extend_from_slice(space);
+            self.name.extend((!space.is_empty()).then_some(b'^'));
+            let mut packed = Packed::NONE;
             let value = match (feature(word), split_once(word, b':')) {
                 (Ok((b"", value)), _) => {
                     self.name.extend(unnamed.next().unwrap_or(0_u64).to_string().bytes());
@@ -139,6 +208,7 @@ impl Vw {
                 }
                 (Ok((name, value)), _) => {
                     self.name.extend_from_slice(name);
+                    packed = Packed::prefix(rest, name.len());
                     value
                 }
                 (Err(_), Some((name, text)))
@@ -149,20 +219,83 @@ impl Vw {
                 }
                 (Err(error), _) => return Err(error),
             };
-            self.add((value * scale).clamp(f64::MIN, f64::MAX), schema)?;
+            let index = self.add((value * scale).clamp(f64::MIN, f64::MAX), schema)?;
+            // What is new in this row may yet be rolled back.
+            let is_settled = |&index: &u32| (index as usize) < self.settled_features;
+            if let Some((index, place)) = index.filter(is_settled).zip(place) {
+                self.recent.put(place, packed, (index, 0));
+            }
         }
-        Ok(())
     }
 
-    /// Adds the feature called `self.name`.
+    /// The number by which the features of a namespace are remembered, if they are.
     #[inline]
-    fn add(&mut self, value: f64, schema: &mut Schema) -> Result<()> {
+    fn place_of(&mut self, space: &[u8], packed: Packed) -> Option<usize> {
+        match self.recent.get(NAMESPACES, packed) {
+            _ if self.by_column.is_some() => None,
+            _ if space.is_empty() => Some(0),
+            Some((place, _)) => Some(place as usize),
+            None => {
+                self.last_place =
+                    self.last_place.checked_add(1).filter(|_| packed != Packed::NONE)?;
+                self.recent.put(NAMESPACES, packed, (self.last_place, 0));
+                Some(self.last_place as usize)
+            }
+        }
+    }
+
+    /// Adds the features from `at` on, as long as each follows one space and has been met before.
+    #[inline(never)]
+    fn add_known(
+        &mut self,
+        text: &[u8],
+        mut at: usize,
+        place: usize,
+        scale: f64,
+        schema: &Schema,
+    ) -> usize {
+        // The dictionary finds a numbered feature sooner than any memory of it could.
+        let takes_numbers = place == 0 && schema.columns.is_empty() && schema.hash_bits.is_none();
+        let mut known = |at: usize| {
+            let rest = text.get(at..)?.strip_prefix(b" ")?;
+            let stops = |bytes: scan::Window| {
+                bytes.is(b':') | bytes.is(b'|') | bytes.is_below(b'!') & !bytes.is_below(0)
+            };
+            let length = scan::first(rest, stops)?;
+            let (number, digits) = number::whole(rest, 0);
+            let index = if takes_numbers && digits == length && rest[0] != b'0' && length < 10 {
+                schema.dictionary.find(Key::Number(number)).filter(|_| length > 0)?
+            } else {
+                self.recent.get(place, Packed::prefix(rest, length))?.0
+            };
+            let (value, end) = match rest[length] {
+                b':' => number::leading(rest, length + 1, b'.')?,
+                _ => (1.0, length),
+            };
+            let value = Some(value * scale).filter(|value| value.is_finite())?;
+            matches!(rest.get(end)?, b' ' | b'\n' | b'\r' | b'|').then(|| {
+                if value != 0.0 {
+                    self.merger.number(index, value);
+                }
+                at + 1 + end
+            })
+        };
+        while let Some(next) = known(at) {
+            at = next;
+        }
+        at
+    }
+
+    /// Adds the feature called `self.name`, and returns its index if it has one at once.
+    #[inline]
+    fn add(&mut self, value: f64, schema: &mut Schema) -> Result<Option<u32>> {
         if value == 0.0 || is_dropped(&self.name, schema) {
-            return Ok(());
+            return Ok(None);
         }
         let Some(encoder) = &mut self.by_column else {
-            self.merger.number(schema.intern(Key::named(&self.name))?, value);
-            return Ok(());
+            let index = schema.intern(Key::named(&self.name))?;
+            self.merger.number(index, value);
+            return Ok(Some(index));
         };
         match split_once(&self.name, b'=') {
             Some((column, category)) if schema.columns.position(column).is_some() => {
@@ -170,7 +303,7 @@ impl Vw {
             }
             _ => encoder.push_cell(Key::named(&self.name), Cell::Number(value)),
         }
-        Ok(())
+        Ok(None)
     }
 }
 
@@ -196,33 +329,25 @@ fn feature(word: &[u8]) -> Result<(&[u8], f64)> {
     }
 }
 
+/// A word ends at white space or a bar.
+#[inline]
+fn word_length(text: &[u8]) -> usize {
+    text.iter().position(|&byte| byte == b'|' || byte.is_ascii_whitespace()).unwrap_or(text.len())
+}
+
 impl Parser for Vw {
+    /// With the lines after it in sight, a line's last features are read as quickly as its first.
+    #[inline]
+    fn quick_row(&mut self, text: &[u8], schema: &mut Schema, batch: &mut Batch) -> Option<usize> {
+        let is_row = matches!(text.first()?, b'-' | b'+' | b'0'..=b'9' | b'|' | b'\'');
+        is_row.then(|| self.line(text, true, schema, batch).ok())??
+    }
+
     fn row(&mut self, record: &[u8], schema: &mut Schema, batch: &mut Batch) -> Result<()> {
         if record.trim_ascii_start().starts_with(b"#") {
             return Ok(());
         }
-        let parts = split_once(record, b'|');
-        let (head, body) = parts.unwrap_or((record, b""));
-        let mut head = self.head(head, parts.is_some())?;
-        self.merger.clear();
-        self.by_column.iter_mut().for_each(Encoder::clear);
-        if self.label_is_feature {
-            b"label"[..].clone_into(&mut self.name);
-            self.add(
-                std::mem::replace(&mut head.label, Cell::Missing).finite_or_missing()?,
-                schema,
-            )?;
-        }
-        body.split(|&byte| byte == b'|').try_for_each(|text| self.namespace(text, schema))?;
-        if let Some(encoder) = &mut self.by_column {
-            encoder.grow(schema, batch)?;
-        }
-        self.merger.pour_into(batch);
-        schema.close_row(head.label, head.weight, batch)?;
-        if let Some(tag) = head.tag {
-            batch.name_last_row(tag);
-        }
-        Ok(())
+        self.line(record, false, schema, batch).map(drop)
     }
 
     fn survey_label(&mut self, record: &[u8], _schema: &Schema, survey: &mut LabelSurvey) {

@@ -58,6 +58,18 @@ struct Side {
     part: Option<&'static str>,
 }
 
+/// By the time as it is written. A bare date has no hour.
+#[inline]
+fn places_in_calendar(time: Time) -> [(Cycle, Option<u16>); 3] {
+    let local = time.local();
+    let minutes = 60 * local.hour() as u16 + local.minute() as u16;
+    [
+        (Cycle::Day, (local.time() != jiff::civil::Time::midnight()).then_some(minutes)),
+        (Cycle::Week, Some(local.weekday().to_monday_zero_offset() as u16)),
+        (Cycle::Year, Some(local.month() as u16 - 1)),
+    ]
+}
+
 impl Terms {
     fn push(&mut self, column: usize, value: f64, write_suffix: impl FnOnce(&mut Vec<u8>)) {
         let start = self.suffixes.len();
@@ -81,33 +93,27 @@ impl Terms {
         Ok(())
     }
 
-    /// By the time as it is written. A bare date has no hour.
     fn push_calendar(&mut self, Side { column, part: only }: Side, time: Time) {
-        let local = time.local();
-        let hour = [b'0' + local.hour() as u8 / 10, b'0' + local.hour() as u8 % 10];
-        let values = [
-            (local.time() != jiff::civil::Time::midnight())
-                .then(|| &hour[usize::from(local.hour() < 10)..]),
-            Some(WEEKDAYS[local.weekday().to_monday_zero_offset() as usize].as_bytes()),
-            Some(MONTHS[local.month() as usize - 1].as_bytes()),
-        ];
-        let positions = [
-            (Cycle::Day, 60 * local.hour() as u16 + local.minute() as u16),
-            (Cycle::Week, local.weekday().to_monday_zero_offset() as u16),
-            (Cycle::Year, local.month() as u16 - 1),
-        ];
-        for ((part, value), (cycle, position)) in
-            CALENDAR_PARTS.into_iter().zip(values).zip(positions)
-        {
-            if let Some(value) = value.filter(|_| only.is_none_or(|only| only == part)) {
-                let pieces = [b":", part.as_bytes(), b"=", value];
-                self.push(column, 1.0, |suffix| {
-                    pieces.iter().for_each(|piece| suffix.extend(*piece))
-                });
-                let latest = self.terms.len() - 1;
-                self.terms[latest].season = Season::new(column as u32, cycle, position);
-            }
+        for (part, (cycle, position)) in CALENDAR_PARTS.into_iter().zip(places_in_calendar(time)) {
+            let Some(position) = position.filter(|_| only.is_none_or(|only| only == part)) else {
+                continue;
+            };
+            let hour = [b'0' + (position / 600) as u8, b'0' + (position / 60 % 10) as u8];
+            let value = match cycle {
+                Cycle::Day => &hour[usize::from(position < 600)..],
+                Cycle::Week => WEEKDAYS[usize::from(position)].as_bytes(),
+                _ => MONTHS[usize::from(position)].as_bytes(),
+            };
+            let pieces = [b":", part.as_bytes(), b"=", value];
+            self.push(column, 1.0, |suffix| pieces.iter().for_each(|piece| suffix.extend(*piece)));
+            let latest = self.terms.len() - 1;
+            self.terms[latest].season = Season::new(column as u32, cycle, position);
         }
+    }
+
+    /// The indices that its seasons were last given.
+    pub(crate) fn seasons(&self) -> &[(u32, Season)] {
+        &self.seasons
     }
 
     /// Replaces the terms from `first` on with the products of those before `second` and the rest.
@@ -200,6 +206,15 @@ impl Schema {
             terms.cross(starts[0], starts[1], &self.columns[sides[1].column].name);
         }
         Ok(())
+    }
+
+    /// The seasons that [`derive`](Self::derive) gives the clock, whose position is `column`.
+    #[inline]
+    pub(crate) fn seasons_of_clock(&self, column: usize, time: Time) -> [Option<Season>; 3] {
+        places_in_calendar(time).map(|(cycle, position)| {
+            let is_wanted = cycle != Cycle::Year || self.has_month != Some(false);
+            Season::new(column as u32, cycle, position.filter(|_| is_wanted)?)
+        })
     }
 
     fn push_terms(

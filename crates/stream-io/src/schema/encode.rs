@@ -66,7 +66,7 @@ impl Schema {
     /// The category that `cell` names, in the spelling that the column knows it by. Programs
     /// disagree on whether a bool is `true` or `1`, and on whether `NA` is a value.
     #[inline]
-    pub(super) fn category_in<'a>(&self, at: usize, cell: Cell<'a>) -> Option<Cow<'a, [u8]>> {
+    pub(crate) fn category_in<'a>(&self, at: usize, cell: Cell<'a>) -> Option<Cow<'a, [u8]>> {
         let knows = |value: &[u8]| self.find(Key::Category(at as u32, value)).is_some();
         let Some(value) = cell.category() else {
             let Cell::Written(text, _) = cell else { return None };

@@ -309,6 +309,18 @@ impl Schema {
         }
     }
 
+    /// Whether the feature `index` of the column at `at` would outlast a roll-back to `mark`.
+    #[inline]
+    pub(crate) fn had(&self, mark: Mark, index: u32, at: usize) -> bool {
+        (index as usize) < mark.features && self.just_numbered.last() != Some(&at)
+    }
+
+    /// Whether a feature or a group has been given its number since `mark`.
+    #[inline]
+    pub(crate) fn has_grown(&self, mark: Mark) -> bool {
+        self.dictionary.len() > mark.features || self.group_count > mark.groups
+    }
+
     pub(crate) fn roll_back(&mut self, mark: Mark) {
         for (at, kind, guess) in self.just_guessed.drain(..).rev() {
             self.columns[at].kind = kind;

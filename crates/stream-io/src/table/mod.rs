@@ -6,7 +6,7 @@ mod quick;
 use stream_core::Batch;
 
 pub(crate) use self::bind::{LABEL_NAMES, Shape, bind};
-pub(crate) use self::quick::QuickRows;
+pub(crate) use self::quick::{DelimitedRows, OpenRow, QuickRows};
 use crate::Schema;
 use crate::cell::Cell;
 use crate::context::Context;

@@ -1,6 +1,6 @@
 //! The table of runs in polars.
 
-use polars::prelude::{self as pl, DataFrame, ParquetWriter};
+use polars_core::prelude::{self as pl, DataFrame};
 
 use super::Column;
 use crate::experiment::Results;
@@ -15,13 +15,5 @@ impl Results {
         });
         DataFrame::new(self.runs().len(), columns.collect())
             .expect("each column has a cell per run")
-    }
-
-    pub(super) fn parquet(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        ParquetWriter::new(&mut bytes)
-            .finish(&mut self.frame())
-            .expect("plain columns can be written to memory");
-        bytes
     }
 }

@@ -7,6 +7,8 @@ mod figures;
 mod findings;
 #[cfg(feature = "polars")]
 mod frame;
+#[cfg(feature = "parquet")]
+mod parquet_file;
 mod significance;
 
 use std::fs;
@@ -43,7 +45,7 @@ impl Experiment {
 
 impl Results {
     /// Writes `runs.csv`, `timings.csv`, `tables.md`, `tables.tex` and `report.html` into `folder`,
-    /// and with the `polars` feature `runs.parquet`. All but the timings are the same on every rerun.
+    /// and with the `parquet` feature `runs.parquet`. All but the timings are the same on every rerun.
     pub fn write(&self, experiment: &Experiment, folder: &Path) -> Result<Findings, Error> {
         let _span = tracing::info_span!("write results").entered();
         experiment.check_apart_from(folder)?;
@@ -52,8 +54,11 @@ impl Results {
             |name: &str, contents: &[u8]| WholeFile::open(&folder.join(name))?.write(contents);
         write("runs.csv", self.runs_csv().as_bytes())?;
         write("timings.csv", self.timings_csv().as_bytes())?;
-        #[cfg(feature = "polars")]
-        write("runs.parquet", &self.parquet())?;
+        #[cfg(feature = "parquet")]
+        write(
+            "runs.parquet",
+            &parquet_file::write(&self.columns()).expect("it is written to memory"),
+        )?;
         let findings = Findings::new(experiment, self);
         write("tables.md", findings.markdown().as_bytes())?;
         write("tables.tex", findings.latex().as_bytes())?;

@@ -15,12 +15,12 @@ use crate::label_survey::LabelSurvey;
 use crate::schema::Kind;
 use crate::source::Lines;
 use crate::survey::{Heading, Survey};
-use crate::table::{Link, QuickRows, Table};
+use crate::table::{DelimitedRows, Link, Table};
 use crate::{Schema, number};
 
 pub(super) struct Arff {
     table: Table,
-    quick: Option<QuickRows>,
+    quick: Option<DelimitedRows>,
     /// What each attribute is when a sparse row leaves it out.
     omitted: Vec<Vec<u8>>,
     /// The columns that matter even then.
@@ -51,7 +51,7 @@ impl Arff {
             context.schema.columns[link.schema].kind == Kind::Numeric && omitted[link.input] == b"0"
         };
         Ok(Self {
-            quick: QuickRows::new(&table, context.schema, b',', b'.'),
+            quick: DelimitedRows::new(&table, context.schema, b',', b'.'),
             never_blank: table.used.iter().copied().filter(|link| !is_blank(link)).collect(),
             table,
             cell_of: vec![None; omitted.len()],
@@ -172,7 +172,7 @@ fn whole_cell(raw: &[u8]) -> Option<Cell<'_>> {
 impl Parser for Arff {
     #[inline]
     fn quick_row(&mut self, text: &[u8], schema: &mut Schema, batch: &mut Batch) -> Option<usize> {
-        self.quick.as_mut()?.row(text, whole_cell, schema, batch)
+        self.quick.as_mut()?.row(text, |raw, _| whole_cell(raw), schema, batch)
     }
 
     fn survey_label(&mut self, record: &[u8], schema: &Schema, survey: &mut LabelSurvey) {

@@ -15,15 +15,15 @@ use crate::error::{InputError, Result, quote, utf8};
 use crate::label_survey::LabelSurvey;
 use crate::schema::Kind;
 use crate::survey::{Heading, Survey};
-use crate::table::{QuickRows, Table};
-use crate::{Decimal, Format, Labels, Quotes, Schema, number};
+use crate::table::{DelimitedRows, Table};
+use crate::{Decimal, Format, Labels, Quotes, Schema, number, scan};
 
 /// A byte that no UTF-8 text has.
 const NO_MARK: u8 = 0xff;
 
 pub(super) struct Csv {
     table: Table,
-    quick: Option<QuickRows>,
+    quick: Option<DelimitedRows>,
     dialect: Dialect,
     /// Whether the user has said how cells are quoted.
     trusts_quotes: bool,
@@ -152,11 +152,9 @@ impl Csv {
 
     /// Whether the current cells are the sums that a spreadsheet has below its rows.
     fn is_total(&self, schema: &Schema) -> bool {
-        const WORDS: [&[u8]; 4] = [b"total", b"totals", b"grand total", b"sum"];
-        let first = trim(self.cells.get(0));
         let kind = |at: usize| schema.columns[at].kind;
         let mut links = self.table.used.iter();
-        WORDS.iter().any(|word| first.eq_ignore_ascii_case(word))
+        says_total(trim(self.cells.get(0)))
             && (matches!(
                 self.table.positions[0].map(kind),
                 Some(Kind::Numeric | Kind::Date | Kind::Time | Kind::FoundClock)
@@ -207,6 +205,11 @@ impl Csv {
     }
 }
 
+fn says_total(cell: &[u8]) -> bool {
+    const WORDS: [&[u8]; 4] = [b"total", b"totals", b"grand total", b"sum"];
+    WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
 fn numeric_inputs<'a>(table: &'a Table, schema: &'a Schema) -> impl Iterator<Item = usize> + 'a {
     let is_numeric =
         |at: usize| matches!(schema.columns[at].kind, Kind::Numeric | Kind::Weight | Kind::Label);
@@ -219,9 +222,10 @@ fn quick_rows(
     schema: &Schema,
     dialect: Dialect,
     decimal: Option<Decimal>,
-) -> Option<QuickRows> {
+) -> Option<DelimitedRows> {
     let mark = decimal.map_or(NO_MARK, |mark| if mark == Decimal::Comma { b',' } else { b'.' });
-    QuickRows::new(table, schema, dialect.delimiter, mark).filter(|_| dialect.delimiter != SPACES)
+    DelimitedRows::new(table, schema, dialect.delimiter, mark)
+        .filter(|_| dialect.delimiter != SPACES)
 }
 
 fn shows_mark(text: &[u8]) -> bool {
@@ -296,8 +300,15 @@ impl Parser for Csv {
         if matches!(first, b'#' | 0xef | 0x1a) || self.header.as_ref().is_some_and(may_be_header) {
             return None;
         }
+        if !first.is_ascii_digit() {
+            let ends = |bytes: scan::Window| bytes.is(self.dialect.delimiter) | bytes.is(b'\n');
+            whole_cell(&text[..scan::first(text, ends)?]).filter(|cell| !says_total(cell))?;
+        }
         let (decimal, quotes) = (self.decimal, self.dialect.quotes);
-        let cell = |raw: &'a [u8]| {
+        let cell = |raw: &'a [u8], is_bare: bool| {
+            if is_bare {
+                return Some(Cell::Written(raw.trim_ascii(), decimal));
+            }
             let is_plain = quotes == Quotes::Double || !raw.contains(&b'"');
             let text = whole_cell(raw)
                 .filter(|text| is_plain && (decimal.is_some() || !shows_mark(text)))?;

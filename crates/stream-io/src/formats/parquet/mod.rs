@@ -1,122 +1,38 @@
-//! Parquet, through polars' column decoders, a slice of a row group at a time.
-//!
-//! Going by columns, below polars' data frames, reads every flat type whichever of polars' type
-//! features are on, and never maps the whole file.
+//! Parquet, a slice of rows at a time.
 
 mod pandas;
+mod slices;
 mod values;
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use polars_arrow::datatypes::Field;
-use polars_buffer::Buffer;
-use polars_parquet::read::{FileMetadata, infer_schema, read_metadata};
 use stream_core::Batch;
 
 use self::pandas::Frame;
+use self::slices::{Slices, StoredTable};
 use self::values::{Plan, Values};
 use super::{Context, Opened, Rows, Stop, is_full};
-use crate::error::{InputError, Result, printable};
+use crate::error::{InputError, Result};
 use crate::label_survey::LabelSurvey;
 use crate::schema::Kind;
 use crate::survey::{Heading, Survey};
-use crate::table::Table;
+use crate::table::{Link, QuickRows, Table};
 use crate::{Format, Schema};
 
 const SAMPLE_ROWS: usize = 1024;
-const CELLS_PER_SLICE: usize = 1 << 20;
-
-/// Decodes the file in slices.
-struct Slices {
-    file: File,
-    metadata: FileMetadata,
-    /// For each column that is wanted, how to decode it.
-    plans: Vec<Option<Plan>>,
-    values: Vec<Values>,
-    /// The number of rows in `values`.
-    len: usize,
-    group: usize,
-    rows_done_in_group: usize,
-    /// The stored bytes of the current row group, by column.
-    chunks: Vec<Option<Buffer<u8>>>,
-    /// What went wrong in looking ahead.
-    fault: Option<InputError>,
-}
-
-impl Slices {
-    fn has_ended(&self) -> bool {
-        self.group == self.metadata.row_groups.len()
-    }
-
-    fn advance(&mut self) -> Result<()> {
-        self.fault.take().map_or(Ok(()), Err)?;
-        self.values.iter_mut().for_each(Values::clear);
-        self.len = 0;
-        while self.len < SAMPLE_ROWS && !self.has_ended() {
-            guarded(|| self.append_slice())?;
-        }
-        Ok(())
-    }
-
-    /// Decodes on, and says whether the slice then has `row`. Damage is reported in its turn.
-    fn reach(&mut self, row: usize) -> bool {
-        while self.len <= row && !self.has_ended() && self.fault.is_none() {
-            self.fault = guarded(|| self.append_slice()).err();
-        }
-        row < self.len
-    }
-
-    fn append_slice(&mut self) -> Result<(), String> {
-        let group = &self.metadata.row_groups[self.group];
-        let most = (CELLS_PER_SLICE / self.plans.len().max(1)).max(SAMPLE_ROWS);
-        let rows = self.rows_done_in_group..group.num_rows().min(self.rows_done_in_group + most);
-        for (at, plan) in self.plans.iter().enumerate().filter(|_| !rows.is_empty()) {
-            let Some(plan) = plan else { continue };
-            let columns = group.columns_under_root_iter(&plan.field.name);
-            let column = columns.and_then(|mut all| all.next()).ok_or("a column is absent")?;
-            let chunk = match &self.chunks[at] {
-                Some(chunk) => chunk.clone(),
-                None => read_range(&self.file, column.byte_range()).map_err(|e| e.to_string())?,
-            };
-            self.chunks[at] = Some(chunk.clone());
-            self.values[at].decode(chunk, column, plan, rows.clone())?;
-        }
-        self.len += rows.len();
-        self.rows_done_in_group = rows.end;
-        if rows.end == group.num_rows() {
-            (self.group, self.rows_done_in_group) = (self.group + 1, 0);
-            self.chunks.fill(None);
-        }
-        Ok(())
-    }
-}
-
-fn read_range(mut file: &File, range: std::ops::Range<u64>) -> std::io::Result<Buffer<u8>> {
-    let mut bytes = Vec::new();
-    file.seek(SeekFrom::Start(range.start))?;
-    file.take(range.end.saturating_sub(range.start)).read_to_end(&mut bytes)?;
-    Ok(Buffer::from_vec(bytes))
-}
-
-/// Runs a step of decoding. polars panics at some kinds of damage.
-fn guarded<T>(step: impl FnOnce() -> Result<T, String>) -> Result<T> {
-    let outcome = catch_unwind(AssertUnwindSafe(step));
-    outcome.unwrap_or_else(|_| Err("its parts contradict each other".to_owned())).map_err(|cause| {
-        InputError::new(format!(
-            "the Parquet file is cut short or damaged ({}); fetch or write it again",
-            printable(cause.as_bytes())
-        ))
-    })
-}
 
 struct Parquet {
+    stored: StoredTable,
+    /// The columns that are used, in the order of a row.
+    plans: Vec<Plan>,
     slices: Slices,
     table: Table,
+    /// The table's links, with each input as its place among the plans.
+    links: Vec<Link>,
+    quick: Option<QuickRows>,
     /// The next row of the slice.
     next: usize,
     rows_read: u64,
@@ -124,50 +40,49 @@ struct Parquet {
 }
 
 pub(super) fn open(
-    mut file: File,
+    file: File,
     context: &mut Context<'_>,
     progress: Arc<AtomicU64>,
 ) -> Result<Opened> {
-    let metadata = guarded(|| read_metadata(&mut file).map_err(|cause| cause.to_string()))?;
-    let fields = guarded(|| infer_schema(&metadata).map_err(|cause| cause.to_string()))?;
-    let total = Some(metadata.num_rows as u64);
-    let frame = Frame::of(&metadata);
+    let (stored, fields) = StoredTable::open(file)?;
+    let frame = Frame::of(stored.note("pandas"));
     let categorical: HashSet<&str> = frame.categorical_columns().collect();
-    let mut fields: Vec<_> = fields.iter_values().collect();
+    let mut fields: Vec<_> = fields.iter().enumerate().collect();
     // pandas stores its index last, and shows it first.
-    fields.sort_by_key(|field| !frame.is_index(&field.name));
-    let plan = |field: &&Field| {
-        let mut plan = Plan::new(field, categorical.contains(&*field.name))?;
-        plan.ticks.take_if(|_| learned_as_ticks(field.name.trim(), context));
+    fields.sort_by_key(|(_, field)| !frame.is_index(field.name()));
+    let plans = fields.iter().map(|&(position, field)| {
+        let mut plan = Plan::new(position, field, categorical.contains(&**field.name()))?;
+        plan.ticks.take_if(|_| learned_as_ticks(field.name().trim(), context));
         Some(plan)
-    };
-    let mut slices = Slices {
-        file,
-        metadata,
-        plans: fields.iter().map(plan).collect(),
-        values: vec![Values::default(); fields.len()],
-        len: 0,
-        group: 0,
-        rows_done_in_group: 0,
-        chunks: vec![None; fields.len()],
-        fault: None,
-    };
-    slices.advance()?;
-    let names = fields.iter().map(|field| field.name.trim().to_owned());
-    let headings = names.enumerate().map(|(at, name)| heading(name, at, &slices)).collect();
-    let table = Table::new(headings, context)?;
+    });
+    let mut plans: Vec<Option<Plan>> = plans.collect();
+    let mut sample = stored.slices(plans.iter().flatten().cloned().collect(), SAMPLE_ROWS)?;
+    sample.advance()?;
+    let mut samples = sample.values.iter();
+    let headings = fields.iter().zip(&plans).map(|((_, field), plan)| {
+        let sampled = plan.as_ref().and_then(|plan| Some((plan, samples.next()?)));
+        heading(field.name().trim().to_owned(), sampled, sample.len)
+    });
+    let table = Table::new(headings.collect(), context)?;
 
-    let mut wanted = vec![None; fields.len()];
-    for link in &table.used {
-        wanted[link.input] = Some(slices.plans[link.input].take().ok_or_else(|| {
+    let plans = table.used.iter().map(|link| {
+        plans[link.input].take().ok_or_else(|| {
             let message = "it does not hold one number or text a row; split it into columns that \
                            do, or leave it out with --drop";
             InputError::new(message).in_column(&context.schema.columns[link.schema].name)
-        })?);
-    }
-    slices.plans = wanted;
-    let rows = Box::new(Parquet { slices, table, next: 0, rows_read: 0, progress });
-    Ok(Opened { rows, format: Format::Parquet.to_string(), total })
+        })
+    });
+    let plans: Vec<Plan> = plans.collect::<Result<_>>()?;
+    let rows = ((1 << 16) / plans.len().max(1)).max(SAMPLE_ROWS);
+    let mut slices = stored.slices(plans.clone(), rows)?;
+    slices.advance()?;
+    let links: Vec<Link> =
+        table.used.iter().enumerate().map(|(input, &link)| Link { input, ..link }).collect();
+    let positions: Vec<_> = links.iter().map(|link| Some(link.schema)).collect();
+    let (quick, total) = (QuickRows::new(&positions, context.schema), Some(stored.rows()));
+    let rows =
+        Parquet { stored, plans, slices, table, links, quick, next: 0, rows_read: 0, progress };
+    Ok(Opened { rows: Box::new(rows), format: Format::Parquet.to_string(), total })
 }
 
 /// Model format 1 took a time or a duration from a file as the number that is stored for it.
@@ -180,52 +95,96 @@ fn learned_as_ticks(name: &str, Context { schema, options, .. }: &Context<'_>) -
             .all(|(named, kind)| named != name || kind == Kind::Categorical)
 }
 
-fn heading(name: String, at: usize, slices: &Slices) -> Heading {
-    match &slices.plans[at] {
+fn heading(name: String, sampled: Option<(&Plan, &Values)>, rows: usize) -> Heading {
+    match sampled {
         // This is where pandas keeps its row numbers.
         _ if name.starts_with("__index_level_") => Heading::declared(name, Kind::Dropped),
-        Some(Plan { kind: Some(kind), .. }) => Heading::declared(name, *kind),
-        Some(_) => {
+        Some((Plan { kind: Some(kind), .. }, _)) => Heading::declared(name, *kind),
+        Some((_, values)) => {
             let mut survey = Survey::default();
-            (0..slices.len.min(SAMPLE_ROWS)).for_each(|row| survey.add(slices.values[at].get(row)));
+            (0..rows).for_each(|row| survey.add(values.get(row)));
             survey.into_heading(name)
         }
         None => Heading::declared(name, Kind::Undecided),
     }
 }
 
+#[inline(never)]
+fn quick_row<const STAGED: bool>(
+    quick: &mut QuickRows,
+    (columns, at): (&[Values], usize),
+    schema: &mut Schema,
+    batch: &mut Batch,
+) -> Option<()> {
+    let mut row = quick.open::<STAGED>(schema, batch);
+    for (place, values) in columns.iter().enumerate() {
+        let step = row.step(place);
+        if step.takes_number()
+            && let Some(value) = values.finite(at)
+        {
+            row.number(place, step, value)?;
+        } else {
+            let packed = values.packed(at);
+            if !(step.remembers() && row.recall(place, step, packed)) {
+                row.cell(place, values.get(at), packed)?;
+            }
+        }
+    }
+    row.finish()
+}
+
 impl Rows for Parquet {
     fn parse(&mut self, schema: &mut Schema, batch: &mut Batch) -> Result<Stop> {
         while self.next < self.slices.len && !is_full(batch) {
-            let (row, mark) = (self.next, schema.mark());
+            let (row, mark) = ((&self.slices.values[..], self.next), schema.mark());
             self.next += 1;
             self.rows_read += 1;
-            let cell = |at: usize| self.slices.values[at].get(row);
-            if let Err(error) = self.table.row(None, cell, 1.0, schema, batch) {
+            let added = self.quick.as_mut().and_then(|quick| match quick.needs_stage {
+                true => quick_row::<true>(quick, row, schema, batch),
+                false => quick_row::<false>(quick, row, schema, batch),
+            });
+            if added.is_some() {
+                continue;
+            }
+            batch.discard_row();
+            schema.roll_back(mark);
+            let cell = |place: usize| row.0[place].get(row.1);
+            if let Err(error) = self.table.row(Some(&self.links), cell, 1.0, schema, batch) {
                 batch.discard_row();
                 schema.roll_back(mark);
                 return Err(error.at("row", self.rows_read));
             }
         }
         self.progress.store(self.rows_read, Ordering::Relaxed);
-        let has_ended = self.next == self.slices.len && self.slices.has_ended();
+        let has_ended = self.next == self.slices.len && self.rows_read >= self.stored.rows();
         Ok(if has_ended { Stop::Ended } else { Stop::Paused })
     }
 
     fn survey_labels(&mut self, _schema: &Schema, survey: &mut LabelSurvey) {
-        let Some(at) = self.table.label else { return };
+        let is_label = |link: &Link| Some(link.input) == self.table.label;
+        let Some(place) = self.table.used.iter().position(is_label) else { return };
         survey.is_nominal = self.table.has_nominal_label;
+        // Damage is reported in its turn.
+        let Ok(mut labels) = self.stored.slices(vec![self.plans[place].clone()], SAMPLE_ROWS)
+        else {
+            return;
+        };
         // A cell is counted as the bytes that it might take in a text file.
-        let row_bytes = 8 * self.slices.plans.len();
-        for row in 0.. {
-            if !survey.wants_more(row * row_bytes) || !self.slices.reach(row) {
-                return;
+        let mut bytes = (0..).step_by(8 * self.table.positions.len());
+        while labels.advance().is_ok() && labels.len > 0 {
+            for (row, bytes) in (0..labels.len).zip(&mut bytes) {
+                if !survey.wants_more(bytes) {
+                    return;
+                }
+                survey.add(labels.values[0].get(row));
             }
-            survey.add(self.slices.values[at].get(row));
         }
     }
 
     fn wait(&mut self) -> Result<()> {
+        if self.next < self.slices.len {
+            return Ok(());
+        }
         self.next = 0;
         self.slices.advance().map_err(|error| error.at("row", self.rows_read + 1))
     }

@@ -1,6 +1,5 @@
 //! What pandas records of its frame in a Parquet file.
 
-use polars_parquet::read::FileMetadata;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -20,10 +19,8 @@ struct Column {
 }
 
 impl Frame {
-    pub(super) fn of(metadata: &FileMetadata) -> Self {
-        let entry =
-            metadata.key_value_metadata.iter().flatten().find(|entry| entry.key == "pandas");
-        entry.and_then(|entry| serde_json::from_str(entry.value.as_ref()?).ok()).unwrap_or_default()
+    pub(super) fn of(note: Option<&str>) -> Self {
+        note.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
     }
 
     pub(super) fn is_index(&self, name: &str) -> bool {

@@ -1,30 +1,23 @@
 //! A stretch of one Parquet column, decoded into cells.
 
-use std::io::Cursor;
-use std::ops::Range;
-
+use arrow_array::cast::AsArray;
+use arrow_array::types::{self as arrow, ArrowPrimitiveType};
+use arrow_array::{Array, Float64Array, StringViewArray};
+use arrow_schema::{DataType, Field, TimeUnit};
 use jiff::Timestamp;
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
-use polars_arrow::array::{
-    Array, BinaryViewArray, BooleanArray, FixedSizeBinaryArray, PrimitiveArray,
-};
-use polars_arrow::datatypes::{ArrowDataType, Field, TimeUnit};
-use polars_arrow::types::NativeType;
-use polars_buffer::Buffer;
-use polars_parquet::read::{
-    BasicDecompressor, ColumnChunkMetadata, Filter, PageReader, column_iter_to_arrays,
-};
-use polars_utils::float16::pf16;
 use stream_core::Time;
 
 use crate::cell::{Cell, HeldCell};
+use crate::recent::Packed;
 use crate::schema::Kind;
 
 /// How a column is decoded.
 #[derive(Clone)]
 pub(super) struct Plan {
-    pub(super) field: Field,
+    /// Its place in the file.
+    pub(super) position: usize,
     /// The kind that its type settles. Other columns are judged by their values, as in CSV.
     pub(super) kind: Option<Kind>,
     pub(super) ticks: Option<Ticks>,
@@ -32,32 +25,18 @@ pub(super) struct Plan {
 
 impl Plan {
     /// The plan for a column, unless its type has no single value to a row.
-    pub(super) fn new(field: &Field, is_categorical: bool) -> Option<Self> {
-        use ArrowDataType as Type;
-        let (stored, kind) = match field.dtype() {
-            Type::Dictionary(_, values, _) => (&**values, Some(Kind::Categorical)),
-            Type::Extension(extension) => (&extension.inner, None),
+    pub(super) fn new(position: usize, field: &Field, is_categorical: bool) -> Option<Self> {
+        let (stored, kind) = match field.data_type() {
+            DataType::Dictionary(_, values) => (&**values, Some(Kind::Categorical)),
             other => (other, is_categorical.then_some(Kind::Categorical)),
         };
-        let (dtype, kind) = match stored {
-            Type::Utf8View | Type::Utf8 | Type::LargeUtf8 => (Type::BinaryView, kind),
-            Type::BinaryView | Type::Binary | Type::LargeBinary => (Type::BinaryView, kind),
-            Type::Int8 | Type::Int16 | Type::Int32 | Type::UInt8 | Type::UInt16 => {
-                (Type::Int32, kind)
-            }
-            Type::Int64 | Type::Duration(_) => (Type::Int64, kind),
-            Type::UInt32 | Type::UInt64 | Type::Float16 | Type::Float32 | Type::Float64 => {
-                (stored.clone(), kind)
-            }
-            Type::Decimal(..) | Type::Boolean | Type::Null | Type::FixedSizeBinary(_) => {
-                (stored.clone(), kind)
-            }
-            Type::Date32 | Type::Date64 | Type::Timestamp(..) => (stored.clone(), kind),
-            Type::Time32(_) | Type::Time64(_) => (stored.clone(), Some(Kind::Date)),
-            _ => return None,
+        let kind = match stored {
+            DataType::Time32(_) | DataType::Time64(_) => Some(Kind::Date),
+            DataType::Interval(_) | DataType::Decimal256(..) => return None,
+            _ if stored.is_nested() => return None,
+            _ => kind,
         };
-        let field = Field::new(field.name.clone(), dtype, field.is_nullable);
-        Some(Self { field, kind, ticks: Ticks::of(stored) })
+        Some(Self { position, kind, ticks: Ticks::of(stored) })
     }
 }
 
@@ -70,7 +49,7 @@ pub(super) enum Ticks {
 }
 
 impl Ticks {
-    fn of(dtype: &ArrowDataType) -> Option<Self> {
+    fn of(dtype: &DataType) -> Option<Self> {
         let nanoseconds = |unit: &TimeUnit| match unit {
             TimeUnit::Second => 1_000_000_000,
             TimeUnit::Millisecond => 1_000_000,
@@ -80,12 +59,12 @@ impl Ticks {
         let zone =
             |name: &str| DateTimeParser::new().parse_time_zone(name).unwrap_or(TimeZone::UTC);
         Some(match dtype {
-            ArrowDataType::Date32 => Self::Time(86_400_000_000_000, None),
-            ArrowDataType::Date64 => Self::Time(1_000_000, None),
-            ArrowDataType::Timestamp(unit, name) => {
+            DataType::Date32 => Self::Time(86_400_000_000_000, None),
+            DataType::Date64 => Self::Time(1_000_000, None),
+            DataType::Timestamp(unit, name) => {
                 Self::Time(nanoseconds(unit), name.as_deref().map(zone))
             }
-            ArrowDataType::Duration(unit) => Self::Duration(nanoseconds(unit)),
+            DataType::Duration(unit) => Self::Duration(nanoseconds(unit)),
             _ => return None,
         })
     }
@@ -113,109 +92,131 @@ fn hexadecimal(bytes: &[u8]) -> Vec<u8> {
     bytes.iter().enumerate().flat_map(digits).collect()
 }
 
-#[derive(Clone, Default)]
-pub(super) struct Values {
-    cells: Vec<HeldCell>,
-    text: Vec<u8>,
+/// The commonest types stay as they were decoded.
+pub(super) enum Values {
+    Numbers(Float64Array),
+    /// With whether the texts are declared to be categories.
+    Texts(StringViewArray, bool),
+    Cells(Vec<HeldCell>, Vec<u8>),
+}
+
+impl Default for Values {
+    fn default() -> Self {
+        Self::Cells(Vec::new(), Vec::new())
+    }
 }
 
 impl Values {
-    pub(super) fn clear(&mut self) {
-        self.cells.clear();
-        self.text.clear();
+    pub(super) fn new(array: &dyn Array, plan: &Plan) -> Self {
+        let is_categorical = plan.kind == Some(Kind::Categorical);
+        match array.data_type() {
+            DataType::Utf8View => Self::Texts(array.as_string_view().clone(), is_categorical),
+            DataType::Float64 => Self::Numbers(array.as_primitive().clone()),
+            DataType::Float32 => Self::reals::<arrow::Float32Type>(array),
+            DataType::Float16 => Self::reals::<arrow::Float16Type>(array),
+            DataType::Int8 => Self::reals::<arrow::Int8Type>(array),
+            DataType::Int16 => Self::reals::<arrow::Int16Type>(array),
+            DataType::Int32 => Self::reals::<arrow::Int32Type>(array),
+            DataType::UInt8 => Self::reals::<arrow::UInt8Type>(array),
+            DataType::UInt16 => Self::reals::<arrow::UInt16Type>(array),
+            DataType::UInt32 => Self::reals::<arrow::UInt32Type>(array),
+            DataType::UInt64 => Self::wholes(array, array.to_data().buffer::<u64>(0), plan),
+            DataType::Date32 | DataType::Time32(_) => {
+                Self::wholes(array, array.to_data().buffer::<i32>(0), plan)
+            }
+            DataType::Null => Self::Numbers(Float64Array::new_null(array.len())),
+            DataType::Boolean => {
+                Self::cells(array, |row, keep| keep(Cell::Flag(array.as_boolean().value(row))))
+            }
+            DataType::Decimal128(_, scale) => Self::cells(array, |row, keep| {
+                let units = array.as_primitive::<arrow::Decimal128Type>().value(row);
+                keep(
+                    fast_float2::parse(format!("{units}e-{scale}"))
+                        .map_or(Cell::Missing, Cell::Number),
+                )
+            }),
+            DataType::BinaryView | DataType::FixedSizeBinary(_) => {
+                Self::cells(array, |row, keep| {
+                    let codes = array.as_fixed_size_binary_opt();
+                    let bytes =
+                        codes.map_or_else(|| array.as_binary_view().value(row), |c| c.value(row));
+                    let is_uuid = codes.is_some() && bytes.len() == 16;
+                    if is_uuid || str::from_utf8(bytes).is_err() {
+                        keep(Cell::Text(&hexadecimal(bytes)))
+                    } else {
+                        keep(text_cell(bytes, is_categorical))
+                    }
+                })
+            }
+            _ => Self::wholes(array, array.to_data().buffer::<i64>(0), plan),
+        }
+    }
+
+    fn reals<T: ArrowPrimitiveType<Native: Into<f64>>>(array: &dyn Array) -> Self {
+        Self::Numbers(array.as_primitive::<T>().unary(Into::into))
+    }
+
+    fn wholes<T: Copy + Into<i128>>(array: &dyn Array, wholes: &[T], plan: &Plan) -> Self {
+        let wholes = &wholes[..array.len()];
+        let is_exact = |&whole: &T| whole.into().unsigned_abs() <= 1 << 53;
+        if plan.ticks.is_none() && wholes.iter().all(is_exact) {
+            let numbers = wholes.iter().map(|&whole| whole.into() as i64 as f64);
+            return Self::Numbers(Float64Array::new(numbers.collect(), array.nulls().cloned()));
+        }
+        Self::cells(array, |row, keep| match &plan.ticks {
+            Some(ticks) => keep(ticks.cell(wholes[row].into())),
+            None => Cell::with_whole(wholes[row].into(), keep),
+        })
+    }
+
+    /// `lend` hands on the cell of a row that is not null.
+    fn cells(array: &dyn Array, lend: impl Fn(usize, &mut dyn FnMut(Cell<'_>))) -> Self {
+        let (mut cells, mut text) = (vec![HeldCell::Missing; array.len()], Vec::new());
+        let nulls = array.nulls();
+        for (row, held) in cells.iter_mut().enumerate() {
+            if nulls.is_none_or(|nulls| nulls.is_valid(row)) {
+                lend(row, &mut |cell| *held = HeldCell::new(cell, &mut text));
+            }
+        }
+        Self::Cells(cells, text)
     }
 
     #[inline]
     pub(super) fn get(&self, row: usize) -> Cell<'_> {
-        self.cells[row].get(&self.text)
-    }
-
-    /// Appends `rows` of the column chunk whose bytes are `chunk`.
-    pub(super) fn decode(
-        &mut self,
-        chunk: Buffer<u8>,
-        metadata: &ColumnChunkMetadata,
-        plan: &Plan,
-        rows: Range<usize>,
-    ) -> Result<(), String> {
-        let expected = self.cells.len() + rows.len();
-        let pages = PageReader::new(Cursor::new(chunk), metadata, Vec::new(), usize::MAX);
-        let (arrays, _) = column_iter_to_arrays(
-            vec![BasicDecompressor::new(pages, Vec::new())],
-            vec![&metadata.descriptor().descriptor.primitive_type],
-            plan.field.clone(),
-            Some(Filter::Range(rows)),
-        )
-        .map_err(|cause| cause.to_string())?;
-        arrays.iter().for_each(|array| self.append(&**array, plan));
-        if self.cells.len() == expected { Ok(()) } else { Err("a column is too short".to_owned()) }
-    }
-
-    fn append(&mut self, array: &dyn Array, plan: &Plan) {
-        if let Some(texts) = array.as_any().downcast_ref::<BinaryViewArray>() {
-            texts.iter().for_each(|text| self.push_bytes(text, plan));
-        } else if let Some(codes) = array.as_any().downcast_ref::<FixedSizeBinaryArray>() {
-            codes.iter().for_each(|code| self.push_bytes(code, plan));
-        } else if let Some(ticks) = &plan.ticks {
-            self.each(array, |values, count: i32| values.push(ticks.cell(count.into())));
-            self.each(array, |values, count: i64| values.push(ticks.cell(count.into())));
-        } else if let Some(flags) = array.as_any().downcast_ref::<BooleanArray>() {
-            flags.iter().for_each(|flag| self.push(flag.map_or(Cell::Missing, Cell::Flag)));
-        } else if let &ArrowDataType::Decimal(_, scale) = array.dtype() {
-            self.each(array, |values, units: i128| {
-                let value = fast_float2::parse(format!("{units}e-{scale}"));
-                values.push(value.map_or(Cell::Missing, Cell::Number));
-            });
-        } else if array.dtype() == &ArrowDataType::Null {
-            (0..array.len()).for_each(|_| self.push(Cell::Missing));
-        } else {
-            self.each(array, |values, value: f64| values.push(Cell::Number(value)));
-            self.each(array, |values, value: f32| values.push(Cell::Number(value.into())));
-            self.each(array, |values, value: pf16| values.push(Cell::Number(value.into())));
-            self.each(array, Self::push_whole::<i32>);
-            self.each(array, Self::push_whole::<u32>);
-            self.each(array, Self::push_whole::<i64>);
-            self.each(array, Self::push_whole::<u64>);
+        match self {
+            Self::Numbers(numbers) if numbers.is_valid(row) => Cell::Number(numbers.value(row)),
+            Self::Texts(texts, is_categorical) if texts.is_valid(row) => {
+                text_cell(texts.value(row).as_bytes(), *is_categorical)
+            }
+            Self::Cells(cells, text) => cells[row].get(text),
+            _ => Cell::Missing,
         }
     }
 
-    /// Appends `array` with `push`, if it holds values of type `T`.
-    fn each<T: NativeType>(&mut self, array: &dyn Array, push: impl Fn(&mut Self, T)) {
-        let Some(array) = array.as_any().downcast_ref::<PrimitiveArray<T>>() else {
-            return;
-        };
-        let start = self.cells.len();
-        array.values().iter().for_each(|&value| push(self, value));
-        if let Some(validity) = array.validity() {
-            let (bits, offset, _) = validity.as_slice();
-            for (bit, cell) in (offset..).zip(&mut self.cells[start..]) {
-                if bits[bit / 8] >> (bit % 8) & 1 == 0 {
-                    *cell = HeldCell::Missing;
-                }
+    #[inline(always)]
+    pub(super) fn finite(&self, row: usize) -> Option<f64> {
+        let Self::Numbers(numbers) = self else { return None };
+        Some(numbers.values()[row]).filter(|value| value.is_finite() && numbers.is_valid(row))
+    }
+
+    #[inline(always)]
+    pub(super) fn packed(&self, row: usize) -> Packed {
+        match self {
+            Self::Numbers(numbers) if numbers.is_valid(row) => {
+                Packed::number(numbers.values()[row])
             }
+            // The view of a short text is its length and its bytes.
+            Self::Texts(texts, _) if texts.is_valid(row) && texts.views()[row] as u32 <= 12 => {
+                Packed(texts.views()[row])
+            }
+            Self::Cells(cells, _) if let HeldCell::Flag(flag) = cells[row] => {
+                Packed::number(flag.into())
+            }
+            _ => Packed::NONE,
         }
     }
+}
 
-    fn push_bytes(&mut self, bytes: Option<&[u8]>, plan: &Plan) {
-        let is_uuid = plan.field.dtype() == &ArrowDataType::FixedSizeBinary(16);
-        match bytes {
-            None => self.push(Cell::Missing),
-            Some(bytes) if is_uuid || str::from_utf8(bytes).is_err() => {
-                self.push(Cell::Text(&hexadecimal(bytes)))
-            }
-            Some(text) if plan.kind == Some(Kind::Categorical) => {
-                self.push(Cell::Text(text.trim_ascii()))
-            }
-            Some(text) => self.push(Cell::written(text.trim_ascii())),
-        }
-    }
-
-    fn push_whole<T: Into<i128>>(&mut self, value: T) {
-        Cell::with_whole(value.into(), |cell| self.push(cell));
-    }
-
-    #[inline]
-    fn push(&mut self, cell: Cell<'_>) {
-        self.cells.push(HeldCell::new(cell, &mut self.text));
-    }
+fn text_cell(text: &[u8], is_categorical: bool) -> Cell<'_> {
+    if is_categorical { Cell::Text(text.trim_ascii()) } else { Cell::written(text.trim_ascii()) }
 }

@@ -1,5 +1,7 @@
 //! JSON Lines. Nested objects and arrays are flattened into names such as `user.age` and `x.0`.
 
+mod quick;
+
 use std::collections::HashMap;
 use std::fmt;
 use std::io::Write;
@@ -7,6 +9,7 @@ use std::io::Write;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use stream_core::Batch;
 
+use self::quick::FlatObjects;
 use super::Context;
 use super::cells::MAX_CELLS;
 use super::text::{Parser, line_length};
@@ -28,6 +31,10 @@ pub(super) struct Jsonl {
     path: Vec<u8>,
     /// The key that is taken for the label only because it came last.
     guessed_label: Option<String>,
+    quick: Option<FlatObjects>,
+    /// How many columns there are, and for how many lines that has been so.
+    columns: usize,
+    steady_lines: usize,
 }
 
 fn has_key(text: &[u8], key: &str) -> Option<usize> {
@@ -105,6 +112,9 @@ impl Jsonl {
             is_stamped,
             path: Vec::new(),
             guessed_label,
+            quick: None,
+            columns: 0,
+            steady_lines: 0,
         })
     }
 
@@ -142,6 +152,19 @@ impl Parser for Jsonl {
         {
             self.review_label(schema);
         }
+    }
+
+    #[inline]
+    fn quick_row(&mut self, text: &[u8], schema: &mut Schema, batch: &mut Batch) -> Option<usize> {
+        if schema.columns.len() != self.columns {
+            (self.quick, self.columns, self.steady_lines) = (None, schema.columns.len(), 0);
+        }
+        self.steady_lines += 1;
+        // Setting it up takes time in the number of columns, so that must first stop growing.
+        if self.steady_lines == 64 + self.columns && schema.is_stamped() == self.is_stamped {
+            self.quick = FlatObjects::new(schema);
+        }
+        self.quick.as_mut()?.row(text, schema, batch)
     }
 
     fn survey_label(&mut self, record: &[u8], schema: &Schema, survey: &mut LabelSurvey) {
