@@ -198,7 +198,7 @@ def test_a_flood_of_large_bodies_is_a_503_until_it_ends(server):
 
 
 def test_a_slow_model_fills_its_own_queue_and_no_other(server):
-    server.client("slow").create(learner="knn:window=100000")
+    server.client("slow").create(learner="knn:size=100000")
     wide = {"features": {str(column): column for column in range(1, 40)}, "label": 1}
     long_work, padding = json.dumps([wide] * 10_000), "[" + " " * 7_000_000 + "]"
     with ThreadPoolExecutor(12) as pool:

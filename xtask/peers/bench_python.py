@@ -70,7 +70,7 @@ def main() -> None:
     }
     tools = {"River's FTRL": (rivers_ftrl, forms["dicts"])}
     for form, run in forms.items():
-        for learner in ("ftrl-adp", "auto"):
+        for learner in ("ftrl-adp", "auto-fast"):
             tools[f"{learner}, {form}"] = (partial(driftline.Classifier, learner), run)
 
     gc.freeze()

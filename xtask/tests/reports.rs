@@ -23,9 +23,8 @@ fn the_committed_scorecard_is_current() {
 }
 
 #[test]
-fn the_page_on_performance_is_that_of_the_records() {
-    let page = ("performance.md".to_owned(), xtask::bench::page_from_saved_records().unwrap());
-    assert_current("docs", vec![page], "bench --page-only");
+fn the_pages_on_performance_are_those_of_the_records() {
+    assert_current(".", xtask::bench::pages_from_saved_records().unwrap(), "bench --page-only");
 }
 
 #[test]

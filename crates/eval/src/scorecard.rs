@@ -210,7 +210,7 @@ impl Metrics<Binary> for Scorecard {
         self.alerts += u64::from(answer.says_yes(self.scoring.threshold));
     }
 
-    #[inline]
+    #[inline(always)]
     fn score(&mut self, answer: &BinaryAnswer, label: Label, rows_ago: u64) {
         self.inherited += u64::from(rows_ago >= self.rows);
         let verdicts = Verdicts::new(answer, label, self.scoring.threshold);

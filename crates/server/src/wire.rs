@@ -9,7 +9,9 @@ use driftline::live::Message;
 use serde::de::{Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
-use utoipa::ToSchema;
+use utoipa::openapi::RefOr;
+use utoipa::openapi::schema::{self, ObjectBuilder, SchemaType, Type};
+use utoipa::{PartialSchema, ToSchema};
 
 use crate::limits;
 use crate::refusal::{Refusal, Result};
@@ -56,15 +58,24 @@ pub struct Fields<'a> {
 }
 
 /// Text, a number, true or false.
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize)]
 #[serde(untagged)]
 pub enum AnyScalar<'a> {
     Flag(bool),
     Whole(i64),
     Number(f64),
-    #[schema(value_type = String)]
     Text(Cow<'a, str>),
 }
+
+// A derived `oneOf` would refuse a whole number, which matches two of its variants.
+impl PartialSchema for AnyScalar<'_> {
+    fn schema() -> RefOr<schema::Schema> {
+        let types = SchemaType::Array(vec![Type::String, Type::Number, Type::Boolean]);
+        ObjectBuilder::new().schema_type(types).into()
+    }
+}
+
+impl ToSchema for AnyScalar<'_> {}
 
 impl<'a> AnyScalar<'a> {
     fn parse(raw: &'a RawValue) -> Result<Self> {

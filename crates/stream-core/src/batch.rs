@@ -1,5 +1,7 @@
 //! Many rows in a few flat, reused buffers.
 
+use std::ops::Range;
+
 use crate::{Arrival, Event, Label, Row, RowBuf, Season, Time};
 
 /// A row as a source delivers it.
@@ -126,6 +128,7 @@ impl Batch {
     }
 
     /// Gives the last finished row an identifier, to be carried through to its prediction.
+    #[inline]
     pub fn name_last_row(&mut self, id: &str) {
         self.id_ends.resize(self.len().saturating_sub(1), self.id_text.len());
         self.id_text.push_str(id);
@@ -138,6 +141,7 @@ impl Batch {
     }
 
     /// The identifier of the row at `position`; empty if it has none.
+    #[inline]
     pub fn id(&self, position: usize) -> &str {
         let Some(&end) = self.id_ends.get(position) else {
             return "";
@@ -147,12 +151,14 @@ impl Batch {
     }
 
     /// Says when the last finished row happened, and when its label became known.
+    #[inline]
     pub fn time_last_row(&mut self, time: Option<Time>, label_time: Option<Time>) {
         self.times.resize(self.len().saturating_sub(1), [None; 2]);
         self.times.push([time, label_time]);
     }
 
     /// Gives the last finished row its label in a stream of many classes or of numbers.
+    #[inline]
     pub fn target_last_row(&mut self, target: Option<f64>) {
         self.targets.resize(self.len().saturating_sub(1), None);
         self.targets.push(target);
@@ -169,18 +175,16 @@ impl Batch {
     }
 
     /// The finished rows, in order, with their ids, times and targets.
+    #[inline]
     pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'_>> {
-        self.iter().enumerate().map(|(position, record)| {
-            let [time, label_time] = self.times.get(position).copied().unwrap_or_default();
-            Event {
-                record,
-                arrival: self.arrival,
-                id: self.id(position),
-                time,
-                label_time,
-                target: self.targets.get(position).copied().flatten(),
-            }
-        })
+        self.events_in(0..self.len())
+    }
+
+    /// The same for a stretch of them.
+    #[doc(hidden)]
+    #[inline]
+    pub fn events_in(&self, stretch: Range<usize>) -> impl ExactSizeIterator<Item = Event<'_>> {
+        Events { batch: self, positions: stretch.start..stretch.end.min(self.len()) }
     }
 
     /// The finished rows, in order.
@@ -197,6 +201,42 @@ impl Batch {
         })
     }
 }
+
+/// A chain of adapters is not inlined, and copying each event out of it costs a tenth of a row.
+struct Events<'a> {
+    batch: &'a Batch,
+    positions: Range<usize>,
+}
+
+impl<'a> Iterator for Events<'a> {
+    type Item = Event<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Event<'a>> {
+        let (position, batch) = (self.positions.next()?, self.batch);
+        let (end, before) = (&batch.ends[position], batch.ends.get(position.wrapping_sub(1)));
+        let start = before.map_or((0, 0), |before| (before.features, before.missing));
+        let row = Row {
+            features: &batch.cells.features[start.0..end.features],
+            missing: &batch.cells.missing[start.1..end.missing],
+        };
+        let [time, label_time] = batch.times.get(position).copied().unwrap_or_default();
+        Some(Event {
+            record: Record { row, label: end.label, weight: end.weight },
+            arrival: batch.arrival,
+            id: batch.id(position),
+            time,
+            label_time,
+            target: batch.targets.get(position).copied().flatten(),
+        })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.positions.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Events<'_> {}
 
 #[cfg(test)]
 mod tests {

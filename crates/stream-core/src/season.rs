@@ -29,6 +29,7 @@ const MARK: u32 = 0b110 << (16 + PLACE_BITS);
 
 impl Season {
     /// Nothing if the position is beyond the cycle, or the column's number is above 65,535.
+    #[inline]
     pub fn new(column: u32, cycle: Cycle, position: u16) -> Option<Self> {
         let length = [24 * 60, 7, 12][cycle as usize];
         let place = (cycle as u16) << POSITION_BITS | position;

@@ -30,6 +30,7 @@ pub struct Time {
 
 impl Time {
     /// The moment this many microseconds after 1970 began in UTC, if it is within 9,999 years.
+    #[inline]
     pub fn from_unix_micros(micros: i64) -> Option<Self> {
         Timestamp::from_microsecond(micros).ok().map(|_| Self { micros, offset_seconds: None })
     }
@@ -41,6 +42,7 @@ impl Time {
 
     /// Another moment, as the same clock shows it.
     #[doc(hidden)]
+    #[inline]
     pub fn moved_to(self, micros: i64) -> Option<Self> {
         Self::from_unix_micros(micros).map(|moment| Self { micros: moment.micros, ..self })
     }
@@ -52,6 +54,7 @@ impl Time {
     }
 
     /// How far its clock is ahead of UTC, if it says.
+    #[inline]
     pub fn offset_seconds(self) -> Option<i32> {
         self.offset_seconds
     }

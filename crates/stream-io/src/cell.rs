@@ -89,7 +89,7 @@ impl<'a> Cell<'a> {
         InputError::bad_row(format!("{} is not {advice}", quote(text)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text(self) -> Cow<'a, [u8]> {
         match self {
             Self::Missing => Cow::Borrowed(b""),

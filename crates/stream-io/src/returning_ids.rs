@@ -19,7 +19,8 @@ pub(crate) struct ReturningIds {
 
 impl ReturningIds {
     pub(crate) fn warning_for(&mut self, batch: &Batch) -> Option<String> {
-        if self.has_warned || !batch.has_ids() {
+        let all_have_labels = || batch.iter().all(|record| record.label.is_some());
+        if self.has_warned || !batch.has_ids() || self.unlabelled.is_empty() && all_have_labels() {
             return None;
         }
         for event in batch.events().filter(|event| !event.id.is_empty()) {

@@ -54,6 +54,12 @@ pub(crate) fn check_format(format: &str) -> Result<()> {
     )))
 }
 
+/// The commonest spelling, which is tried first unless the `format` is a pattern.
+pub(crate) fn iso(text: &[u8], format: Option<&str>) -> Option<Time> {
+    let may_be = text.get(4) == Some(&b'-') && !format.is_some_and(|format| format.contains('%'));
+    may_be.then(|| Time::from_iso(text))?
+}
+
 /// The time in `cell`. Unless `format` is set, the first cell that needs one settles it, so that a
 /// column is never read in two ways.
 pub(crate) fn read(cell: Cell<'_>, format: &mut Option<String>) -> Result<Option<Time>> {
@@ -61,14 +67,10 @@ pub(crate) fn read(cell: Cell<'_>, format: &mut Option<String>) -> Result<Option
         return Ok(Some(time));
     }
     let bytes = cell.text();
-    let pattern = format.as_deref().filter(|format| format.contains('%'));
-    // The commonest spelling is tried before the many ways to write a number.
-    if pattern.is_none()
-        && bytes.get(4) == Some(&b'-')
-        && let Some(time) = Time::from_iso(&bytes)
-    {
+    if let Some(time) = iso(&bytes, format.as_deref()) {
         return Ok(Some(time));
     }
+    let pattern = format.as_deref().filter(|format| format.contains('%'));
     let text = String::from_utf8_lossy(bytes.trim_ascii());
     if let Some(time) = pattern.and_then(|pattern| by_pattern(pattern, &text)) {
         return Ok(Some(time));

@@ -44,22 +44,25 @@ impl Auto {
 
     /// `auto-fast`: the cheap experts alone, without label history and boosted trees.
     pub fn fast() -> Self {
-        Self { table: None, ..Self::default() }
+        Self::without_table(None)
     }
 
     /// `auto-fast`, lacking one part.
     pub fn fast_without(part: Part) -> Self {
-        Self { table: None, ..Self::without(part) }
+        Self::without_table(Some(part))
     }
 
     fn lacking(part: Option<Part>) -> Self {
+        let parts = part.map_or(Parts::ALL, |part| Parts::ALL.without(part));
+        Self { table: Some(Box::new(BinaryTable::new(parts))), ..Self::without_table(part) }
+    }
+
+    fn without_table(part: Option<Part>) -> Self {
         Self {
             model: on_this_processor(part),
             class_weights: ClassWeights::default(),
             label_order: LabelOrder::default(),
-            table: Some(Box::new(BinaryTable::new(
-                part.map_or(Parts::ALL, |part| Parts::ALL.without(part)),
-            ))),
+            table: None,
             refit: OnceLock::new(),
         }
     }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::inputs::Inputs;
 use super::measure::Job;
 use super::tools::Tools;
-use super::{jobs, server_jobs, task_jobs};
+use super::{jobs, path_jobs, server_jobs, task_jobs};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Group {
@@ -17,6 +17,8 @@ pub enum Group {
     UrlShape,
     /// The parsers
     Readers,
+    /// `flights` through each format and each option of the reader
+    Paths,
     /// `ddm-ht` beside MOA's
     Moa,
     /// Python and Rust beside River
@@ -55,7 +57,8 @@ impl Group {
     pub fn needs_tables(self) -> bool {
         matches!(
             self,
-            Self::Tables
+            Self::Paths
+                | Self::Tables
                 | Self::TablePeers
                 | Self::SlowestRow
                 | Self::Explaining
@@ -71,6 +74,7 @@ impl Group {
             Self::Spam => jobs::spam,
             Self::UrlShape => jobs::url_shape,
             Self::Readers => jobs::readers,
+            Self::Paths => path_jobs::paths,
             Self::Moa => jobs::against_moa,
             Self::InMemory => jobs::in_memory,
             Self::Namesakes => jobs::namesakes,

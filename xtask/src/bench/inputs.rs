@@ -93,6 +93,11 @@ impl Inputs {
         TableFile::all_in(self.tables_folder()?)
     }
 
+    pub fn table(&self, name: &str) -> Result<TableFile> {
+        let found = self.tables()?.into_iter().find(|table| table.name == name);
+        found.with_context(|| format!("there is no table `{name}`"))
+    }
+
     /// The table `news`, several times over. Its texts are plain words.
     pub fn news(&self, times: usize) -> Result<Texts> {
         let table = TableFile::open(&self.tables_folder()?.join("multiclass/news.csv.gz"))?;
@@ -116,7 +121,7 @@ impl Inputs {
 }
 
 /// Writes a file unless an earlier benchmark finished writing it.
-fn once(
+pub fn once(
     path: PathBuf,
     write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
 ) -> Result<PathBuf> {

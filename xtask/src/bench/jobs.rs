@@ -22,6 +22,10 @@ pub fn vw(tools: &Tools, work: &str, tool: &str, input: &Input) -> Result<Job> {
     Ok(job.args(["-m", "vowpalwabbit", "-d"]).args([&input.path]).reading(input))
 }
 
+pub fn on_vw_text(learner: &str) -> String {
+    format!("{learner} on vw's text")
+}
+
 fn against_vw(tools: &Tools, work: &str, rows: Input, bits: &str) -> Result<Vec<Job>> {
     let rows = sparse(rows)?;
     let ftrl = |tool| {
@@ -30,8 +34,11 @@ fn against_vw(tools: &Tools, work: &str, rows: Input, bits: &str) -> Result<Vec<
     };
     let ours =
         ["ftrl-adp", "auto", "auto-fast"].map(|name| run(tools, work, name, name, &rows.libsvm));
+    let on_its_text =
+        ["ftrl-adp", "auto-fast"].map(|name| run(tools, work, &on_vw_text(name), name, &rows.vw));
     Ok(ours
         .into_iter()
+        .chain(on_its_text)
         .chain([ftrl("vw")?, ftrl("vw, cached")?.args(["--cache"]).warmed_up()])
         .collect())
 }
@@ -98,7 +105,7 @@ pub fn in_memory(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
     let script = root().join("xtask/peers/bench_python.py");
     let python = Job::new(work, "Python", Report::JsonLines, tools.peers.python_with_driftline()?)
         .args([&script, &input.path]);
-    Ok(vec![rust("ftrl-adp"), rust("auto"), python.expecting(input.rows)])
+    Ok(vec![rust("ftrl-adp"), rust("auto-fast"), python.expecting(input.rows)])
 }
 
 /// Each other learner and detector that MOA or River has too.

@@ -5,6 +5,7 @@ mod inputs;
 mod jobs;
 mod measure;
 mod page;
+mod path_jobs;
 mod records;
 mod server_jobs;
 pub mod slowest_row;
@@ -25,7 +26,7 @@ use crate::data::cache;
 use crate::workspace::{root, write};
 
 const RECORDS: &str = "reports/bench/records.json";
-const PAGE: &str = "docs/performance.md";
+const MEASUREMENTS: &str = "reports/bench/README.md";
 
 /// What to measure.
 #[derive(Debug, clap::Args)]
@@ -58,7 +59,7 @@ pub struct Options {
     #[arg(long, value_name = "PATH")]
     driftline: Option<PathBuf>,
 
-    /// Run nothing, and write the page again from the saved records
+    /// Run nothing, and write the pages again from the saved records
     #[arg(long, conflicts_with_all = ["data", "only", "groups"])]
     page_only: bool,
 
@@ -67,7 +68,7 @@ pub struct Options {
     install_only: bool,
 }
 
-/// Measures, then writes the records and the page.
+/// Measures, then writes the records and the pages.
 pub fn run(options: &Options) -> Result<()> {
     let peers = Peers::in_folder(cache().join("peers"));
     if options.install_only {
@@ -88,7 +89,7 @@ pub fn run(options: &Options) -> Result<()> {
         }
         write(&root().join(RECORDS), &records.to_json()?)?;
     }
-    write(&root().join(PAGE), &page_from_saved_records()?)
+    pages_from_saved_records()?.iter().try_for_each(|(path, text)| write(&root().join(path), text))
 }
 
 fn saved_records() -> Result<Records> {
@@ -97,9 +98,13 @@ fn saved_records() -> Result<Records> {
     Ok(serde_json::from_str(&text)?)
 }
 
-/// What `docs/performance.md` should hold.
-pub fn page_from_saved_records() -> Result<String> {
-    Ok(page::markdown(&saved_records()?))
+/// The path and the text of the manual's page, and of the report with every measurement.
+pub fn pages_from_saved_records() -> Result<Vec<(String, String)>> {
+    let records = saved_records()?;
+    Ok(vec![
+        ("docs/performance.md".to_owned(), page::manual(&records)),
+        (MEASUREMENTS.to_owned(), page::report(&records)),
+    ])
 }
 
 fn measure(options: &Options, peers: Peers) -> Result<Records> {
@@ -116,7 +121,7 @@ fn measure(options: &Options, peers: Peers) -> Result<Records> {
         jobs.extend(group.jobs(&tools, &inputs)?);
     }
     jobs.retain(|job| options.only.as_ref().is_none_or(|text| job.work.contains(text)));
-    ensure!(!jobs.is_empty(), "no work has that name; {PAGE} lists them");
+    ensure!(!jobs.is_empty(), "no work has that name; {MEASUREMENTS} lists them");
 
     let mut records = Records::new(Machine::describe(tools.versions()?));
     // Round by round, so that a slow spell of the machine falls on both sides of a ratio.

@@ -1,4 +1,4 @@
-//! `docs/performance.md`, from the records and `page.md`.
+//! The pages on performance, from the records, `page.md` and `report.md`.
 
 use report::{Cell, Table};
 
@@ -10,7 +10,13 @@ use super::targets::{
 };
 use super::task_jobs::{SLOWEST_ROW, TABLE};
 
-pub fn markdown(records: &Records) -> String {
+pub fn manual(records: &Records) -> String {
+    include_str!("page.md")
+        .replace("{targets}\n", &targets(records).markdown())
+        .replace("{tables}\n", &tables(records).markdown())
+}
+
+pub fn report(records: &Records) -> String {
     let describe = |(recording, Machine { processor, cores, versions }): (usize, &Machine)| {
         let runs = records.runs.iter().filter(|run| run.recording == recording);
         let rounds = runs.map(|run| run.round).max().unwrap_or(0);
@@ -22,10 +28,8 @@ pub fn markdown(records: &Records) -> String {
         )
     };
     let setting = records.machines.iter().enumerate().map(describe).collect::<Vec<_>>().join("\n");
-    include_str!("page.md")
+    include_str!("report.md")
         .replace("{setting}", &setting)
-        .replace("{targets}\n", &targets(records).markdown())
-        .replace("{tables}\n", &tables(records).markdown())
         .replace("{namesakes}\n", &namesakes(records).markdown())
         .replace("{measurements}\n", &measurements(records).markdown())
 }

@@ -1,6 +1,6 @@
 //! The jobs on `driftline serve`, which `peers/serving.py` carries out.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::inputs::Inputs;
 use super::measure::{Job, Report};
@@ -13,11 +13,10 @@ pub const ENDURANCE: &str = "serving ten million events";
 pub const MODELS: &str = "serving 1,000 models";
 
 fn job(work: &str, name: &str, tools: &Tools, inputs: &Inputs) -> Result<Job> {
-    let flights = inputs.tables()?.into_iter().find(|table| table.name == "flights");
     let script = root().join("xtask/peers/serving.py");
     Ok(Job::new(work, "the server", Report::JsonLines, tools.peers.python()?)
         .args([script.as_path(), name.as_ref(), &tools.driftline, &inputs.folder])
-        .args([flights.context("there is no table `flights`")?.path]))
+        .args([inputs.table("flights")?.path]))
 }
 
 pub fn speed(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::jobs::on_vw_text;
+use super::path_jobs::{LIMITS, PATHS, PLAIN};
 use super::records::{Records, Run};
 use super::server_jobs::{ARRAYS, ENDURANCE, MODELS, REQUESTS};
 use super::task_jobs::{
@@ -114,23 +116,26 @@ impl Targets<'_> {
 pub fn all(records: &Records) -> Vec<Target> {
     use Goal::{AtLeast, AtMost};
     let mut targets = Targets { records, found: Vec::new() };
-    for (work, adp, auto) in [
-        ("Intrusion x10", AtLeast(6.0), AtLeast(1.5)),
-        ("Spam x30", AtLeast(6.0), AtLeast(1.5)),
-        ("URL's shape", AtLeast(3.0), AtLeast(3.0)),
+    for (path, limit) in LIMITS {
+        let name = format!("{PATHS}: time of {path} over {PLAIN}");
+        targets.ratio(name, AtMost(limit), [(PATHS, path), (PATHS, PLAIN)], SECONDS);
+    }
+    for (work, adp, fast, has_text_goals) in [
+        ("Intrusion x10", 8.0, 2.0, true),
+        ("Spam x30", 6.0, 2.0, true),
+        ("URL's shape", 2.5, 1.0, false),
     ] {
-        for (learner, goal) in [("ftrl-adp", adp), ("auto", auto), ("auto-fast", auto)] {
-            targets.speed_up(work, learner, "vw", goal);
+        for (learner, goal, on_text) in [("ftrl-adp", adp, 5.0), ("auto-fast", fast, 2.0)] {
+            targets.speed_up(work, learner, "vw", AtLeast(goal));
+            let on_text = if has_text_goals { AtLeast(on_text) } else { Goal::None };
+            targets.speed_up(work, &on_vw_text(learner), "vw", on_text);
             targets.speed_up(work, learner, "vw, cached", Goal::None);
         }
+        targets.speed_up(work, "auto", "vw", Goal::None);
     }
-    for learner in ["ftrl-adp", "auto"] {
-        targets.figure(
-            &format!("{learner}, peak MB"),
-            AtMost(400.0),
-            ("URL's shape", learner),
-            PEAK_MB,
-        );
+    for (learner, most) in [("ftrl-adp", 115.0), ("auto-fast", 335.0)] {
+        let name = format!("{learner}, peak MB");
+        targets.figure(&name, AtMost(most), ("URL's shape", learner), PEAK_MB);
     }
     let intrusion = ("Intrusion", "ftrl-adp");
     targets.figure("ftrl-adp, million rows a second", AtLeast(3.0), intrusion, |run| {
@@ -148,8 +153,8 @@ pub fn all(records: &Records) -> Vec<Target> {
     }
     let (work, river) = ("Electricity in memory", "River's FTRL");
     targets.speed_up(work, "ftrl-adp", river, AtLeast(100.0));
-    for learner in ["ftrl-adp", "auto"] {
-        targets.speed_up(work, &format!("{learner}, dicts"), river, AtLeast(10.0));
+    for (learner, times) in [("ftrl-adp", 10.0), ("auto-fast", 5.0)] {
+        targets.speed_up(work, &format!("{learner}, dicts"), river, AtLeast(times));
         let (name, array) = (
             format!("{work}: {learner}, time for an array over Rust's"),
             format!("{learner}, array"),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use driftline::Task;
 
 use super::inputs::{Input, Inputs};
@@ -67,8 +67,7 @@ pub fn slowest_rows(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
 /// `auto` explains the last rows of `rain` once it has learned it, and runs with and without the
 /// watch for changes.
 pub fn explaining(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
-    let rain = inputs.tables()?.into_iter().find(|table| table.name == "rain");
-    let rain = rain.context("there is no table named rain")?;
+    let rain = inputs.table("rain")?;
     let (mut engine, model) = (rain.engine("auto")?, inputs.folder.join("rain.model"));
     engine.run_input(&driftline::io::Input::Path(rain.path.clone()), |_, _| {})?;
     engine.save(&model)?;

@@ -11,8 +11,9 @@ use crate::workspace::root;
 
 const PYTHON_PEERS: [&str; 3] = ["vowpalwabbit==9.11.9", "river==0.27.0", "lightgbm==4.7.0"];
 /// What the peers' scripts need besides.
-const PYTHON_HELPERS: [&str; 6] = [
+const PYTHON_HELPERS: [&str; 7] = [
     "pandas==3.1.2",
+    "pyarrow==27.0.0",
     "scikit-learn==1.9.1",
     "fastapi==0.168.5",
     "uvicorn==0.58.0",
@@ -125,7 +126,7 @@ impl Tools {
     }
 }
 
-fn succeed(command: &mut Command) -> Result<()> {
+pub fn succeed(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot run {command:?}"))?;
     ensure!(status.success(), "{command:?} failed");
     Ok(())

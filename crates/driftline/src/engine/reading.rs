@@ -71,7 +71,7 @@ impl Reading<'_> {
     pub fn run(&mut self, batch: &Batch, stretch: Range<usize>) -> &[Reply] {
         let Engine { model, scorecard, .. } = &mut *self.engine;
         self.replies.clear();
-        let events = batch.events().take(stretch.end).skip(stretch.start);
+        let events = batch.events_in(stretch);
         model.prequential.run_events(events, scorecard, |reply| self.replies.push(reply));
         &self.replies
     }

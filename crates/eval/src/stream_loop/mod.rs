@@ -108,6 +108,7 @@ impl<T: Task> Loop<T> {
         self.tickets.waiting.len()
     }
 
+    #[inline(always)]
     pub fn handle(
         &mut self,
         event: Incoming<'_, T::Label>,
@@ -125,7 +126,7 @@ impl<T: Task> Loop<T> {
     }
 
     /// Answers a row at the clock's time, and learns whatever is then due.
-    #[inline]
+    #[inline(always)]
     pub fn predict(
         &mut self,
         event: Incoming<'_, T::Label>,
@@ -153,7 +154,7 @@ impl<T: Task> Loop<T> {
     }
 
     /// Books a row that needs no ticket.
-    #[inline]
+    #[inline(always)]
     fn conclude(
         &mut self,
         row: Row<'_>,
@@ -170,7 +171,7 @@ impl<T: Task> Loop<T> {
         metrics.close_row(&self.task);
     }
 
-    #[inline]
+    #[inline(always)]
     fn open_row(
         &mut self,
         row: Row<'_>,
@@ -198,6 +199,7 @@ impl<T: Task> Loop<T> {
         self.clock.map_or(0, Time::unix_micros)
     }
 
+    #[inline(never)]
     fn predict_and_hold(
         &mut self,
         event: Incoming<'_, T::Label>,
@@ -348,7 +350,7 @@ impl<T: Task> Loop<T> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn book<T: Task>(
     answer: &T::Answer,
     label: Option<T::Label>,

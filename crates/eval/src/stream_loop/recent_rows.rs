@@ -44,7 +44,11 @@ impl RecentRows {
     fn keep(&mut self, row: Row<'_>, place: usize) {
         self.values += size(row);
         match self.rows.get_mut(place) {
-            Some(old) => self.values -= size(std::mem::replace(old, row.into()).as_row()),
+            Some(old) => {
+                self.values -= size(old.as_row());
+                // A buffer is reused only for a row of its own size, so that none grows for good.
+                if size(old.as_row()) == size(row) { old.copy_from(row) } else { *old = row.into() }
+            }
             None => self.rows.push(row.into()),
         }
         while self.values > MOST_VALUES && self.rows.len() > LEAST_ROWS {

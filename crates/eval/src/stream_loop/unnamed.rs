@@ -92,6 +92,12 @@ impl<T: Task> Unnamed<T> {
     /// To be called before anything is learned, after which the latest answer is out of date.
     #[inline]
     pub fn shelve_latest(&mut self) {
+        if self.latest.is_some() {
+            self.shelve();
+        }
+    }
+
+    fn shelve(&mut self) {
         let Some(latest) = self.latest.take() else { return };
         let place = self.earlier.last_key_value().map_or(0, |(place, _)| place + 1);
         self.places.insert((latest.key, place));

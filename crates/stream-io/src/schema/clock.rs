@@ -86,6 +86,7 @@ impl Schema {
 
     /// Refuses a row that lacks its time, or whose label is dated before it.
     #[doc(hidden)]
+    #[inline]
     pub fn check_times(time: Option<Time>, label_time: Option<Time>) -> Result<()> {
         let time =
             time.ok_or_else(|| InputError::bad_row("the time is missing; give every row one"))?;

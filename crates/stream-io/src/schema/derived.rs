@@ -208,15 +208,6 @@ impl Schema {
         Ok(())
     }
 
-    /// The seasons that [`derive`](Self::derive) gives the clock, whose position is `column`.
-    #[inline]
-    pub(crate) fn seasons_of_clock(&self, column: usize, time: Time) -> [Option<Season>; 3] {
-        places_in_calendar(time).map(|(cycle, position)| {
-            let is_wanted = cycle != Cycle::Year || self.has_month != Some(false);
-            Season::new(column as u32, cycle, position.filter(|_| is_wanted)?)
-        })
-    }
-
     fn push_terms(
         &self,
         side: Side,

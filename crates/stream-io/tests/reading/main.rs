@@ -4,6 +4,7 @@ mod arff;
 mod csv;
 mod derived;
 mod encoder;
+mod fast_path;
 mod formats;
 mod guesses;
 mod labels;

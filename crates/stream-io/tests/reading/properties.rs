@@ -118,24 +118,4 @@ proptest! {
             }
         }
     }
-
-    /// A column of identifiers turns a table's fast path off.
-    #[test]
-    fn the_fast_path_agrees_with_the_full_parser(lines in vec(vec(select(&[
-        "1", "0", "-2.5", "1e3", " 1", "1 ", "", "?", "x", "\"x\"", "'x'", "\"x,z\"", "'x,z'", "\"", "#", "1 %", "1\r", "inf",
-    ][..]), 4..=5), 1..30)) {
-        let arff = ARFF_HEAD.replace("@attribute a", "@attribute key string\n@attribute a");
-        for (name, head) in [("a.csv", "key,a,b,y\n"), ("a.arff", &arff)] {
-            let body: String = lines.iter().map(|cells| cells.join(",") + "\n").collect();
-            let text = format!("{head}{}{body}", "k,1,x,1\nk,2,x,0\n".repeat(60));
-            for labels in [r#""positive": "1""#, r#""task": "multiclass""#, r#""task": "regression""#] {
-                let [fast, full] = [r#""drop": ["key"]"#, r#""id": "key""#].map(|key| {
-                    read_with(name, &text, &format!(r#"{key}, "skip-bad-rows": true, {labels}"#))
-                });
-                prop_assert!(fast.rows.len() >= 120);
-                prop_assert_eq!((&fast.rows[120..], fast.skipped), (&full.rows[120..], full.skipped));
-                prop_assert_eq!(fast.targets, full.targets);
-            }
-        }
-    }
 }

@@ -300,7 +300,7 @@ impl Parser for Csv {
         if matches!(first, b'#' | 0xef | 0x1a) || self.header.as_ref().is_some_and(may_be_header) {
             return None;
         }
-        if !first.is_ascii_digit() {
+        if matches!(first.to_ascii_lowercase(), b't' | b'g' | b's' | ..=b'"') {
             let ends = |bytes: scan::Window| bytes.is(self.dialect.delimiter) | bytes.is(b'\n');
             whole_cell(&text[..scan::first(text, ends)?]).filter(|cell| !says_total(cell))?;
         }

@@ -1,4 +1,4 @@
-//! The features of a clock, by the indices that its hours, weekdays and months have had.
+//! The features of a clock, by the indices that its hours and its latest day have had.
 
 use stream_core::{Cycle, Season, Time};
 
@@ -7,26 +7,24 @@ use crate::error::Result;
 use crate::schema::{Mark, Terms};
 use crate::sink::Sink;
 
+const MINUTE: i64 = 60_000_000;
+const DAY: i64 = 24 * 60 * MINUTE;
+
 pub(super) struct Calendar {
     column: usize,
-    indices: [Option<u32>; 24 + 7 + 12],
+    hours: [Option<u32>; 24],
+    /// The latest day's number, if its weekday and any month are in `of_day`.
+    day: Option<i64>,
+    of_day: Vec<(u32, Season)>,
     terms: Terms,
-}
-
-fn slot(season: Season) -> usize {
-    usize::from(match season.cycle() {
-        Cycle::Day => season.position() / 60,
-        Cycle::Week => 24 + season.position(),
-        _ => 24 + 7 + season.position(),
-    })
 }
 
 impl Calendar {
     pub(super) fn new(column: usize) -> Self {
-        Self { column, indices: [None; _], terms: Terms::default() }
+        Self { column, hours: [None; _], day: None, of_day: Vec::new(), terms: Terms::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(
         &mut self,
         time: Time,
@@ -34,30 +32,54 @@ impl Calendar {
         schema: &mut Schema,
         sink: &mut impl Sink,
     ) -> Result<()> {
-        let seasons = schema.seasons_of_clock(self.column, time);
-        let [hour, weekday, month] = seasons.map(|season| self.indices[slot(season?)]);
-        // Those that share a bucket have to be merged.
-        let are_known = hour.is_some() == seasons[0].is_some()
-            && weekday.is_some()
-            && month.is_some() == seasons[2].is_some()
-            && hour != weekday
-            && weekday != month
-            && (hour != month || hour.is_none());
-        if are_known {
-            for (index, season) in [hour, weekday, month].into_iter().zip(seasons) {
-                index
-                    .zip(season)
-                    .into_iter()
-                    .for_each(|(index, season)| sink.season(index, season));
-            }
-            return Ok(());
+        let local = time.unix_micros() + 1_000_000 * i64::from(time.offset_seconds().unwrap_or(0));
+        let (day, micros) = (local.div_euclid(DAY), local.rem_euclid(DAY));
+        let minutes = (micros / MINUTE) as u16;
+        if self.day != Some(day) {
+            return self.add_by_name(time, day, mark, schema, sink);
         }
+        // A bare date has no hour, and features that share a bucket have to be merged.
+        if micros > 0 {
+            let is_apart = |hour: &u32| self.of_day.iter().all(|(index, _)| index != hour);
+            let hour = self.hours[usize::from(minutes / 60)].filter(is_apart);
+            match hour.zip(Season::new(self.column as u32, Cycle::Day, minutes)) {
+                Some((index, season)) => sink.season(index, season),
+                None => return self.add_by_name(time, day, mark, schema, sink),
+            }
+        }
+        self.of_day.iter().for_each(|&(index, season)| sink.season(index, season));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_by_name(
+        &mut self,
+        time: Time,
+        day: i64,
+        mark: Mark,
+        schema: &mut Schema,
+        sink: &mut impl Sink,
+    ) -> Result<()> {
         schema.derive(std::iter::empty(), Some(time), &mut self.terms)?;
         self.terms.grow(schema, sink)?;
+        let is_settled = |index| schema.had(mark, index, self.column);
+        self.of_day.clear();
         for &(index, season) in self.terms.seasons() {
-            self.indices[slot(season)] =
-                Some(index).filter(|_| schema.had(mark, index, self.column));
+            if season.cycle() == Cycle::Day {
+                self.hours[usize::from(season.position() / 60)] =
+                    is_settled(index).then_some(index);
+            } else {
+                self.of_day.push((index, season));
+            }
         }
+        let is_usable = match self.of_day[..] {
+            [(weekday, _)] => is_settled(weekday),
+            [(weekday, _), (month, _)] => {
+                weekday != month && is_settled(weekday) && is_settled(month)
+            }
+            _ => false,
+        };
+        self.day = is_usable.then_some(day);
         Ok(())
     }
 }

@@ -5,12 +5,14 @@
 
 mod calendar;
 mod delimited;
+mod same_day;
 mod stage;
 
 use stream_core::{Arrival, Batch, Task, Time};
 
 use self::calendar::Calendar;
 pub(crate) use self::delimited::DelimitedRows;
+use self::same_day::SameDay;
 use self::stage::{Found, Stage};
 use crate::cell::Cell;
 use crate::recent::{Packed, Recent};
@@ -30,6 +32,9 @@ pub(crate) enum Step {
     Quantity,
     Weight,
     Id,
+    /// The row's time, or its label's.
+    Time,
+    LabelTime,
     Skip,
     Ask,
 }
@@ -63,6 +68,8 @@ pub(crate) struct QuickRows {
     stage: Stage,
     merger: Merger,
     calendar: Option<Calendar>,
+    /// Of the rows' times, and of the labels'.
+    days: [SameDay; 2],
     needs_time: bool,
     is_joined: bool,
     id: Vec<u8>,
@@ -102,6 +109,7 @@ impl QuickRows {
             recent: Recent::default(),
             merger: Merger::default(),
             calendar: schema.clock_position().map(Calendar::new),
+            days: Default::default(),
             needs_time: schema.named_clock().is_some(),
             is_joined: schema.arrival() == Arrival::ById,
             id: Vec::new(),
@@ -198,9 +206,21 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
     /// Adds any cell, and may remember it as `packed`.
     #[inline(always)]
     pub(crate) fn cell(&mut self, place: usize, cell: Cell<'_>, packed: Packed) -> Option<()> {
-        match self.step(place) {
-            Step::Skip => Some(()),
-            Step::Id => {
+        match (self.step(place), cell) {
+            (Step::Skip, _) => Some(()),
+            (Step::Time, Cell::Written(text, _))
+                if let Some(time) = self.quick.days[0].recall(text) =>
+            {
+                self.time = Some(time);
+                Some(())
+            }
+            (Step::LabelTime, Cell::Written(text, _))
+                if let Some(time) = self.quick.days[1].recall(text) =>
+            {
+                self.label_time = Some(time);
+                Some(())
+            }
+            (Step::Id, _) => {
                 self.quick.id.clear();
                 self.quick.id.extend_from_slice(&cell.text());
                 self.has_id = true;
@@ -231,9 +251,13 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
                 return self.cell(place, cell, packed);
             }
             Kind::Time | Kind::FoundClock => {
-                return self.time_in(cell).map(|time| self.time = time);
+                self.time = self.time_in(cell, 0)?;
+                (Step::Time, None)
             }
-            Kind::LabelTime => return self.time_in(cell).map(|time| self.label_time = time),
+            Kind::LabelTime => {
+                self.label_time = self.time_in(cell, 1)?;
+                (Step::LabelTime, None)
+            }
             Kind::Dropped | Kind::Date => (Step::Skip, None),
             Kind::Text | Kind::Calendar => return None,
             _ => self.add_feature(place, at, cell)?,
@@ -289,9 +313,15 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
     }
 
     /// The row that settles the date format is left to the full rules.
-    fn time_in(&mut self, cell: Cell<'_>) -> Option<Option<Time>> {
+    fn time_in(&mut self, cell: Cell<'_>, day: usize) -> Option<Option<Time>> {
         let format = &mut self.schema.date_format;
         let had_format = format.is_some();
+        if let Cell::Written(text, _) = cell
+            && let Some(time) = time_cell::iso(text, format.as_deref())
+        {
+            self.quick.days[day].keep(text, time);
+            return Some(Some(time));
+        }
         time_cell::read(cell, format).ok().filter(|_| format.is_some() == had_format)
     }
 
@@ -350,5 +380,6 @@ fn pour(
     sink: &mut impl Sink,
 ) -> Option<()> {
     stage.into_iter().for_each(|stage| stage.pour_into(sink));
-    clock.map_or(Some(()), |(calendar, time)| calendar.add(time, mark, schema, sink).ok())
+    let Some((calendar, time)) = clock else { return Some(()) };
+    calendar.add(time, mark, schema, sink).ok()
 }
