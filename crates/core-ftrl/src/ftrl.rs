@@ -129,6 +129,7 @@ impl<S: DecaySchedule> Ftrl<S> {
 
 impl<S: DecaySchedule> Learner for Ftrl<S> {
     fn predict(&self, row: Row<'_>) -> f64 {
+        self.state.features.prefetch(row);
         sigmoid(
             row.tame().fold(self.bias(), |margin, f| margin + self.weight(f.index()) * f.value()),
         )
@@ -136,6 +137,7 @@ impl<S: DecaySchedule> Learner for Ftrl<S> {
 
     fn learn(&mut self, example: Example<'_>) -> Outcome {
         let row = example.row();
+        self.state.features.prefetch(row);
         let (penalties, past_count, bias) = (self.penalties, self.state.past_count, self.bias());
         if self.row_weights.len() < row.features().len() {
             self.row_weights.resize(row.features().len(), 0.0);

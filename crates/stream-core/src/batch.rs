@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Arrival, Event, Label, Row, RowBuf, Season, Time};
+use crate::{Arrival, Event, Feature, Label, Row, RowBuf, Season, Time};
 
 /// A row as a source delivers it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +80,13 @@ impl Batch {
     #[inline]
     pub fn push_number(&mut self, index: u32, value: f64) {
         self.cells.push_number(index, value);
+    }
+
+    /// Adds numbers that are known to be finite and not zero, and lends them.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn extend_numbers(&mut self, numbers: impl Iterator<Item = (u32, f64)>) -> &mut [Feature] {
+        self.cells.extend_numbers(numbers)
     }
 
     /// Adds a category to the open row.

@@ -11,6 +11,8 @@ mod event;
 mod learner;
 pub mod math;
 mod param;
+#[doc(hidden)]
+pub mod prefetch;
 mod row;
 mod season;
 mod spec;

@@ -29,6 +29,12 @@ impl Feature {
         self.index
     }
 
+    #[doc(hidden)]
+    #[inline]
+    pub fn set_index(&mut self, index: u32) {
+        self.index = index;
+    }
+
     /// Finite and never zero; 1 for a category.
     #[inline]
     pub fn value(self) -> f64 {
@@ -141,6 +147,20 @@ impl RowBuf {
         } else if value != 0.0 {
             self.features.push(Feature { index, column: NUMERIC, value });
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn extend_numbers(
+        &mut self,
+        numbers: impl Iterator<Item = (u32, f64)>,
+    ) -> &mut [Feature] {
+        let start = self.features.len();
+        self.features.extend(numbers.map(|(index, value)| Feature {
+            index,
+            column: NUMERIC,
+            value,
+        }));
+        &mut self.features[start..]
     }
 
     /// Adds the category that `column` takes.

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Row;
+use crate::prefetch::{CACHED_BYTES, prefetch};
+
 /// One `T` per feature index, side by side in memory, growing as features appear.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -18,6 +21,15 @@ impl<T> FeatureTable<T> {
     #[inline]
     pub fn get(&self, index: u32) -> Option<&T> {
         self.0.get(index as usize)
+    }
+
+    /// Starts to fetch the states of a row's features, if the table is too large for a cache.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn prefetch(&self, row: Row<'_>) {
+        if size_of_val(self.as_slice()) > CACHED_BYTES {
+            row.features().iter().for_each(|feature| prefetch(&self.0, feature.index() as usize));
+        }
     }
 
     /// Every state, by index.

@@ -9,21 +9,43 @@ const POWERS_OF_TEN: [f64; 9] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
 /// The most digits in a feature's number.
 pub(crate) const MAX_INDEX_DIGITS: usize = 18;
 
+const ONES: u64 = u64::MAX / 255;
+
+/// Eight bytes in which digits have become 0 to 9.
+#[inline(always)]
+fn digit_values(text: &[u8; 8]) -> u64 {
+    u64::from_le_bytes(*text) ^ (ONES * u64::from(b'0'))
+}
+
+/// Adding 0x76 sets the top bit of the first byte above 9.
+#[inline(always)]
+fn non_digits(values: u64) -> u64 {
+    (values.wrapping_add(ONES * 0x76) | values) & (ONES << 7)
+}
+
+/// Joins eight digits into pairs, then fours, then the number.
+#[inline(always)]
+fn joined(digits: u64) -> u64 {
+    let pairs = digits.wrapping_mul((10 << 8) + 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = pairs.wrapping_mul((100 << 16) + 1) >> 16 & 0x0000_ffff_0000_ffff;
+    fours.wrapping_mul((10_000 << 32) + 1) >> 32
+}
+
+/// The whole number that the first `length` bytes spell, which are 1 to 8.
+#[inline(always)]
+pub(crate) fn of_length(text: &[u8; 8], length: usize) -> Option<u64> {
+    let digits = digit_values(text) << (64 - 8 * length);
+    (non_digits(digits) == 0).then(|| joined(digits))
+}
+
 /// The whole number at `start`, which wraps if it is very long, and where it ends.
 #[inline(always)]
 pub(crate) fn whole(text: &[u8], start: usize) -> (u64, usize) {
-    const ONES: u64 = u64::MAX / 255;
     if let Some(word) = text.get(start..start + 8).and_then(<[u8]>::first_chunk) {
-        // Digits become 0 to 9, and adding 0x76 sets the top bit of any byte above that.
-        let word = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'0'));
-        let others = (word.wrapping_add(ONES * 0x76) | word) & (ONES << 7);
-        let count = others.trailing_zeros() as usize / 8;
+        let values = digit_values(word);
+        let count = non_digits(values).trailing_zeros() as usize / 8;
         if (1..8).contains(&count) {
-            // Neighbours are joined into pairs, then fours, then the number.
-            let digits = word << (64 - 8 * count);
-            let pairs = digits.wrapping_mul((10 << 8) + 1) >> 8 & 0x00ff_00ff_00ff_00ff;
-            let fours = pairs.wrapping_mul((100 << 16) + 1) >> 16 & 0x0000_ffff_0000_ffff;
-            return (fours.wrapping_mul((10_000 << 32) + 1) >> 32, start + count);
+            return (joined(values << (64 - 8 * count)), start + count);
         }
     }
     let digits = text[start..].iter().take_while(|byte| byte.is_ascii_digit());
@@ -49,17 +71,18 @@ fn few_digits<const MOST: usize>(text: &[u8], value: &mut u64) -> usize {
 /// point, only a short number is found.
 #[inline(always)]
 pub(crate) fn leading(text: &[u8], start: usize, mark: u8) -> Option<(f64, usize)> {
-    if let Some(window) = text.get(start..start + 18) {
-        let short = if window[0] == b'-' {
-            short_decimal(&window[1..], mark).map(|(value, length)| (-value, length + 1))
-        } else {
-            short_decimal(window, mark)
-        };
-        if let Some((value, length)) = short {
-            return Some((value, start + length));
-        }
+    short(text, start, mark).or_else(|| leading_long(text, start).filter(|_| mark == b'.'))
+}
+
+/// The same for a number of few digits, with at least 18 bytes from its start.
+#[inline(always)]
+pub(crate) fn short(text: &[u8], start: usize, mark: u8) -> Option<(f64, usize)> {
+    let window = text.get(start..start + 18)?;
+    if window[0] == b'-' {
+        short_decimal(&window[1..], mark).map(|(value, length)| (-value, start + length + 1))
+    } else {
+        short_decimal(window, mark).map(|(value, length)| (value, start + length))
     }
-    leading_long(text, start).filter(|_| mark == b'.')
 }
 
 /// A number of up to 7 digits and 8 decimals, and its length. `window` has at least 17 bytes.
@@ -81,7 +104,7 @@ fn short_decimal(window: &[u8], mark: u8) -> Option<(f64, usize)> {
 }
 
 #[inline(never)]
-fn leading_long(text: &[u8], start: usize) -> Option<(f64, usize)> {
+pub(crate) fn leading_long(text: &[u8], start: usize) -> Option<(f64, usize)> {
     let (value, length) = fast_float2::parse_partial::<f64, _>(text.get(start..)?).ok()?;
     value.is_finite().then_some((value, start + length))
 }

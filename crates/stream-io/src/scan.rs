@@ -34,7 +34,7 @@ pub(crate) fn first(text: &[u8], stops: impl Fn(Window) -> i8x16) -> Option<usiz
 }
 
 #[cold]
-fn padded(text: &[u8]) -> [u8; 16] {
+pub(crate) fn padded<const N: usize>(text: &[u8]) -> [u8; N] {
     std::array::from_fn(|at| text.get(at).copied().unwrap_or(0))
 }
 

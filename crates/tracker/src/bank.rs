@@ -1,6 +1,8 @@
 //! Eight linear filters over every feature, each weight on its own, and one gradient learner.
 
 use serde::{Deserialize, Serialize};
+use stream_core::Row;
+use stream_core::prefetch::{CACHED_BYTES, prefetch};
 
 use crate::kalman::{Assumptions, Belief, Cell, Forecast};
 use crate::lanes::Lanes;
@@ -71,6 +73,23 @@ impl<const V: bool> Bank<V> {
     fn get(&self, index: u32) -> Option<(&Cell<V>, &Stepped)> {
         let (page, at) = (self.pages.get(index as usize / PAGE)?, index as usize % PAGE);
         Some((&page.cells[at], &page.stepped[at]))
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, row: Row<'_>) {
+        if self.pages.len() * size_of::<Page<V>>() <= CACHED_BYTES {
+            return;
+        }
+        let indices = || row.features().iter().map(|feature| feature.index() as usize);
+        if size_of_val(&self.pages[..]) > CACHED_BYTES {
+            indices().for_each(|index| prefetch(&self.pages, index / PAGE));
+        }
+        for index in indices() {
+            if let Some(page) = self.pages.get(index / PAGE) {
+                prefetch(&page.cells, index % PAGE);
+                prefetch(&page.stepped, index % PAGE);
+            }
+        }
     }
 
     #[inline(always)]

@@ -151,6 +151,7 @@ impl<const V: bool> Model<V> {
     ) -> f32 {
         (work.answer.tier, work.answer.last_label) = (Tier::Bank, outlook.last_label);
         work.answer.rows = self.rows;
+        self.bank.prefetch(row);
         self.scaler.scale(row, &mut work.row);
         let forecast = self.bank.forecast(&work.row, outlook.last_label);
         work.bank = forecast.lanes;

@@ -72,6 +72,7 @@ impl Scaler {
     /// there as the zero that it stands for; one that is missing is left out, and so is average.
     #[inline(always)]
     pub fn scale(&self, row: Row<'_>, out: &mut Vec<Scaled>) {
+        self.units.prefetch(row);
         let mut seats = [0_u64; MAX_CENTRED / 64];
         let mut take = |seat: usize| seats[seat / 64 % seats.len()] |= 1 << (seat % 64);
         out.resize(row.features().len(), Scaled::default());
@@ -111,11 +112,13 @@ impl Scaler {
         let mut seen = 0;
         for feature in row.features() {
             let (index, raw) = (feature.index(), clip(feature.value(), MAX_MAGNITUDE));
+            // Indicators need no unit, so the table ends with the last feature that is a number.
+            let is_indicator = |unit: &Unit| unit.seat == 0 && unit.gain == 0.0;
+            if raw == 1.0 && self.units.get(index).is_none_or(is_indicator) {
+                continue;
+            }
             let unit = self.units.slot(index);
             if unit.seat == 0 {
-                if raw == 1.0 && unit.gain == 0.0 {
-                    continue;
-                }
                 unit.learn(raw);
                 unit.attend(now);
                 let is_usual = u64::from(unit.standing) >= (self.rows / 2).min(128);

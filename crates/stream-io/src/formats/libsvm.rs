@@ -3,6 +3,7 @@
 use stream_core::Batch;
 
 use super::Context;
+use super::numbered::NumberedRows;
 use super::text::{Parser, split_once, words};
 use crate::cell::Cell;
 use crate::error::{InputError, Result, list, quote};
@@ -12,6 +13,7 @@ use crate::schema::{Key, Kind};
 use crate::{Encoder, Format, Labels, Schema};
 
 pub(super) struct Libsvm {
+    quick: NumberedRows,
     pairs: Vec<(u64, f64)>,
     encoder: Encoder,
     label_is_feature: bool,
@@ -56,54 +58,16 @@ impl Libsvm {
             && schema.hash_bits.is_none()
             && !schema.may_derive
             && !label_is_feature;
-        Ok(Self { pairs: Vec::new(), encoder: Encoder::default(), label_is_feature, is_plain })
+        let (quick, pairs, encoder) = Default::default();
+        Ok(Self { quick, pairs, encoder, label_is_feature, is_plain })
     }
 }
 
 impl Parser for Libsvm {
-    /// Takes a known label, then ascending indices with finite values, separated by single spaces.
-    #[inline(never)]
+    #[inline]
     fn quick_row(&mut self, text: &[u8], schema: &mut Schema, batch: &mut Batch) -> Option<usize> {
-        if !self.is_plain {
-            return None;
-        }
-        let mut at = text.iter().position(|&byte| byte <= b' ')?;
-        let (label, target) = match schema.labels.shortcut(&text[..at]) {
-            Some(label) => (Some(label), None),
-            None => (None, Some(schema.known_target(label_among(&text[..at]))?)),
-        };
-        let mut lowest = 0;
-        while *text.get(at)? == b' ' {
-            let start = at + 1;
-            let number;
-            (number, at) = number::whole(text, start);
-            if at == start {
-                continue;
-            }
-            if *text.get(at)? != b':' || at - start > MAX_INDEX_DIGITS || number < lowest {
-                return None;
-            }
-            lowest = number + 1;
-            // Most values of most sparse files are 1.
-            if text.get(at + 1..at + 3) == Some(b"1 ") {
-                at += 2;
-                batch.push_number(schema.dictionary.intern_number(number).ok()?, 1.0);
-                continue;
-            }
-            let value;
-            (value, at) = number::leading(text, at + 1, b'.')?;
-            if value != 0.0 {
-                batch.push_number(schema.dictionary.intern_number(number).ok()?, value);
-            }
-        }
-        at += usize::from(text[at] == b'\r');
-        (*text.get(at)? == b'\n').then(|| {
-            batch.finish_row(label, 1.0);
-            if target.is_some() {
-                batch.target_last_row(target);
-            }
-            at + 1
-        })
+        let at = text.iter().position(|&byte| byte <= b' ').filter(|_| self.is_plain)?;
+        self.quick.row::<false>((&text[..at], text, at), schema, batch)
     }
 
     fn survey_label(&mut self, record: &[u8], _schema: &Schema, survey: &mut LabelSurvey) {

@@ -5,6 +5,7 @@ mod cells;
 mod csv;
 mod jsonl;
 mod libsvm;
+mod numbered;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod sniff;

@@ -3,6 +3,7 @@
 use stream_core::Batch;
 
 use super::Context;
+use super::numbered::NumberedRows;
 use super::text::{Parser, split_once, without_line_end, words};
 use crate::cell::Cell;
 use crate::error::{InputError, Result, quote, utf8};
@@ -17,6 +18,8 @@ const TAG: &str = "tag";
 const NAMESPACES: usize = 1;
 
 pub(super) struct Vw {
+    /// Unless a number may be dropped, hashed or matched to a column.
+    numbered: Option<NumberedRows>,
     merger: Merger,
     /// The name of the current feature: `namespace^feature`.
     name: Vec<u8>,
@@ -72,7 +75,11 @@ impl Vw {
         }
         options.drop.iter().try_for_each(|name| schema.declare(name.trim(), Kind::Dropped))?;
         let has_columns = schema.columns.iter().any(|column| column.kind.is_feature());
+        let is_plain = schema.columns.iter().all(|column| column.kind == Kind::Id)
+            && schema.hash_bits.is_none()
+            && options.labels != Labels::None;
         Ok(Self {
+            numbered: is_plain.then(NumberedRows::default),
             merger: Merger::default(),
             name: Vec::new(),
             by_column: has_columns.then(Encoder::default),
@@ -339,6 +346,14 @@ impl Parser for Vw {
     /// With the lines after it in sight, a line's last features are read as quickly as its first.
     #[inline]
     fn quick_row(&mut self, text: &[u8], schema: &mut Schema, batch: &mut Batch) -> Option<usize> {
+        let at = text.iter().position(|&byte| byte <= b' ')?;
+        if let (Some(numbered), [b' ', b'|', b' ', b'0'..=b'9', ..]) =
+            (&mut self.numbered, &text[at..])
+            && let Some(length) = numbered.row::<true>((&text[..at], text, at + 2), schema, batch)
+        {
+            return Some(length);
+        }
+        batch.discard_row();
         let is_row = matches!(text.first()?, b'-' | b'+' | b'0'..=b'9' | b'|' | b'\'');
         is_row.then(|| self.line(text, true, schema, batch).ok())??
     }

@@ -4,6 +4,8 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use stream_core::Batch;
+use stream_core::prefetch::{CACHED_BYTES, prefetch};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::error::{InputError, Result, utf8};
@@ -138,6 +140,13 @@ impl Dictionary {
         self.direct.get(usize::try_from(number).ok()?)?.checked_sub(1)
     }
 
+    #[inline(always)]
+    pub(crate) fn prefetch_number(&self, number: u64) {
+        if size_of_val(&self.direct[..]) > CACHED_BYTES {
+            prefetch(&self.direct, number as usize);
+        }
+    }
+
     #[inline]
     pub(crate) fn find(&self, key: Key<'_>) -> Option<u32> {
         if let Key::Number(number) = key
@@ -154,6 +163,24 @@ impl Dictionary {
             Some(index) => Ok(index),
             None => self.intern(Key::Number(number)),
         }
+    }
+
+    /// Adds numbered features, whose values are finite and not zero, to the open row.
+    #[inline(always)]
+    pub(crate) fn intern_numbers(&mut self, pairs: &[(u64, f64)], batch: &mut Batch) -> Result<()> {
+        const UNKNOWN: u32 = u32::MAX;
+        let direct = &self.direct[..];
+        let known = move |&(number, value): &(u64, f64)| {
+            let place = usize::try_from(number).ok().and_then(|number| direct.get(number));
+            (place.map_or(UNKNOWN, |place| place.wrapping_sub(1)), value)
+        };
+        let added = batch.extend_numbers(pairs.iter().map(known));
+        for (feature, &(number, _)) in added.iter_mut().zip(pairs) {
+            if feature.index() == UNKNOWN {
+                feature.set_index(self.intern(Key::Number(number))?);
+            }
+        }
+        Ok(())
     }
 
     #[inline(never)]

@@ -21,14 +21,13 @@ pub(crate) use self::classes::{class_key, too_many_classes};
 pub(crate) use self::clock::Stamps;
 pub(crate) use self::columns::{Kind, rank_of_number};
 pub(crate) use self::derived::Terms;
-pub(crate) use self::dictionary::Key;
+pub(crate) use self::dictionary::{Dictionary, Key};
 pub(crate) use self::encode::kind_shown_by;
 pub(crate) use self::labels::usual_side;
 pub use self::origin::Origin;
 pub use self::trial::Trial;
 use self::{
-    classes::Classes, columns::Columns, derived::SUFFIX_MARK, dictionary::Dictionary, guess::Guess,
-    labels::LabelMap,
+    classes::Classes, columns::Columns, derived::SUFFIX_MARK, guess::Guess, labels::LabelMap,
 };
 use crate::cell::Cell;
 use crate::error::{InputError, Result, list, quote, utf8};
