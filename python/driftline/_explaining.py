@@ -45,6 +45,8 @@ class ColumnChange:
     category: str | None
     before: float
     after: float
+    until_row: int | None
+    """If it went on in further steps, about the row of the latest."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,9 @@ fn the_pages_on_performance_are_those_of_the_records() {
 fn the_report_on_real_tables_is_current() {
     let Some(data) = test_data::folder("auto on the real tables") else { return };
     let standings = xtask::tables::standings(&data.join("tables")).unwrap();
-    assert_current("reports/tables", xtask::tables::files(&standings), "evaluate-tables");
+    let mut files = xtask::tables::files(&standings);
+    files.push(xtask::tables::picture(&data.join("tables")).unwrap());
+    assert_current("reports/tables", files, "evaluate-tables");
 }
 
 #[test]

@@ -44,6 +44,7 @@ macro_rules! learner {
                 let probability = model.predict(row, is_frozen, work);
                 if let Some(notes) = notes {
                     work.answer.write(notes);
+                    model.keep_work(row, probability, work);
                 }
                 probability
             }

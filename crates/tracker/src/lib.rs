@@ -90,6 +90,7 @@ mod neighbours;
 mod number;
 mod part;
 mod picks;
+mod revision;
 mod scale;
 mod scaler;
 mod stack;

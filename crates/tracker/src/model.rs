@@ -1,7 +1,7 @@
 //! The cheap experts of a yes or no, put together.
 
 use serde::{Deserialize, Serialize};
-use stream_core::{Gauge, Row, Signal, Weights};
+use stream_core::{Gauge, Row, RowBuf, Signal, Weights};
 
 use crate::answer::{Answer, PANELS, Panel, Tier};
 use crate::bank::{self, Bank};
@@ -18,6 +18,7 @@ use crate::memory::Memory;
 use crate::mixer::Mixer;
 use crate::neighbours::Neighbours;
 use crate::part::Part;
+use crate::revision::Revision;
 use crate::scaler::{Scaled, Scaler};
 use crate::stack::{self, Stack};
 
@@ -60,6 +61,8 @@ pub(crate) struct Model<const V: bool> {
     /// The fields above are model format 1. This one is saved in a section.
     #[serde(skip)]
     pub lateness: Lateness,
+    #[serde(skip)]
+    revision: Revision,
 }
 
 /// Everything worked out for one row that learning it needs again.
@@ -77,6 +80,9 @@ pub(crate) struct Work<const V: bool> {
     forest: Forecast<V>,
     stack: Forecast<V>,
     stack_reach: Reach<V>,
+    /// The revision that all this was worked out by, and its probability, if `source` is the row.
+    kept: Option<([u64; 2], f32)>,
+    source: RowBuf,
 }
 
 /// What is known of the prediction that was served for a row.
@@ -150,7 +156,7 @@ impl<const V: bool> Model<V> {
         work: &mut Work<V>,
     ) -> f32 {
         (work.answer.tier, work.answer.last_label) = (Tier::Bank, outlook.last_label);
-        work.answer.rows = self.rows;
+        (work.answer.rows, work.kept) = (self.rows, None);
         self.bank.prefetch(row);
         self.scaler.scale(row, &mut work.row);
         let forecast = self.bank.forecast(&work.row, outlook.last_label);
@@ -218,6 +224,22 @@ impl<const V: bool> Model<V> {
         self.forecast(row, Outlook { mixers, last_label, issued: None }, None, work)
     }
 
+    /// Marks the `work` of a live prediction, so that a label which follows at once can use it.
+    #[inline(always)]
+    pub fn keep_work(&self, row: Row<'_>, probability: f32, work: &mut Work<V>) {
+        work.source.copy_from(row);
+        work.kept = Some((self.revision.number(), probability));
+    }
+
+    /// The probability, if `work` is already what a forecast of this row and label would make it.
+    #[inline(always)]
+    fn recall_work(&self, row: Row<'_>, label: Option<bool>, work: &Work<V>) -> Option<f32> {
+        let (revision, probability) = work.kept?;
+        let is_complete = work.answer.tier > Tier::Bank || label == Some(probability > 0.5);
+        (is_complete && revision == self.revision.number() && work.source.as_row() == row)
+            .then_some(probability)
+    }
+
     #[inline(always)]
     pub fn learn(
         &mut self,
@@ -235,7 +257,12 @@ impl<const V: bool> Model<V> {
         };
         let label = lesson.label().map(|label| label.target > 0.5);
         let outlook = Outlook { mixers: &self.mixers, last_label, issued };
-        let probability = self.forecast(row, outlook, label, work);
+        let is_prompt = issued.is_none() && last_label == self.last_label;
+        let probability = match self.recall_work(row, label, work).filter(|_| is_prompt) {
+            Some(probability) => probability,
+            None => self.forecast(row, outlook, label, work),
+        };
+        self.revision.advance();
         let rows_late = issued.map_or(0, |issued| self.rows.saturating_sub(issued.rows));
         if label.is_some() {
             self.count_row(lesson.weight);

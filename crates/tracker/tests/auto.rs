@@ -240,3 +240,23 @@ fn a_hundred_million_rows_leave_the_model_sound() {
         stream_core::Persist::restore(&mut model, &mut StateReader::new(&bytes, 6)).unwrap();
     }
 }
+
+#[test]
+fn a_forecast_is_used_again_only_for_its_own_row_and_model() {
+    let rows: Vec<_> = stream("sea").take(3000).collect();
+    let [mut plain, mut asked, mut other] = [(); 3].map(|()| Auto::fast());
+    for (at, (row, label)) in rows.iter().enumerate() {
+        let (row, elsewhere) = (row.as_row(), rows[at / 2].0.as_row());
+        let example = Example::new(row, *label);
+        let expected = plain.learn(example);
+        match at % 4 {
+            0 => asked.predict_noting(elsewhere, &mut Vec::new()),
+            1 => other.predict_noting(row, &mut Vec::new()),
+            2 => asked.predict_noting(row, &mut Vec::new()) + asked.predict_frozen(row),
+            _ => asked.predict_noting(row, &mut Vec::new()),
+        };
+        assert_eq!(asked.learn(example), expected, "row {at}");
+        other.learn(Example::new(row, !*label));
+    }
+    assert!(StateWriter::bytes_of(&plain) == StateWriter::bytes_of(&asked));
+}

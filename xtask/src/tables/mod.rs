@@ -10,6 +10,7 @@ mod standing;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use driftline::io::Input;
 use rayon::prelude::*;
 
 pub(crate) use self::file::TableFile;
@@ -52,11 +53,24 @@ pub fn files(standings: &[Standing]) -> Vec<(String, String)> {
     vec![("README.md".to_owned(), page::markdown(standings))]
 }
 
+/// The README's picture, by name: the first figure of the page that `run --report` makes of `bikes`.
+pub fn picture(folder: &Path) -> Result<(String, String)> {
+    let table = TableFile::open(&folder.join("regression/bikes.csv.gz"))?;
+    let mut engine = table.engine("auto")?;
+    engine.run_input(&Input::Path(table.path), |_, _| {})?;
+    let page = engine.report_page();
+    let figure = page.split_once("<svg").and_then(|(_, rest)| rest.split_once("</svg>"));
+    Ok(("bikes.svg".to_owned(), format!("<svg{}</svg>\n", figure.context("it has no figure")?.0)))
+}
+
 /// Runs everything and writes the report.
 pub fn evaluate(options: &Options) -> Result<()> {
     let folder = options.out.clone().unwrap_or_else(|| workspace::root().join("reports/tables"));
     let standings = standings(&options.tables)?;
     let mut files = files(&standings);
+    if standings.iter().any(|standing| standing.table == "bikes") {
+        files.push(picture(&options.tables)?);
+    }
     if options.ablation {
         let page = ablation::markdown(&TableFile::all_in(&options.tables)?, &standings)?;
         files.push(("ablation.md".to_owned(), page));

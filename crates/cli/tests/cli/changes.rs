@@ -27,6 +27,22 @@ fn a_change_is_named_in_the_summary_the_json_the_page_and_by_detect() {
 }
 
 #[test]
+fn a_change_that_goes_on_says_until_when() {
+    let bench = Workbench::new();
+    let line = |row: usize| {
+        let level = [2000, 2350].iter().filter(|&&step| row >= step).count() as f64;
+        format!("{},{}\n", draw(row, 0) + level, yes_or_no(row, 0.0))
+    };
+    bench.write("steps.csv", format!("size,label\n{}", (0..4000).map(line).collect::<String>()));
+    let report = bench.json("run steps.csv --changes --learner sgd");
+    let [change] = &report["changes"].as_array().unwrap()[..] else { panic!("{report}") };
+    let size = &change["values"][0];
+    assert!((size["after"].as_f64().unwrap() - 2.0).abs() < 0.2, "{change}");
+    assert!(size["until_row"].as_u64().unwrap().abs_diff(2350) < 50, "{change}");
+    assert!(bench.ok("run steps.csv --changes --learner sgd").contains("in steps until row 2,3"));
+}
+
+#[test]
 fn the_watch_needs_no_labels_and_goes_on_from_one_run_to_the_next() {
     let bench = Workbench::new();
     let rows = |rows: std::ops::Range<usize>, has_labels: bool| {

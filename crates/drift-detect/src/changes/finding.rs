@@ -65,7 +65,9 @@ pub struct Finding {
     pub after: f64,
     /// About the first row that had changed.
     pub row: u64,
-    /// That row's time.
+    /// The row of its latest step, which is `row` unless it is gradual.
+    pub latest_row: u64,
+    /// The time of `row`.
     pub time: Option<Time>,
     /// The rows that the stream had when this was found.
     pub found_at: u64,

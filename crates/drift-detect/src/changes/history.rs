@@ -193,6 +193,7 @@ impl History {
             before: 0.0,
             after: 0.0,
             row,
+            latest_row: row,
             time,
             found_at: 0,
             span: median(window.end).row.abs_diff(median(window.start).row),

@@ -12,8 +12,6 @@ const SLACK: i64 = DAY / 16;
 #[derive(Clone, Serialize, Deserialize)]
 struct Entry {
     finding: Finding,
-    /// Where it was last seen to go on.
-    latest_row: u64,
     is_cyclic: bool,
 }
 
@@ -48,9 +46,9 @@ impl Log {
         // A gradual change shows as one step after another.
         if let Some(last) = self.0.iter_mut().rfind(|entry| is_of_same_thing(&entry.finding, &new))
             && goes_same_way(&last.finding, &new)
-            && new.row.abs_diff(last.latest_row) <= new.span.max(last.finding.span) / 5 * 4
+            && new.row.abs_diff(last.finding.latest_row) <= new.span.max(last.finding.span) / 5 * 4
         {
-            last.latest_row = new.row;
+            last.finding.latest_row = new.row;
             if last.finding.kind == new.kind {
                 last.finding.after = new.after;
             }
@@ -62,7 +60,7 @@ impl Log {
             let older = &self.0[..KEPT / 2];
             self.0.remove(older.iter().position(|entry| entry.is_cyclic).unwrap_or(0));
         }
-        self.0.push(Entry { finding: new, latest_row: new.row, is_cyclic });
+        self.0.push(Entry { finding: new, is_cyclic });
     }
 
     /// Whether the same has happened twice at this time of the period, in the last few. If so, those

@@ -48,6 +48,8 @@ pub struct ColumnChange {
     pub before: f64,
     /// The figure after it.
     pub after: f64,
+    /// If it went on in further steps, about the row of the latest, after which `after` was taken.
+    pub until_row: Option<u64>,
 }
 
 impl Change {
@@ -92,7 +94,11 @@ impl Change {
         let sharpest = findings.iter().min_by_key(|own| own.span).expect("there is a finding");
         let found_at = findings.iter().fold(u64::MAX, |first, own| first.min(own.found_at));
         let named = |is_wanted: &dyn Fn(&Finding) -> bool| -> Vec<_> {
-            findings.iter().filter(|own| is_wanted(own)).map(|own| name(own, schema)).collect()
+            findings
+                .iter()
+                .filter(|own| is_wanted(own))
+                .map(|own| name(own, schema, earlier_rows))
+                .collect()
         };
         let has_moved =
             |column| findings.iter().any(|own| own.column == column && !own.kind.is_of_effect());
@@ -117,7 +123,7 @@ fn belongs(finding: &Finding, group: &[&Finding]) -> bool {
     group.iter().any(is_near) && !group.iter().any(is_again)
 }
 
-fn name(finding: &Finding, schema: &Schema) -> ColumnChange {
+fn name(finding: &Finding, schema: &Schema, earlier_rows: u64) -> ColumnChange {
     let Finding { mut kind, mut before, mut after, category, .. } = *finding;
     let (column, category) = match finding.column {
         Watched::Number(index) => match schema.origin(index) {
@@ -143,5 +149,7 @@ fn name(finding: &Finding, schema: &Schema) -> ColumnChange {
             (schema.column_of_group(None).unwrap_or("label").to_owned(), class)
         }
     };
-    ColumnChange { column, kind, category, before, after }
+    let until_row =
+        (finding.latest_row > finding.row).then(|| finding.latest_row.saturating_sub(earlier_rows));
+    ColumnChange { column, kind, category, before, after, until_row }
 }

@@ -49,7 +49,8 @@ impl fmt::Display for ColumnChange {
             _ => return write!(out, "the mix of values in {column} changed"),
         };
         let way = if self.after > self.before { "rose" } else { "fell" };
-        write!(out, "{subject} {column} {way} from {before} to {after}")
+        write!(out, "{subject} {column} {way} from {before} to {after}")?;
+        self.until_row.map_or(Ok(()), |row| write!(out, ", in steps until row {}", count(row)))
     }
 }
 

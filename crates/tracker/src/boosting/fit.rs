@@ -26,6 +26,9 @@ const RIDGE: f32 = 5.0;
 const LEAST_LEAF: f32 = 8.0;
 /// A fit ends when the trees gain nothing on average over about this many.
 const PATIENCE: f32 = 8.0;
+/// Each new label pays for a step on so many rows. A large fit whose steps came one a label
+/// would hold up a busy service for a quarter of a second.
+const ROWS_PER_LABEL: usize = 2048;
 
 /// A column that a fit may use.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -95,19 +98,28 @@ impl Fit {
         }
     }
 
-    /// Does one step, and after the last hands over the ensemble.
+    /// Does one step if it is due, and after the last hands over the ensemble.
     pub fn advance(&mut self, window: &Window) -> Option<Ensemble> {
+        let (trees, pause) = (self.ensemble.trees.len(), self.standings.len() / ROWS_PER_LABEL);
+        let due = ((self.binned.len() + trees) * pause) as u64;
+        if pause > 1 && window.end().saturating_sub(self.end) < due {
+            return None;
+        }
         if let Some(input) = self.unbinned.pop() {
             self.bin(input, window);
             return None;
         }
-        let trees = self.ensemble.trees.len();
         let is_spent = trees >= 8 * self.ensemble.margin_count().min(2) && self.recent_gain <= 0.0;
         if is_spent || trees >= self.plan.most_trees.into() || self.binned.is_empty() {
             return Some(std::mem::take(&mut self.ensemble).without_idle_columns());
         }
         self.add_tree();
         None
+    }
+
+    /// Whether it is a large fit that has still to read some of the window.
+    pub fn is_reading(&self) -> bool {
+        !self.unbinned.is_empty() && self.standings.len() / ROWS_PER_LABEL > 1
     }
 
     fn bin(&mut self, input: Input, window: &Window) {

@@ -52,6 +52,7 @@ mod tests {
                 &values,
                 KeptLabel { target: target_of(class_of(values)), weight: 1.0 },
                 2000,
+                false,
             );
         }
         let inputs =
@@ -60,11 +61,32 @@ mod tests {
         let mut fit = Fit::new(plan, loss, &window, inputs, window.fading_labels(1500, 1.0), None);
         // Rows keep coming while it is fitted, and must not be taken for its own.
         std::iter::repeat_with(|| {
-            window.keep(&[1.0, 1.0], KeptLabel { target: 0.0, weight: 1.0 }, 2000);
+            window.keep(&[1.0, 1.0], KeptLabel { target: 0.0, weight: 1.0 }, 2000, false);
             fit.advance(&window)
         })
         .find_map(|ensemble| ensemble)
         .unwrap()
+    }
+
+    #[test]
+    fn a_large_fit_is_spread_over_many_labels_and_loses_none_of_its_rows() {
+        let (mut window, rows) = (Window::default(), 20_480);
+        let keep = |window: &mut Window, at: u32, is_reading| {
+            let label = KeptLabel { target: class_of(row(at)), weight: 1.0 };
+            window.keep(&row(at), label, rows, is_reading);
+        };
+        (0..rows as u32).for_each(|at| keep(&mut window, at, false));
+        let inputs = [Kind::Category, Kind::Number].into_iter().zip(0..);
+        let inputs = inputs.map(|(kind, place)| Input { place, kind }).collect();
+        let plan = Plan { most_trees: 8, most_leaves: 4, rate: 0.3 };
+        let labels = window.fading_labels(rows, 1.0);
+        let mut fit = Fit::new(plan, Loss::Squared, &window, inputs, labels, None);
+        let labels = (1..).find(|&at| {
+            keep(&mut window, at, fit.is_reading());
+            assert!(!fit.is_reading() || window.len() as u64 == window.end());
+            fit.advance(&window).is_some()
+        });
+        assert_eq!(labels, Some((2 + 8) * 10));
     }
 
     #[test]

@@ -30,7 +30,8 @@ impl Window {
         self.end
     }
 
-    pub fn keep(&mut self, values: &[f32], label: KeptLabel, most_rows: usize) {
+    /// While a fit `is_reading` it, the oldest rows stay longer.
+    pub fn keep(&mut self, values: &[f32], label: KeptLabel, most_rows: usize, is_reading: bool) {
         if self.columns.len() < values.len() {
             self.columns.resize(values.len(), VecDeque::new());
         }
@@ -50,7 +51,7 @@ impl Window {
         self.end += 1;
         // The oldest go in small lots, which saves a pass over the columns for most rows.
         let rows = most_rows.min(MAX_VALUES / width);
-        if self.len() > rows {
+        if self.len() > rows + if is_reading { rows / 8 } else { 0 } {
             self.shorten_to(rows - rows / 256);
         }
     }

@@ -165,7 +165,8 @@ impl AutoClassifier {
         }
         self.recency.learn(&work.groups, class);
         if self.reads_columns() {
-            self.window.keep(&work.values, KeptLabel { target: class as f32, weight }, WINDOW_ROWS);
+            let label = KeptLabel { target: class as f32, weight };
+            self.window.keep(&work.values, label, WINDOW_ROWS, self.trees.is_reading());
             if self.parts.has(Part::Neighbours) {
                 self.neighbours.keep(&work.values, class, &self.layout, &self.window);
             }

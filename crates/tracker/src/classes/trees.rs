@@ -33,6 +33,10 @@ impl Trees {
         &self.classes
     }
 
+    pub fn is_reading(&self) -> bool {
+        self.fit.as_ref().is_some_and(|(fit, _)| fit.is_reading())
+    }
+
     pub fn advance(&mut self, window: &Window, layout: &Layout, class_count: usize) {
         if let Some((fit, classes)) = &mut self.fit {
             if let Some(ensemble) = fit.advance(window) {

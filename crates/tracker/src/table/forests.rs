@@ -63,7 +63,8 @@ impl Forests {
     }
 
     pub fn keep(&mut self, values: &[f32], label: KeptLabel) {
-        self.window.keep(values, label, MAX_ROWS);
+        let is_reading = self.fit.as_ref().is_some_and(|(_, fit)| fit.is_reading());
+        self.window.keep(values, label, MAX_ROWS, is_reading);
     }
 
     pub fn take_drift(&mut self) {
