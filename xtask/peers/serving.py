@@ -76,10 +76,15 @@ def megabytes(process, which):
     return int(re.search(rf"{which}:\s+(\d+)", status)[1]) / 1000
 
 
-def requests(folder):
+def first_flights(folder, rows):
     table = folder / "flights.csv"
     with gzip.open(flights, "rt") as lines:
-        table.write_text("".join(islice(lines, 50_001)))
+        table.write_text("".join(islice(lines, 1 + rows)))
+    return table
+
+
+def requests(folder):
+    table = first_flights(folder, 30_000)
     with river() as url:
         sent = replay(url, table, "river", *CLOCK, *CLIENTS)
         record("River behind uvicorn", sent["requests"], sent["seconds"])
@@ -87,8 +92,15 @@ def requests(folder):
         for learner in ("ftrl-adp", "auto-fast", "auto"):
             sent = replay_flights(url, table, learner, learner, *CLIENTS)
             record(learner, sent["requests"], sent["seconds"])
-        half = ["--rate", str(sent["events_per_second"] / 2)]
-        sent = replay_flights(url, flights, "auto", "half", *CLIENTS, *half)
+
+
+def latency(folder):
+    table = first_flights(folder, 130_000)
+    with serving(folder / "state") as (url, _):
+        peak = replay_flights(url, table, "auto", "peak", *CLIENTS)
+        record("auto at its peak", peak["requests"], peak["seconds"])
+        half = ["--rate", str(peak["events_per_second"] / 2)]
+        sent = replay_flights(url, table, "auto", "half", *CLIENTS, *half)
         record("auto's p99 at half its peak", sent["requests"], sent["p99_ms"] / 1000)
 
 
@@ -125,9 +137,7 @@ def endurance(folder):
 
 
 def models(folder):
-    table, start = folder / "flights.csv", time.monotonic()
-    with gzip.open(flights, "rt") as lines:
-        table.write_text("".join(islice(lines, 1001)))
+    table, start = first_flights(folder, 1000), time.monotonic()
     with serving(folder / "state") as (url, server):
         for number in range(1000):
             replay_flights(url, table, "auto", f"m{number}", "--batch", "1000")
@@ -135,4 +145,4 @@ def models(folder):
 
 
 with tempfile.TemporaryDirectory(dir=scratch) as folder:
-    {own.__name__: own for own in (requests, arrays, endurance, models)}[job](Path(folder))
+    {own.__name__: own for own in (requests, latency, arrays, endurance, models)}[job](Path(folder))

@@ -275,7 +275,7 @@ impl Model {
         importance: bool,
     ) -> PyResult<(String, String, String, Vec<String>)> {
         let engine = self.lock(py);
-        let report = engine.report();
+        let report = engine.report().worded(Wording::Keywords);
         let report = if importance { engine.with_importance(report) } else { report };
         let warnings = report.warnings().iter().map(|text| Wording::Keywords.apply(text)).collect();
         Ok((

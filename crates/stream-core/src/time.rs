@@ -47,6 +47,12 @@ impl Time {
         Self::from_unix_micros(micros).map(|moment| Self { micros: moment.micros, ..self })
     }
 
+    /// Without its fraction of a second, for people to read.
+    #[doc(hidden)]
+    pub fn to_the_second(self) -> Self {
+        self.moved_to(self.micros - self.micros.rem_euclid(1_000_000)).unwrap_or(self)
+    }
+
     /// The microseconds since 1970 began in UTC.
     #[inline]
     pub fn unix_micros(self) -> i64 {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::jobs::on_vw_text;
 use super::path_jobs::{LIMITS, PATHS, PLAIN};
 use super::records::{Records, Run};
-use super::server_jobs::{ARRAYS, ENDURANCE, MODELS, REQUESTS};
+use super::server_jobs::{ARRAYS, ENDURANCE, LATENCY, MODELS, REQUESTS};
 use super::task_jobs::{
     EXPLAINING, FOREST, GROWING, LENGTHS, LIGHTGBM, MANY_CLASSES, NEWS, TABLE, WATCHING, pipe_of,
 };
@@ -194,9 +194,9 @@ fn add_serving(targets: &mut Targets<'_>) {
     for learner in ["ftrl-adp", "auto-fast", "auto"] {
         targets.speed_up(REQUESTS, learner, "River behind uvicorn", AtLeast(10.0));
     }
-    targets.figure("auto, requests a second", Goal::None, (REQUESTS, "auto"), a_second);
+    targets.figure("auto, requests a second", Goal::None, (LATENCY, "auto at its peak"), a_second);
     let p99 = "auto's p99 at half its peak";
-    targets.figure(&format!("{p99}, ms"), AtMost(25.0), (REQUESTS, p99), MILLISECONDS);
+    targets.figure(&format!("{p99}, ms"), AtMost(25.0), (LATENCY, p99), MILLISECONDS);
     for (learner, goal) in [("auto-fast", AtLeast(50_000.0)), ("auto", Goal::None)] {
         targets.figure(&format!("{learner}, events a second"), goal, (ARRAYS, learner), a_second);
     }

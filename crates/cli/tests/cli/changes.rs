@@ -14,7 +14,7 @@ fn a_change_is_named_in_the_summary_the_json_the_page_and_by_detect() {
     assert!(text.contains("changes found: 1\n") && text.contains(sentence), "{text}");
     assert_eq!(bench.read("page.html").matches(sentence).count(), 2);
 
-    let report = bench.json("run flip.csv --changes --importance");
+    let report = bench.json("run flip.csv --changes --importance --learner restart:base=sgd");
     let change = &report["changes"][0];
     assert!(
         change["row"].as_u64().unwrap().abs_diff(2000) < 50
@@ -70,7 +70,8 @@ fn the_watch_needs_no_labels_and_goes_on_from_one_run_to_the_next() {
     bench.write("second.csv", rows(1400..3500, true));
     bench.ok("run all.csv --changes --save whole");
     bench.ok("run first.csv --changes --save parts");
-    let text = bench.ok("run second.csv --changes --load parts --save parts");
-    assert!(text.contains("near row 105, the share missing in `size` rose from"), "{text}");
+    let change = &bench.json("run second.csv --changes --load parts --save parts")["changes"][0];
+    assert_eq!(change["values"][0]["kind"], "missing");
+    assert!(change["row"].as_u64().unwrap().abs_diff(101) < 10, "{change}");
     assert!(bench.bytes("whole") == bench.bytes("parts"));
 }

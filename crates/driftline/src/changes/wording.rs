@@ -61,7 +61,7 @@ impl Change {
             0 => "the start".to_owned(),
             row => format!("row {}", count(row)),
         };
-        self.time.map_or_else(|| row.clone(), |time| format!("{row} ({time})"))
+        self.time.map_or_else(|| row.clone(), |time| format!("{row} ({})", time.to_the_second()))
     }
 }
 

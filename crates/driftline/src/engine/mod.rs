@@ -275,10 +275,10 @@ impl Engine {
         report.html(&self.model, self.scorecard.recent_forecasts())
     }
 
-    /// Adds the same to a page of the caller's.
+    /// Adds the same to a server's page.
     #[doc(hidden)]
     pub fn add_report_to(&self, page: &mut report::Page) {
-        self.report().add_to(page, &self.model, self.scorecard.recent_forecasts());
+        self.report().live().add_to(page, &self.model, self.scorecard.recent_forecasts());
     }
 
     /// What has turned out about the rows that were given in memory, since the last call.

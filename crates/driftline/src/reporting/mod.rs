@@ -21,7 +21,7 @@ pub use self::decisions::policy_line;
 pub use self::rank_by::RankBy;
 pub use self::ranking::{Comparison, Ranking};
 pub use self::text::{drift_line, gauge_lines, timing_line};
-use crate::{AnyModel, Change, Importance};
+use crate::{AnyModel, Change, Importance, Wording};
 
 /// With fewer labels than this share of the rows, most labels have not come yet or never will.
 const FEW_LABELS: f64 = 0.5;
@@ -75,6 +75,10 @@ pub struct Report {
     timing: Timing<f64>,
     /// How labels come, unless that is at once.
     timing_line: Option<String>,
+    /// Whether labels were taken as they really came, so that no option says when they do.
+    is_live: bool,
+    /// How its page names options.
+    wording: Wording,
 }
 
 impl Report {
@@ -91,6 +95,8 @@ impl Report {
             label: model.schema.label_column().map(quoted),
             positive_class: model.schema.class_name(true).map(quoted),
             is_frozen: false,
+            is_live: false,
+            wording: Wording::Flags,
             skipped_rows,
             pending_rows: model.prequential.rows_pending() as u64,
             clock: model.prequential.clock(),
@@ -103,6 +109,16 @@ impl Report {
             class_names: model.schema.class_names().map(str::to_owned).collect(),
             target_coverage: model.prequential.coverage(),
         }
+    }
+
+    /// The same, with a page that names options this way.
+    #[doc(hidden)]
+    pub fn worded(self, wording: Wording) -> Self {
+        Self { wording, ..self }
+    }
+
+    pub(crate) fn live(self) -> Self {
+        Self { is_live: true, ..self.worded(Wording::Keywords) }
     }
 
     /// Without what only a model that is learning has.

@@ -187,7 +187,7 @@ impl Report {
     fn what_changed(&self) -> Option<String> {
         let drifts = &self.summary.drifts;
         let latest = drifts.rows().pop().map(|row| match drifts.times().pop().flatten() {
-            Some(time) => format!("{time} (row {})", count(row)),
+            Some(time) => format!("{} (row {})", time.to_the_second(), count(row)),
             None => format!("row {}", count(row)),
         });
         let signals = match (drifts.count(), latest) {
@@ -263,7 +263,7 @@ impl Report {
         if let Some(obstacle) = self.obstacle() {
             return obstacle.to_owned();
         }
-        let timing = (self.timing_line.is_none() && !self.is_frozen).then_some(
+        let timing = (self.timing_line.is_none() && !self.is_frozen && !self.is_live).then_some(
             "These figures assume that each label is known before the next row. If yours come \
              later, say when with --delay or --label-time, or the figures will flatter the model.",
         );
@@ -314,7 +314,7 @@ impl Report {
             _ if self.goes_by_yeses() => {
                 "Choose when to say yes, as 0.5 seldom suits rare positives. Give what a false \
                  alarm and a miss cost you with --cost-fp and --cost-fn, or the share of rows that \
-                 you can follow up with --alert-rate, or pick a --threshold from the table below."
+                 you can follow up with --alert-rate, or set --threshold from the table below."
             }
             _ if has_fallen_behind => {
                 "Look at the latest rows, on which the model has fallen behind a rule that needs \
@@ -322,7 +322,7 @@ impl Report {
             }
             (Task::Binary, _) => {
                 "If a miss and a false alarm do not cost you the same, give their costs with \
-                 --cost-fn and --cost-fp, or pick a --threshold from the table below."
+                 --cost-fn and --cost-fp, or set --threshold from the table below."
             }
             (Task::Multiclass, _) => {
                 "See below which classes it mixes up. A column that tells those apart would help most."

@@ -51,10 +51,10 @@ impl Report {
 
     fn add_opening(&self, page: &mut Page) {
         for (heading, text) in self.opening() {
-            page.point(&format!("{heading}."), &text);
+            page.point(&format!("{heading}."), &self.wording.apply(&text));
         }
         for warning in self.other_warnings() {
-            page.warning(&format!("Warning: {warning}."));
+            page.warning(&format!("Warning: {}.", self.wording.apply(&warning)));
         }
     }
 
@@ -162,6 +162,6 @@ fn add_features(page: &mut Page, model: &AnyModel) {
         Task::Regression => "raises the forecast, by so much for each unit of the feature",
     };
     page.heading("Strongest features")
-        .paragraph(&format!("At the end of the run. A positive weight {meaning}."))
+        .paragraph(&format!("As the model now stands. A positive weight {meaning}."))
         .table(&table);
 }

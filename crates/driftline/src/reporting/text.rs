@@ -70,7 +70,7 @@ impl Report {
             false => format!("drift signalled: {}", drift_line(&self.summary.drifts)),
         }];
         lines.extend(gauge_lines(&self.gauges).map(|(name, value)| format!("{name}: {value}")));
-        lines.extend(self.clock.map(|clock| format!("clock: {clock}")));
+        lines.extend(self.clock.map(|clock| format!("clock: {}", clock.to_the_second())));
         lines.extend(self.timing_line.iter().map(|line| format!("labels: {line}")));
         let arrivals = self.summary.arrivals;
         let counts = [
@@ -124,7 +124,9 @@ pub fn drift_line(drifts: &DriftLog) -> String {
     let most = if times.iter().any(Option::is_some) { TIMED_DRIFTS_SHOWN } else { DRIFTS_SHOWN };
     let latest = drifts.rows().into_iter().zip(&times).skip(times.len().saturating_sub(most));
     let shown: Vec<String> = latest
-        .map(|(row, time)| time.map_or_else(|| row.to_string(), |time| format!("{row} ({time})")))
+        .map(|(row, time)| {
+            time.map_or_else(|| row.to_string(), |time| format!("{row} ({})", time.to_the_second()))
+        })
         .collect();
     match drifts.count() {
         0 => "never".to_owned(),

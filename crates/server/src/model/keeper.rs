@@ -38,6 +38,7 @@ pub struct Keeper {
     pub(super) oldest: u64,
     pub(super) latest: u64,
     pub(super) schedule: Schedule,
+    pub(super) last_commit: Duration,
     uncommitted: Vec<Entry>,
     failure: Option<(Instant, Refusal)>,
     is_deleted: bool,
@@ -58,6 +59,7 @@ impl Keeper {
             oldest: 1,
             latest: 0,
             schedule: Schedule::default(),
+            last_commit: Duration::ZERO,
             uncommitted: Vec::new(),
             failure: None,
             is_deleted: false,
@@ -151,7 +153,9 @@ impl Keeper {
             .min(self.oldest + TRIMMED_AT_ONCE + 2 * entries.len() as u64);
         let oldest = Some(oldest).filter(|&oldest| oldest >= self.oldest + TRIMMED_AT_ONCE);
         self.has_changed = true;
+        let start = Instant::now();
         let appended = self.store.database.append(self.key, self.latest + 1, entries, oldest);
+        self.last_commit = start.elapsed();
         appended.map_err(|cause| self.fail(&cause))?;
         (self.oldest, self.latest) = (oldest.unwrap_or(self.oldest), latest);
         if self.failure.take().is_some() {

@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
@@ -25,6 +26,8 @@ use crate::wire::Kind;
 
 /// Past this many events, a group is committed though more are queued.
 const GROUP_EVENTS: usize = 2048;
+/// So it is once it has taken so many times as long as a commit, and its clients can go on meanwhile.
+const LEARNING_PER_COMMIT: u32 = 3;
 
 type Answer = oneshot::Sender<Result<Bytes>>;
 
@@ -160,7 +163,7 @@ impl Model {
 
     /// Takes the events up to the next visit and commits them together, then lets the visitor in.
     fn do_group(&self, keeper: &mut Keeper) {
-        let (mut unsent, mut visit) = (Vec::new(), None);
+        let (start, mut unsent, mut visit) = (Instant::now(), Vec::new(), None);
         // Requests that come in the meantime join the next group, so that none waits for ever.
         for job in std::iter::from_fn(|| self.pop()).take(self.queued_requests()) {
             match job {
@@ -170,7 +173,8 @@ impl Model {
                 },
                 Job::Visit(work) => visit = Some(work),
             }
-            if visit.is_some() || keeper.uncommitted() >= GROUP_EVENTS {
+            let has_taken_long = start.elapsed() > LEARNING_PER_COMMIT * keeper.last_commit;
+            if visit.is_some() || has_taken_long || keeper.uncommitted() >= GROUP_EVENTS {
                 break;
             }
         }

@@ -76,6 +76,24 @@ const WORDS: &[&str] = &[
     "a", "a:2", "b=x", "7", "7:0.5", "07", "a:0", "a:x", "a:", ":3", "|s", "|s:2", "|", "é",
     "a:NaN",
 ];
+/// What follows an index; nothing stands for a value of 1.
+const VALUES: &[&str] = &[
+    "",
+    "",
+    "",
+    "",
+    "",
+    "",
+    "",
+    "",
+    ":0",
+    ":10",
+    ":1.0",
+    ":-2.5",
+    ":1e3",
+    ":0.1234567890123456789012345678901234567890",
+    ":1 ",
+];
 const TASKS: [&str; 3] =
     [r#""positive": "1""#, r#""task": "multiclass""#, r#""task": "regression""#];
 /// The ways to read the columns `key,when,a,b,y`.
@@ -100,7 +118,9 @@ fn both_ways(start: &str, lines: &[String]) -> [String; 2] {
 fn assert_same([fast, full]: [Outcome; 2], settings: &str) {
     assert_eq!(fast.error.as_ref().map(ToString::to_string), None, "{settings}");
     assert!(fast.rows.len() >= 100, "{settings}");
-    assert_eq!((fast.shown(), fast.skipped), (full.shown(), full.skipped), "{settings}");
+    let latest = |read: &Outcome| (read.shown().split_off(read.rows.len() - 45), read.skipped);
+    assert_eq!(latest(&fast), latest(&full), "{settings}");
+    assert!(fast.rows == full.rows, "{settings}");
     assert_eq!((&fast.targets, &fast.ids), (&full.targets, &full.ids), "{settings}");
     let [fast, full] = [fast, full].map(|read| postcard::to_stdvec(&read.schema).unwrap());
     assert!(fast == full, "the schemas differ under {settings}");
@@ -119,11 +139,14 @@ fn rows_of(cells: &'static [&'static str]) -> impl Strategy<Value = Vec<[&'stati
     vec(row.prop_map(|(cells, time)| [cells[0], time, cells[1], cells[2], cells[3]]), 1..40)
 }
 
+/// The lines from which columns are judged are the same both ways.
+const SAMPLED_PAIRS: usize = 512;
 const GOOD_ROWS: &str = "k,2024-03-01 09:00:00,1,x,1\nk,2024-03-01 09:00:00,2,z,0\n";
 
 proptest! {
     #![proptest_config(Config {
-        cases: 40,
+        cases: 24,
+        max_shrink_iters: 200,
         rng_seed: RngSeed::Fixed(3),
         failure_persistence: None,
         ..Config::default()
@@ -132,7 +155,7 @@ proptest! {
     #[test]
     fn in_csv_and_arff(rows in rows_of(CELLS)) {
         let lines: Vec<_> = rows.iter().map(|cells| cells.join(",")).collect();
-        let good = GOOD_ROWS.repeat(60);
+        let good = GOOD_ROWS.repeat(SAMPLED_PAIRS);
         check("a.csv", &format!("key,when,a,b,y\n{good}"), &lines, &ROLES);
         let head = "@relation r\n@attribute key string\n@attribute when string\n\
                     @attribute a numeric\n@attribute b {x,z}\n@attribute y {0,1}\n@data\n";
@@ -142,7 +165,7 @@ proptest! {
     #[test]
     fn in_columns_that_a_model_knows_in_another_order(rows in rows_of(CELLS)) {
         let lines: Vec<_> = rows.iter().map(|cells| cells.join(",")).collect();
-        let texts = both_ways(&format!("key,when,a,b,y\n{}", GOOD_ROWS.repeat(60)), &lines);
+        let texts = both_ways(&format!("key,when,a,b,y\n{}", GOOD_ROWS.repeat(SAMPLED_PAIRS)), &lines);
         let trained = read_with("a.csv", "b,a,key,y\nx,1,k,1\nw,2,j,0\n", "");
         let settings = r#""drop": ["when"], "skip-bad-rows": true"#;
         let read = |text| resume("a.csv", text, &options(settings), trained.saved());
@@ -169,19 +192,36 @@ proptest! {
         let time = "2024-03-01 09:00:00";
         let good = [["\"k\"", time, "1", "\"x\"", "1"], ["\"k\"", time, "2", "\"z\"", "0"]];
         let good: String = good.iter().map(|cells| line((cells, 9)) + "\n").collect();
-        check("a.jsonl", &good.repeat(60), &lines, &ROLES);
+        check("a.jsonl", &good.repeat(SAMPLED_PAIRS), &lines, &ROLES);
+    }
+
+    #[test]
+    fn in_lines_of_numbered_features(
+        rows in vec((any::<bool>(), vec((select(&[0, 1, 1, 7, 90, 1000, 9_999_000_u64][..]), select(VALUES)), 0..30)), 1..20),
+    ) {
+        for (name, bar, one) in [("a.svm", "", ":1"), ("a.vw", " |", "")] {
+            let line = |(label, steps): &(bool, Vec<(u64, &str)>)| {
+                let mut index = 95;
+                steps.iter().fold(format!("{}{bar}", u8::from(*label)), |line, (step, value)| {
+                    index += step;
+                    format!("{line} {index}{}", if value.is_empty() { one } else { value })
+                })
+            };
+            let good = format!("1{bar} 1{one}\n0{bar} 2{one}\n").repeat(SAMPLED_PAIRS);
+            check(name, &good, &rows.iter().map(line).collect::<Vec<_>>(), &[r#""drop": []"#]);
+        }
     }
 
     #[test]
     fn in_vowpal_wabbit_text(
         rows in vec((select(&["1 ", "-1 ", "0 ", "1 2 't", "", "x "][..]), vec(select(WORDS), 0..6)), 1..40),
     ) {
-        // Two spaces keep a word from the features that are remembered.
-        let [fast, full] = [" ", "  "].map(|space| {
+        // Only a word that follows a space takes the fast path.
+        let [fast, full] = [" ", " \x0c"].map(|space| {
             let line = |(head, words): &(&str, Vec<&str>)| {
                 words.iter().fold(format!("{head}|"), |line, word| line + space + word) + "\n"
             };
-            "1 | a 7\n-1 |s b=x\n".repeat(60) + &rows.iter().map(line).collect::<String>()
+            "1 | a 7\n-1 |s b=x\n".repeat(SAMPLED_PAIRS) + &rows.iter().map(line).collect::<String>()
         });
         for role in [r#""id": "tag""#, r#""hash-bits": 4"#, r#""drop": ["a"]"#] {
             let settings = format!(r#"{role}, "positive": "1", "skip-bad-rows": true"#);

@@ -9,7 +9,7 @@ use proptest::test_runner::{Config, RngSeed};
 use stream_core::RowBuf;
 use stream_io::{Encoder, Name, Reader, Schema, Value};
 
-use crate::{Outcome, options, read_with};
+use crate::{Outcome, options};
 
 /// Gives at most so many bytes at a time.
 struct Trickle(Cursor<Vec<u8>>, usize);
