@@ -127,6 +127,6 @@ class Explaining:
 
     @property
     def changes(self) -> list[Change] | None:
-        """What has changed in the rows of `report`, the oldest first; None unless it is watching."""
+        """What has changed in the rows of `report`, oldest first; None unless it is watching."""
         found = json.loads(self._model.changes())
         return None if found is None else [_change(*own) for own in found]

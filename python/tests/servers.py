@@ -45,7 +45,8 @@ class Server:
         command = [*(self.before or []), *self.command, "--port", str(self.port)]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=names)
         greeting = self.process.stderr.readline()
-        assert (found := re.search(r"at http://127\.0\.0\.1:(\d+)", greeting)), greeting
+        found = re.search(r"at http://127\.0\.0\.1:(\d+)", greeting)
+        assert found, greeting
         self.port, self.url = int(found[1]), f"http://127.0.0.1:{found[1]}"
 
     def stop(self, how=signal.SIGTERM):

@@ -50,6 +50,8 @@ def test_it_starts_empty_follows_a_model_and_outlives_the_server(page, server):
     model.send(events[10:])
     expect(tile(page, "rows scored")).to_have_text("480")
     expect(page.locator("#report")).to_contain_text("Label delays")
+    expect(page.locator("#report")).to_contain_text("What to do")
+    expect(page.locator("#report")).not_to_contain_text(re.compile("--[a-z]|before the next row"))
 
     server.kill()
     expect(page.get_by_role("alert")).to_contain_text("does not answer")

@@ -126,6 +126,17 @@ def test_parquet_types_mean_what_they_mean_in_python(parquet_command):
     assert Classifier.load("m").notes["categorical columns"] == "region, shop, slot"
 
 
+@pytest.mark.parametrize("unit", ["s", "ms", "ns"])
+@pytest.mark.parametrize("flags", [[], ["--hash-bits", "5"], ["--id", "key", "--weight", "times"]])
+def test_parquet_gives_what_csv_does_under_each_option(tickets, parquet_command, unit, flags):
+    opened = tickets.opened.dt.tz_localize("America/New_York").dt.as_unit(unit)
+    frame = tickets.drop(columns="note").assign(opened=opened, key=range(400), times=[1, 0.5] * 200)
+    frame.to_csv("t.csv", index=False)
+    frame.to_parquet("t.parquet", row_group_size=150)
+    flags = [*flags, "--time", "opened", "--label", "label", "--predictions", "-"]
+    assert parquet_command("run", "t.parquet", *flags) == parquet_command("run", "t.csv", *flags)
+
+
 def test_parquet_identifiers_are_written_as_people_write_them(parquet_command):
     key = uuid.UUID(int=2**127 + 5)
     columns = {

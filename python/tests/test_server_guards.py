@@ -221,19 +221,10 @@ def test_a_slow_model_fills_its_own_queue_and_no_other(server):
 
 def test_schemathesis_finds_no_fault(server):
     server.client("shop").create()
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     program = Path(sys.executable).with_name("schemathesis")
-    flags = [
-        "--checks",
-        checks,
-        "--max-examples",
-        "10",
-        "--seed",
-        "1",
-        "--phases",
-        "examples,fuzzing",
-    ]
-    flags += ["--exclude-method", "DELETE"]
+    checks = [f"{what}_conformance" for what in ("status_code", "content_type", "response_schema")]
+    flags = [f"--checks=not_a_server_error,{','.join(checks)}", "--exclude-method=DELETE"]
+    flags += ["--max-examples=10", "--seed=1", "--phases=examples,fuzzing"]
     done = subprocess.run(
         [program, "run", f"{server.url}/openapi.json", *flags], capture_output=True, text=True
     )

@@ -23,7 +23,7 @@ KEPT_STATE = Path(__file__).parent / "states" / "version-1"
 
 @contextmanager
 def busy_clients(server):
-    """Two clients for each task, which retry. Yields the events and answers that each model gave."""
+    """Two clients for each task, which retry. Yields the events and answers of each model."""
     acknowledged, stop = {task: [] for task in LABELS}, threading.Event()
 
     def keep_sending(task, prefix):

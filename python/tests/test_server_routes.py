@@ -207,7 +207,7 @@ def test_settings_change_and_the_model_keeps_what_it_has_learned(server):
     before = model.predict(row)
     assert model.update(cost_fp=1, cost_fn=9, wait="1d")["threshold"] == 0.1
     assert (before["prediction"], model.predict(row)) == (False, {**before, "prediction": True})
-    with pytest.raises(driftline.ServerError, match="--|`categorical`"):
+    with pytest.raises(driftline.ServerError, match="`categorical`"):
         model.predict({"x": "tall"})
     model.update(drop=["x"])
     server.kill()

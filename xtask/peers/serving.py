@@ -1,6 +1,6 @@
 """The jobs of `cargo xtask bench` on `driftline serve`: serving.py JOB DRIFTLINE FOLDER FLIGHTS.
 
-The server, its state folder and `driftline replay` share one machine. Each line printed is a record.
+The server and `driftline replay` share one machine. Each line printed is a record.
 """
 
 import gzip
@@ -99,9 +99,10 @@ def latency(folder):
     with serving(folder / "state") as (url, _):
         peak = replay_flights(url, table, "auto", "peak", *CLIENTS)
         record("auto at its peak", peak["requests"], peak["seconds"])
-        half = ["--rate", str(peak["events_per_second"] / 2)]
-        sent = replay_flights(url, table, "auto", "half", *CLIENTS, *half)
-        record("auto's p99 at half its peak", sent["requests"], sent["p99_ms"] / 1000)
+        for share, parts in (("half", 2), ("a quarter of", 4)):
+            rate = ["--rate", str(peak["events_per_second"] / parts)]
+            sent = replay_flights(url, table, "auto", f"part{parts}", *CLIENTS, *rate)
+            record(f"auto's p99 at {share} its peak", sent["requests"], sent["p99_ms"] / 1000)
 
 
 def arrays(folder):

@@ -8,7 +8,7 @@ use super::tools::Tools;
 use crate::workspace::root;
 
 pub const REQUESTS: &str = "serving flights, an event a request";
-pub const LATENCY: &str = "serving flights until the trees' window is full";
+pub const LATENCY: &str = "serving 130,000 flights";
 pub const ARRAYS: &str = "serving flights in arrays";
 pub const ENDURANCE: &str = "serving ten million events";
 pub const MODELS: &str = "serving 1,000 models";
@@ -21,8 +21,11 @@ fn job(work: &str, name: &str, tools: &Tools, inputs: &Inputs) -> Result<Job> {
 }
 
 pub fn speed(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
-    let jobs = [(REQUESTS, "requests"), (LATENCY, "latency"), (ARRAYS, "arrays")].into_iter();
-    jobs.map(|(work, name)| job(work, name, tools, inputs)).collect()
+    Ok(vec![
+        job(REQUESTS, "requests", tools, inputs)?,
+        job(LATENCY, "latency", tools, inputs)?.once(),
+        job(ARRAYS, "arrays", tools, inputs)?,
+    ])
 }
 
 pub fn size(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {

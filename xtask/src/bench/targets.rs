@@ -195,8 +195,10 @@ fn add_serving(targets: &mut Targets<'_>) {
         targets.speed_up(REQUESTS, learner, "River behind uvicorn", AtLeast(10.0));
     }
     targets.figure("auto, requests a second", Goal::None, (LATENCY, "auto at its peak"), a_second);
-    let p99 = "auto's p99 at half its peak";
-    targets.figure(&format!("{p99}, ms"), AtMost(25.0), (LATENCY, p99), MILLISECONDS);
+    for (share, goal) in [("half", AtMost(25.0)), ("a quarter of", Goal::None)] {
+        let p99 = format!("auto's p99 at {share} its peak");
+        targets.figure(&format!("{p99}, ms"), goal, (LATENCY, &p99), MILLISECONDS);
+    }
     for (learner, goal) in [("auto-fast", AtLeast(50_000.0)), ("auto", Goal::None)] {
         targets.figure(&format!("{learner}, events a second"), goal, (ARRAYS, learner), a_second);
     }

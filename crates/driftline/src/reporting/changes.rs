@@ -47,9 +47,9 @@ impl Report {
                 let signal = |row| format!("the learner signalled a drift at row {}", count(row));
                 lines.extend(change.signalled_at_row.map(signal));
                 let mut place = change.place();
-                lines
-                    .into_iter()
-                    .for_each(|line| _ = table.push([std::mem::take(&mut place), line]));
+                for line in lines {
+                    table.push([std::mem::take(&mut place), line]);
+                }
             }
             page.table(&table);
             if shown.len() < changes.len() {

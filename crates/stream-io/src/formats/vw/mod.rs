@@ -1,12 +1,15 @@
 //! Vowpal Wabbit text: `label weight initial 'tag|namespace:scale feature:value ...`.
 
+mod head;
+
 use stream_core::Batch;
 
+use self::head::Head;
 use super::Context;
 use super::numbered::NumberedRows;
-use super::text::{Parser, split_once, without_line_end, words};
+use super::text::{Parser, split_once, without_line_end};
 use crate::cell::Cell;
-use crate::error::{InputError, Result, quote, utf8};
+use crate::error::{InputError, Result, quote};
 use crate::label_survey::LabelSurvey;
 use crate::recent::{Packed, Recent};
 use crate::schema::{Key, Kind};
@@ -34,13 +37,6 @@ pub(super) struct Vw {
     /// Each warning is given once.
     warned: Vec<&'static str>,
     warnings_taken: usize,
-}
-
-/// What stands before the first bar.
-struct Head<'a> {
-    label: Cell<'a>,
-    weight: f64,
-    tag: Option<&'a str>,
 }
 
 impl Vw {
@@ -92,46 +88,11 @@ impl Vw {
         })
     }
 
-    fn warn(&mut self, warning: &'static str) {
-        if !self.warned.contains(&warning) {
-            self.warned.push(warning);
-        }
-    }
-
     fn head<'a>(&mut self, text: &'a [u8], has_bar: bool) -> Result<Head<'a>> {
-        // As in Vowpal Wabbit, what precedes a tab is no part of the line, unless it is all there is.
-        let after_tab = split_once(text, b'\t').map(|(_, rest)| rest);
-        let text = after_tab.filter(|rest| !rest.trim_ascii().is_empty()).unwrap_or(text);
-        let touches_bar = has_bar && text.last().is_some_and(|byte| !byte.is_ascii_whitespace());
-        let mut fields = words(text);
-        let last = fields.clone().next_back();
-        let tag = last.filter(|word| touches_bar || word.starts_with(b"'"));
-        if tag.is_some() {
-            fields.next_back();
-        }
-        let (label, weight, initial) = (fields.next(), fields.next(), fields.next());
-        let is_number = |word: &[u8]| number::plain(word).is_some();
-        if fields.next().is_some()
-            || !initial.is_none_or(is_number)
-            || !(has_bar || label.is_none_or(is_number))
-        {
-            return Err(InputError::bad_row(format!(
-                "{} is not a label, weight and 'tag; put a | before the features",
-                quote(text.trim_ascii())
-            )));
-        }
-        if initial.is_some() {
-            self.warn("initial predictions, the third number before the |, are ignored");
-        }
-        if label.is_none() && tag.is_some_and(is_number) {
-            self.warn(
-                "a number that touches the | is a tag and not a label; put a space after a label",
-            );
-        }
-        Ok(Head {
-            label: label.map_or(Cell::Missing, Cell::written),
-            weight: weight.map_or(Ok(1.0), |word| Cell::written(word).weight())?,
-            tag: tag.map(|tag| utf8(tag.strip_prefix(b"'").unwrap_or(tag))).transpose()?,
+        Head::parse(text, has_bar, |warning| {
+            if !self.warned.contains(&warning) {
+                self.warned.push(warning);
+            }
         })
     }
 
