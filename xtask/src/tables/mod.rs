@@ -59,8 +59,8 @@ pub fn picture(folder: &Path) -> Result<(String, String)> {
     let mut engine = table.engine("auto")?;
     engine.run_input(&Input::Path(table.path), |_, _| {})?;
     let page = engine.report_page();
-    let figure = page.split_once("<svg").and_then(|(_, rest)| rest.split_once("</svg>"));
-    Ok(("bikes.svg".to_owned(), format!("<svg{}</svg>\n", figure.context("it has no figure")?.0)))
+    let figure = page.split_once("<svg").and_then(|(_, rest)| rest.split_once("</figure>"));
+    Ok(("bikes.svg".to_owned(), format!("<svg{}", figure.context("it has no figure")?.0)))
 }
 
 /// Runs everything and writes the report.
