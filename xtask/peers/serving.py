@@ -145,5 +145,15 @@ def models(folder):
         record("auto", 2_000_000, time.monotonic() - start, peak_mb=megabytes(server, "VmHWM"))
 
 
+def narrow_models(folder):
+    table, start = folder / "sea.csv", time.monotonic()
+    subprocess.run([driftline, "generate", "sea", "--rows", "1000", "--output", table], check=True)
+    with serving(folder / "state") as (url, server):
+        for number in range(1000):
+            replay(url, table, f"m{number}", "--delay", "100", "--batch", "1000")
+        record("auto", 2_000_000, time.monotonic() - start, peak_mb=megabytes(server, "VmHWM"))
+
+
+JOBS = (requests, latency, arrays, endurance, models, narrow_models)
 with tempfile.TemporaryDirectory(dir=scratch) as folder:
-    {own.__name__: own for own in (requests, latency, arrays, endurance, models)}[job](Path(folder))
+    {own.__name__: own for own in JOBS}[job](Path(folder))

@@ -12,6 +12,7 @@ pub const LATENCY: &str = "serving 130,000 flights";
 pub const ARRAYS: &str = "serving flights in arrays";
 pub const ENDURANCE: &str = "serving ten million events";
 pub const MODELS: &str = "serving 1,000 models";
+pub const NARROW_MODELS: &str = "serving 1,000 models of three columns";
 
 fn job(work: &str, name: &str, tools: &Tools, inputs: &Inputs) -> Result<Job> {
     let script = root().join("xtask/peers/serving.py");
@@ -29,6 +30,7 @@ pub fn speed(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
 }
 
 pub fn size(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
-    let jobs = [(ENDURANCE, "endurance"), (MODELS, "models")].into_iter();
+    let jobs = [(ENDURANCE, "endurance"), (MODELS, "models"), (NARROW_MODELS, "narrow_models")]
+        .into_iter();
     jobs.map(|(work, name)| Ok(job(work, name, tools, inputs)?.once())).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::jobs::on_vw_text;
 use super::path_jobs::{LIMITS, PATHS, PLAIN};
 use super::records::{Records, Run};
-use super::server_jobs::{ARRAYS, ENDURANCE, LATENCY, MODELS, REQUESTS};
+use super::server_jobs::{ARRAYS, ENDURANCE, LATENCY, MODELS, NARROW_MODELS, REQUESTS};
 use super::task_jobs::{
     EXPLAINING, FOREST, GROWING, LENGTHS, LIGHTGBM, MANY_CLASSES, NEWS, TABLE, WATCHING, pipe_of,
 };
@@ -209,5 +209,7 @@ fn add_serving(targets: &mut Targets<'_>) {
     }
     let restart = "a restart after kill -9";
     targets.figure(&format!("{restart}, seconds"), AtMost(10.0), (ENDURANCE, restart), SECONDS);
-    targets.figure("auto, peak MB", AtMost(2000.0), (MODELS, "auto"), PEAK_MB);
+    for work in [MODELS, NARROW_MODELS] {
+        targets.figure("auto, peak MB", AtMost(2000.0), (work, "auto"), PEAK_MB);
+    }
 }
