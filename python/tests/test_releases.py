@@ -1,83 +1,78 @@
 """What was written against a release, or stored by one, still works.
 
-Nothing in `releases/` is ever edited or recorded again.
+Every learner but `auto` goes on with the release's bits. `auto` may change, if its loss is within
+2% of the release's or better. To show that a change moves no result, set DRIFTLINE_SAME_BITS=1:
+`auto` must then give the bits of the latest release too.
+
+Nothing in `releases/` or `states/` is ever edited or recorded again.
 """
 
 import json
 import lzma
 import os
-import pickle
-import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
+from stored_cases import CASES, RETIRED
 
 import driftline
 
 HERE = Path(__file__).parent
-cases = SimpleNamespace(**runpy.run_path(str(HERE / "stored_cases.py")))
+RELEASES, LATEST = HERE / "releases", "9cb4c38"
 
 
-@pytest.fixture(params=sorted((HERE / "releases").iterdir()), ids=lambda folder: folder.name)
-def release(request):
-    return request.param
+def kept(pattern):
+    return pytest.mark.parametrize(
+        "path", sorted(RELEASES.glob(pattern)), ids=lambda path: f"{path.parent.name}/{path.name}"
+    )
 
 
-def stored(release, name):
-    """The contents of a file, and what the release went on to do with it."""
-    contents = lzma.decompress((release / f"{name}.xz").read_bytes())
-    return contents, json.loads((release / "outcomes.json").read_text()).get(name)
+def check(found, expected, holds_auto, is_exact=True, place=""):
+    """Compares all that the release recorded. A later version may have more keys."""
+    if not isinstance(expected, dict):
+        assert found == expected, place
+        return
+    if "sha256" in found and "facts" in found:
+        is_exact = holds_auto or "auto" not in found["facts"]["learner"]
+    for key, value in expected.items():
+        if key in ("log_loss", "mae") and not is_exact:
+            assert found[key] <= 1.02 * value, f"{place}/{key}"
+        elif key not in ("sha256", "exactly") or is_exact:
+            check(found[key], value, holds_auto, is_exact, f"{place}/{key}")
 
 
-def check(found, expected, spec):
-    """`auto` may improve. Every other learner gives the same bits."""
-    if "auto" in spec:
-        assert found["log_loss"] <= 1.02 * expected["log_loss"]
-    else:
-        assert found == expected
+@kept("*/*.xz")
+def test_a_stored_file_opens_whole_and_goes_on(command, path):
+    found = (RETIRED | CASES)[path.stem].go_on(command, lzma.decompress(path.read_bytes()))
+    expected = json.loads((path.parent / "outcomes.json").read_text()).get(path.stem)
+    holds_auto = os.environ.get("DRIFTLINE_SAME_BITS") == "1" and path.parent.name == LATEST
+    check(json.loads(json.dumps(found)), expected, holds_auto)
 
 
-@pytest.mark.parametrize("name", cases.MODELS)
-def test_a_model_file_goes_on_and_can_be_saved_again(release, command, name):
-    contents, expected = stored(release, f"{name}.model")
-    Path("old.model").write_bytes(contents)
-    learned, following = cases.MODELS[name][0]()
-    facts = command.json("inspect", "old.model")
-    assert facts["rows_seen"] == len(learned)
-    assert facts["pending_rows"] == facts["delay"]
-
-    unbroken = cases.run(command.path, following, "--load", "old.model")
-    check(cases.outcome(unbroken, following), expected, facts["learner"])
-    first = cases.run(command.path, following[:3], "--load", "old.model", "--save", "new.model")
-    assert first + cases.run(command.path, following[3:], "--load", "new.model") == unbroken
+def test_the_latest_release_has_stored_every_case():
+    assert {path.stem for path in (RELEASES / LATEST).glob("*.xz")} == set(CASES)
 
 
-@pytest.mark.parametrize("name", cases.PICKLES)
-def test_a_pickled_classifier_goes_on(release, name):
-    contents, expected = stored(release, f"{name}.pickle")
-    model, (_, following) = pickle.loads(contents), cases.rows_of_pickles()
-    assert repr(model) == repr(cases.PICKLES[name]())
-    check(cases.outcome(cases.learn(model, following), following), expected, model.learner)
+def test_the_first_state_folder_opens_whole(serve):
+    """It was killed with events after its snapshots, and waits that the server's clock ended."""
+    shutil.copytree(HERE / "states" / "version-1", "state")
+    server, expected = serve(), json.loads(Path("state/expected.json").read_text())
+    for name, (status, event, answer) in expected.items():
+        now = server.client(name).status()
+        counts = ["events", "rows", "pending_rows", "clock", "label_delays"]
+        exact = counts if name == "auto" else [*counts, "log_loss", "mae", "threshold"]
+        assert [now.get(key) for key in exact] == [status.get(key) for key in exact]
+        assert now["settings"].items() >= status["settings"].items()
+        assert server.client(name).send([event])[0].items() >= answer.items()
+    assert "damaged" not in server.stop()
 
 
-def test_pickled_detectors_go_on(release):
-    contents, expected = stored(release, "detectors.pickle")
-    found = [each.update_many(cases.losses(3000, 6000)) for each in pickle.loads(contents)]
-    assert found == expected
-    assert sum(map(bool, found)) > len(found) / 2
-
-
-def test_a_pickled_stream_has_the_same_rows(release):
-    stream = pickle.loads(stored(release, "stream.pickle")[0])
-    assert list(stream) == list(driftline.Stream("sea", seed=3, rows=500))
-
-
-def test_stored_results_are_used_again(release, command):
-    shutil.copytree(release / "experiment", "kept")
+@kept("*/experiment")
+def test_stored_results_are_used_again(command, path):
+    shutil.copytree(path, "kept")
     before = {path: path.read_bytes() for path in Path("kept/results").rglob("*.jsonl")}
     assert before
     command("experiment", "kept/study.toml", "--out", "kept/results")
@@ -85,10 +80,13 @@ def test_stored_results_are_used_again(release, command):
 
 
 @pytest.mark.parametrize("program", [[sys.executable, "program.py"], ["bash", "script.sh"]])
-def test_a_program_runs_unchanged(release, command, program):
+def test_a_program_of_the_first_release_runs_unchanged(command, program):
     package = str(Path(driftline.__file__).parents[1])
     settings = {**os.environ, "DRIFTLINE": command.path, "PYTHONPATH": package}
     done = subprocess.run(
-        [program[0], release / program[1]], env=settings, capture_output=True, text=True
+        [program[0], RELEASES / "4cf493e" / program[1]],
+        env=settings,
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stderr

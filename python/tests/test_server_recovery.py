@@ -11,14 +11,11 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 import pytest
 from servers import LABELS, made_up_events
 
 import driftline
-
-KEPT_STATE = Path(__file__).parent / "states" / "version-1"
 
 
 @contextmanager
@@ -194,19 +191,3 @@ def test_a_folder_that_is_in_use_or_from_a_later_release_is_refused(server):
     assert "upgrade driftline" in refusal_to_start(server)
     (server.folder / "driftline.db").unlink()
     assert "no driftline.db" in refusal_to_start(server)
-
-
-def test_the_kept_state_of_version_1_opens_whole(serve):
-    """It was killed, with events after its snapshots. See states/write.py."""
-    shutil.copytree(KEPT_STATE, "state")
-    server = serve()
-    for name, (status, event, answer) in json.loads(
-        Path("state/expected.json").read_text()
-    ).items():
-        now = server.client(name).status()
-        counts = ["events", "rows", "pending_rows", "clock", "label_delays"]
-        exact = counts if name == "auto" else [*counts, "log_loss", "mae", "threshold"]
-        assert [now.get(key) for key in exact] == [status.get(key) for key in exact]
-        assert now["settings"].items() >= status["settings"].items()
-        assert server.client(name).send([event])[0].items() >= answer.items()
-    assert "damaged" not in server.stop()
