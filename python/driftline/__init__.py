@@ -1,4 +1,4 @@
-"""Learn a yes or no, a class or a number from data streams whose rules change.
+"""Online classification and regression for data streams with concept drift.
 
 >>> import driftline
 >>> model = driftline.Classifier()
@@ -8,8 +8,8 @@
 >>> model.rows_learned
 1000
 
-`MultiClassifier` names one of many classes, and `Regressor` gives a number with an interval.
-`Client` calls a model on a `driftline serve`.
+`Classifier` is for binary classification, `MultiClassifier` for multiclass, and `Regressor` for
+regression with prediction intervals. `Client` calls a model on a `driftline serve`.
 `driftline.river` and `driftline.sklearn` have the same learners as estimators of those libraries.
 """
 

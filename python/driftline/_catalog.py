@@ -27,8 +27,8 @@ class Entry:
 def catalog() -> dict[str, list[Entry]]:
     """What `driftline list` shows, by kind.
 
-    The kinds are "detectors", and for a yes or no "learners", "generators" and "streams". The other
-    tasks have those three too, as in "multiclass_learners" or "regression_streams".
+    The kinds are "detectors", and for binary classification "learners", "generators" and "streams".
+    The other tasks have those three too, as in "multiclass_learners" or "regression_streams".
 
     >>> catalog()["learners"][0].name
     'auto'

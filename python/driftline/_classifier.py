@@ -1,4 +1,4 @@
-"""A learner of a yes or a no."""
+"""Binary classification."""
 
 from __future__ import annotations
 
@@ -16,14 +16,14 @@ from driftline._model import POLICY, Model
 
 
 class Decision(NamedTuple):
-    """A yes or a no, with the probability that it came from."""
+    """Whether a row is predicted positive, with the probability that decided it."""
 
     prediction: bool
     probability: float
 
 
 class Classifier(Model):
-    """Learns a yes/no prediction one row at a time, and follows a rule that changes.
+    """A binary classifier that learns one row at a time, and adapts to concept drift.
 
     A row is a dict of numbers, text and bools. Text is a category, None or NaN is a missing value,
     and an absent key is zero. A call that raises `ValueError` leaves the model as it was. As
@@ -44,20 +44,20 @@ class Classifier(Model):
         Each row is learned this long after it is given, as if its label came late: a number of
         rows, or a time by the clock such as "6h".
     positive
-        The label that counts as a yes; every other is then a no. By default 1, True, "yes" and the
-        like are a yes, and a third label is an error.
+        The label of the positive class; every other is then negative. By default 1, True, "yes" and
+        the like are positive, and a third label is an error.
     drop
         Columns to leave out.
     categorical
         Columns whose numbers or dates are codes.
     hash_bits
-        Hashes features into 2**hash_bits buckets, which bounds memory for an endless vocabulary.
+        Hashes features into 2**hash_bits buckets, which bounds memory for any vocabulary.
     text
         Columns whose words are features. By default, those of mostly distinct phrases.
     calendar
         Columns of dates, besides the clock, whose hour, weekday and month are features.
     cross
-        Pairs of columns whose combinations are features, each as "a:b" or ("a", "b").
+        Pairs of columns whose feature crosses are added, each as "a:b" or ("a", "b").
     time
         The column that is the clock, whose hour, weekday and month are features. By default the
         only column of dates, if it is in order.
@@ -70,12 +70,12 @@ class Classifier(Model):
     max_waiting
         The most rows that are held, by default 2,000,000. Past it, the wait of the oldest ends.
     threshold
-        Says yes above this probability, by default 0.5.
+        Predicts positive above this probability, by default 0.5.
     cost_fp, cost_fn
-        In place of that, the costs of a wrong yes and of a wrong no, from which it follows. One
-        that is not given is 1.
+        In place of `threshold`, the costs of a false positive and of a false negative, from which
+        it follows. One that is not given is 1.
     alert_rate
-        In place of either, the share of rows that get a yes, such as 0.01 or "1%".
+        In place of either, the share of rows to predict positive, such as 0.01 or "1%".
     **params
         The learner's parameters.
     """
@@ -143,7 +143,7 @@ class Classifier(Model):
         cost_fn: float | None = None,
         alert_rate: float | str | None = None,
     ) -> None:
-        """Changes when it says yes, from the next row on. The arguments are the constructor's."""
+        """Changes the decision policy from the next row on, with the constructor's arguments."""
         policy = dict(zip(POLICY, (threshold, cost_fp, cost_fn, alert_rate), strict=True))
         self._model.configure(self._keywords(self._model) | _checked(policy))
         configuration = self._model.configuration()
@@ -155,7 +155,7 @@ class Classifier(Model):
         return {False: 1.0 - probability, True: probability}
 
     def predict_one(self, x: Mapping[Any, Any]) -> bool:
-        """The yes or no, by the model's threshold, costs or alert rate."""
+        """Whether the row is predicted positive, by the model's threshold, costs or alert rate."""
         return bool(self._model.predict_one(x)[1])
 
     def predict(self, x: Mapping[Any, Any], id: object, time: object = None) -> float:
@@ -172,18 +172,18 @@ class Classifier(Model):
         return self.decide(x, id, time).probability
 
     def decide(self, x: Mapping[Any, Any], id: object, time: object = None) -> Decision:
-        """`predict` with its yes or no, which is the one that is scored when the label comes.
+        """`predict` with its decision, which is the one that is scored when the label comes.
 
         >>> Classifier(cost_fp=5, cost_fn=200).decide({"amount": 41.5}, id="A1")
         Decision(prediction=True, probability=0.5)
         """
-        probability, is_yes = self._model.predict(x, id, time)
-        return Decision(is_yes, probability)
+        probability, is_positive = self._model.predict(x, id, time)
+        return Decision(is_positive, probability)
 
     def test_then_train(
         self, X: Any, y: Any, sample_weight: Any = None, *, time: Any = None, label_time: Any = None
     ) -> Evaluation:
-        """Predicts each row and then learns it, in order, with the GIL released.
+        """Prequential evaluation: predicts each row and then learns it, with the GIL released.
 
         `X` is a NumPy array, a SciPy sparse matrix, a pandas or polars frame, or a dict of columns.
         All of it is checked before any is learned. Ctrl-C stops between two rows, and `rows_seen`
@@ -203,13 +203,14 @@ class Classifier(Model):
     def probabilities(self, X: Any, *, time: Any = None) -> NDArray[np.float64]:
         """The probability of the positive class for each row of `X`, with nothing learned or held.
 
-        As no label comes between the rows, this leans on nothing that goes stale within a few.
+        This is batch scoring. No label comes between the rows, so it leaves out whatever goes stale
+        within a few rows, such as the last label.
         """
-        return self._answer_frozen(X, time)[:, 0].copy()
+        return self._score_batch(X, time)[:, 0].copy()
 
     def decisions(self, X: Any, *, time: Any = None) -> NDArray[np.bool_]:
-        """The yes or no for each of those. An alert rate is held over the rows of `X`, in order."""
-        return self._answer_frozen(X, time)[:, 1].astype(np.bool_)
+        """Whether each row of `X` is predicted positive. An alert rate is held over these rows."""
+        return self._score_batch(X, time)[:, 1].astype(np.bool_)
 
     def predict_proba_many(self, X: Any) -> Any:
         """`probabilities` as River gives them: a pandas frame with a column for each class."""

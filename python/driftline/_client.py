@@ -1,5 +1,7 @@
 """A model on a `driftline serve`, with nothing but the standard library's HTTP."""
 
+from __future__ import annotations
+
 import datetime
 import http.client
 import json
@@ -11,11 +13,14 @@ import urllib.parse
 import uuid
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from driftline._values import plain
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 Json = dict[str, Any]
 
@@ -67,7 +72,7 @@ class Client:
     def predict(
         self, features: Mapping[Any, object], id: object = None, time: object = None
     ) -> Json:
-        """The answer for a row, which is held for its label if it has an `id`."""
+        """The prediction for a row, which is held for its label if it has an `id`."""
         return dict(self._call("POST", "/predict", {"id": id, "time": time, "features": features}))
 
     def label(self, id: object, label: object, time: object = None) -> str:
@@ -78,7 +83,7 @@ class Client:
     def learn(
         self, features: Mapping[Any, object], label: object, id: object = None, time: object = None
     ) -> Json:
-        """Answers a row, and then learns its label."""
+        """Predicts a row, and then learns its label."""
         event = {"id": id, "time": time, "features": features, "label": label}
         return dict(self._call("POST", "/learn", _safe_to_repeat(event)))
 
@@ -87,11 +92,11 @@ class Client:
         return list(self._call("POST", "/events", [_safe_to_repeat(event) for event in events]))
 
     def explain(self, features: Mapping[Any, object], time: object = None) -> Json:
-        """Each feature's share of the answer that the row would get now."""
+        """Each feature's share of the prediction that the row would get now."""
         return dict(self._call("POST", "/explain", {"time": time, "features": features}))
 
     def importance(self) -> list[Json]:
-        """The features by how far they have moved recent answers."""
+        """Feature importance: the features by how far they have moved recent predictions."""
         return list(self._call("GET", "/importance"))
 
     def status(self) -> Json:

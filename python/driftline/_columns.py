@@ -1,4 +1,4 @@
-"""One column of NumPy, pandas or polars, in the forms that the compiled module reads."""
+"""The forms in which the compiled module reads data, and how one column is brought to them."""
 
 import sys
 from collections.abc import Sequence
@@ -8,13 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 Numbers: TypeAlias = NDArray[np.float64]
-Wholes: TypeAlias = NDArray[np.int64]
+Integers: TypeAlias = NDArray[np.int64]
 # Numbers; positions among the distinct values, with -1 where one is missing; or microseconds since
 # 1970, with their offsets in seconds if they have a time zone.
-Column: TypeAlias = Numbers | tuple[Wholes, Sequence[Any]] | tuple[Wholes, Wholes | None]
+Column: TypeAlias = Numbers | tuple[Integers, Sequence[Any]] | tuple[Integers, Integers | None]
+# A dense array; a CSR matrix's three parts; or the number of rows, and named columns.
+Table: TypeAlias = (
+    Numbers | tuple[Integers, Integers, Numbers] | tuple[int, list[tuple[str, Column]]]
+)
 
 # Past this a float rounds a whole number, and two codes would become one category.
-EXACT_WHOLES = 2**53
+EXACT_INTEGERS = 2**53
 FLAGS = [False, True]
 
 
@@ -32,7 +36,7 @@ def numbers(values: Any) -> Numbers:
     return np.require(values, np.float64, ["C", "A", "E"])
 
 
-def wholes(values: Any) -> Wholes:
+def integers(values: Any) -> Integers:
     """Contiguous whole numbers, copied only if they have to be."""
     return np.require(values, np.int64, ["C", "A", "E"])
 
@@ -82,8 +86,8 @@ def times(name: str, values: Any) -> Column:
     return micros, (_micros(name, local) - micros) // 1_000_000
 
 
-def _micros(name: str, values: Any) -> Wholes:
-    return wholes(vector(name, values).astype("datetime64[us]").view(np.int64))
+def _micros(name: str, values: Any) -> Integers:
+    return integers(vector(name, values).astype("datetime64[us]").view(np.int64))
 
 
 def holds_dates(values: Any) -> bool:
@@ -101,7 +105,7 @@ def holds_categories(values: Any) -> bool:
 
 
 def _is_exact(floats: Numbers) -> bool:
-    return not (np.abs(floats) >= EXACT_WHOLES).any()
+    return not (np.abs(floats) >= EXACT_INTEGERS).any()
 
 
 def _of_numpy(values: NDArray[Any]) -> Column:
@@ -113,18 +117,18 @@ def _of_numpy(values: NDArray[Any]) -> Column:
     if isinstance(values, np.ma.MaskedArray):
         return _of_objects(values.tolist())
     if kind == "b":
-        return wholes(values), FLAGS
+        return integers(values), FLAGS
     return _of_objects(list(values) if kind in "mM" else values.tolist())
 
 
 def _of_objects(values: list[Any]) -> Column:
     codes: dict[object, int] = {}
-    return wholes([codes.setdefault(value, len(codes)) for value in values]), list(codes)
+    return integers([codes.setdefault(value, len(codes)) for value in values]), list(codes)
 
 
 def _of_pandas(series: Any) -> Column:
     if series.dtype.name == "category":
-        return wholes(series.cat.codes), [str(level) for level in series.cat.categories]
+        return integers(series.cat.codes), [str(level) for level in series.cat.categories]
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biufc":
         return _of_numpy(series.to_numpy())
     if series.dtype.kind in "iuf":
@@ -132,7 +136,7 @@ def _of_pandas(series: Any) -> Column:
         if series.dtype.kind == "f" or _is_exact(floats):
             return floats
     codes, levels = series.factorize()
-    return wholes(codes), levels.tolist()
+    return integers(codes), levels.tolist()
 
 
 def _of_polars(series: Any) -> Column:
@@ -142,10 +146,10 @@ def _of_polars(series: Any) -> Column:
         if not series.dtype.is_integer() or _is_exact(floats):
             return floats
     if series.dtype == polars.Boolean:
-        return wholes(series.cast(polars.Int64).fill_null(-1).to_numpy()), FLAGS
+        return integers(series.cast(polars.Int64).fill_null(-1).to_numpy()), FLAGS
     if series.dtype in (polars.String, polars.Categorical, polars.Enum):
         text = series.cast(polars.String)
         levels = text.drop_nulls().unique()
         codes = text.cast(polars.Enum(levels)).to_physical().cast(polars.Int64).fill_null(-1)
-        return wholes(codes.to_numpy()), levels.to_list()
+        return integers(codes.to_numpy()), levels.to_list()
     return _of_objects(series.to_list())

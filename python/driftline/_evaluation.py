@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class _Course:
+class _StreamCounts:
     rows: int
     """Labelled rows."""
     unlabelled_rows: int
@@ -21,24 +21,24 @@ class _Course:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class _Mistakes(_Course):
+class _ClassificationScores(_StreamCounts):
     probabilities: NDArray[np.float64] = field(repr=False)
     errors: int
-    """Wrong answers, where the likeliest class is the answer."""
+    """Wrong predictions, where the prediction is the likeliest class."""
     error_rate: float | None
     recent_error_rate: float | None
     """Over the last 1,000 labelled rows."""
     no_change_error_rate: float | None
-    """That of repeating the last label."""
+    """The baseline that repeats the last label."""
     majority_error_rate: float | None
-    """That of giving the commonest label so far."""
+    """The baseline that gives the most common label so far."""
     log_loss: float | None
     kappa: float | None
     temporal_kappa: float | None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Evaluation(_Mistakes):
+class Evaluation(_ClassificationScores):
     """The probability given to each row before it was learned, and the scores of those.
 
     The scores have the names and meanings of `driftline run --json`, and cover this call's rows.
@@ -46,16 +46,16 @@ class Evaluation(_Mistakes):
     """
 
     predictions: NDArray[np.bool_] = field(repr=False, default_factory=lambda: np.empty(0, bool))
-    """The yes or no that each row got. `precision` and the scores after it are of these."""
+    """Whether each row was predicted positive. `precision` and the scores after it are of these."""
     positives: int
     auc: float | None
     pr_auc: float | None
     precision: float | None
     recall: float | None
     alert_rate: float | None = None
-    """The share of yeses."""
+    """The share of positive predictions."""
     cost: float | None = None
-    """That of the wrong ones, if the model has costs."""
+    """The total cost of the wrong ones, if the model has costs."""
 
 
 class ClassScores(NamedTuple):
@@ -67,8 +67,8 @@ class ClassScores(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class MultiEvaluation(_Mistakes):
-    """An `Evaluation` for many classes. `probabilities` has a column for each of `classes`."""
+class MultiEvaluation(_ClassificationScores):
+    """A multiclass `Evaluation`. `probabilities` has a column for each of `classes`."""
 
     predictions: NDArray[np.object_] = field(repr=False)
     """The likeliest class of each row; None before any had been learned."""
@@ -76,12 +76,12 @@ class MultiEvaluation(_Mistakes):
     macro_f1: float | None
     by_class: dict[Any, ClassScores] = field(repr=False)
     confusion: dict[tuple[Any, Any], int] = field(repr=False)
-    """The number of rows with each label and prediction."""
+    """The confusion matrix: the number of rows with each label and prediction."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class RegressionEvaluation(_Course):
-    """An `Evaluation` for numbers, with each row's prediction and the ends of its interval."""
+class RegressionEvaluation(_StreamCounts):
+    """An `Evaluation` for regression, with each row's prediction and prediction interval."""
 
     predictions: NDArray[np.float64] = field(repr=False)
     lower: NDArray[np.float64] = field(repr=False)
@@ -90,9 +90,9 @@ class RegressionEvaluation(_Course):
     recent_mae: float | None
     """Over the last 1,000 labelled rows."""
     no_change_mae: float | None
-    """That of repeating the last label."""
+    """The baseline that repeats the last label."""
     mean_mae: float | None
-    """That of giving the mean of the labels so far."""
+    """The baseline that gives the mean of the labels so far."""
     rmse: float | None
     r2: float | None
     coverage: float | None
@@ -100,7 +100,7 @@ class RegressionEvaluation(_Course):
     interval_width: float | None
 
 
-def _course(summary: dict[str, Any]) -> dict[str, Any]:
+def _stream_counts(summary: dict[str, Any]) -> dict[str, Any]:
     rows, times = summary["drifts"]["rows"], summary["drifts"].get("times", [])
     return {
         "rows": summary["rows"],
@@ -111,10 +111,10 @@ def _course(summary: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _mistakes(summary: dict[str, Any]) -> dict[str, Any]:
+def _classification_scores(summary: dict[str, Any]) -> dict[str, Any]:
     own = ("errors", "error_rate", "recent_error_rate", "kappa", "temporal_kappa")
     return {
-        **_course(summary),
+        **_stream_counts(summary),
         **{key: summary["model"][key] for key in own},
         "log_loss": summary["log_loss"],
         "no_change_error_rate": summary["no_change"]["error_rate"],
@@ -132,7 +132,7 @@ def evaluation(answers: NDArray[np.float64], summary_json: str) -> Evaluation:
         predictions=answers[:, 1].astype(np.bool_),
         alert_rate=decisions["alerts"] / decisions["rows"] if decisions["rows"] else None,
         cost=costs and sum(cost * wrong[f"{kind}s"] for kind, cost in costs.items()),
-        **_mistakes(summary),
+        **_classification_scores(summary),
         **{key: summary[key] for key in ("positives", "auc", "pr_auc")},
         **{key: summary["model"][key] for key in ("precision", "recall")},
     )
@@ -144,7 +144,7 @@ def multi_evaluation(
     classes: list[Any],
     summary_json: str,
 ) -> MultiEvaluation:
-    """The same for many classes."""
+    """The same for multiclass."""
     summary = json.loads(summary_json)
     own = summary["multiclass"]
     return MultiEvaluation(
@@ -154,14 +154,14 @@ def multi_evaluation(
         macro_f1=own["model"]["macro_f1"],
         by_class={classes[one.pop("class")]: ClassScores(**one) for one in own["classes"]},
         confusion={(classes[label], classes[said]): rows for label, said, rows in own["confusion"]},
-        **_mistakes(summary),
+        **_classification_scores(summary),
     )
 
 
 def regression_evaluation(
     forecasts: NDArray[np.float64], summary_json: str
 ) -> RegressionEvaluation:
-    """The same for numbers."""
+    """The same for regression."""
     summary = json.loads(summary_json)
     own, (predictions, lower, upper) = summary["regression"], forecasts.T.copy()
     return RegressionEvaluation(
@@ -172,6 +172,6 @@ def regression_evaluation(
         mean_mae=own["mean"]["mae"],
         coverage=own["coverage"],
         interval_width=own["width"],
-        **_course(summary),
+        **_stream_counts(summary),
         **{key: own["model"][key] for key in ("mae", "recent_mae", "rmse", "r2")},
     )

@@ -1,39 +1,29 @@
-"""Why a model gives an answer, and what has changed in its rows."""
+"""Why a model gives a prediction, and what has changed in its rows."""
 
-from __future__ import annotations
-
-import json
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
-
-from driftline import _arguments, _columns, _core
-from driftline._tables import Layout
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """Why a row got its answer: `base` and the `effects` add up to `total`.
+    """Why a row got its prediction: `base` and the `effects` add up to `total`.
 
-    The unit is the label's own for a number, the log-odds of a yes for a yes or no, and the
-    log-odds of `predicted_class` against all the others for many classes.
+    The unit is the label's own in regression, the log-odds of the positive class in binary
+    classification, and the log-odds of `predicted_class` against all the others in multiclass.
     """
 
     total: float
-    """The answer, in the unit of the effects."""
+    """The prediction, in the unit of the effects."""
     base: float
     """The same for a usual recent row."""
     effects: dict[str, float]
-    """How far each column moved the answer, the largest first."""
+    """How far each column moved the prediction, the largest first."""
     values: dict[str, float | str | None]
     """What the model saw in each column."""
     words: dict[str, dict[str, float]]
     """For each column of text, the effect of each word."""
     predicted_class: str | None
-    """Of many classes, the predicted one, as text."""
+    """In multiclass, the predicted class as text."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +61,8 @@ class Change:
         return self._sentence
 
 
-def _explanation(found: dict[str, Any]) -> Explanation:
+def explanation(found: dict[str, Any]) -> Explanation:
+    """The explanation that the core's JSON describes."""
     columns = found["effects"]
     return Explanation(
         total=found["total"],
@@ -83,50 +74,9 @@ def _explanation(found: dict[str, Any]) -> Explanation:
     )
 
 
-def _change(sentence: str, found: dict[str, Any]) -> Change:
+def change(sentence: str, found: dict[str, Any]) -> Change:
+    """The change that the core's JSON describes."""
     for key in ("values", "effects"):
         found[key] = [ColumnChange(**own) for own in found[key]]
     found["label"] = found["label"] and ColumnChange(**found["label"])
     return Change(**found, _sentence=sentence)
-
-
-class Explaining:
-    """The methods of a model that say why."""
-
-    _model: _core.Model
-    if TYPE_CHECKING:
-
-        def _layout(self, time: Any) -> Layout: ...
-
-    def explain(self, x: Mapping[Any, Any], time: object = None) -> Explanation:
-        """Each column's share of the answer that the row `x` would get now. Nothing is kept.
-
-        >>> from driftline import Regressor
-        >>> model = Regressor("rls")
-        >>> for trip in range(360):
-        ...     model.learn_one({"miles": trip % 9, "bags": trip % 2}, 180 * (trip % 9))
-        >>> next(iter(model.explain({"miles": 8, "bags": 1}).effects))
-        'miles'
-        """
-        return _explanation(json.loads(self._model.explain(x, time)))
-
-    def explain_many(self, X: Any, *, time: Any = None) -> list[Explanation]:
-        """The same for each row of `X`, of the answers that a whole table gets with no learning."""
-        times = None if time is None else _columns.times("time", time)
-        found = self._model.explain_many(self._layout(time).table(X), times)
-        return [_explanation(own) for own in json.loads(found)]
-
-    def importance(self, count: int = 20) -> dict[str, float]:
-        """The columns that move recent answers most, each with its share of all effects."""
-        return dict(self._model.importance()[: _arguments.whole("count", count)])
-
-    def watch_changes(self, on: bool = True) -> Self:
-        """Starts, or stops, looking for `changes`. A saved or pickled model goes on looking."""
-        self._model.watch_changes(on)
-        return self
-
-    @property
-    def changes(self) -> list[Change] | None:
-        """What has changed in the rows of `report`, oldest first; None unless it is watching."""
-        found = json.loads(self._model.changes())
-        return None if found is None else [_change(*own) for own in found]

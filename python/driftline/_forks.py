@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 _owners: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
 
-class _Torn:
+class _HalfUpdated:
     def __getattr__(self, name: str) -> NoReturn:
         raise RuntimeError(
             "this process was forked while another thread was using the model, so its copy is "
@@ -22,8 +22,8 @@ def watch(owner: Any) -> None:
 
 def _after_fork() -> None:
     for owner in list(_owners.values()):
-        if not isinstance(owner._model, _Torn) and owner._model.is_busy():
-            owner._model = _Torn()
+        if not isinstance(owner._model, _HalfUpdated) and owner._model.is_busy():
+            owner._model = _HalfUpdated()
 
 
 if hasattr(os, "register_at_fork"):

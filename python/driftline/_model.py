@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
@@ -9,14 +10,14 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 from driftline import _arguments, _columns, _core, _forks
-from driftline._explaining import Explaining
+from driftline._explaining import Change, Explanation, change, explanation
 from driftline._report import Report
 from driftline._tables import Layout
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-LabelFate: TypeAlias = Literal["learned", "duplicate", "expired", "waiting"]
+LabelOutcome: TypeAlias = Literal["learned", "duplicate", "expired", "waiting"]
 
 MOST_HASH_BITS = 30
 CLASS_NAMES = {"binary": "Classifier", "multiclass": "MultiClassifier", "regression": "Regressor"}
@@ -29,7 +30,7 @@ DEFAULTS |= dict.fromkeys(POLICY)
 OWN_TASK = {"coverage": "regression"} | dict.fromkeys(["positive", *POLICY], "binary")
 
 
-class Model(Explaining):
+class Model:
     """A learner with its columns and its waiting rows. Each task has a subclass."""
 
     _task: ClassVar[str]
@@ -96,17 +97,17 @@ class Model(Explaining):
         # River's metrics take only its own estimators, and importing River takes seconds.
         kind = "Regressor" if self._task == "regression" else "Classifier"
         if river := getattr(sys.modules.get("river.base"), kind, None):
-            river.register(getattr(sys.modules["driftline"], CLASS_NAMES[self._task]))
+            river.register(next(cls for cls in type(self).__mro__ if Model in cls.__bases__))
 
     def learn_one(self, x: Mapping[Any, Any], y: object, w: float = 1.0) -> None:
         """Learns the row `x` with the label `y`, counting it `w` times.
 
         A row whose label is None or NaN is counted and not learned. If `x` was predicted earlier,
-        however many rows ago, that is the answer which is scored and learned from.
+        however many rows ago, that is the prediction which is scored and learned from.
         """
         self._model.learn_one(x, y, w)
 
-    def label(self, id: object, y: object, time: object = None, w: float = 1.0) -> LabelFate:
+    def label(self, id: object, y: object, time: object = None, w: float = 1.0) -> LabelOutcome:
         """Gives the label of the row that was predicted under `id`, and says what became of it.
 
         A second label is a "duplicate", one after the wait has "expired", and one whose row has not
@@ -121,16 +122,54 @@ class Model(Explaining):
     def report(self, importance: bool = False) -> Report:
         """How the predictions have turned out since this object was made, loaded or unpickled.
 
-        With `importance` it also ranks the columns, which takes some thousands of answers.
+        With `importance` it also ranks the columns, which takes some thousands of predictions.
         """
         return Report(*self._model.report(importance))
 
+    def explain(self, x: Mapping[Any, Any], time: object = None) -> Explanation:
+        """Each column's Shapley value in the prediction that `x` would get now. Nothing is kept.
+
+        >>> from driftline import Regressor
+        >>> model = Regressor("rls")
+        >>> for trip in range(360):
+        ...     model.learn_one({"miles": trip % 9, "bags": trip % 2}, 180 * (trip % 9))
+        >>> next(iter(model.explain({"miles": 8, "bags": 1}).effects))
+        'miles'
+        """
+        return explanation(json.loads(self._model.explain(x, time)))
+
+    def explain_many(self, X: Any, *, time: Any = None) -> list[Explanation]:
+        """The same for each row of `X`, for the predictions of batch scoring."""
+        found = self._model.explain_many(self._layout(time).table(X), _times("time", time))
+        return [explanation(own) for own in json.loads(found)]
+
+    def importance(self, count: int = 20) -> dict[str, float]:
+        """Feature importance: each column's share of the effects on recent predictions."""
+        return dict(self._model.importance()[: _arguments.whole("count", count)])
+
+    def watch_changes(self, on: bool = True) -> Self:
+        """Starts, or stops, looking for `changes`. A saved or pickled model goes on looking."""
+        self._model.watch_changes(on)
+        return self
+
+    @property
+    def changes(self) -> list[Change] | None:
+        """What has changed in the rows of `report`, oldest first; None unless it is watching."""
+        found = json.loads(self._model.changes())
+        return None if found is None else [change(*own) for own in found]
+
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
-        """`test_then_train` under River's name for it, which keeps no answers."""
-        self._run(X, y, w, None, None, keeps_answers=False)
+        """`test_then_train` under River's name for it, which keeps no predictions."""
+        self._run(X, y, w, None, None, keeps_predictions=False)
 
     def _run(
-        self, X: Any, y: Any, weights: Any, time: Any, label_time: Any, keeps_answers: bool = True
+        self,
+        X: Any,
+        y: Any,
+        weights: Any,
+        time: Any,
+        label_time: Any,
+        keeps_predictions: bool = True,
     ) -> tuple[_columns.Numbers, str]:
         layout = self._layout(time)
         table, labels = layout.table(X), _columns.column("y", y)
@@ -139,13 +178,13 @@ class Model(Explaining):
         times = _times("time", time), _times("label_time", label_time)
         rows_before = self.rows_seen
         try:
-            options = layout.declared_categories, keeps_answers
+            options = layout.declared_categories, keeps_predictions
             return self._model.test_then_train(table, labels, weights, times, options)
         finally:
             if self.rows_seen > rows_before:
                 self._width = layout.width
 
-    def _answer_frozen(self, X: Any, time: Any) -> _columns.Numbers:
+    def _score_batch(self, X: Any, time: Any) -> _columns.Numbers:
         return self._model.predict_many(self._layout(time).table(X), _times("time", time))
 
     def _layout(self, time: Any) -> Layout:

@@ -1,4 +1,4 @@
-"""A learner of one of many classes."""
+"""Multiclass classification."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from driftline import _columns, _core
 from driftline._evaluation import MultiEvaluation, multi_evaluation
-from driftline._model import LabelFate, Model
+from driftline._model import LabelOutcome, Model
 
 
 class MultiClassifier(Model):
-    """Learns one of many classes one row at a time, and follows a rule that changes.
+    """A multiclass classifier that learns one row at a time, and adapts to concept drift.
 
     Labels are text, numbers or bools, and come back as they were given. A new class may appear at
     any time, up to 4,096 of them.
@@ -30,7 +30,7 @@ class MultiClassifier(Model):
     ----------
     learner
         One of the "multiclass_learners" of `driftline.catalog()`, or any of its "learners", which
-        then tells each class from the rest.
+        then runs as one-vs-rest.
     delay, drop, categorical, hash_bits, text, calendar, cross, time, date_format, wait, \
 default_label, max_waiting, **params
         As for `Classifier`.
@@ -42,9 +42,9 @@ default_label, max_waiting, **params
     def _adopt(self, model: _core.Model) -> None:
         super()._adopt(model)
         self._classes: list[Any] = vars(self).get("_classes", [])[: len(model.classes(0))]
-        self._meet([self.default_label])
+        self._update_classes([self.default_label])
 
-    def _meet(self, labels: Iterable[Any] = ()) -> list[Any]:
+    def _update_classes(self, labels: Iterable[Any] = ()) -> list[Any]:
         """The classes, with any new one kept as the object among `labels` that spelled it."""
         known = len(self._classes)
         if new := self._model.classes(known):
@@ -57,18 +57,18 @@ default_label, max_waiting, **params
     @property
     def classes(self) -> list[Any]:
         """The classes in the order in which they first appeared."""
-        return list(self._meet())
+        return list(self._update_classes())
 
     def learn_one(self, x: Mapping[Any, Any], y: object, w: float = 1.0) -> None:
         """Learns the row `x` with the class `y`, counting it `w` times."""
         self._model.learn_one(x, y, w)
-        self._meet([y])
+        self._update_classes([y])
 
-    def label(self, id: object, y: object, time: object = None, w: float = 1.0) -> LabelFate:
+    def label(self, id: object, y: object, time: object = None, w: float = 1.0) -> LabelOutcome:
         """Gives the class of the row that was predicted under `id`, and says what became of it."""
-        fate = super().label(id, y, time, w)
-        self._meet([y])
-        return fate
+        outcome = super().label(id, y, time, w)
+        self._update_classes([y])
+        return outcome
 
     def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Any, float]:
         """The probability of each class that has been learned."""
@@ -84,7 +84,7 @@ default_label, max_waiting, **params
         return self._by_class(self._model.predict(x, id, time))
 
     def _by_class(self, probabilities: list[float]) -> dict[Any, float]:
-        return dict(zip(self._meet(), probabilities, strict=False))
+        return dict(zip(self._update_classes(), probabilities, strict=False))
 
     def test_then_train(
         self, X: Any, y: Any, sample_weight: Any = None, *, time: Any = None, label_time: Any = None
@@ -96,23 +96,29 @@ default_label, max_waiting, **params
         )
 
     def _run(
-        self, X: Any, y: Any, weights: Any, time: Any, label_time: Any, keeps_answers: bool = True
+        self,
+        X: Any,
+        y: Any,
+        weights: Any,
+        time: Any,
+        label_time: Any,
+        keeps_predictions: bool = True,
     ) -> tuple[_columns.Numbers, str]:
         # As a feature, a category is text. As a label, it must come back as it was.
         if _columns.holds_categories(y):
             y = np.asarray(y, dtype=object)
         try:
-            return super()._run(X, y, weights, time, label_time, keeps_answers)
+            return super()._run(X, y, weights, time, label_time, keeps_predictions)
         finally:
             if self._model.classes(len(self._classes)):
-                self._meet(dict.fromkeys(_columns.vector("y", y).tolist()))
+                self._update_classes(dict.fromkeys(_columns.vector("y", y).tolist()))
 
     def probabilities(self, X: Any, *, time: Any = None) -> NDArray[np.float64]:
         """For each row of `X`, the probability of each of `classes`. Nothing is learned or held."""
-        return self._answer_frozen(X, time)
+        return self._score_batch(X, time)
 
     def _likeliest(self, probabilities: NDArray[np.float64]) -> NDArray[np.object_]:
-        choices: NDArray[np.object_] = np.fromiter([None, *self._meet()], object)
+        choices: NDArray[np.object_] = np.fromiter([None, *self._update_classes()], object)
         # A row of zeros, from before any class was learned, picks the column that is put first.
         best: NDArray[np.intp] = np.pad(probabilities, [(0, 0), (1, 0)]).argmax(axis=1)
         return choices[best]

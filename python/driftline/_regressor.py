@@ -1,4 +1,4 @@
-"""A learner of numbers."""
+"""Regression."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from driftline._model import Model
 
 
 class Forecast(NamedTuple):
-    """A predicted number, with an interval that is meant to hold the label."""
+    """A predicted number, with its prediction interval."""
 
     prediction: float
     lower: float
@@ -30,7 +30,7 @@ class Forecasts(NamedTuple):
 
 
 class Regressor(Model):
-    """Learns a number one row at a time, with an interval, and follows a rule that changes.
+    """A regressor with prediction intervals that learns row by row, and adapts to concept drift.
 
     >>> model = Regressor("rls")
     >>> for step in range(200):
@@ -43,7 +43,7 @@ class Regressor(Model):
     learner
         One of the "regression_learners" of `driftline.catalog()`.
     coverage
-        The share of labels that an interval is to hold.
+        The share of labels that the prediction intervals aim to contain.
     delay, drop, categorical, hash_bits, text, calendar, cross, time, date_format, wait, \
 default_label, max_waiting, **params
         As for `Classifier`.
@@ -108,7 +108,7 @@ default_label, max_waiting, **params
 
     def forecasts(self, X: Any, *, time: Any = None) -> Forecasts:
         """The number and its interval for each row of `X`, with nothing learned or held."""
-        return Forecasts(*self._answer_frozen(X, time).T.copy())
+        return Forecasts(*self._score_batch(X, time).T.copy())
 
     def predict_many(self, X: Any) -> Any:
         """The predicted number of each row, as a pandas series."""

@@ -15,7 +15,7 @@ LABEL_TYPES = {"binary": np.bool_, "multiclass": np.int64, "regression": np.floa
 
 
 class ChangePoint(NamedTuple):
-    """A change of a stream's rule."""
+    """A drift: a change of a stream's concept."""
 
     position: int
     """The number of rows before it begins."""
@@ -24,7 +24,7 @@ class ChangePoint(NamedTuple):
 
 
 class Stream:
-    """A synthetic stream whose rule changes at known rows: those of `driftline generate`.
+    """A synthetic stream that drifts at known rows: those of `driftline generate`.
 
     Iterating draws `(x, y)` lazily, from the start each time. `x` maps the number of each feature
     that is not zero to its value, and `y` is a bool, the number of a class or a float, by
@@ -96,7 +96,7 @@ class Stream:
         return X, y.astype(LABEL_TYPES[self.task])
 
     def change_points(self) -> list[ChangePoint]:
-        """Where the rule changes. Some rules change at random, so this draws the whole stream."""
+        """Where the stream drifts. Some do so at random, so this draws the whole stream."""
         draw = self._draw()
         deque(draw, maxlen=0)
         return [ChangePoint(*change) for change in draw.change_points()]

@@ -6,14 +6,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import takewhile
 from traceback import walk_stack
-from typing import Any, TypeAlias
+from typing import Any
 
 from driftline import _columns, _core
-from driftline._columns import Column as Column
-from driftline._columns import Numbers, Wholes, is_of
-
-# A dense array; a CSR matrix's three parts; or the number of rows, and named columns.
-Table: TypeAlias = Numbers | tuple[Wholes, Wholes, Numbers] | tuple[int, list[tuple[str, Column]]]
+from driftline._columns import Column, Table, is_of
 
 
 def is_frame(X: object) -> bool:
@@ -65,7 +61,7 @@ class Layout:
         if not X.has_canonical_format:
             X = X.copy()
             X.sum_duplicates()
-        return _columns.wholes(X.indptr), _columns.wholes(X.indices), _columns.numbers(X.data)
+        return _columns.integers(X.indptr), _columns.integers(X.indices), _columns.numbers(X.data)
 
     def _frame(self, rows: int, columns: list[tuple[str, Any]]) -> Table:
         wanted, warning = self.model.bind_named([name for name, _ in columns], self.has_times)

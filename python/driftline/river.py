@@ -46,12 +46,12 @@ class Classifier(_Cloning, driftline.Classifier, base.Classifier):  # type: igno
     _labels: tuple[Any, Any] = (False, True)
     _met: tuple[Any, ...] = ()
 
-    def _meet(self, labels: Iterable[Any]) -> None:
+    def _note_labels(self, labels: Iterable[Any]) -> None:
         for label in labels:
             if len(self._met) < 2 and label not in self._met:
-                self._note(label, self._model.side_of(label))
+                self._note_label(label, self._model.side_of(label))
 
-    def _note(self, label: Any, side: bool | None) -> None:
+    def _note_label(self, label: Any, side: bool | None) -> None:
         if side is None or any(self._model.side_of(known) == side for known in self._met):
             return
         self._met += (label,)
@@ -64,7 +64,7 @@ class Classifier(_Cloning, driftline.Classifier, base.Classifier):  # type: igno
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
         """`test_then_train` under River's name for it."""
         super().learn_many(X, y, w)
-        self._meet(y)
+        self._note_labels(y)
 
     def predict_proba_many(self, X: Any) -> Any:
         """`probabilities` as River gives them: a pandas frame with a column for each class."""
@@ -73,7 +73,7 @@ class Classifier(_Cloning, driftline.Classifier, base.Classifier):  # type: igno
     def learn_one(self, x: Mapping[Any, Any], y: object, w: float = 1.0) -> None:
         """Learns the row `x` with the label `y`, counting it `w` times."""
         super().learn_one(_in_order(x), y, w)
-        self._meet([y])
+        self._note_labels([y])
 
     def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Any, float]:
         """The probability of each label. False and True serve as keys too."""
@@ -81,7 +81,7 @@ class Classifier(_Cloning, driftline.Classifier, base.Classifier):  # type: igno
         return _ByLabel(zip(self._labels, probabilities, strict=True))
 
     def decide(self, x: Mapping[Any, Any], id: object, time: object = None) -> driftline.Decision:
-        """The yes or no, and the probability of a yes. The row is held for `label`."""
+        """The decision, and the positive class's probability. The row is held for `label`."""
         return super().decide(_in_order(x), id, time)
 
     def predict_many(self, X: Any) -> Any:

@@ -21,7 +21,7 @@ __all__ = ["Classifier", "MultiClassifier", "Regressor"]
 
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
-    """A binary classifier that learns its rows once, in order, and trusts the latest most.
+    """A binary classifier that learns its rows once, in order, and weights the latest most.
 
     It takes arrays, sparse matrices, and frames with columns of text. NaN is a missing value.
 
@@ -83,7 +83,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
 
 class MultiClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
-    """`Classifier` for any number of classes, whose `model_` is a `driftline.MultiClassifier`.
+    """`Classifier` for multiclass, whose `model_` is a `driftline.MultiClassifier`.
 
     `partial_fit` needs no `classes`: a new one joins `classes_` when it appears.
     """
@@ -123,9 +123,9 @@ class MultiClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
 
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
-    """`Classifier` for a number, whose `model_` is a `driftline.Regressor`.
+    """`Classifier` for regression, whose `model_` is a `driftline.Regressor`.
 
-    Its `coverage` is the share of labels that the intervals of `predict_interval` are to hold.
+    Its `coverage` is the share of labels that the intervals of `predict_interval` aim to contain.
     """
 
     def __init__(
