@@ -1,4 +1,4 @@
-"""Prints the tables of docs/deciding.md. It needs the Python package and scikit-learn."""
+"""Prints the tables of docs/guides/decisions.md. It needs the Python package and scikit-learn."""
 
 import numpy as np
 from numpy.typing import NDArray

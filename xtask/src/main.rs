@@ -27,7 +27,7 @@ enum Command {
     EvaluateAuto(xtask::auto::Options),
     /// Set `auto` and `auto-fast` beside their peers on real tables, in reports/tables
     EvaluateTables(xtask::tables::Options),
-    /// Time driftline beside Vowpal Wabbit, River and MOA, and write docs/performance.md
+    /// Time driftline beside Vowpal Wabbit, River and MOA, and write docs/reference/performance.md
     Bench(xtask::bench::Options),
     /// One job of the benchmark
     #[command(hide = true)]

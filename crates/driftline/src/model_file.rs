@@ -1,4 +1,4 @@
-//! The bytes of a model file, as `docs/models.md` lays them out.
+//! The bytes of a model file, as `docs/reference/model-format.md` lays them out.
 
 use std::fs::File;
 use std::io::Read;

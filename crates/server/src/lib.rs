@@ -1,4 +1,4 @@
-//! What `driftline serve` and `driftline replay` run. `docs/serving.md` is their manual.
+//! What `driftline serve` and `driftline replay` run. `docs/guides/serving.md` is their manual.
 //!
 //! A request goes from `http` to the queue of its model in `model`, whose engine takes it. It is
 //! then committed to `store` with its answer, and only then answered.

@@ -1,4 +1,4 @@
-//! What the server takes at most. `docs/serving.md` states each of these.
+//! What the server takes at most. `docs/reference/http-api.md` states each of these.
 
 use std::time::Duration;
 

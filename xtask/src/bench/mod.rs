@@ -102,7 +102,7 @@ fn saved_records() -> Result<Records> {
 pub fn pages_from_saved_records() -> Result<Vec<(String, String)>> {
     let records = saved_records()?;
     Ok(vec![
-        ("docs/performance.md".to_owned(), page::manual(&records)),
+        ("docs/reference/performance.md".to_owned(), page::manual(&records)),
         (MEASUREMENTS.to_owned(), page::report(&records)),
     ])
 }

@@ -1,4 +1,4 @@
-//! Every way of forgetting side by side: the tables behind `docs/choosing.md`.
+//! Every way of forgetting side by side: the tables behind `docs/guides/choosing.md`.
 
 use std::path::Path;
 

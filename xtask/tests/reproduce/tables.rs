@@ -23,8 +23,8 @@ const TABLE2: [(&str, [f64; 5]); 8] = [
     ("hyperplane-noisy", [44.6, 37.2, 35.5, 34.6, 40.5]),
 ];
 
-/// Final errors. DDM-HT's are MOA's, where docs/baselines.md gives no cause for a gap. CW's on
-/// Weather is from a transcription of its formulas in Python.
+/// Final errors. DDM-HT's are MOA's, where docs/research/learners.md gives no cause for a gap.
+/// CW's on Weather is from a transcription of its formulas in Python.
 const TABLE3_LEARNERS: [&str; 10] = [
     "ftrl-adp",
     "ftrl-adp:tuned",

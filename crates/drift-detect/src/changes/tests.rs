@@ -235,7 +235,7 @@ fn a_column_that_wanders_is_still_seen_to_break() {
     }
 }
 
-/// The figures of `docs/explaining.md`, on other seeds than the tests above.
+/// The figures of `docs/guides/explaining.md`, on other seeds than the tests above.
 #[test]
 #[ignore = "a measurement that takes a minute"]
 fn scorecard() {

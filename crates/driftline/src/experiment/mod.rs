@@ -1,4 +1,4 @@
-//! Experiments as data: streams x learners x seeds, in TOML. `docs/experiments.md` has the keys.
+//! Experiments as data: streams x learners x seeds, in TOML. See `docs/guides/experiments.md`.
 //!
 //! ```
 //! use driftline::experiment::{Experiment, Runner};
