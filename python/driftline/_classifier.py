@@ -206,7 +206,7 @@ class Classifier(Model):
         This is batch scoring. No label comes between the rows, so it leaves out whatever goes stale
         within a few rows, such as the last label.
         """
-        return self._score_batch(X, time)[:, 0].copy()
+        return np.array(self._score_batch(X, time)[:, 0])
 
     def decisions(self, X: Any, *, time: Any = None) -> NDArray[np.bool_]:
         """Whether each row of `X` is predicted positive. An alert rate is held over these rows."""

@@ -160,16 +160,10 @@ class Model:
 
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
         """`test_then_train` under River's name for it, which keeps no predictions."""
-        self._run(X, y, w, None, None, keeps_predictions=False)
+        self._run(X, y, w, None, None, keeps_answers=False)
 
     def _run(
-        self,
-        X: Any,
-        y: Any,
-        weights: Any,
-        time: Any,
-        label_time: Any,
-        keeps_predictions: bool = True,
+        self, X: Any, y: Any, weights: Any, time: Any, label_time: Any, keeps_answers: bool = True
     ) -> tuple[_columns.Numbers, str]:
         layout = self._layout(time)
         table, labels = layout.table(X), _columns.column("y", y)
@@ -178,7 +172,7 @@ class Model:
         times = _times("time", time), _times("label_time", label_time)
         rows_before = self.rows_seen
         try:
-            options = layout.declared_categories, keeps_predictions
+            options = layout.declared_categories, keeps_answers
             return self._model.test_then_train(table, labels, weights, times, options)
         finally:
             if self.rows_seen > rows_before:

@@ -96,19 +96,13 @@ default_label, max_waiting, **params
         )
 
     def _run(
-        self,
-        X: Any,
-        y: Any,
-        weights: Any,
-        time: Any,
-        label_time: Any,
-        keeps_predictions: bool = True,
+        self, X: Any, y: Any, weights: Any, time: Any, label_time: Any, keeps_answers: bool = True
     ) -> tuple[_columns.Numbers, str]:
         # As a feature, a category is text. As a label, it must come back as it was.
         if _columns.holds_categories(y):
             y = np.asarray(y, dtype=object)
         try:
-            return super()._run(X, y, weights, time, label_time, keeps_predictions)
+            return super()._run(X, y, weights, time, label_time, keeps_answers)
         finally:
             if self._model.classes(len(self._classes)):
                 self._update_classes(dict.fromkeys(_columns.vector("y", y).tolist()))
