@@ -51,7 +51,7 @@ impl AnswerColumns {
                 let digit = |yes| if yes { "1" } else { "0" };
                 csv.write_field(real.format(decision.probability))?;
                 csv.write_field(digit(decision.is_yes))?;
-                csv.write_field(event.record.label.map_or("", digit))?;
+                csv.write_field(event.record.label.map_or("", |label| digit(label == 1.0)))?;
             }
             Answer::Classes(distribution) => {
                 let name =
@@ -61,7 +61,7 @@ impl AnswerColumns {
                 csv.write_field(&*said.map(name).unwrap_or_default())?;
                 csv.write_field(real.format(probability.copied().unwrap_or(0.0)))?;
                 csv.write_field(
-                    &*event.target.map(|class| name(class as usize)).unwrap_or_default(),
+                    &*event.record.label.map(|class| name(class as usize)).unwrap_or_default(),
                 )?;
                 if self.all_probabilities {
                     csv.write_field(json_object(distribution, classes)?)?;
@@ -71,7 +71,7 @@ impl AnswerColumns {
                 for value in [forecast.prediction, forecast.lower, forecast.upper] {
                     csv.write_field(real.format(value))?;
                 }
-                let label = event.target.map_or("", |label| real.format(label));
+                let label = event.record.label.map_or("", |label| real.format(label));
                 csv.write_field(label.strip_suffix(".0").unwrap_or(label))?;
             }
         }

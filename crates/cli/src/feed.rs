@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use driftline::Batch;
-use driftline::io::{Deriving, Fetched, Input, ReadAhead, ReadOptions, Reader, Schema};
+use driftline::io::{Fetched, Input, ReadAhead, ReadOptions, Reader, Schema};
 use indicatif::ProgressBar;
+use stream_io::Deriving;
 
 use crate::console;
 use crate::interrupt::Interrupts;

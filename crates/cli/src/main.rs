@@ -15,28 +15,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use tracing_subscriber::fmt::format::FmtSpan;
 
-use crate::commands::Command;
+use crate::commands::Cli;
 use crate::interrupt::Interrupted;
-
-const EXAMPLES: &str = "\
-Examples:
-  driftline run clicks.csv                       Score the default learner on a file
-  driftline run clicks.csv --save clicks.model   Keep what it learned
-  driftline predict clicks.model today.csv       Use that model
-  driftline generate sea | driftline run -       Try it on a synthetic stream
-  driftline compare clicks.csv                   Rank several learners";
-
-/// Learn a yes or no, a class or a number from data streams whose rules change.
-#[derive(Parser)]
-#[command(name = "driftline", version, after_help = EXAMPLES)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-
-    /// Log each stage and the time that it took to standard error
-    #[arg(short, long, global = true)]
-    verbose: bool,
-}
 
 fn main() -> ExitCode {
     let cli = Cli::parse();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use stream_core::math::ln;
-use stream_core::{Detector, Label, Signal, StateError, StateReader, StateWriter};
+use stream_core::{Detector, Signal, StateError, StateReader, StateWriter};
 
 use crate::DecaySchedule;
 
@@ -92,7 +92,7 @@ impl DecaySchedule for AdaptiveDecay {
     }
 
     #[inline]
-    fn observe(&mut self, probability: f64, label: Label) -> Signal {
+    fn observe(&mut self, probability: f64, label: bool) -> Signal {
         let state = &mut self.state;
         // The paper's rule, under which a probability of exactly 0.5 is never a miss.
         let miss = (probability - f64::from(label)).abs() > 0.5;

@@ -1,12 +1,12 @@
 //! How fast past weights fade.
 
-use stream_core::{Domain, Label, Param, Signal, SpecError, StateError, StateReader, StateWriter};
+use stream_core::{Domain, Param, Signal, SpecError, StateError, StateReader, StateWriter};
 
 /// Chooses the decay γ after each row.
 ///
 /// ```
 /// use core_ftrl::{DecaySchedule, Ftrl, Penalties};
-/// use stream_core::{Example, Label, Learner, Row, Signal};
+/// use stream_core::{Example, Learner, Row, Signal};
 ///
 /// /// Forgets quickly after a mistake.
 /// struct Skittish(f64);
@@ -16,7 +16,7 @@ use stream_core::{Domain, Label, Param, Signal, SpecError, StateError, StateRead
 ///         self.0
 ///     }
 ///
-///     fn observe(&mut self, probability: f64, label: Label) -> Signal {
+///     fn observe(&mut self, probability: f64, label: bool) -> Signal {
 ///         self.0 = if (probability > 0.5) == label { 0.99 } else { 0.8 };
 ///         Signal::Stable
 ///     }
@@ -31,7 +31,7 @@ pub trait DecaySchedule: Send + Sync {
     fn decay(&self) -> f64;
 
     /// Takes the outcome of a row, before the model learns it with the new decay.
-    fn observe(&mut self, probability: f64, label: Label) -> Signal;
+    fn observe(&mut self, probability: f64, label: bool) -> Signal;
 
     /// Writes whatever later decays depend on. The default suits a schedule without memory.
     fn save(&self, _out: &mut StateWriter) {}
@@ -70,7 +70,7 @@ impl DecaySchedule for FixedDecay {
     }
 
     #[inline]
-    fn observe(&mut self, _probability: f64, _label: Label) -> Signal {
+    fn observe(&mut self, _probability: f64, _label: bool) -> Signal {
         Signal::Stable
     }
 }

@@ -32,7 +32,7 @@ fn play([l1, l2, lp]: [f64; 3], decay: f64, rows: usize) -> Vec<Round> {
         let x = [1.0, rng.random_range(-2.0..2.0), rng.random_range(-2.0..2.0)];
         let label = rng.random::<f64>() < sigmoid(dot([0.3, 2.0, -1.0], x));
         let w = [model.bias(), model.weight(0), model.weight(1)];
-        let p = model.learn(Example::new(RowBuf::from_dense(&x[1..]).as_row(), label)).probability;
+        let p = model.learn(Example::new(RowBuf::from_dense(&x[1..]).as_row(), label)).prediction;
         let y = f64::from(label);
         Round { x, y, w, gradient: x.map(|x| (p - y) * x) }
     };

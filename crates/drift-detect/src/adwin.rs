@@ -3,7 +3,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 use stream_core::math::ln;
 use stream_core::{
-    Detector, DetectorEntry, LossRange, Param, Persist, Signal, StateError, StateReader,
+    Detector, DetectorEntry, LossRange, Param, Persist, Section, Signal, StateError, StateReader,
     StateWriter,
 };
 
@@ -179,17 +179,19 @@ impl Detector for Adwin {
     }
 }
 
+const RANKS: Section = Section::new("ranks", 1);
+
 impl Persist for Adwin {
     fn save(&self, out: &mut StateWriter) {
         out.write(&self.clipped);
         if let Some(ranked) = &self.ranked {
-            out.section("ranks", |out| out.write(ranked));
+            out.section(RANKS, |out| out.write(ranked));
         }
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
         let clipped = input.read()?;
-        let ranked: Option<(Ranks, Window)> = input.section("ranks", StateReader::read)?;
+        let ranked: Option<(Ranks, Window)> = input.section(RANKS, StateReader::read)?;
         let is_sound = self.test.accepts(&clipped)
             && ranked
                 .iter()

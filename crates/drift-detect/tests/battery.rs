@@ -3,7 +3,7 @@
 use drift_detect::{DETECTORS, catalog};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use stream_core::{Detector, LossRange, Signal, Spec, StateReader, StateWriter};
+use stream_core::{Detector, LossRange, Signal, Spec, StateReader};
 
 fn detector(spec: &str) -> Box<dyn Detector> {
     catalog().detector(spec).unwrap().build()
@@ -65,12 +65,12 @@ fn a_loss_out_of_range_is_refused_and_changes_nothing() {
             _ => (&[], &[f64::MAX, f64::MAX, f64::MIN, 0.5]),
         };
         assert!(taken.iter().all(|&loss| detector.update(loss).is_ok()), "{name}");
-        let before = StateWriter::bytes_of(&*detector);
+        let before = detector.saved_state();
         for loss in refused.iter().chain(&[f64::NAN, f64::INFINITY]) {
             let message = detector.update(*loss).unwrap_err().to_string();
             assert!(message.contains(&format!("{loss:?}")), "{name}: {message}");
         }
-        assert_eq!(StateWriter::bytes_of(&*detector), before);
+        assert_eq!(detector.saved_state(), before);
         detector.restore(&mut StateReader::new(&before, 0)).unwrap();
     }
 }
@@ -111,13 +111,13 @@ fn a_bad_parameter_is_refused_by_name_and_an_extreme_one_is_harmless() {
 fn restored_state_goes_on_alike() {
     let misses = noisy(&[0.1, 0.5, 0.05, 0.3, 0.9], 1000);
     for name in names() {
-        let (mut bytes, mut resumed) = (StateWriter::bytes_of(&*detector(name)), Vec::new());
+        let (mut bytes, mut resumed) = (detector(name).saved_state(), Vec::new());
         for piece in misses.chunks(37) {
             let (mut detector, mut input) = (detector(name), StateReader::new(&bytes, 0));
             detector.restore(&mut input).unwrap();
             input.finish().unwrap();
             resumed.extend(signals(&mut *detector, piece));
-            bytes = StateWriter::bytes_of(&*detector);
+            bytes = detector.saved_state();
         }
         assert!(resumed.contains(&Signal::Drift), "{name}");
         assert!(resumed == signals(&mut *detector(name), &misses), "{name} diverged");
@@ -130,7 +130,7 @@ fn damaged_state_is_refused_or_harmless() {
     for name in names() {
         let mut trained = detector(name);
         signals(&mut *trained, &misses);
-        let bytes = StateWriter::bytes_of(&*trained);
+        let bytes = trained.saved_state();
         assert!(trained.restore(&mut StateReader::new(&bytes[..bytes.len() - 1], 0)).is_err());
         for _ in 0..300 {
             let (mut damaged, mut detector) = (bytes.clone(), detector(name));
@@ -149,7 +149,7 @@ fn memory_is_bounded() {
         let mut detector = detector(name);
         let mut size_after = |rounds| {
             (0..rounds).for_each(|_| drop(signals(&mut *detector, &misses)));
-            StateWriter::bytes_of(&*detector).len()
+            detector.saved_state().len()
         };
         // Only ADWIN's grows at all, with the logarithm of the rows.
         let (early, late) = (size_after(1), size_after(19));

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use stream_core::{Detector, Signal, StateReader, StateWriter};
+use stream_core::{Detector, Signal, StateReader};
 
 fn adwin() -> Box<dyn Detector> {
     drift_detect::catalog().detector("adwin").unwrap().build()
@@ -56,7 +56,7 @@ fn restored_ranks_go_on_alike() {
     let (mut detector, mut found) = (adwin(), Vec::new());
     for (row, &loss) in series.iter().enumerate() {
         if row % 37 == 0 {
-            let bytes = StateWriter::bytes_of(&*detector);
+            let bytes = detector.saved_state();
             detector = adwin();
             detector.restore(&mut StateReader::new(&bytes, 0)).unwrap();
         }

@@ -2,27 +2,27 @@
 
 use divan::Bencher;
 use divan::counter::ItemsCount;
-use driftline::eval::{Prequential, Scorecard, Scoring};
-use driftline::synth::Definition;
-use driftline::{Batch, Record, catalog};
+use driftline::{Batch, Record, Task, catalog};
+use eval::{Prequential, Scorecard, Scoring};
+use synth::Definition;
 
 fn names() -> impl Iterator<Item = &'static str> {
-    catalog().learners().iter().map(|entry| entry.name)
+    catalog().learners(Task::Binary).map(|entry| entry.name)
 }
 
 fn measure(bencher: Bencher<'_, '_>, learner: &str, stream: &str) {
     let mut rows = Batch::default();
     for (row, label) in Definition::builtin(stream).unwrap().stream(0) {
-        rows.push(Record::new(row.as_row(), Some(label), 1.0));
+        rows.push(Record::new(row.as_row(), Some(f64::from(label)), 1.0));
     }
     let fresh = || {
         (
-            Prequential::new(driftline::learner(learner).unwrap(), 0),
-            Scorecard::new(Scoring::default()),
+            Prequential::from(driftline::learner(learner).unwrap()),
+            Scorecard::new(Task::Binary, Scoring::default()),
         )
     };
     bencher.counter(ItemsCount::new(rows.len())).with_inputs(fresh).bench_local_refs(
-        |(prequential, scorecard)| prequential.run(rows.iter(), scorecard, |_| {}),
+        |(prequential, scorecard)| prequential.run(rows.events(), [scorecard], |_| {}),
     );
 }
 

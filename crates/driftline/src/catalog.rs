@@ -13,12 +13,12 @@ static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
         .with_learners(core_ftrl::LEARNERS)
         .with_learners(baselines::LEARNERS)
         .with_learners(forgetting::LEARNERS)
-        .with_multi_learners(tracker::MULTI_LEARNERS)
-        .with_multi_learners(baselines::MULTI_LEARNERS)
-        .with_multi_learners(forgetting::MULTI_LEARNERS)
-        .with_regressors(tracker::REGRESSORS)
-        .with_regressors(baselines::REGRESSORS)
-        .with_regressors(forgetting::REGRESSORS)
+        .with_learners(tracker::MULTICLASS_LEARNERS)
+        .with_learners(baselines::MULTICLASS_LEARNERS)
+        .with_learners(forgetting::MULTICLASS_LEARNERS)
+        .with_learners(tracker::REGRESSORS)
+        .with_learners(baselines::REGRESSORS)
+        .with_learners(forgetting::REGRESSORS)
         .with_detectors(drift_detect::DETECTORS)
 });
 

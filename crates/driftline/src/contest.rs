@@ -3,9 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use eval::{AnyPrequential, AnyScorecard, Prequential, Scoring, Summary, Timing};
+use eval::{Prequential, Scorecard, Scoring, Summary, Timing};
 use serde::{Deserialize, Serialize};
-use stream_core::{Batch, Learner};
+use stream_core::Batch;
 
 /// Gives each batch to every learner in turn. A learner that panics drops out, and the rest go on.
 pub struct Contest {
@@ -13,8 +13,8 @@ pub struct Contest {
 }
 
 struct Entrant {
-    prequential: AnyPrequential,
-    scorecard: AnyScorecard,
+    prequential: Prequential,
+    scorecard: Scorecard,
     elapsed: Duration,
     failure: Option<String>,
 }
@@ -40,40 +40,15 @@ pub struct Finish {
 }
 
 impl Contest {
-    /// A contest in which every label arrives `delay` rows late.
+    /// A contest of fresh loops of one task, whose labels come as `timing` says.
     pub fn new(
-        learners: impl IntoIterator<Item = Box<dyn Learner>>,
-        delay: u64,
-        scoring: Scoring,
-    ) -> Self {
-        let mut timing = Timing::default();
-        timing.delay = delay.into();
-        Self::with_timing(learners, timing, scoring)
-    }
-
-    /// A contest in which labels come and are waited for as `timing` says.
-    pub fn with_timing(
-        learners: impl IntoIterator<Item = Box<dyn Learner>>,
+        learners: impl IntoIterator<Item = Prequential>,
         timing: Timing,
         scoring: Scoring,
     ) -> Self {
-        let in_loop = |learner| AnyPrequential::Binary(Prequential::new(learner, 0).into());
-        Self::of_any_task(
-            learners.into_iter().map(in_loop),
-            timing.convert(|label| Some(label.into())),
-            scoring,
-        )
-    }
-
-    /// The same for fresh loops of any one task.
-    pub fn of_any_task(
-        learners: impl IntoIterator<Item = AnyPrequential>,
-        timing: Timing<f64>,
-        scoring: Scoring,
-    ) -> Self {
-        let entrant = |mut prequential: AnyPrequential| {
+        let entrant = |mut prequential: Prequential| {
             prequential.set_timing(timing);
-            let scorecard = AnyScorecard::new(prequential.task(), scoring);
+            let scorecard = Scorecard::new(prequential.task(), scoring);
             Entrant { prequential, scorecard, elapsed: Duration::ZERO, failure: None }
         };
         Self { entrants: learners.into_iter().map(entrant).collect() }
@@ -83,8 +58,7 @@ impl Contest {
     pub fn feed(&mut self, batch: &Batch) {
         for entrant in self.entrants.iter_mut().filter(|entrant| entrant.failure.is_none()) {
             let start = Instant::now();
-            let turn =
-                || entrant.prequential.run_events(batch.events(), &mut entrant.scorecard, |_| {});
+            let turn = || entrant.prequential.run(batch.events(), [&mut entrant.scorecard], |_| {});
             entrant.failure = catch_unwind(AssertUnwindSafe(turn)).err().map(|panic| {
                 let message = panic.downcast_ref::<String>().map(String::as_str);
                 format!(

@@ -109,7 +109,6 @@ impl DecisionOptions {
     }
 
     /// An alert rate as it is typed: `1%` or `0.01`.
-    #[doc(hidden)]
     pub fn parse_share(text: &str) -> Result<f64, String> {
         // Dividing by 100 would make 0.7% another number than 0.007.
         let percent =

@@ -3,11 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use stream_core::SpecError;
+use stream_core::{SpecError, StateError};
 use stream_io::InputError;
 use synth::toml_file::TomlError;
-
-use crate::ModelError;
 
 /// A failure, with a message that says where it was and what to do.
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +44,37 @@ pub enum Error {
     /// Options or arguments contradict each other, the model or the input.
     #[error("{0}")]
     Options(String),
+}
+
+/// Why some bytes are not a usable model.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// They do not start as a model file does.
+    #[error("this is not a driftline model; `driftline run INPUT --save MODEL` makes one")]
+    NotAModel,
+    /// They have this format, section, field or learner, which only a later release knows.
+    #[error(
+        "this model was saved by a later version of driftline, as it has {0}; upgrade driftline"
+    )]
+    Newer(String),
+    /// They stop early.
+    #[error("this model is truncated after {0} bytes; copy it again or use an earlier one")]
+    Truncated(usize),
+    /// They differ from what was saved.
+    #[error(
+        "this model is damaged, as its checksum does not match; copy it again or use an earlier one"
+    )]
+    Altered,
+    /// They hold a state that the learner cannot be in.
+    #[error(transparent)]
+    State(StateError),
+}
+
+impl From<StateError> for ModelError {
+    fn from(error: StateError) -> Self {
+        if let StateError::Newer(part) = error { Self::Newer(part) } else { Self::State(error) }
+    }
 }
 
 /// What a front end calls the options that a remedy names.

@@ -10,7 +10,6 @@ use synth::toml_file::TomlFile;
 use crate::Error;
 
 /// Reads the definition at `path`, with the settings of `overrides` in place of its own.
-#[doc(hidden)]
 pub fn load_definition(path: &Path, overrides: &Spec) -> Result<Definition, Error> {
     let text = fs::read_to_string(path).map_err(Error::file("read", path))?;
     let file = TomlFile { name: &path.display().to_string(), text: &text };

@@ -47,10 +47,10 @@ impl TimingOptions {
     /// labels to come that is asked for takes the place of the one that the model had.
     pub(crate) fn apply(
         &self,
-        mut timing: Timing<f64>,
+        mut timing: Timing,
         read: &ReadOptions,
         schema: &mut Schema,
-    ) -> Result<Timing<f64>, Error> {
+    ) -> Result<Timing, Error> {
         let other_way =
             read.join.then_some("--join").or(read.label_time.as_ref().and(Some("--label-time")));
         timing.delay = match (self.delay, other_way) {
@@ -77,7 +77,7 @@ impl TimingOptions {
     }
 
     /// What [`apply`](Self::apply) gives a new model, as far as that is known before its task is.
-    pub(crate) fn before_task(&self, read: &ReadOptions) -> Result<Timing<f64>, Error> {
+    pub(crate) fn before_task(&self, read: &ReadOptions) -> Result<Timing, Error> {
         let default_label = self.default_label.as_ref().map(|_| "0".to_owned());
         let read = &mut read.clone();
         read.positive = None;
@@ -100,18 +100,14 @@ impl TimingOptions {
     }
 
     /// The timing of a new model of this task.
-    pub(crate) fn for_new_model(
-        &self,
-        task: Task,
-        read: &ReadOptions,
-    ) -> Result<Timing<f64>, Error> {
+    pub(crate) fn for_new_model(&self, task: Task, read: &ReadOptions) -> Result<Timing, Error> {
         let mut schema = Schema::default();
         schema.set_task(task)?;
         self.apply(Timing::default(), read, &mut schema)
     }
 
     /// Refuses a `timing` that an input cannot follow, once its columns are in `schema`.
-    pub(crate) fn check_input(&self, timing: Timing<f64>, schema: &Schema) -> Result<(), Error> {
+    pub(crate) fn check_input(&self, timing: Timing, schema: &Schema) -> Result<(), Error> {
         if schema.time_column().is_none() {
             require_no_clock(timing)?;
         }
@@ -126,7 +122,7 @@ impl TimingOptions {
     }
 }
 
-fn check_wait(timing: Timing<f64>) -> Result<(), Error> {
+fn check_wait(timing: Timing) -> Result<(), Error> {
     let Some(wait) = timing.wait else {
         return timing.default_label.map_or(Ok(()), |_| {
             refuse("--default-label needs --wait, to say how long a row is held before it gets it")
@@ -148,7 +144,7 @@ fn check_wait(timing: Timing<f64>) -> Result<(), Error> {
 }
 
 /// Refuses a `timing` that goes by the clock, for rows that have no time.
-pub(crate) fn require_no_clock(timing: Timing<f64>) -> Result<(), Error> {
+pub(crate) fn require_no_clock(timing: Timing) -> Result<(), Error> {
     for (flag, length) in [("--delay", Some(timing.delay)), ("--wait", timing.wait)] {
         if let Some(length) = length.filter(|length| length.is_time()) {
             return refuse(format!(
@@ -161,7 +157,7 @@ pub(crate) fn require_no_clock(timing: Timing<f64>) -> Result<(), Error> {
 }
 
 /// `read`, for an input whose labels come as `timing` says.
-pub(crate) fn read_for(timing: Timing<f64>, mut read: ReadOptions) -> ReadOptions {
+pub(crate) fn read_for(timing: Timing, mut read: ReadOptions) -> ReadOptions {
     if require_no_clock(timing).is_err() && read.labels == Labels::Required {
         read.deriving = Deriving::ForTiming;
     }

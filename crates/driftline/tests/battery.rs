@@ -1,8 +1,9 @@
 //! The checks that every registered learner passes.
 
-use driftline::{Example, Learner, RowBuf, Spec, StateReader, StateWriter, catalog, learner};
+use driftline::{Example, Learner, RowBuf, Spec, Task, catalog, learner};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use stream_core::StateReader;
 
 /// Three numbers, then the three categories of one column.
 const WIDTH: usize = 6;
@@ -32,7 +33,7 @@ fn calm_rows(count: usize) -> Rows {
 
 fn learn_all(model: &mut dyn Learner, rows: &[(RowBuf, bool)]) -> Vec<f64> {
     rows.iter()
-        .map(|(row, label)| model.learn(Example::new(row.as_row(), *label)).probability)
+        .map(|(row, label)| model.learn(Example::new(row.as_row(), *label)).prediction)
         .collect()
 }
 
@@ -45,7 +46,7 @@ fn error_rate(model: &mut dyn Learner, rows: &[(RowBuf, bool)]) -> f64 {
 
 /// Runs `check` on every learner and names all that fail it.
 fn for_each_learner(check: fn(&str)) {
-    let names = catalog().learners().iter().map(|entry| entry.name);
+    let names = catalog().learners(Task::Binary).map(|entry| entry.name);
     let failed: Vec<_> =
         names.filter(|name| std::panic::catch_unwind(|| check(name)).is_err()).collect();
     assert!(failed.is_empty(), "failed: {failed:?}");
@@ -66,7 +67,7 @@ fn the_full_spec_builds_the_same_learner() {
 
 #[test]
 fn a_bad_value_is_refused_by_name() {
-    for entry in catalog().learners() {
+    for entry in catalog().learners(Task::Binary) {
         for (param, value) in
             entry.params.iter().flat_map(|p| ["NaN", "-1e300", "x"].map(|v| (p, v)))
         {
@@ -89,8 +90,8 @@ fn learning_reports_the_prediction_and_predicting_changes_nothing() {
         for ((row, label), expected) in rows.iter().zip(undisturbed) {
             assert!((0.0..=1.0).contains(&model.predict(unseen.as_row())));
             assert_eq!(model.predict(row.as_row()), expected);
-            assert_eq!(model.predict_noting(row.as_row(), &mut Vec::new()), expected);
-            assert_eq!(model.learn(Example::new(row.as_row(), *label)).probability, expected);
+            assert_eq!(model.predict_traced(row.as_row(), &mut Vec::new()), expected);
+            assert_eq!(model.learn(Example::new(row.as_row(), *label)).prediction, expected);
         }
     });
 }
@@ -145,7 +146,7 @@ fn row_weights_count() {
         for t in 0..6000 {
             let (label, weight) = if rng.random_ratio(1, 3) { (true, 1.0) } else { (false, 0.01) };
             let outcome = model.learn(Example::weighted(row.as_row(), label, weight).unwrap());
-            yeses += usize::from(t >= 3000 && outcome.probability > 0.5);
+            yeses += usize::from(t >= 3000 && outcome.prediction > 0.5);
         }
         assert!(yeses > 2000 || name == "no-change", "{name} said yes {yeses} times in 3000");
     });
@@ -155,10 +156,10 @@ fn row_weights_count() {
 fn extreme_weights_give_probabilities() {
     for_each_learner(|name| {
         let mut model = learner(name).unwrap();
-        let weights = [Example::MIN_WEIGHT, 1.0, Example::MAX_WEIGHT].into_iter().cycle();
+        let weights = [stream_core::MIN_WEIGHT, 1.0, stream_core::MAX_WEIGHT].into_iter().cycle();
         for ((row, label), weight) in rows(2000, 1000).iter().zip(weights) {
             let outcome = model.learn(Example::weighted(row.as_row(), *label, weight).unwrap());
-            assert!((0.0..=1.0).contains(&outcome.probability));
+            assert!((0.0..=1.0).contains(&outcome.prediction));
         }
     });
 }
@@ -171,7 +172,7 @@ fn restored_state_goes_on_bit_for_bit() {
         let mut rng = ChaCha8Rng::seed_from_u64(11);
         let (mut model, mut resumed) = (learner(name).unwrap(), Vec::new());
         while resumed.len() < rows.len() {
-            let bytes = StateWriter::bytes_of(&*model);
+            let bytes = model.saved_state();
             let mut input = StateReader::new(&bytes, WIDTH);
             model = learner(name).unwrap();
             model.restore(&mut input).unwrap();
@@ -188,7 +189,7 @@ fn damaged_state_is_refused_or_harmless() {
     for_each_learner(|name| {
         let (rows, mut model) = (rows(1500, 800), learner(name).unwrap());
         learn_all(&mut *model, &rows);
-        let bytes = StateWriter::bytes_of(&*model);
+        let bytes = model.saved_state();
         let cut_short = &bytes[..bytes.len() - 1];
         assert!(learner(name).unwrap().restore(&mut StateReader::new(cut_short, WIDTH)).is_err());
         let mut rng = ChaCha8Rng::seed_from_u64(13);

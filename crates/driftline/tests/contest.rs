@@ -1,10 +1,10 @@
 //! One learner's failure in a contest.
 
-use driftline::eval::Scoring;
-use driftline::synth::Definition;
-use driftline::{
-    Batch, Contest, Example, Learner, Outcome, Persist, Row, StateError, StateReader, StateWriter,
-};
+use driftline::frontend::Contest;
+use driftline::{Batch, Example, Learner, Row};
+use eval::{Prequential, Scoring, Timing};
+use stream_core::{Outcome, Persist, StateError, StateReader, StateWriter};
+use synth::Definition;
 
 struct Broken;
 
@@ -28,8 +28,8 @@ impl Persist for Broken {
 
 #[test]
 fn a_learner_that_panics_drops_out_alone() {
-    let mut contest =
-        Contest::new([Box::new(Broken), driftline::learner("pa1").unwrap()], 0, Scoring::default());
+    let learners = [Box::new(Broken), driftline::learner("pa1").unwrap()].map(Prequential::from);
+    let mut contest = Contest::new(learners, Timing::default(), Scoring::default());
     let (mut stream, mut batch) =
         (Definition::builtin("sea:rows=3000").unwrap().stream(0), Batch::default());
     while stream.fill(&mut batch) {

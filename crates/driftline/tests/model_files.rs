@@ -6,13 +6,12 @@
 //! that the current format lacks.
 
 use std::fs;
-use std::io::Cursor;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use driftline::eval::Answer;
-use driftline::io::{ReadOptions, Reader, Value};
-use driftline::{AnyModel, Batch, Engine, Model, ModelError, Options, Task, catalog};
+use driftline::io::{Input, Value};
+use driftline::{Engine, Model, ModelError, Options, Task, catalog};
+use eval::Answer;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -31,58 +30,16 @@ fn csv(rows: Range<u64>) -> String {
     format!("price,size,town,sold\n{}", rows.map(line).collect::<String>())
 }
 
-fn learn(model: &mut Model, rows: Range<u64>) -> Vec<f64> {
-    let (text, schema) = (Cursor::new(csv(rows)), Some(model.schema().clone()));
-    let mut reader = Reader::from_read(text, "rows.csv", &ReadOptions::default(), schema).unwrap();
-    let (mut batch, mut answers) = (Batch::default(), Vec::new());
-    while reader.fill(&mut batch).unwrap() {
-        answers.extend(batch.iter().map(|row| model.prequential_mut().step(row).probability));
-    }
-    *model.schema_mut() = reader.schema();
+fn learn(engine: &mut Engine, rows: Range<u64>) -> Vec<f64> {
+    let (folder, mut answers) = (tempfile::tempdir().unwrap(), Vec::new());
+    let path = folder.path().join("rows.csv");
+    fs::write(&path, csv(rows)).unwrap();
+    engine.run_input(&Input::Path(path), |_, reply| answers.extend(reply.probability())).unwrap();
     answers
 }
 
 fn models() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/models")
-}
-
-fn add(spec: &str, path: &Path) {
-    let mut model = Model::new(spec).unwrap();
-    model.prequential_mut().set_delay(2);
-    learn(&mut model, 0..LEARNED);
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    model.save(path).unwrap();
-    let next = serde_json::to_string(&learn(&mut model, NEXT)).unwrap();
-    fs::write(path.with_extension("next"), next + "\n").unwrap();
-}
-
-#[test]
-fn every_learner_and_detector_has_a_kept_file_and_all_of_them_go_on() {
-    let learners = catalog().learners().iter().map(|entry| (entry.name, entry.name.to_owned()));
-    let detectors = (catalog().detectors().iter())
-        .map(|entry| (entry.name, format!("restart:base=sgd,detector={}", entry.name)));
-    for (name, spec) in learners.chain(detectors) {
-        let path = models().join(format!("format-{}/{name}.model", Model::FORMAT_VERSION));
-        if !path.exists() && std::env::var_os("ADD_MODEL_FILES").is_some() {
-            add(&spec, &path);
-        }
-        assert!(path.exists(), "`{name}` has no kept file; run this with ADD_MODEL_FILES=1");
-    }
-
-    let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let files = entries(models()).flat_map(entries);
-    for path in files.filter(|path| path.extension().is_some_and(|ending| ending == "model")) {
-        let mut model = Model::load(&path).unwrap();
-        let expected: Vec<f64> =
-            serde_json::from_slice(&fs::read(path.with_extension("next")).unwrap()).unwrap();
-        assert_eq!(model.prequential().rows_seen(), LEARNED, "{}", path.display());
-        let answers = learn(&mut model, NEXT);
-        // `auto` may improve, so it need only stay near. Its loss is checked in `releases`.
-        let leeway = if model.recipe().name().starts_with("auto") { 0.02 } else { 0.0 };
-        let gaps =
-            answers.iter().zip(&expected).map(|(answer, expected)| (answer - expected).abs());
-        assert!(gaps.sum::<f64>() <= leeway * expected.len() as f64, "{}", path.display());
-    }
 }
 
 /// Serves rows whose labels come two rows late, and returns every number of every answer.
@@ -107,53 +64,105 @@ fn serve(engine: &mut Engine, rows: Range<u64>) -> Result<Vec<f64>, driftline::E
     Ok(numbers)
 }
 
+fn go_on(engine: &mut Engine, rows: Range<u64>) -> Vec<f64> {
+    match engine.model().task() {
+        Task::Binary => learn(engine, rows),
+        _ => serve(engine, rows).unwrap(),
+    }
+}
+
 fn trained(spec: &str, task: Task, rows: u64) -> Engine {
-    let mut engine = Engine::new(AnyModel::new(spec, task).unwrap(), Options::default()).unwrap();
-    serve(&mut engine, 0..rows).unwrap();
+    let mut options = Options::default();
+    options.timing.delay = (task == Task::Binary).then_some(2.into());
+    let mut engine = Engine::new(Model::for_task(spec, task).unwrap(), options).unwrap();
+    go_on(&mut engine, 0..rows);
     engine
 }
 
+fn folder(format: u32, task: Task) -> PathBuf {
+    models().join(format!("format-{format}")).join(if task == Task::Binary {
+        ""
+    } else {
+        task.name()
+    })
+}
+
 #[test]
-fn so_does_every_learner_of_many_classes_and_of_numbers() {
-    let classes = catalog().multi_learners().iter().map(|entry| (entry.name, Task::Multiclass));
-    let numbers = catalog().regressors().iter().map(|entry| (entry.name, Task::Regression));
-    for (name, task) in classes.chain(numbers) {
-        let file = |format| models().join(format!("format-{format}/{task}/{name}.model"));
-        let path = file(Model::FORMAT_VERSION);
+fn every_learner_and_detector_has_a_kept_file_in_the_current_format() {
+    let of_task =
+        |task| catalog().learners(task).map(move |it| (task, it.name, it.name.to_owned()));
+    let detectors = (catalog().detectors().iter())
+        .map(|it| (Task::Binary, it.name, format!("restart:base=sgd,detector={}", it.name)));
+    for (task, name, spec) in Task::ALL.into_iter().flat_map(of_task).chain(detectors) {
+        let path = folder(Model::FORMAT_VERSION, task).join(format!("{name}.model"));
         if !path.exists() && std::env::var_os("ADD_MODEL_FILES").is_some() {
-            let mut engine = trained(name, task, LEARNED);
+            let mut engine = trained(&spec, task, LEARNED);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             engine.save(&path).unwrap();
-            let next = serde_json::to_string(&serve(&mut engine, NEXT).unwrap()).unwrap();
+            let next = serde_json::to_string(&go_on(&mut engine, NEXT)).unwrap();
             fs::write(path.with_extension("next"), next + "\n").unwrap();
         }
-        assert!(
-            path.exists(),
-            "`{name}` has no kept file for {task}; run this with ADD_MODEL_FILES=1"
-        );
-        for path in (1..=Model::FORMAT_VERSION).map(file).filter(|path| path.exists()) {
-            let mut engine =
-                Engine::new(AnyModel::load(&path).unwrap(), Options::default()).unwrap();
-            let expected: Vec<f64> =
-                serde_json::from_slice(&fs::read(path.with_extension("next")).unwrap()).unwrap();
-            let answers = serve(&mut engine, NEXT).unwrap();
-            let gaps =
-                answers.iter().zip(&expected).map(|(answer, expected)| (answer - expected).abs());
-            let leeway = if name.starts_with("auto") { 0.02 } else { 0.0 };
-            assert_eq!(answers.len(), expected.len(), "{}", path.display());
-            assert!(gaps.sum::<f64>() <= leeway * expected.len() as f64, "{}", path.display());
+        assert!(path.exists(), "`{name}` has no kept file for {task}; set ADD_MODEL_FILES=1");
+    }
+}
+
+#[test]
+fn every_kept_file_goes_on_and_so_does_its_copy_in_the_current_format() {
+    let folders = (1..=Model::FORMAT_VERSION).flat_map(|it| Task::ALL.map(|task| folder(it, task)));
+    let files = folders.flat_map(fs::read_dir).flatten().map(|entry| entry.unwrap().path());
+    let paths: Vec<_> =
+        files.filter(|path| path.extension().is_some_and(|it| it == "model")).collect();
+    assert!(paths.len() > 100);
+    for path in paths {
+        let (model, name) = (Model::load(&path).unwrap(), path.display());
+        assert_eq!(model.prequential().rows_seen(), LEARNED, "{name}");
+        // `auto` may improve, so it need only stay near. Python's tests check its loss.
+        let leeway = if model.spec().name().starts_with("auto") { 0.02 } else { 0.0 };
+        let [copy, answers] = [Model::from_bytes(&model.to_bytes()).unwrap(), model]
+            .map(|model| go_on(&mut Engine::new(model, Options::default()).unwrap(), NEXT));
+        let expected: Vec<f64> =
+            serde_json::from_slice(&fs::read(path.with_extension("next")).unwrap()).unwrap();
+        let gaps =
+            answers.iter().zip(&expected).map(|(answer, expected)| (answer - expected).abs());
+        assert!(answers == copy && answers.len() == expected.len(), "{name}");
+        assert!(gaps.sum::<f64>() <= leeway * expected.len() as f64, "{name}");
+    }
+}
+
+/// A file with `from` replaced by `to`, which is as long, and a checksum that is right again.
+fn rewritten(bytes: &[u8], from: &[u8], to: &[u8]) -> Vec<u8> {
+    let at = bytes.windows(from.len()).position(|window| window == from).unwrap();
+    let mut bytes = [&bytes[..at], to, &bytes[at + from.len()..bytes.len() - 4]].concat();
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+#[test]
+fn a_file_from_a_later_version_is_called_that_and_never_damaged() {
+    for task in Task::ALL {
+        let bytes = trained("auto", task, 30).model().to_bytes();
+        let changes: [(&[u8], &[u8], &str); 6] = [
+            (b"DRIFTLN\0\x03", b"DRIFTLN\0\x04", "format 4"),
+            (b"\x04loop\x01", b"\x04loop\x02", "version 2 of a section `loop`"),
+            (b"\x07learner\x01", b"\x07learner\x09", "version 9 of a section `learner`"),
+            (b"\x05waits\x01", b"\x05lapse\x01", "section `lapse`"),
+            (b"\x65clock\xf6\x69row_clock", b"\x65epoch\xf6\x69row_clock", "a field `epoch`"),
+            (b"auto", b"next", "an unknown learner"),
+        ];
+        for (from, to, cause) in changes {
+            let error = Model::from_bytes(&rewritten(&bytes, from, to)).err().unwrap();
+            let message = error.to_string();
+            assert!(matches!(error, ModelError::Newer(_)) && message.contains(cause), "{message}");
+            assert!(message.contains("later version") && !message.contains("damaged"), "{message}");
         }
     }
 }
 
 #[test]
-fn a_file_of_another_task_is_no_binary_model_and_damage_to_it_causes_no_panic() {
+fn damage_to_a_multiclass_or_regression_file_causes_no_panic() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     for task in [Task::Multiclass, Task::Regression] {
         let bytes = trained("sgd", task, 12).model().to_bytes();
-        assert!(
-            matches!(Model::from_bytes(&bytes), Err(ModelError::NotBinary(found)) if found == task)
-        );
         for _ in 0..1500 {
             let mut damaged = bytes[..bytes.len() - 4].to_vec();
             // The end, which is the learner, and the start, which is all but the tables of waits.
@@ -161,7 +170,7 @@ fn a_file_of_another_task_is_no_binary_model_and_damage_to_it_causes_no_panic() 
             let at = if rng.random() { offset } else { damaged.len() + 19 - offset };
             damaged[at] = rng.random();
             damaged.extend(crc32fast::hash(&damaged).to_le_bytes());
-            let Ok(model) = AnyModel::from_bytes(&damaged) else { continue };
+            let Ok(model) = Model::from_bytes(&damaged) else { continue };
             let Ok(mut engine) = Engine::new(model, Options::default()) else { continue };
             serve(&mut engine, 12..20).ok();
             engine.report().text();

@@ -1,11 +1,9 @@
 //! The checks that every learner of many classes, and every learner of numbers, passes.
 
-use driftline::{
-    Case, Class, MultiLearner, Persist, Regressor, RowBuf, Signal, StateReader, StateWriter,
-    catalog, likeliest,
-};
+use driftline::{Example, Learner, RowBuf, Signal, Task, catalog};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use stream_core::{Class, Multiclass, Persist, Regression, StateReader, TaskKind, likeliest};
 
 /// Three numbers, then the three categories of one column.
 const WIDTH: usize = 6;
@@ -41,10 +39,13 @@ fn numbers(count: usize) -> Vec<(RowBuf, f64)> {
         .collect()
 }
 
-fn classify(model: &mut (dyn MultiLearner + 'static), rows: &[(RowBuf, Class)]) -> Vec<Vec<f64>> {
+fn classify(
+    model: &mut (dyn Learner<Multiclass> + 'static),
+    rows: &[(RowBuf, Class)],
+) -> Vec<Vec<f64>> {
     let learn = |(row, class): &(RowBuf, Class)| {
-        let mut probabilities = vec![f64::NAN];
-        model.learn(Case::of_class(row.as_row(), *class, 1.0).unwrap(), &mut probabilities);
+        let probabilities =
+            model.learn(Example::weighted(row.as_row(), *class, 1.0).unwrap()).prediction;
         let total: f64 = probabilities.iter().sum();
         assert!(
             probabilities.is_empty()
@@ -55,27 +56,27 @@ fn classify(model: &mut (dyn MultiLearner + 'static), rows: &[(RowBuf, Class)]) 
     rows.iter().map(learn).collect()
 }
 
-fn regress(model: &mut (dyn Regressor + 'static), rows: &[(RowBuf, f64)]) -> Vec<f64> {
+fn regress(model: &mut (dyn Learner<Regression> + 'static), rows: &[(RowBuf, f64)]) -> Vec<f64> {
     let learn = |(row, number): &(RowBuf, f64)| {
-        model.learn(Case::of_number(row.as_row(), *number, 1.0).unwrap()).0
+        model.learn(Example::weighted(row.as_row(), *number, 1.0).unwrap()).prediction
     };
     rows.iter().map(learn).inspect(|prediction| assert!(prediction.is_finite())).collect()
 }
 
 fn multi_specs() -> impl Iterator<Item = &'static str> {
-    catalog().multi_learners().iter().map(|entry| entry.name).chain(["ftrl-adp:l1=0"])
+    catalog().learners(Task::Multiclass).map(|entry| entry.name).chain(["ftrl-adp:l1=0"])
 }
 
 fn regressor_names() -> impl Iterator<Item = &'static str> {
-    catalog().regressors().iter().map(|entry| entry.name)
+    catalog().learners(Task::Regression).map(|entry| entry.name)
 }
 
-fn multi(spec: &str) -> Box<dyn MultiLearner> {
-    catalog().multi_learner(spec).unwrap().build()
+fn multi(spec: &str) -> Box<dyn Learner<Multiclass>> {
+    catalog().learner_for::<Multiclass>(spec).unwrap().build()
 }
 
-fn regressor(spec: &str) -> Box<dyn Regressor> {
-    catalog().regressor(spec).unwrap().build()
+fn regressor(spec: &str) -> Box<dyn Learner<Regression>> {
+    catalog().learner_for::<Regression>(spec).unwrap().build()
 }
 
 /// The mean absolute error of the last 500 predictions.
@@ -93,21 +94,19 @@ fn recent_error(predictions: &[f64], rows: &[(RowBuf, f64)]) -> f64 {
 #[test]
 fn learning_reports_the_prediction_and_a_late_label_teaches_the_same() {
     for spec in multi_specs() {
-        let (rows, mut model, mut probabilities) = (classes(2000), multi(spec), Vec::new());
+        let (rows, mut model) = (classes(2000), multi(spec));
         for ((row, class), expected) in rows.iter().zip(classify(&mut *multi(spec), &rows)) {
-            let mut notes = Vec::new();
-            model.predict_noting(row.as_row(), &mut probabilities, &mut notes);
-            assert!(probabilities == expected, "{spec}");
-            assert_eq!(probabilities.len(), expected.len(), "{spec}");
-            model.learn_late(Case::of_class(row.as_row(), *class, 1.0).unwrap(), &notes);
+            let mut trace = Vec::new();
+            assert_eq!(model.predict_traced(row.as_row(), &mut trace), expected, "{spec}");
+            model.learn_late(Example::weighted(row.as_row(), *class, 1.0).unwrap(), &trace, 0.0);
         }
     }
     for name in regressor_names() {
         let (rows, mut model) = (numbers(500), regressor(name));
         for ((row, number), expected) in rows.iter().zip(regress(&mut *regressor(name), &rows)) {
-            let mut notes = Vec::new();
-            assert_eq!(model.predict_noting(row.as_row(), &mut notes), expected, "{name}");
-            model.learn_late(Case::of_number(row.as_row(), *number, 1.0).unwrap(), &notes);
+            let mut trace = Vec::new();
+            assert_eq!(model.predict_traced(row.as_row(), &mut trace), expected, "{name}");
+            model.learn_late(Example::weighted(row.as_row(), *number, 1.0).unwrap(), &trace, 0.0);
         }
     }
 }
@@ -138,21 +137,21 @@ fn an_easy_rule_is_learned_even_after_a_wild_value() {
 #[test]
 fn row_weights_count() {
     let row = RowBuf::from_dense(&[1.0]);
-    let (mut rng, mut probabilities) = (ChaCha8Rng::seed_from_u64(5), Vec::new());
+    let mut rng = ChaCha8Rng::seed_from_u64(5);
     // The rare label weighs a hundred times as much.
     let labels: Vec<_> =
         (0..3000).map(|_| if rng.random_ratio(1, 3) { (2, 1.0) } else { (0, 0.01) }).collect();
     for spec in multi_specs().filter(|&spec| spec != "no-change") {
         let mut model = multi(spec);
         for &(class, weight) in &labels {
-            model.learn(Case::of_class(row.as_row(), class, weight).unwrap(), &mut probabilities);
+            model.learn(Example::weighted(row.as_row(), class, weight).unwrap());
         }
-        assert_eq!(likeliest(&probabilities), Some(2), "{spec}");
+        assert_eq!(likeliest(&model.predict(row.as_row())), Some(2), "{spec}");
     }
     for name in regressor_names().filter(|&name| name != "no-change") {
         let mut model = regressor(name);
         for &(label, weight) in &labels {
-            model.learn(Case::of_number(row.as_row(), label.into(), weight).unwrap());
+            model.learn(Example::weighted(row.as_row(), label.into(), weight).unwrap());
         }
         assert!(model.predict(row.as_row()) > 1.7, "{name}");
     }
@@ -171,12 +170,12 @@ fn check_state<M: Persist + ?Sized, R, A: PartialEq>(
     };
     let (mut rng, mut model, mut resumed) = (ChaCha8Rng::seed_from_u64(11), fresh(), Vec::new());
     while resumed.len() < rows.len() {
-        model = restore(&StateWriter::bytes_of(&*model)).unwrap();
+        model = restore(&model.saved_state()).unwrap();
         let end = rows.len().min(resumed.len() + rng.random_range(1..400));
         resumed.extend(learn(&mut model, &rows[resumed.len()..end]));
     }
     assert!(resumed == learn(&mut fresh(), rows), "{name} diverged");
-    let bytes = StateWriter::bytes_of(&*model);
+    let bytes = model.saved_state();
     assert!(restore(&bytes[..bytes.len() - 1]).is_none(), "{name}");
 }
 
@@ -231,8 +230,9 @@ fn rls_is_batch_least_squares_with_fading_weights() {
     for forgetting in [1.0_f64, 0.97] {
         let mut model = regressor(&format!("rls:forgetting={forgetting},l2=1e-10"));
         for (x, y, weight) in &rows {
-            model
-                .learn(Case::of_number(RowBuf::from_dense(&x[1..]).as_row(), *y, *weight).unwrap());
+            model.learn(
+                Example::weighted(RowBuf::from_dense(&x[1..]).as_row(), *y, *weight).unwrap(),
+            );
         }
         // At the least-squares solution, the weighted residuals are orthogonal to every column.
         for column in 0..3 {
@@ -289,29 +289,26 @@ fn the_nearest_rows_vote_or_are_averaged_by_weight() {
         [(2.0, 3, 1.0), (1.0, 0, 1.0), (2.0, 1, 2.0), (3.0, 0, 3.0), (9.0, 2, 1.0)]
     {
         let row = RowBuf::from_dense(&[x]);
-        classifier.learn_late(Case::of_class(row.as_row(), label, weight).unwrap(), &[]);
-        averager.learn(Case::of_number(row.as_row(), label.into(), weight).unwrap());
+        classifier.learn_late(Example::weighted(row.as_row(), label, weight).unwrap(), &[], 0.0);
+        averager.learn(Example::weighted(row.as_row(), label.into(), weight).unwrap());
     }
-    let (row, mut probabilities) = (RowBuf::from_dense(&[2.0]), Vec::new());
-    classifier.predict(row.as_row(), &mut probabilities);
-    assert_eq!(probabilities, [2.25, 1.25, 0.25, 0.25].map(|votes| votes / 4.0));
+    let row = RowBuf::from_dense(&[2.0]);
+    assert_eq!(classifier.predict(row.as_row()), [2.25, 1.25, 0.25, 0.25].map(|votes| votes / 4.0));
     assert_eq!(averager.predict(row.as_row()), 2.0 / 6.0);
 }
 
 /// The rows whose labels signalled a drift, with each label `delay` rows late.
-fn drifts<M: ?Sized, L: Copy>(
-    mut model: Box<M>,
-    rows: &[(RowBuf, L)],
+fn drifts<T: TaskKind>(
+    mut model: Box<dyn Learner<T>>,
+    rows: &[(RowBuf, T::Label)],
     delay: usize,
-    predict: impl Fn(&M, &RowBuf, &mut Vec<f64>),
-    learn: impl Fn(&mut M, &RowBuf, L, &[f64]) -> Signal,
 ) -> Vec<usize> {
-    let (mut notes, mut drifts) = (vec![Vec::new(); rows.len()], Vec::new());
+    let (mut trace, mut drifts) = (vec![Vec::new(); rows.len()], Vec::new());
     for (at, (row, _)) in rows.iter().enumerate() {
-        predict(&model, row, &mut notes[at]);
-        if let Some(due) = at.checked_sub(delay)
-            && learn(&mut model, &rows[due].0, rows[due].1, &notes[due]) == Signal::Drift
-        {
+        model.predict_traced(row.as_row(), &mut trace[at]);
+        let Some(due) = at.checked_sub(delay) else { continue };
+        let example = Example::weighted(rows[due].0.as_row(), rows[due].1, 1.0).unwrap();
+        if model.learn_late(example, &trace[due], 0.0) == Signal::Drift {
             drifts.push(due);
         }
     }
@@ -324,25 +321,9 @@ fn a_new_rule_causes_one_restart_however_late_its_labels_are() {
     renamed[4000..].iter_mut().for_each(|(_, class)| *class = 3 - *class);
     mirrored[4000..].iter_mut().for_each(|(_, number)| *number = 200.0 - *number);
     for delay in [0, 500] {
-        let found = drifts(
-            multi("restart:detector=hddm-a"),
-            &renamed[1500..],
-            delay,
-            |model, row, notes| model.predict_noting(row.as_row(), &mut Vec::new(), notes),
-            |model, row, class, notes| {
-                model.learn_late(Case::of_class(row.as_row(), class, 1.0).unwrap(), notes)
-            },
-        );
+        let found = drifts(multi("restart:detector=hddm-a"), &renamed[1500..], delay);
         assert!(matches!(found[..], [2500..2550]), "{found:?}");
-        let found = drifts(
-            regressor("restart"),
-            &mirrored,
-            delay,
-            |model, row, notes| _ = model.predict_noting(row.as_row(), notes),
-            |model, row, number, notes| {
-                model.learn_late(Case::of_number(row.as_row(), number, 1.0).unwrap(), notes)
-            },
-        );
+        let found = drifts(regressor("restart"), &mirrored, delay);
         assert!(matches!(found[..], [4000..4050]), "{found:?}");
     }
     let error =
@@ -357,9 +338,9 @@ fn naive_bayes_counts_the_first_words_as_it_does_the_later_ones() {
         words.for_each(|word| row.push_number(word, 1.0));
         row
     };
-    let (mut model, mut probabilities) = (multi("naive-bayes"), Vec::new());
+    let mut model = multi("naive-bayes");
     classify(&mut *model, &[(text(&mut (0..100)), 0), (text(&mut (100..300)), 1)]);
-    model.predict(text(&mut [0, 1, 299].into_iter()).as_row(), &mut probabilities);
+    let probabilities = model.predict(text(&mut [0, 1, 299].into_iter()).as_row());
     let odds = (2.0 * 2.0 / 400.0_f64.powi(3)) / (2.0 / 500.0_f64.powi(3));
     assert!((probabilities[0] / probabilities[1] - odds).abs() < 1e-9);
 }

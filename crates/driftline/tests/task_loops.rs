@@ -1,38 +1,40 @@
 //! The loop, the metrics and the intervals, for many classes and for numbers.
 
-use driftline::eval::{
-    Forecast, MultiPrequential, MultiScorecard, RegressionPrequential, RegressionScorecard,
-    Response, Summary, Timing,
-};
 use driftline::io::Input;
-use driftline::{
-    Case, Engine, Event, Options, Persist, Record, Regressor, Row, RowBuf, Signal, StateError,
-    StateReader, StateWriter, catalog,
-};
+use driftline::{Engine, Event, Example, Learner, Options, Record, Row, RowBuf, catalog};
+use eval::{Answer, Forecast, Prequential, Reply, Scorecard, Scoring, Summary, Timing};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use stream_core::{Multiclass, Outcome, Persist, Regression, StateError, StateReader, StateWriter};
 
 fn event(row: &RowBuf, target: impl Into<Option<f64>>) -> Event<'_> {
-    Event::from(Record::new(row.as_row(), None, 1.0)).with_target(target)
+    Record::new(row.as_row(), target.into(), 1.0).into()
 }
 
-fn regression(spec: &str, delay: u64) -> RegressionPrequential {
-    let mut model =
-        RegressionPrequential::new(catalog().regressor(spec).unwrap().build(), 0.9).unwrap();
-    let mut timing = Timing::default();
-    timing.delay = delay.into();
-    model.set_timing(timing);
+fn regression(spec: &str, delay: u64) -> Prequential {
+    let mut model = Prequential::from(catalog().learner_for::<Regression>(spec).unwrap().build());
+    model.set_timing(Timing { delay: delay.into(), ..Timing::default() });
     model
 }
 
-fn forecasts(model: &mut RegressionPrequential, rows: &[(RowBuf, f64)]) -> Vec<Forecast> {
-    let (events, mut served) = (rows.iter().map(|(row, label)| event(row, *label)), Vec::new());
-    model.run_events(events, &mut RegressionScorecard::default(), |response| {
-        if let Response::Answer(forecast) = response {
-            served.push(*forecast);
-        }
-    });
-    served
+fn run<'a>(
+    model: &mut Prequential,
+    events: impl IntoIterator<Item = Event<'a>>,
+) -> (Vec<Reply>, Summary) {
+    let (mut scorecard, mut replies) =
+        (Scorecard::new(model.task(), Scoring::default()), Vec::new());
+    model.run(events, [&mut scorecard], |reply| replies.push(reply));
+    (replies, model.summary(&scorecard))
+}
+
+fn forecast(answer: &Answer) -> Forecast {
+    let Answer::Forecast(forecast) = answer else { panic!("{answer:?} is no forecast") };
+    *forecast
+}
+
+fn forecasts(model: &mut Prequential, rows: &[(RowBuf, f64)]) -> Vec<Forecast> {
+    let (replies, _) = run(model, rows.iter().map(|(row, label)| event(row, *label)));
+    replies.iter().filter_map(Reply::answer).map(forecast).collect()
 }
 
 /// A line with heavy-tailed noise, which triples at row 10,000.
@@ -95,21 +97,16 @@ fn intervals_follow_the_unit_and_shrug_off_a_wild_label() {
 fn a_saved_loop_goes_on_with_its_waiting_rows_and_its_interval() {
     let (rows, mut first, mut second) = (noisy_line(), regression("rls", 30), regression("rls", 0));
     forecasts(&mut first, &rows[..777]);
-    second.restore(&mut StateReader::new(&StateWriter::bytes_of(&first), 1)).unwrap();
+    second.restore(&mut StateReader::new(&first.saved_state(), 1)).unwrap();
     assert_eq!(second.rows_pending(), 30);
     assert_eq!(forecasts(&mut first, &rows[777..2000]), forecasts(&mut second, &rows[777..2000]));
 }
 
 #[test]
 fn the_errors_of_numbers_are_as_worked_by_hand() {
-    let (row, mut scorecard) = (RowBuf::default(), RegressionScorecard::default());
-    let labels = [Some(2.0), Some(4.0), None, Some(9.0)];
-    regression("mean", 0).run_events(
-        labels.map(|label| event(&row, label)),
-        &mut scorecard,
-        |_| {},
-    );
-    let summary = scorecard.summary();
+    let (row, labels) = (RowBuf::default(), [Some(2.0), Some(4.0), None, Some(9.0)]);
+    let events = labels.map(|label| event(&row, label));
+    let summary = run(&mut regression("mean", 0), events).1.regression.unwrap();
     // The mean says 0, 2 and 3, and the last label 0, 2 and 4. The labels' squares about 5 sum to 26.
     assert_eq!((summary.rows, summary.unlabelled_rows, &summary.model), (3, 1, &summary.mean));
     assert_eq!((summary.model.mae, summary.no_change.mae), (Some(10.0 / 3.0), Some(3.0)));
@@ -126,13 +123,10 @@ fn the_scores_of_classes_are_as_worked_by_hand_and_the_same_by_id() {
     let prompt: Vec<_> = labels.iter().map(|&label| event(&row, label)).collect();
     let halves = |(id, label)| [event(&row, None).joined_by(id), event(&row, label).joined_by(id)];
     let joined: Vec<_> = ids.into_iter().zip(labels).flat_map(halves).collect();
-    let [summary, by_id] =
-        [prompt, joined].map(|events| {
-            let mut scorecard = MultiScorecard::default();
-            MultiPrequential::new(catalog().multi_learner("no-change").unwrap().build())
-                .run_events(events, &mut scorecard, |_| {});
-            scorecard.summary()
-        });
+    let [summary, by_id] = [prompt, joined].map(|events| {
+        let learner = catalog().learner_for::<Multiclass>("no-change").unwrap().build();
+        run(&mut learner.into(), events).1.multiclass.unwrap()
+    });
     // It says nothing, 0, 0, 1, 1, 2: right twice, where chance gives (2·2 + 3·2 + 1·1) / 6.
     assert_eq!((&summary, &summary.model, summary.model.errors), (&by_id, &summary.no_change, 4));
     assert_eq!(summary.confusion, [(0, 0, 1), (1, 0, 1), (1, 1, 1), (1, 2, 1), (2, 1, 1)]);
@@ -162,11 +156,11 @@ fn intervals_cover_real_tables_under_their_own_delays_and_beat_the_last_labels()
     let Some(data) = test_data::folder("intervals on the regression tables") else { return };
     for name in ["bikes", "demand", "houses", "smog", "taxis", "traffic"] {
         let path = data.join(format!("tables/regression/{name}.csv.gz"));
-        let [own, rival] = ["auto", "no-change"]
+        let [own, baseline] = ["auto", "no-change"]
             .map(|spec| run_table(path.clone(), spec, true).regression.unwrap());
         let found = own.coverage.unwrap();
         assert!((0.88..0.92).contains(&found), "they cover {found} of {name}");
-        assert!(own.width < rival.width, "{name}");
+        assert!(own.width < baseline.width, "{name}");
     }
 }
 
@@ -202,20 +196,20 @@ fn an_interval_stops_at_a_label_that_keeps_being_the_lowest() {
     assert!((0.88..0.92).contains(&coverage(&served[2000..], &rows[2000..])));
 }
 
-/// Gives the last label, and frozen gives 0, as a learner does that leans on what goes stale.
+/// Gives the last label, and in a batch gives 0, as a learner does that leans on what goes stale.
 struct Echo(f64);
 
-impl Regressor for Echo {
+impl Learner<Regression> for Echo {
     fn predict(&self, _: Row<'_>) -> f64 {
         self.0
     }
 
-    fn predict_frozen(&self, _: Row<'_>) -> f64 {
+    fn predict_in_batch(&self, _: Row<'_>) -> f64 {
         0.0
     }
 
-    fn learn(&mut self, case: Case<'_, f64>) -> (f64, Signal) {
-        (std::mem::replace(&mut self.0, case.label()), Signal::Stable)
+    fn learn(&mut self, example: Example<'_, f64>) -> Outcome {
+        Outcome::stable(std::mem::replace(&mut self.0, example.label()))
     }
 }
 
@@ -230,13 +224,13 @@ impl Persist for Echo {
 }
 
 #[test]
-fn a_frozen_forecast_has_an_interval_as_wide_as_its_own_errors() {
+fn a_batch_forecast_has_an_interval_as_wide_as_its_own_errors() {
     let wave = |position: u32| {
         (RowBuf::default(), f64::from((position % 200).abs_diff(100)) + f64::from(position) / 1e4)
     };
     let rows: Vec<_> = (0..8000).map(wave).collect();
-    let mut model = RegressionPrequential::new(Box::new(Echo(0.0)), 0.9).unwrap();
+    let mut model = Prequential::from(Box::new(Echo(0.0)) as Box<dyn Learner<Regression>>);
     assert!(forecasts(&mut model, &rows).last().is_some_and(|last| last.upper - last.lower < 3.0));
-    let frozen = model.predict_frozen(Row::default());
-    assert!((80.0..110.0).contains(&frozen.upper), "{frozen:?}");
+    let in_batch = forecast(&model.predict_in_batch(Row::default()));
+    assert!((80.0..110.0).contains(&in_batch.upper), "{in_batch:?}");
 }

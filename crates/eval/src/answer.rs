@@ -1,6 +1,9 @@
 //! What a loop of any task says.
 
-use crate::{Decision, Distribution, Forecast, LabelFate};
+use serde::{Deserialize, Serialize};
+use stream_core::{Class, likeliest};
+
+use crate::LabelFate;
 
 /// What was said about a row before its label was known.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,25 +30,58 @@ impl Answer {
     }
 }
 
-impl From<Decision> for Answer {
-    #[inline]
-    fn from(decision: Decision) -> Self {
-        Self::Decision(decision)
+/// A yes or a no as it was served, with the probability that it came from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Decision {
+    /// The learner's probability of a yes.
+    pub probability: f64,
+    /// What the model's [`Policy`](crate::Policy) made of that. Without one, a yes is a probability above 0.5.
+    pub is_yes: bool,
+}
+
+/// The probability of each class that had been learned. They are kept to single precision, as many
+/// may be waiting for their labels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Distribution {
+    pub(crate) probabilities: Box<[f32]>,
+    pub(crate) prediction: Option<Class>,
+}
+
+impl Distribution {
+    pub(crate) fn of(probabilities: &[f64]) -> Self {
+        Self {
+            probabilities: probabilities.iter().map(|&p| p as f32).collect(),
+            prediction: likeliest(probabilities),
+        }
+    }
+
+    /// The likeliest class, unless none had been learned.
+    pub fn prediction(&self) -> Option<Class> {
+        self.prediction
+    }
+
+    /// The probability of each class that had been learned, by its number.
+    pub fn probabilities(&self) -> &[f32] {
+        &self.probabilities
+    }
+
+    /// The probability of a class, which is 0 if it had not been learned.
+    pub fn probability(&self, class: Class) -> f64 {
+        self.probabilities.get(class as usize).map_or(0.0, |&p| p.into())
     }
 }
 
-impl From<Distribution> for Answer {
-    #[inline]
-    fn from(distribution: Distribution) -> Self {
-        Self::Classes(distribution)
-    }
-}
-
-impl From<Forecast> for Answer {
-    #[inline]
-    fn from(forecast: Forecast) -> Self {
-        Self::Forecast(forecast)
-    }
+/// A predicted number, with an interval that is meant to hold the label.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Forecast {
+    /// The learner's prediction.
+    pub prediction: f64,
+    /// The ends of the interval, which are finite. They meet until a residual has been seen.
+    pub lower: f64,
+    /// See `lower`.
+    pub upper: f64,
 }
 
 /// What came of one event.
@@ -69,10 +105,5 @@ impl Reply {
     #[inline]
     pub fn probability(&self) -> Option<f64> {
         self.answer()?.probability()
-    }
-
-    #[inline]
-    pub(crate) fn of(handled: Result<impl Into<Answer>, LabelFate>) -> Self {
-        handled.map_or_else(Self::Label, |served| Self::Answer(served.into()))
     }
 }

@@ -1,251 +1,296 @@
-//! The test-then-train loop for a yes or a no.
+//! The test-then-train loop of any task, with its metrics.
 
+use drift_detect::ChangeWatch;
 use stream_core::{
-    Delay, Event, Label, Learner, Persist, Record, Row, Signal, StateError, StateReader,
-    StateWriter, Time,
+    Class, Event, Gauge, Learner, Multiclass, Persist, Regression, Row, RowBuf, StateError,
+    StateReader, StateWriter, Task, Time, Weights,
 };
 
-use crate::binary::{Binary, LabelHistory};
-use crate::decision::Decider;
-use crate::stream_loop::{Incoming, Loop};
-use crate::task::{Metrics, Task};
-use crate::{Decision, DriftLog, Policy, Reply, Scorecard, Summary, Timing};
+use crate::metrics::{Measured, TaskMetrics};
+use crate::runtime::Loop;
+use crate::runtime::predictors::Predictor;
+use crate::runtime::predictors::binary::BinaryPredictor;
+use crate::runtime::predictors::multiclass::MulticlassPredictor;
+use crate::runtime::predictors::regression::RegressionPredictor;
+use crate::{Answer, DriftLog, Policy, Reply, Scorecard, Summary, Timing};
 
-/// A learner that predicts each row before it learns it, at once or when its label comes.
-pub struct Prequential(pub(crate) Loop<Binary>);
+/// A learner that predicts each row before it learns it, at once or when its label comes. It is
+/// made [`From`] a learner of any task.
+///
+/// A label that the task cannot have counts as none. A method that takes a scorecard panics at one
+/// of another task.
+pub struct Prequential(AnyLoop);
 
-/// What was said about one row before its label was known.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Step {
-    /// The learner's probability of the positive class.
-    pub probability: f64,
-    /// The last label that had arrived; negative before any.
-    pub no_change: Label,
-    /// The commonest label that had arrived; negative at a tie.
-    pub majority: Label,
-    /// The learner's verdict on whatever it learned during this step.
-    pub signal: Signal,
+enum AnyLoop {
+    Binary(Box<Loop<BinaryPredictor>>),
+    Multiclass(Box<Loop<MulticlassPredictor>>),
+    Regression(Box<Loop<RegressionPredictor>>),
 }
 
-impl<'a> From<Event<'a>> for Incoming<'a, Label> {
-    #[inline]
-    fn from(event: Event<'a>) -> Self {
-        Self::of(event, event.record.label)
-    }
-}
-
-impl Prequential {
-    /// A loop in which each label arrives `delay` rows after its row.
-    pub fn new(learner: Box<dyn Learner>, delay: u64) -> Self {
-        let timing = Timing { delay: Delay::Rows(delay), ..Timing::default() };
-        Self(Loop::new(Binary { learner, labels: LabelHistory::default(), decider: None }, timing))
-    }
-
-    /// Predicts, scores and learns each record, and hands each probability to `answer`.
-    pub fn run<'a>(
-        &mut self,
-        records: impl IntoIterator<Item = Record<'a>>,
-        scorecard: &mut Scorecard,
-        mut answer: impl FnMut(f64),
-    ) {
-        for record in records {
-            answer(self.0.predict(Event::from(record).into(), scorecard).probability);
+/// The same expression, whichever loop it is.
+macro_rules! each {
+    ($any:expr, $own:ident => $body:expr) => {
+        match $any {
+            AnyLoop::Binary($own) => $body,
+            AnyLoop::Multiclass($own) => $body,
+            AnyLoop::Regression($own) => $body,
         }
-        scorecard.settle();
-    }
+    };
+}
 
-    /// The same for events, which have times and ids and may be labels for earlier rows.
-    pub fn run_events<'a>(
-        &mut self,
-        events: impl IntoIterator<Item = Event<'a>>,
-        scorecard: &mut Scorecard,
-        reply: impl FnMut(Reply),
-    ) {
-        self.handle_each(events, scorecard, reply);
-        scorecard.settle();
+impl From<Box<dyn Learner>> for Prequential {
+    fn from(learner: Box<dyn Learner>) -> Self {
+        Self(AnyLoop::Binary(Loop::new(BinaryPredictor::new(learner)).into()))
     }
+}
 
-    /// The same, scored on two cards at once, such as a whole run's and that of a part.
-    pub(crate) fn run_events_on_both<'a>(
-        &mut self,
-        events: impl IntoIterator<Item = Event<'a>>,
-        mut scorecards: [&mut Scorecard; 2],
-        reply: impl FnMut(Reply),
-    ) {
-        self.handle_each(events, &mut scorecards, reply);
-        scorecards.into_iter().for_each(Scorecard::settle);
+impl From<Box<dyn Learner<Multiclass>>> for Prequential {
+    fn from(learner: Box<dyn Learner<Multiclass>>) -> Self {
+        Self(AnyLoop::Multiclass(Loop::new(MulticlassPredictor::new(learner)).into()))
     }
+}
 
+impl From<Box<dyn Learner<Regression>>> for Prequential {
+    fn from(learner: Box<dyn Learner<Regression>>) -> Self {
+        Self(AnyLoop::Regression(Loop::new(RegressionPredictor::new(learner)).into()))
+    }
+}
+
+/// Does some `work` with the loop, and scores it on each of the scorecards.
+#[inline(always)]
+fn scored<P: Measured, T, const N: usize>(
+    own: &mut Loop<P>,
+    scorecards: [&mut Scorecard; N],
+    work: impl FnOnce(&mut Loop<P>, &mut [&mut P::Metrics; N]) -> T,
+) -> T {
+    let mut metrics = scorecards.map(P::metrics_mut);
+    let result = work(own, &mut metrics);
+    metrics.into_iter().for_each(|metrics| metrics.settle());
+    result
+}
+
+fn summary<P: Measured>(predictor: &P, scorecard: &Scorecard) -> Summary {
+    P::metrics(scorecard).summary(predictor)
+}
+
+/// Serving and learning.
+impl Prequential {
+    /// Predicts, scores and learns each event, and hands over what came of it. There may be several
+    /// scorecards, such as a whole run's and that of a part.
     #[inline]
-    fn handle_each<'a>(
+    pub fn run<'a, const N: usize>(
         &mut self,
         events: impl IntoIterator<Item = Event<'a>>,
-        metrics: &mut impl Metrics<Binary>,
+        scorecards: [&mut Scorecard; N],
         mut reply: impl FnMut(Reply),
     ) {
-        for event in events {
-            reply(Reply::of(self.0.handle(event.into(), metrics).map(|answer| answer.decision())));
-        }
-    }
-
-    pub(crate) fn score_frozen(&mut self, event: Event<'_>, scorecard: &mut Scorecard) -> Reply {
-        let handled = self.0.score_frozen(event.into(), scorecard);
-        scorecard.settle();
-        Reply::of(handled.map(|answer| answer.decision()))
-    }
-
-    pub(crate) fn predict_next(&self, row: Row<'_>) -> Decision {
-        self.0.task.predict(row).decision()
-    }
-
-    /// The answer for a row whose label is not coming, at the present [`threshold`](Self::threshold).
-    pub fn predict_frozen(&self, row: Row<'_>) -> Decision {
-        let probability = self.learner().predict_frozen(row);
-        Decision { probability, is_yes: probability > self.threshold() }
-    }
-
-    /// The yeses and noes that these probabilities would get if they were served next, in order.
-    #[doc(hidden)]
-    pub fn would_decide(&self, probabilities: &[f64]) -> Vec<bool> {
-        let usual = || Decider::new(Policy::Threshold(0.5), None);
-        let mut decider = self.0.task.decider.clone().unwrap_or_else(usual);
-        let decide = |&probability: &f64| {
-            let is_yes = decider.says_yes(probability);
-            decider.record(probability, is_yes);
-            is_yes
-        };
-        probabilities.iter().map(decide).collect()
-    }
-
-    /// When it says yes, if that has been chosen.
-    pub fn policy(&self) -> Option<Policy> {
-        self.0.task.decider.as_ref().map(|decider| decider.policy)
-    }
-
-    /// Decides by `policy` from now on, if that [is sound](Policy::is_sound), and says whether it
-    /// is. Rows that are waiting keep the answers that they got.
-    #[must_use]
-    pub fn set_policy(&mut self, policy: Policy) -> bool {
-        if policy.is_sound() {
-            self.0.task.decider = Some(Decider::new(policy, self.0.task.decider.take()));
-        }
-        policy.is_sound()
-    }
-
-    /// The probability above which it says yes. Under an alert rate, that moves.
-    pub fn threshold(&self) -> f64 {
-        self.0.task.decider.as_ref().map_or(0.5, Decider::threshold)
-    }
-
-    /// The results so far on a scorecard that it has been run with, and the policy behind them.
-    pub fn summary(&self, scorecard: &Scorecard) -> Summary {
-        let mut summary = scorecard.summary(self.learner());
-        if let Some((decisions, policy)) = summary.decisions.as_mut().zip(self.policy()) {
-            (decisions.policy, summary.threshold) = (Some(policy), self.threshold());
-        }
-        summary
-    }
-
-    /// Predicts one record, then learns whatever is due.
-    #[inline]
-    pub fn step(&mut self, record: Record<'_>) -> Step {
-        self.0.signal = Signal::Stable;
-        let answer = self.0.predict(Event::from(record).into(), &mut ());
-        Step {
-            probability: answer.probability,
-            no_change: answer.no_change,
-            majority: answer.majority,
-            signal: self.0.signal,
-        }
+        each!(&mut self.0, own => scored(own, scorecards, |own, metrics| {
+            for event in events {
+                reply(own.handle(event, metrics));
+            }
+        }));
     }
 
     /// Moves the clock on with no event, so that labels fall due and waits end.
     pub fn advance(&mut self, time: Time, scorecard: &mut Scorecard) {
-        self.0.advance(time, scorecard);
-        scorecard.settle();
+        each!(&mut self.0, own => scored(own, [scorecard], |own, metrics| own.advance(time, metrics)));
     }
 
     /// Predicts a row that has no id, and keeps the answer under `cells`, which are any bytes that
     /// tell this row from others.
-    #[doc(hidden)]
-    pub fn predict_unnamed(&mut self, cells: &[u8], row: Row<'_>) -> Decision {
-        self.0.predict_unnamed(cells, row).decision()
+    #[inline]
+    pub fn predict_unnamed(&mut self, cells: &[u8], row: Row<'_>) -> Answer {
+        each!(&mut self.0, own => own.predict_unnamed(cells, row).into())
     }
 
-    /// Learns a record, and scores the answer that was kept under `cells`, if there is one.
-    #[doc(hidden)]
-    pub fn learn_unnamed(
-        &mut self,
-        cells: &[u8],
-        record: Record<'_>,
-        scorecard: &mut Scorecard,
-    ) -> f64 {
-        let answer = self.0.learn_unnamed(cells, Event::from(record).into(), scorecard);
-        scorecard.settle();
-        answer.probability
+    /// Learns an event, and scores the answer that was kept under `cells`, if there is one.
+    #[inline]
+    pub fn learn_unnamed(&mut self, cells: &[u8], event: Event<'_>, scorecard: &mut Scorecard) {
+        each!(&mut self.0, own => {
+            scored(own, [scorecard], |own, metrics| own.learn_unnamed(cells, event, metrics))
+        });
     }
 
-    /// The learner.
-    pub fn learner(&self) -> &dyn Learner {
-        &*self.0.task.learner
+    /// The answer that a row would get if it came next. Nothing is kept.
+    pub fn predict_next(&self, row: Row<'_>) -> Answer {
+        each!(&self.0, own => own.predictor.predict(row).into())
     }
 
-    /// How many rows late each label arrives; 0 if the delay is a time.
-    pub fn delay(&self) -> u64 {
-        match self.0.timing.delay {
-            Delay::Rows(rows) => rows,
-            Delay::Time(_) => 0,
+    /// The answer for one of many rows that are scored with no label in between. Nothing is kept,
+    /// so a decision goes by the present [`threshold`](Self::threshold).
+    #[inline]
+    pub fn predict_in_batch(&self, row: Row<'_>) -> Answer {
+        match &self.0 {
+            AnyLoop::Binary(own) => own.predictor.decide_alone(row).into(),
+            other => each!(other, own => own.predictor.predict_in_batch(row).into()),
         }
     }
 
-    /// Changes the delay, for the rows that are waiting too.
-    pub fn set_delay(&mut self, delay: u64) {
-        self.0.timing.delay = Delay::Rows(delay);
+    /// Answers a row in that way, and scores its label, whether that comes with it or later by id.
+    /// Nothing is learned, but an alert rate counts the row.
+    pub fn score_in_batch(&mut self, event: Event<'_>, scorecard: &mut Scorecard) -> Reply {
+        each!(&mut self.0, own => {
+            scored(own, [scorecard], |own, metrics| own.score_in_batch(event, metrics))
+        })
+    }
+
+    /// The results so far on a scorecard that it has been run with.
+    pub fn summary(&self, scorecard: &Scorecard) -> Summary {
+        each!(&self.0, own => summary(&own.predictor, scorecard))
+    }
+}
+
+/// Settings.
+impl Prequential {
+    /// What it predicts.
+    #[inline]
+    pub fn task(&self) -> Task {
+        match self.0 {
+            AnyLoop::Binary(_) => Task::Binary,
+            AnyLoop::Multiclass(_) => Task::Multiclass,
+            AnyLoop::Regression(_) => Task::Regression,
+        }
     }
 
     /// When labels come, and how long they are waited for.
+    #[inline]
     pub fn timing(&self) -> Timing {
-        self.0.timing
+        each!(&self.0, own => own.timing)
     }
 
     /// Changes that, for the rows that are waiting too.
     pub fn set_timing(&mut self, timing: Timing) {
-        self.0.timing = timing;
+        each!(&mut self.0, own => own.set_timing(timing));
     }
 
+    fn binary(&self) -> Option<&BinaryPredictor> {
+        if let AnyLoop::Binary(own) = &self.0 { Some(&own.predictor) } else { None }
+    }
+
+    /// When a binary classifier says yes, if that has been chosen.
+    pub fn policy(&self) -> Option<Policy> {
+        self.binary()?.policy()
+    }
+
+    /// Has a binary classifier decide by `policy`, which must [be sound](Policy::is_sound). Rows
+    /// that are waiting keep the answers that they got.
+    pub fn set_policy(&mut self, policy: Policy) {
+        if let AnyLoop::Binary(own) = &mut self.0 {
+            own.predictor.set_policy(policy);
+        }
+    }
+
+    /// The probability above which a binary classifier says yes. Under an alert rate, that moves.
+    pub fn threshold(&self) -> Option<f64> {
+        self.binary().map(BinaryPredictor::threshold)
+    }
+
+    /// The decisions that a binary classifier would give these probabilities if they were served
+    /// next, in order.
+    pub fn would_decide(&self, probabilities: impl Iterator<Item = f64>) -> Option<Vec<bool>> {
+        self.binary().map(|own| own.would_decide(probabilities))
+    }
+
+    /// The share of labels that a regressor's prediction intervals are to hold.
+    pub fn coverage(&self) -> Option<f64> {
+        if let AnyLoop::Regression(own) = &self.0 { Some(own.predictor.coverage()) } else { None }
+    }
+
+    /// Has a regressor aim at another share, which must be strictly between 0 and 1.
+    pub fn set_coverage(&mut self, coverage: f64) {
+        if let AnyLoop::Regression(own) = &mut self.0 {
+            own.predictor.set_coverage(coverage);
+        }
+    }
+
+    /// Starts a watch for changes unless there is one, or drops it.
+    pub fn set_watching(&mut self, is_watching: bool) {
+        let task = self.task();
+        each!(&mut self.0, own => own.monitor.set_watching(is_watching, task));
+    }
+}
+
+/// How it stands.
+impl Prequential {
     /// The latest time of any event.
+    #[inline]
     pub fn clock(&self) -> Option<Time> {
-        self.0.clock
+        each!(&self.0, own => own.clock)
     }
 
     /// The rows predicted so far, with or without a label.
     pub fn rows_seen(&self) -> u64 {
-        self.0.rows
+        each!(&self.0, own => own.rows)
     }
 
     /// The rows learned so far.
     pub fn rows_learned(&self) -> u64 {
-        self.0.task.labels.learned
+        each!(&self.0, own => own.predictor.rows_learned())
     }
 
     /// The rows whose labels have not yet arrived.
     pub fn rows_pending(&self) -> usize {
-        self.0.rows_waiting()
+        each!(&self.0, own => own.rows_waiting())
+    }
+
+    /// When the row with this id began to wait, if it is waiting and there is a clock.
+    pub fn waiting_since(&self, id: &str) -> Option<Time> {
+        each!(&self.0, own => own.waiting_since(id))
+    }
+
+    /// Whether moving the clock on to `time` would end the wait of a row.
+    pub fn has_expiry_by(&self, time: Time) -> bool {
+        each!(&self.0, own => own.has_expiry_by(time))
     }
 
     /// Where the learner signalled drift, counting every row that it has seen.
     pub fn drifts(&self) -> &DriftLog {
-        &self.0.drifts
+        each!(&self.0, own => &own.drifts)
+    }
+
+    /// A small sample of the latest rows.
+    pub fn recent_rows(&self) -> &[RowBuf] {
+        each!(&self.0, own => own.monitor.recent.rows())
+    }
+
+    /// The watch for changes, if there is one.
+    pub fn watch(&self) -> Option<&ChangeWatch> {
+        each!(&self.0, own => own.monitor.watch.as_deref())
+    }
+
+    /// The learner's readings.
+    pub fn gauges(&self) -> Vec<Gauge> {
+        each!(&self.0, own => own.predictor.learner().gauges())
+    }
+
+    /// The learner's weights, if it is linear: its only ones, or those in favour of a `class`.
+    pub fn weights(&self, class: Option<Class>) -> Option<Weights> {
+        each!(&self.0, own => {
+            let learner = own.predictor.learner();
+            class.map_or_else(|| learner.weights(), |class| learner.weights_for(class))
+        })
+    }
+
+    /// The size of the learner's saved state.
+    pub fn learner_bytes(&self) -> u64 {
+        each!(&self.0, own => own.predictor.learner().saved_state().len() as u64)
+    }
+
+    /// Restores it from model format 1, which has no sections.
+    pub fn restore_format_1(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
+        match &mut self.0 {
+            AnyLoop::Binary(own) => own.restore_format_1(input),
+            _ => StateError::unless(false, "format 1 has only binary classifiers"),
+        }
     }
 }
 
 impl Persist for Prequential {
     fn save(&self, out: &mut StateWriter) {
-        self.0.save(out);
+        each!(&self.0, own => own.save(out));
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        self.0.restore(input)
+        each!(&mut self.0, own => own.restore(input))
     }
 }

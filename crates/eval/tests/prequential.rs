@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
-use eval::{Prequential, Scorecard, Scoring, Summary};
+use eval::{Prequential, Scorecard, Scoring, Summary, Timing};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use stream_core::{
     Example, Learner, Outcome, Persist, Record, Row, RowBuf, StateError, StateReader, StateWriter,
+    Task,
 };
 
 /// Answers with the row's only value, and writes down each call.
@@ -38,12 +39,15 @@ impl Persist for Echo {
 }
 
 fn run(answers: &[(f64, Option<bool>)], delay: u64, scoring: Scoring) -> (Summary, Vec<String>) {
-    let (echo, mut scorecard) = (Echo::default(), Scorecard::new(scoring));
+    let (echo, mut scorecard) = (Echo::default(), Scorecard::new(Task::Binary, scoring));
     let rows: Vec<_> =
         answers.iter().map(|&(p, label)| (RowBuf::from_dense(&[p]), label)).collect();
-    let records = rows.iter().map(|(row, label)| Record::new(row.as_row(), *label, 1.0));
-    Prequential::new(Box::new(echo.clone()), delay).run(records, &mut scorecard, |_| {});
-    (scorecard.summary(&echo), echo.0.lock().unwrap().clone())
+    let records =
+        rows.iter().map(|(row, label)| Record::new(row.as_row(), label.map(f64::from), 1.0).into());
+    let mut prequential = Prequential::from(Box::new(echo.clone()) as Box<dyn Learner>);
+    prequential.set_timing(Timing { delay: delay.into(), ..Timing::default() });
+    prequential.run(records, [&mut scorecard], |_| {});
+    (prequential.summary(&scorecard), echo.0.lock().unwrap().clone())
 }
 
 const YES: Option<bool> = Some(true);

@@ -6,8 +6,12 @@ use stream_core::{
     Domain, Example, Learner, Param, Recipe, Settings, StateError, StateReader, StateWriter,
 };
 
-pub(crate) const BASE: Param =
-    Param::new("base", "naive-bayes", Domain::Learner, "the learner that is wrapped");
+pub(crate) const BASE: Param = Param::new(
+    "base",
+    "naive-bayes",
+    Domain::Learner(stream_core::Task::Binary),
+    "the learner that is wrapped",
+);
 pub(crate) const BATCH: Param =
     Param::new("batch", "100", Domain::Count(2, 10_000_000), "rows in a batch");
 

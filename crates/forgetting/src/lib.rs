@@ -25,7 +25,7 @@ use stream_core::LearnerEntry;
 
 pub use ensembles::{AWE, DWM, KBS, SEA_ENSEMBLE};
 pub use kliep::{Kliep, KliepError};
-pub use neighbours::{KNN, LWF, MULTI_LEARNERS, REGRESSORS};
+pub use neighbours::{KNN, LWF, MULTICLASS_LEARNERS, REGRESSORS};
 pub use windows::{ADAPTIVE_WINDOW, BATCH_SELECTION, WINDOW};
 
 /// The learners of this crate.

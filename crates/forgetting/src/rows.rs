@@ -1,7 +1,7 @@
 //! Labelled rows that are kept to be learned or scored again.
 
 use stream_core::{
-    Batch, Example, Label, Learner, Persist, Record, RowBuf, StateError, StateReader, StateWriter,
+    Batch, Example, Learner, Persist, Record, RowBuf, StateError, StateReader, StateWriter,
 };
 
 use crate::base::{Mean, is_miss};
@@ -19,11 +19,13 @@ impl Rows {
     }
 
     pub fn push(&mut self, example: Example<'_>) {
-        self.0.push(Record::new(example.row(), Some(example.label()), example.weight()));
+        self.0.push(Record::new(example.row(), Some(example.target()), example.weight()));
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Example<'_>> {
-        self.0.iter().filter_map(|kept| Example::weighted(kept.row, kept.label?, kept.weight))
+        self.0
+            .iter()
+            .filter_map(|kept| Example::weighted(kept.row, kept.label? == 1.0, kept.weight))
     }
 
     /// The share of these rows' weight that `model` gets wrong.
@@ -42,17 +44,17 @@ impl Persist for Rows {
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
         for _ in 0..input.read::<usize>()? {
-            let (row, label, weight): (RowBuf, Label, f64) = input.read()?;
+            let (row, label, weight): (RowBuf, bool, f64) = input.read()?;
             input.check_row(row.as_row())?;
             check_weight(weight)?;
-            self.0.push(Record::new(row.as_row(), Some(label), weight));
+            self.0.push(Record::new(row.as_row(), Some(label.into()), weight));
         }
         Ok(())
     }
 }
 
 pub(crate) fn check_weight(weight: f64) -> Result<(), StateError> {
-    let possible = (Example::MIN_WEIGHT..=Example::MAX_WEIGHT).contains(&weight);
+    let possible = (stream_core::MIN_WEIGHT..=stream_core::MAX_WEIGHT).contains(&weight);
     StateError::unless(possible, "a stored row has an impossible weight")
 }
 

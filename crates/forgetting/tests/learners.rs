@@ -1,6 +1,6 @@
 //! What the learners promise beyond the common battery.
 
-use stream_core::{Example, Learner, RowBuf, Signal, StateReader, StateWriter};
+use stream_core::{Example, Learner, RowBuf, Signal, StateReader};
 use synth::Definition;
 
 type Rows = Vec<(RowBuf, bool)>;
@@ -20,7 +20,7 @@ fn draw(stream: &str) -> Rows {
 }
 
 fn answers(model: &mut dyn Learner, rows: &[(RowBuf, bool)]) -> Vec<f64> {
-    rows.iter().map(|(row, y)| model.learn(Example::new(row.as_row(), *y)).probability).collect()
+    rows.iter().map(|(row, y)| model.learn(Example::new(row.as_row(), *y)).prediction).collect()
 }
 
 fn error(spec: &str, rows: &[(RowBuf, bool)]) -> f64 {
@@ -87,7 +87,7 @@ fn memory_stops_growing() {
         let mut model = learner(spec);
         let mut sizes = rows.chunks(20).map(|rows| {
             answers(&mut *model, rows);
-            StateWriter::bytes_of(&*model).len()
+            model.saved_state().len()
         });
         let early = sizes.by_ref().take(50).max().unwrap();
         assert!(sizes.max().unwrap() < early + early / 10, "{spec}");
@@ -113,7 +113,7 @@ fn the_smallest_settings_and_every_strategy_resume_bit_for_bit() {
     for spec in smallest.into_iter().chain(strategies.iter().map(String::as_str)) {
         let (mut model, mut resumed) = (learner(spec), Vec::new());
         for rows in rows.chunks(23) {
-            let bytes = StateWriter::bytes_of(&*model);
+            let bytes = model.saved_state();
             model = learner(spec);
             model.restore(&mut StateReader::new(&bytes, 3)).unwrap();
             let first = model.predict(rows[0].0.as_row());

@@ -1,8 +1,8 @@
 //! The answers of each task as Python's values.
 
 use driftline::Task;
-use driftline::eval::{Answer, AnyPrequential, Distribution};
 use driftline::io::Value;
+use eval::{Answer, Distribution, Prequential};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -60,10 +60,9 @@ impl Answers {
     }
 
     /// Gives rows that were each answered alone the yeses and noes that they get as a stream.
-    pub fn decide_in_order(&mut self, model: &AnyPrequential) {
-        let AnyPrequential::Binary(model) = model else { return };
-        let probabilities: Vec<f64> = self.numbers.iter().copied().step_by(2).collect();
-        for (row, is_yes) in self.numbers.chunks_mut(2).zip(model.would_decide(&probabilities)) {
+    pub fn decide_in_order(&mut self, model: &Prequential) {
+        let decisions = model.would_decide(self.numbers.iter().copied().step_by(2));
+        for (row, is_yes) in self.numbers.chunks_mut(2).zip(decisions.unwrap_or_default()) {
             row[1] = is_yes.into();
         }
     }

@@ -18,7 +18,6 @@ fn resolve(label: &Scalar, schema: &mut Schema) -> Result<Option<f64>, InputErro
 
 /// The labels of an array, all found usable before any is recorded in a model's schema.
 pub struct Labels {
-    task: Task,
     /// The target of each row, or NaN.
     of_row: Vec<f64>,
     /// The first row with each class, in order.
@@ -47,19 +46,14 @@ impl Labels {
                 None => column.with(position, ask)?,
             });
         }
-        Ok(Self { task, of_row, first })
+        Ok(Self { of_row, first })
     }
 
     /// Adds the row at `position` to `batch`, with its label.
     #[inline]
     pub fn push_row(&self, position: usize, row: Row<'_>, weight: f64, batch: &mut Batch) {
         let target = Some(self.of_row[position]).filter(|target| !target.is_nan());
-        if self.task == Task::Binary {
-            batch.push(Record::new(row, target.map(|target| target == 1.0), weight));
-        } else {
-            batch.push(Record::new(row, None, weight));
-            batch.target_last_row(target);
-        }
+        batch.push(Record::new(row, target, weight));
     }
 
     /// Records in `schema` the classes that first appear in `rows`.

@@ -1,8 +1,9 @@
 //! Learners, detectors and streams by name.
 
-use driftline::synth::{Definition, generators_of};
-use driftline::{Entry, Spec, Task};
+use driftline::{Spec, Task};
 use pyo3::prelude::*;
+use stream_core::Listing;
+use synth::{Definition, generators_of};
 
 use crate::error::value_error;
 
@@ -11,12 +12,12 @@ type Parameter = (&'static str, &'static str, String, &'static str);
 /// A name, a summary and parameters.
 type Item = (&'static str, String, Vec<Parameter>);
 
-fn items<T: ?Sized>(entries: &[&'static Entry<T>]) -> Vec<Item> {
-    let item = |entry: &&Entry<T>| {
-        let params = entry.params.iter().map(|p| (p.key, p.default, p.domain.to_string(), p.help));
-        (entry.name, entry.summary.to_owned(), params.collect())
+fn items(listings: impl IntoIterator<Item = impl Into<Listing>>) -> Vec<Item> {
+    let item = |Listing { name, summary, params }| {
+        let params = params.iter().map(|p| (p.key, p.default, p.domain.to_string(), p.help));
+        (name, summary.to_owned(), params.collect())
     };
-    entries.iter().map(item).collect()
+    listings.into_iter().map(Into::into).map(item).collect()
 }
 
 #[pyfunction]
@@ -27,13 +28,13 @@ pub fn catalog() -> PyResult<Vec<(&'static str, Vec<Item>)>> {
     };
     let streams = |task| Definition::builtin_names_of(task).map(stream).collect::<PyResult<_>>();
     Ok(vec![
-        ("learners", items(driftline::catalog().learners())),
-        ("multiclass_learners", items(driftline::catalog().multi_learners())),
-        ("regression_learners", items(driftline::catalog().regressors())),
-        ("detectors", items(driftline::catalog().detectors())),
-        ("generators", items(&generators_of(Task::Binary))),
-        ("multiclass_generators", items(&generators_of(Task::Multiclass))),
-        ("regression_generators", items(&generators_of(Task::Regression))),
+        ("learners", items(driftline::catalog().learners(Task::Binary))),
+        ("multiclass_learners", items(driftline::catalog().learners(Task::Multiclass))),
+        ("regression_learners", items(driftline::catalog().learners(Task::Regression))),
+        ("detectors", items(driftline::catalog().detectors().iter().copied())),
+        ("generators", items(generators_of(Task::Binary))),
+        ("multiclass_generators", items(generators_of(Task::Multiclass))),
+        ("regression_generators", items(generators_of(Task::Regression))),
         ("streams", streams(Task::Binary)?),
         ("multiclass_streams", streams(Task::Multiclass)?),
         ("regression_streams", streams(Task::Regression)?),

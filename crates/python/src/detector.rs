@@ -1,8 +1,9 @@
 //! A drift detector.
 
-use driftline::{Recipe, Signal, StateReader, StateWriter};
+use driftline::Signal;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
+use stream_core::{Recipe, StateReader};
 
 use crate::error::{at_row, value_error};
 use crate::interrupt::in_blocks;
@@ -32,7 +33,7 @@ impl Detector {
     }
 
     fn state(&self) -> Vec<u8> {
-        StateWriter::bytes_of(&*self.detector)
+        self.detector.saved_state()
     }
 
     fn update(&mut self, loss: f64) -> PyResult<&'static str> {

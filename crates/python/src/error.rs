@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::io;
 
-use driftline::{Error, Wording};
+use driftline::Error;
+use driftline::frontend::Wording;
 use pyo3::PyErr;
 use pyo3::exceptions::PyValueError;
 

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use driftline::experiment::{self, Column, Findings, Results, Run, Runner, Shard};
+use driftline::experiment;
+use driftline::experiment::{Column, Findings, Results, Run, Runner, Shard};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -72,7 +73,7 @@ pub struct Backlog {
     experiment: Py<Experiment>,
     out: Option<PathBuf>,
     /// Taken by `finish`.
-    backlog: Option<experiment::Backlog>,
+    backlog: Option<driftline::frontend::Backlog>,
     fresh: Vec<Run>,
 }
 
@@ -80,12 +81,13 @@ pub struct Backlog {
 impl Backlog {
     #[new]
     fn new(experiment: Py<Experiment>, out: Option<PathBuf>) -> PyResult<Self> {
-        let backlog = experiment::Backlog::open(&experiment.get().0, Shard::WHOLE, out.as_deref());
+        let backlog =
+            driftline::frontend::Backlog::open(&experiment.get().0, Shard::WHOLE, out.as_deref());
         Ok(Self { experiment, out, backlog: Some(backlog.map_err(exception)?), fresh: Vec::new() })
     }
 
     fn tasks(&self) -> PyResult<Vec<String>> {
-        let passes = self.backlog.iter().flat_map(experiment::Backlog::passes);
+        let passes = self.backlog.iter().flat_map(driftline::frontend::Backlog::passes);
         passes.map(|pass| serde_json::to_string(pass).map_err(value_error)).collect()
     }
 

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use driftline::eval::{AnyScorecard, Reply, Scoring};
-use driftline::{AnyModel, Arrival, Batch, Engine, OpenRow, Options, Record, Time, Wording};
+use driftline::frontend::Wording;
+use driftline::{Batch, Engine, OpenRow, Options, Record, Time};
+use eval::{Reply, Scorecard, Scoring};
 use numpy::PyReadonlyArray1;
 use parking_lot::{Mutex, MutexGuard};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
+use stream_core::Arrival;
 
 use crate::answers::{self, Answers};
 use crate::beside::{self, Labels, Times, one_for_each_row};
@@ -47,17 +49,21 @@ fn open_row<'a>(
 impl Model {
     #[new]
     fn new(spec: &str, task: &str) -> PyResult<Self> {
-        Self::of(task.parse().and_then(|task| AnyModel::new(spec, task)).map_err(value_error)?)
+        Self::of(
+            task.parse()
+                .and_then(|task| driftline::Model::for_task(spec, task))
+                .map_err(value_error)?,
+        )
     }
 
     #[staticmethod]
     fn from_bytes(py: Python<'_>, bytes: &[u8]) -> PyResult<Self> {
-        Self::of(py.detach(|| AnyModel::from_bytes(bytes)).map_err(value_error)?)
+        Self::of(py.detach(|| driftline::Model::from_bytes(bytes)).map_err(value_error)?)
     }
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        Self::of(py.detach(|| AnyModel::load(path)).map_err(exception)?)
+        Self::of(py.detach(|| driftline::Model::load(path)).map_err(exception)?)
     }
 
     fn to_bytes(&self, py: Python<'_>) -> Vec<u8> {
@@ -198,7 +204,7 @@ impl Model {
                 batch.push(Record::new(row, None, 1.0));
             })?;
             let model = engine.model().prequential();
-            batch.iter().for_each(|record| answers.push(model.predict_frozen(record.row)));
+            batch.iter().for_each(|record| answers.push(model.predict_in_batch(record.row)));
             Ok(())
         })?;
         py.detach(|| answers.decide_in_order(self.0.lock().model().prequential()));
@@ -234,7 +240,7 @@ impl Model {
         let mut scoring = Scoring::default();
         scoring.curve_points = 0;
         let task = self.lock(py).model().task();
-        let (mut scorecard, mut batch) = (AnyScorecard::new(task, scoring), Batch::default());
+        let (mut scorecard, mut batch) = (Scorecard::new(task, scoring), Batch::default());
         let mut answers = Answers::new(task);
         in_blocks(py, table.rows(), |rows| {
             let engine = &mut *self.0.lock();
@@ -351,7 +357,7 @@ impl Model {
 }
 
 impl Model {
-    fn of(model: AnyModel) -> PyResult<Self> {
+    fn of(model: driftline::Model) -> PyResult<Self> {
         Ok(Self(Mutex::new(Engine::new(model, Options::default()).map_err(refusal)?)))
     }
 

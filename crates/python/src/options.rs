@@ -1,6 +1,6 @@
 //! A model's keyword arguments as the engine's options.
 
-use driftline::{AnyModel, DecisionOptions, Delay, Options};
+use driftline::{DecisionOptions, Delay, Model, Options};
 use pyo3::prelude::*;
 
 use crate::error::value_error;
@@ -70,9 +70,9 @@ pub struct Keywords {
 }
 
 impl Keywords {
-    pub fn of(model: &AnyModel) -> Self {
+    pub fn of(model: &Model) -> Self {
         let (read, timing) = (model.schema().options(), model.prequential().timing());
-        let usual_limit = driftline::eval::Timing::<bool>::default().max_waiting;
+        let usual_limit = eval::Timing::default().max_waiting;
         let decision = DecisionOptions::from(model.prequential().policy());
         Self {
             delay: Some(timing.delay.into()),

@@ -1,6 +1,6 @@
 //! Generated streams.
 
-use driftline::{Batch, Event, Spec, synth};
+use driftline::{Batch, Event, Spec};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
@@ -19,7 +19,7 @@ impl Definition {
             return synth::Definition::builtin(spec).map(Self).map_err(value_error);
         };
         let overrides: Spec = spec.parse().map_err(value_error)?;
-        driftline::load_definition(name.as_ref(), &overrides).map(Self).map_err(exception)
+        driftline::frontend::load_definition(name.as_ref(), &overrides).map(Self).map_err(exception)
     }
 
     fn spec(&self) -> String {
@@ -69,13 +69,13 @@ impl Draw {
             return Ok(None);
         }
         let (mut lengths, mut cells, mut labels) = (Vec::new(), Vec::new(), Vec::new());
-        for Event { record, target, .. } in self.batch.events() {
+        for Event { record, .. } in self.batch.events() {
             let start = cells.len();
             cells.extend(record.row.features().iter().map(|cell| (cell.index(), cell.value())));
             cells.extend(record.row.missing().iter().map(|&index| (index, f64::NAN)));
             cells[start..].sort_unstable_by_key(|&(index, _)| index);
             lengths.push((cells.len() - start) as i64);
-            labels.push(target.unwrap_or(f64::from(record.label == Some(true))));
+            labels.push(record.label.unwrap_or_default());
         }
         Ok(Some((
             PyArray1::from_vec(py, lengths),

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use driftline::io::{Encoder, InputError, Name, Sample, Schema, Value};
+use driftline::io::{Encoder, InputError, Name, Schema, Value};
 use driftline::{Row, RowBuf, Time};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
+use stream_io::Sample;
 
 use crate::error::{at_row, value_error};
 use crate::scalar::Scalar;

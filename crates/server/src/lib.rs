@@ -21,11 +21,9 @@ use std::time::SystemTime;
 
 use driftline::Time;
 
-#[doc(hidden)]
 pub use self::{http::Serve, replay::Replay};
 
 /// Why a command could not start or go on.
-#[doc(hidden)]
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(String);

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use driftline::Wording;
+use driftline::frontend::Wording;
 use serde::Serialize;
 use utoipa::ToSchema;
 

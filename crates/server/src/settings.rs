@@ -2,8 +2,8 @@
 
 use std::num::NonZeroU64;
 
-use driftline::live::LiveEngine;
-use driftline::{AnyModel, DEFAULT_LEARNER, DecisionOptions, Delay, Engine, Error, Options, Task};
+use driftline::frontend::live::LiveEngine;
+use driftline::{DEFAULT_LEARNER, DecisionOptions, Delay, Engine, Error, Model, Options, Task};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
@@ -160,13 +160,14 @@ impl Settings {
         }
         let mut options = Options::default();
         options.read.task = self.task;
-        let model = Engine::start(learner, options)
-            .and_then(|engine| AnyModel::new(learner, engine.model().task()).map_err(Error::from));
+        let model = Engine::start(learner, options).and_then(|engine| {
+            Model::for_task(learner, engine.model().task()).map_err(Error::from)
+        });
         self.put_to_work(model.map_err(|cause| Refusal::worded(cause).in_field("learner"))?)
     }
 
     /// The same for a trained model, which has its own learner and columns.
-    pub fn adopt(&self, model: AnyModel) -> Result<(Self, LiveEngine)> {
+    pub fn adopt(&self, model: Model) -> Result<(Self, LiveEngine)> {
         let room = limits::FEATURES.max(2 * model.schema().feature_count());
         let (own, columns) = (self.clone(), model.schema().options());
         let settings = Self {
@@ -184,7 +185,7 @@ impl Settings {
         settings.put_to_work(model)
     }
 
-    fn put_to_work(mut self, model: AnyModel) -> Result<(Self, LiveEngine)> {
+    fn put_to_work(mut self, model: Model) -> Result<(Self, LiveEngine)> {
         (self.learner, self.task) = (Some(model.spec().to_string()), Some(model.task()));
         let live = LiveEngine::new(model, self.options()).map_err(Refusal::worded)?;
         Ok(self.spelled_out_by(live))

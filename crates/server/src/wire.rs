@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use driftline::eval::{Answer, Distribution, LabelFate};
+use driftline::frontend::live::Message;
 use driftline::io::{Schema, Value};
-use driftline::live::Message;
 use serde::de::{Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;

@@ -2,34 +2,14 @@
 
 use std::ops::Range;
 
-use crate::{Arrival, Event, Feature, Label, Row, RowBuf, Season, Time};
-
-/// A row as a source delivers it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Record<'a> {
-    /// The features.
-    pub row: Row<'a>,
-    /// Absent for a row that is to be predicted and not learned.
-    pub label: Option<Label>,
-    /// The row's importance in learning; 0 means that it is not learned.
-    pub weight: f64,
-}
-
-impl<'a> Record<'a> {
-    /// A record of the given parts.
-    #[inline]
-    pub fn new(row: Row<'a>, label: Option<Label>, weight: f64) -> Self {
-        Self { row, label, weight }
-    }
-}
+use crate::{Arrival, Event, Feature, Record, Row, RowBuf, Season, Time};
 
 #[derive(Clone, Copy, Debug)]
 struct RowEnd {
     features: usize,
     missing: usize,
     weight: f64,
-    label: Option<Label>,
+    label: Option<f64>,
 }
 
 /// Consecutive rows of a stream. Once its buffers have grown, refilling it allocates nothing.
@@ -41,8 +21,6 @@ pub struct Batch {
     id_ends: Vec<usize>,
     /// Each row's time and its label's. Empty in a stream without a clock.
     times: Vec<[Option<Time>; 2]>,
-    /// Each row's class or number. Empty in a stream of two classes.
-    targets: Vec<Option<f64>>,
     arrival: Arrival,
 }
 
@@ -72,7 +50,6 @@ impl Batch {
         self.id_text.clear();
         self.id_ends.clear();
         self.times.clear();
-        self.targets.clear();
         self.arrival = Arrival::default();
     }
 
@@ -83,7 +60,6 @@ impl Batch {
     }
 
     /// Adds numbers that are known to be finite and not zero, and lends them.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn extend_numbers(&mut self, numbers: impl Iterator<Item = (u32, f64)>) -> &mut [Feature] {
         self.cells.extend_numbers(numbers)
@@ -109,7 +85,7 @@ impl Batch {
 
     /// Closes the open row.
     #[inline]
-    pub fn finish_row(&mut self, label: Option<Label>, weight: f64) {
+    pub fn finish_row(&mut self, label: Option<f64>, weight: f64) {
         let (features, missing) = (self.cells.features.len(), self.cells.missing.len());
         self.ends.push(RowEnd { features, missing, weight, label });
     }
@@ -164,13 +140,6 @@ impl Batch {
         self.times.push([time, label_time]);
     }
 
-    /// Gives the last finished row its label in a stream of many classes or of numbers.
-    #[inline]
-    pub fn target_last_row(&mut self, target: Option<f64>) {
-        self.targets.resize(self.len().saturating_sub(1), None);
-        self.targets.push(target);
-    }
-
     /// Says how the labels of these rows come.
     pub fn set_arrival(&mut self, arrival: Arrival) {
         self.arrival = arrival;
@@ -181,14 +150,13 @@ impl Batch {
         self.times.is_empty() && self.arrival == Arrival::AfterDelay
     }
 
-    /// The finished rows, in order, with their ids, times and targets.
+    /// The finished rows, in order, with their ids and times.
     #[inline]
     pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'_>> {
         self.events_in(0..self.len())
     }
 
     /// The same for a stretch of them.
-    #[doc(hidden)]
     #[inline]
     pub fn events_in(&self, stretch: Range<usize>) -> impl ExactSizeIterator<Item = Event<'_>> {
         Events { batch: self, positions: stretch.start..stretch.end.min(self.len()) }
@@ -234,7 +202,6 @@ impl<'a> Iterator for Events<'a> {
             id: batch.id(position),
             time,
             label_time,
-            target: batch.targets.get(position).copied().flatten(),
         })
     }
 
@@ -254,7 +221,7 @@ mod tests {
         let first = RowBuf::from_dense(&[1.0, f64::NAN]);
         let second = RowBuf::from_dense(&[0.0, 2.0]);
         let records =
-            [Record::new(first.as_row(), Some(true), 1.0), Record::new(second.as_row(), None, 3.0)];
+            [Record::new(first.as_row(), Some(1.0), 1.0), Record::new(second.as_row(), None, 3.0)];
         let mut batch = Batch::default();
         batch.push(records[0]);
         batch.push_number(7, 7.0);
@@ -264,20 +231,5 @@ mod tests {
         batch.name_last_row("b");
         assert_eq!(batch.iter().collect::<Vec<_>>(), records);
         assert_eq!([batch.id(0), batch.id(1)], ["", "b"]);
-    }
-
-    #[test]
-    fn a_target_stays_with_its_row() {
-        let targets = |batch: &Batch| batch.events().map(|event| event.target).collect::<Vec<_>>();
-        let mut batch = Batch::default();
-        batch.finish_row(None, 1.0);
-        batch.finish_row(None, 1.0);
-        batch.target_last_row(Some(2.5));
-        batch.finish_row(None, 1.0);
-        assert_eq!(targets(&batch), [None, Some(2.5), None]);
-        batch.clear();
-        batch.finish_row(None, 1.0);
-        batch.finish_row(None, 1.0);
-        assert_eq!(targets(&batch), [None, None]);
     }
 }

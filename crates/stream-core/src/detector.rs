@@ -41,7 +41,6 @@ pub trait Detector: Persist + Send + Sync {
 
 /// The losses that a detector accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum LossRange {
     /// 0 for a hit and 1 for a miss.
     Binary,

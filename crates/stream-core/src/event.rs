@@ -1,10 +1,28 @@
 //! A row with its place in time, and how its label comes.
 
-use crate::{Record, Time};
+use crate::{Row, Time};
+
+/// A row as a source delivers it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Record<'a> {
+    /// The features.
+    pub row: Row<'a>,
+    /// 0 or 1, the number of a class, or a quantity. Absent for a row that is only to be predicted.
+    pub label: Option<f64>,
+    /// The row's sample weight; 0 means that it is not learned.
+    pub weight: f64,
+}
+
+impl<'a> Record<'a> {
+    /// A record of the given parts.
+    #[inline]
+    pub fn new(row: Row<'a>, label: Option<f64>, weight: f64) -> Self {
+        Self { row, label, weight }
+    }
+}
 
 /// How the labels of a source reach the learner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Arrival {
     /// A row carries its label, which is learned after a fixed delay, or at once.
     #[default]
@@ -18,7 +36,6 @@ pub enum Arrival {
 
 /// A record with all that its source knows about it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Event<'a> {
     /// The features, the label and the weight.
     pub record: Record<'a>,
@@ -30,21 +47,12 @@ pub struct Event<'a> {
     pub time: Option<Time>,
     /// When its label became known, under [`Arrival::AtLabelTime`].
     pub label_time: Option<Time>,
-    /// Its label, where that is a number or the number of a class, in place of the record's.
-    pub target: Option<f64>,
 }
 
 impl<'a> From<Record<'a>> for Event<'a> {
     #[inline]
     fn from(record: Record<'a>) -> Self {
-        Self {
-            record,
-            arrival: Arrival::AfterDelay,
-            id: "",
-            time: None,
-            label_time: None,
-            target: None,
-        }
+        Self { record, arrival: Arrival::AfterDelay, id: "", time: None, label_time: None }
     }
 }
 
@@ -64,14 +72,9 @@ impl<'a> Event<'a> {
         Self { arrival: Arrival::ById, id, ..self }
     }
 
-    /// The same event, with a number or the number of a class as its label.
-    pub fn with_target(self, target: impl Into<Option<f64>>) -> Self {
-        Self { target: target.into(), ..self }
-    }
-
     /// Whether it is a label for an earlier row, and not a row to predict.
     #[inline]
     pub fn is_label(&self) -> bool {
-        self.arrival == Arrival::ById && (self.record.label.is_some() || self.target.is_some())
+        self.arrival == Arrival::ById && self.record.label.is_some()
     }
 }

@@ -1,54 +1,59 @@
 //! What every learner can do.
 
-use crate::{Example, Persist, Row, Signal};
+use crate::{Binary, Class, Example, Persist, Row, Signal, TaskKind};
 
-/// A model that learns one row at a time.
-pub trait Learner: Persist + Send + Sync {
-    /// The probability of the positive class, in `[0, 1]`. Above 0.5 is a yes.
-    fn predict(&self, row: Row<'_>) -> f64;
+/// A model that learns one row at a time. [`TaskKind`] says what it predicts.
+pub trait Learner<T: TaskKind = Binary>: Persist + Send + Sync {
+    /// The prediction for the next row of the stream.
+    fn predict(&self, row: Row<'_>) -> T::Prediction;
 
     /// Learns an example. The outcome holds exactly what [`predict`](Self::predict) would have
     /// said just before, so that test-then-train scores each row once.
-    fn learn(&mut self, example: Example<'_>) -> Outcome;
+    fn learn(&mut self, example: Example<'_, T::Label>) -> Outcome<T::Prediction>;
 
     /// Predicts a row whose label will come late. A learner that needs to recall what it believed
-    /// at this moment appends that to `notes`, and gets it back in [`learn_late`](Self::learn_late).
-    fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
-        let _ = notes;
+    /// at this moment appends that to `trace`, and gets it back in [`learn_late`](Self::learn_late).
+    fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> T::Prediction {
+        let _ = trace;
         self.predict(row)
     }
 
-    /// Learns an example that was predicted some rows ago.
-    fn learn_late(&mut self, example: Example<'_>, notes: &[f64]) -> Signal {
-        let _ = notes;
+    /// Learns an example that was predicted some rows ago. `prior_evidence` is what
+    /// [`learn_censored`](Self::learn_censored) has been told of it, and otherwise 0.
+    fn learn_late(
+        &mut self,
+        example: Example<'_, T::Label>,
+        trace: &[f64],
+        prior_evidence: f64,
+    ) -> Signal {
+        let _ = (trace, prior_evidence);
         self.learn(example).signal
     }
 
-    /// The probability for one of many rows that are scored with no label in between. It leans on
-    /// nothing that goes stale within a few rows, such as the last label.
-    fn predict_frozen(&self, row: Row<'_>) -> f64 {
+    /// Batch scoring: the prediction for one of many rows that have no label learned in between. It
+    /// leans on nothing that goes stale within a few rows, such as the last label.
+    fn predict_in_batch(&self, row: Row<'_>) -> T::Prediction {
         self.predict(row)
     }
 
-    /// Learns from a row that is still waiting for its label, where one class is reported sooner
-    /// than the other. `notes` are those of [`predict_noting`](Self::predict_noting). A learner
-    /// that cannot take back what it has learned leaves this as it is.
-    fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], silence: Silence) {
-        let _ = (row, notes, silence);
-    }
-
-    /// Learns the label of a row whose silence has been learned from, up to the evidence `taught`.
-    fn learn_after_silence(&mut self, example: Example<'_>, notes: &[f64], taught: f64) -> Signal {
-        let _ = taught;
-        self.learn_late(example, notes)
+    /// Learns from a row that is still waiting for its label, where one of two classes is reported
+    /// sooner than the other. A learner that cannot take back what it has learned ignores this.
+    fn learn_censored(&mut self, row: Row<'_>, trace: &[f64], censored: Censored) {
+        let _ = (row, trace, censored);
     }
 
     /// Says that a row has been served and its label is still to come. A learner with long work to
     /// do can then spread it over rows, though its labels come many at a time.
     fn row_served(&mut self) {}
 
-    /// The current weights, if the learner is linear.
+    /// The current weights, if the learner is linear and has one output.
     fn weights(&self) -> Option<Weights> {
+        None
+    }
+
+    /// The current weights in favour of a class, if the learner is linear and has learned it.
+    fn weights_for(&self, class: Class) -> Option<Weights> {
+        let _ = class;
         None
     }
 
@@ -61,44 +66,35 @@ pub trait Learner: Persist + Send + Sync {
 /// What the lack of a label says about a row. Evidence is a log-likelihood ratio in favour of the
 /// positive class, to be added to the log-odds of a prediction.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Silence {
+pub struct Censored {
     /// The evidence that the learner has already been given for this row.
-    pub taught: f64,
+    pub prior_evidence: f64,
     /// The evidence of the whole wait so far.
     pub evidence: f64,
-    /// The row's importance in learning.
+    /// The row's sample weight.
     pub weight: f64,
-}
-
-impl Silence {
-    /// Evidence that has moved from `taught` to `evidence`.
-    pub fn new(taught: f64, evidence: f64, weight: f64) -> Self {
-        Self { taught, evidence, weight }
-    }
 }
 
 /// What came of learning one example.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Outcome {
+pub struct Outcome<P = f64> {
     /// The prediction made before the label was used.
-    pub probability: f64,
+    pub prediction: P,
     /// Whether the learner took this example as a sign of drift.
     pub signal: Signal,
 }
 
-impl Outcome {
+impl<P> Outcome<P> {
     /// An outcome with a signal.
     #[inline]
-    pub fn new(probability: f64, signal: Signal) -> Self {
-        Self { probability, signal }
+    pub fn new(prediction: P, signal: Signal) -> Self {
+        Self { prediction, signal }
     }
 
     /// An outcome without a sign of drift.
     #[inline]
-    pub fn stable(probability: f64) -> Self {
-        Self::new(probability, Signal::Stable)
+    pub fn stable(prediction: P) -> Self {
+        Self::new(prediction, Signal::Stable)
     }
 }
 
@@ -113,7 +109,6 @@ pub struct Weights {
 
 /// A named reading of a learner's state, such as its decay or the size of its window.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Gauge {
     /// A `snake_case` name, which is also its key in JSON output.
     pub name: &'static str,

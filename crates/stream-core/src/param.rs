@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use crate::SpecError;
+use crate::{SpecError, Task};
 
 /// One parameter of a learner, detector or generator.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Param {
     /// Its name in a spec.
     pub key: &'static str,
@@ -20,7 +19,6 @@ pub struct Param {
 
 /// The values that a parameter may take.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Domain {
     /// A number from the first to the second, both included.
     Closed(f64, f64),
@@ -34,16 +32,12 @@ pub enum Domain {
     Numbers(f64, f64),
     /// One of these words.
     Choice(&'static [&'static str]),
-    /// The spec of a learner.
-    Learner,
+    /// The spec of a learner for this task.
+    Learner(Task),
     /// The spec of a detector.
     Detector,
     /// The spec of a detector, or this word.
     DetectorOr(&'static str),
-    /// The spec of a learner of many classes.
-    MultiLearner,
-    /// The spec of a learner of numbers.
-    Regressor,
 }
 
 impl Param {
@@ -84,7 +78,7 @@ impl Domain {
                     value.fract() == 0.0 && low as f64 <= value && value <= high as f64
                 }
                 Self::Choice(_) | Self::Detector | Self::DetectorOr(_) => false,
-                Self::Learner | Self::MultiLearner | Self::Regressor => false,
+                Self::Learner(_) => false,
             }
     }
 }
@@ -106,8 +100,8 @@ impl fmt::Display for Domain {
                 write!(f, "numbers from {} to {}, separated by /", Short(low), Short(high))
             }
             Self::Choice(words) => write!(f, "one of {}", words.join(", ")),
-            Self::Learner | Self::MultiLearner => f.write_str("a learner"),
-            Self::Regressor => f.write_str("a learner of numbers"),
+            Self::Learner(Task::Regression) => f.write_str("a regressor"),
+            Self::Learner(_) => f.write_str("a learner"),
             Self::Detector => f.write_str("a detector"),
             Self::DetectorOr(word) => write!(f, "a detector or `{word}`"),
         }

@@ -1,11 +1,8 @@
-//! One row of a stream, with and without its label.
+//! The features of one row.
 
 use serde::{Deserialize, Serialize};
 
 use crate::Season;
-
-/// The answer to predict: `true` is the positive class.
-pub type Label = bool;
 
 /// A number other than zero, or the category that a column takes in this row.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,7 +26,7 @@ impl Feature {
         self.index
     }
 
-    #[doc(hidden)]
+    /// Moves the feature to another position.
     #[inline]
     pub fn set_index(&mut self, index: u32) {
         self.index = index;
@@ -125,7 +122,6 @@ impl RowBuf {
     }
 
     /// Adds all of `row`, which must share no index with what is there.
-    #[doc(hidden)]
     #[inline]
     pub fn extend(&mut self, row: Row<'_>) {
         self.features.extend_from_slice(row.features);
@@ -133,7 +129,6 @@ impl RowBuf {
     }
 
     /// Adds a feature of another row.
-    #[doc(hidden)]
     #[inline]
     pub fn push_feature(&mut self, feature: Feature) {
         self.features.push(feature);
@@ -201,74 +196,6 @@ impl From<Row<'_>> for RowBuf {
     }
 }
 
-/// A row with its label and importance.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Example<'a> {
-    row: Row<'a>,
-    label: Label,
-    weight: f64,
-}
-
-impl<'a> Example<'a> {
-    /// The largest weight of a row.
-    pub const MAX_WEIGHT: f64 = 1e9;
-    /// The smallest weight that is worth learning from.
-    pub const MIN_WEIGHT: f64 = 1e-30;
-
-    /// An example of weight 1.
-    #[inline]
-    pub fn new(row: Row<'a>, label: Label) -> Self {
-        Self { row, label, weight: 1.0 }
-    }
-
-    /// An example that counts `weight` times, up to [`Self::MAX_WEIGHT`]. Below
-    /// [`Self::MIN_WEIGHT`], and so at 0, there is nothing to learn.
-    #[inline]
-    pub fn weighted(row: Row<'a>, label: Label, weight: f64) -> Option<Self> {
-        (weight >= Self::MIN_WEIGHT).then(|| Self {
-            row,
-            label,
-            weight: weight.min(Self::MAX_WEIGHT),
-        })
-    }
-
-    /// The same label and weight on another row.
-    #[inline]
-    pub fn with_row(self, row: Row<'_>) -> Example<'_> {
-        Example { row, label: self.label, weight: self.weight }
-    }
-
-    /// The features.
-    #[inline]
-    pub fn row(self) -> Row<'a> {
-        self.row
-    }
-
-    /// The right answer.
-    #[inline]
-    pub fn label(self) -> Label {
-        self.label
-    }
-
-    /// How much the example counts; always positive.
-    #[inline]
-    pub fn weight(self) -> f64 {
-        self.weight
-    }
-
-    /// The label as 0 or 1.
-    #[inline]
-    pub fn target(self) -> f64 {
-        f64::from(self.label)
-    }
-
-    /// The label as -1 or 1.
-    #[inline]
-    pub fn sign(self) -> f64 {
-        2.0 * self.target() - 1.0
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -281,12 +208,5 @@ mod tests {
         assert_eq!(row.as_row().missing(), [2]);
         assert_eq!(row.as_row().tame().count(), 1);
         assert_eq!(row.as_row().width(), 5);
-    }
-
-    #[test]
-    fn only_a_positive_weight_makes_an_example() {
-        let weight = |w| Example::weighted(Row::default(), true, w).map(Example::weight);
-        assert_eq!([0.0, -1.0, f64::NAN].map(weight), [None; 3]);
-        assert_eq!([0.5, 1e308].map(weight), [Some(0.5), Some(Example::MAX_WEIGHT)]);
     }
 }

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 /// A cycle of the calendar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Cycle {
     /// Counted in minutes from midnight.
     Day,

@@ -24,7 +24,6 @@ impl<T> FeatureTable<T> {
     }
 
     /// Starts to fetch the states of a row's features, if the table is too large for a cache.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn prefetch(&self, row: Row<'_>) {
         if size_of_val(self.as_slice()) > CACHED_BYTES {

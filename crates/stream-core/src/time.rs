@@ -41,14 +41,12 @@ impl Time {
     }
 
     /// Another moment, as the same clock shows it.
-    #[doc(hidden)]
     #[inline]
     pub fn moved_to(self, micros: i64) -> Option<Self> {
         Self::from_unix_micros(micros).map(|moment| Self { micros: moment.micros, ..self })
     }
 
     /// Without its fraction of a second, for people to read.
-    #[doc(hidden)]
     pub fn to_the_second(self) -> Self {
         self.moved_to(self.micros - self.micros.rem_euclid(1_000_000)).unwrap_or(self)
     }
@@ -66,21 +64,18 @@ impl Time {
     }
 
     /// What its own clock showed. Hidden, so that no release is bound to a version of `jiff`.
-    #[doc(hidden)]
     pub fn local(self) -> DateTime {
         let moment = Timestamp::from_microsecond(self.micros).expect("checked when it was made");
         self.offset().to_datetime(moment)
     }
 
     /// The moment at which a clock with this offset showed `local`.
-    #[doc(hidden)]
     pub fn from_local(local: DateTime, offset: Option<Offset>) -> Option<Self> {
         let moment = offset.unwrap_or(Offset::UTC).to_timestamp(local).ok()?;
         Some(Self { micros: moment.as_microsecond(), offset_seconds: offset.map(Offset::seconds) })
     }
 
     /// As [`from_str`](Self::from_str), for text that may not be UTF-8.
-    #[doc(hidden)]
     pub fn from_iso(text: &[u8]) -> Option<Self> {
         let pieces = Pieces::parse(text).ok()?;
         let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());

@@ -17,7 +17,11 @@ fn print_rows(input: &Input) -> Result<(), Box<dyn Error>> {
     let mut batch = Batch::default();
     while reader.fill(&mut batch)? {
         for record in batch.iter() {
-            write!(out, "{}", record.label.map_or("?", |label| if label { "+" } else { "-" }))?;
+            write!(
+                out,
+                "{}",
+                record.label.map_or("?", |label| if label == 1.0 { "+" } else { "-" })
+            )?;
             for feature in record.row.features() {
                 write!(out, " {}:{}", feature.index(), feature.value())?;
             }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use stream_core::{Label, MAX_CLASSES, Task};
+use stream_core::{MAX_CLASSES, Task};
 
 use crate::cell::Cell;
 use crate::schema::{class_key, usual_side};
@@ -30,7 +30,7 @@ struct Seen {
     count: usize,
     /// NaN for a dash or the like, which stands for no number.
     number: Option<f64>,
-    side: Option<Label>,
+    side: Option<bool>,
 }
 
 impl LabelSurvey {

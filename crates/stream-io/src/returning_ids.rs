@@ -25,7 +25,7 @@ impl ReturningIds {
         }
         for event in batch.events().filter(|event| !event.id.is_empty()) {
             let hash = || xxh3_64(event.id.as_bytes());
-            let has_label = event.record.label.is_some() || event.target.is_some();
+            let has_label = event.record.label.is_some();
             if !has_label && self.unlabelled.len() < MAX_IDS {
                 self.unlabelled.insert(hash());
             } else if has_label && !self.unlabelled.is_empty() && self.unlabelled.contains(&hash())

@@ -1,7 +1,7 @@
 //! What every generator can do.
 
 use serde::{Deserialize, Serialize};
-use stream_core::{Domain, Entry, Label, Param, RowBuf, Settings};
+use stream_core::{Domain, Entry, Param, RowBuf, Settings};
 
 /// The source of all randomness in a stream.
 pub type Random = rand_chacha::ChaCha8Rng;
@@ -23,7 +23,7 @@ pub trait Generator: Send + Sync {
     fn start(&mut self, _random: &mut Random) {}
 
     /// Fills the empty `row`, which has `position` rows before it, and returns its true label.
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label;
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool;
 
     /// As [`draw`](Self::draw), for any kind of label: 0 or 1, the number of a class, or a number.
     fn draw_target(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {

@@ -1,7 +1,7 @@
 //! One seeded draw of a definition.
 
 use rand::{RngExt, SeedableRng};
-use stream_core::{Batch, Label, Recipe, Record, RowBuf, Task};
+use stream_core::{Batch, Recipe, Record, RowBuf, Task};
 
 use crate::generator::{FLIPS, ROWS};
 use crate::{ChangePoint, Generator, Random};
@@ -47,18 +47,13 @@ impl Stream {
         self.generator.change_points()
     }
 
-    /// Replaces the contents of `batch` with the next rows, and says whether there were any. A class
-    /// or a number is its row's [`target`](stream_core::Event::target).
+    /// Replaces the contents of `batch` with the next rows, and says whether there were any.
     pub fn fill(&mut self, batch: &mut Batch) -> bool {
         batch.clear();
         while batch.len() < BATCH_ROWS
             && let Some(target) = self.advance()
         {
-            let label = (self.task == Task::Binary).then_some(target > 0.0);
-            batch.push(Record::new(self.row.as_row(), label, 1.0));
-            if label.is_none() {
-                batch.target_last_row(Some(target));
-            }
+            batch.push(Record::new(self.row.as_row(), Some(target), 1.0));
         }
         !batch.is_empty()
     }
@@ -82,7 +77,7 @@ impl Stream {
 }
 
 impl Iterator for Stream {
-    type Item = (RowBuf, Label);
+    type Item = (RowBuf, bool);
 
     fn next(&mut self) -> Option<Self::Item> {
         self.advance().map(|target| (self.row.clone(), target > 0.0))

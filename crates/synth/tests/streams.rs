@@ -48,7 +48,7 @@ fn every_generator_is_seeded_and_fills_batches_with_the_same_rows() {
             (definition.stream(1), Batch::default(), Vec::new());
         while stream.fill(&mut batch) {
             batched.extend(
-                batch.iter().map(|record| (RowBuf::from(record.row), record.label.unwrap())),
+                batch.iter().map(|record| (RowBuf::from(record.row), record.label == Some(1.0))),
             );
         }
         assert_eq!(batched, rows);

@@ -51,8 +51,7 @@ fn a_batch_carries_the_label_as_its_target() {
         let definition = Definition::builtin(&format!("{name}:rows=1500")).unwrap();
         let (mut stream, mut batch, mut batched) = (definition.stream(1), Batch::default(), vec![]);
         while stream.fill(&mut batch) {
-            assert!(batch.iter().all(|record| record.label.is_none()));
-            batched.extend(batch.events().map(|e| (e.record.row.into(), e.target.unwrap())));
+            batched.extend(batch.events().map(|e| (e.record.row.into(), e.record.label.unwrap())));
         }
         assert!(definition.stream(1).targets().eq(batched.clone()), "{name}");
         assert!(definition.stream(2).targets().ne(batched), "{name}");

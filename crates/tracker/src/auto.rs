@@ -4,7 +4,7 @@
 use std::sync::OnceLock;
 
 use stream_core::{
-    Example, Gauge, Learner, Outcome, Persist, Row, Signal, Silence, StateError, StateReader,
+    Censored, Example, Gauge, Learner, Outcome, Persist, Row, Signal, StateError, StateReader,
     StateWriter, Weights,
 };
 
@@ -91,19 +91,19 @@ impl Learner for Auto {
             .apply(self.table.as_ref().map_or(base, |t| t.predict(row, base, None)))
     }
 
-    fn predict_frozen(&self, row: Row<'_>) -> f64 {
+    fn predict_in_batch(&self, row: Row<'_>) -> f64 {
         let probability = match self.refit.get_or_init(|| self.label_order.refit(&*self.model)) {
             Some(refit) => refit.predict(row),
             None => {
-                let base = self.model.predict_frozen(row);
-                self.table.as_ref().map_or(base, |table| table.predict_frozen(row, base))
+                let base = self.model.predict_in_batch(row);
+                self.table.as_ref().map_or(base, |table| table.predict_in_batch(row, base))
             }
         };
         self.class_weights.odds().apply(probability)
     }
 
-    fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
-        let base = self.model.predict_noting(row, notes);
+    fn predict_traced(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
+        let base = self.model.predict_traced(row, notes);
         let probability = self.table.as_ref().map_or(base, |t| t.predict(row, base, Some(notes)));
         self.class_weights.odds().apply(probability)
     }
@@ -111,26 +111,22 @@ impl Learner for Auto {
     fn learn(&mut self, example: Example<'_>) -> Outcome {
         let odds = self.class_weights.odds();
         let example = self.admit(example);
-        let Outcome { probability: base, signal, .. } = self.model.learn(example);
+        let Outcome { prediction: base, signal, .. } = self.model.learn(example);
         let probability = self.table.as_mut().map_or(base, |table| table.learn(example, base));
         Outcome::new(odds.apply(probability), signal)
     }
 
-    fn learn_late(&mut self, example: Example<'_>, notes: &[f64]) -> Signal {
-        self.learn_after_silence(example, notes, 0.0)
-    }
-
-    fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], mut silence: Silence) {
+    fn learn_censored(&mut self, row: Row<'_>, notes: &[f64], mut silence: Censored) {
         self.refit.take();
         silence.weight = self.class_weights.of_unknown_class(silence.weight);
         let notes = self.teach_table(row, Lesson::of_silence(silence), notes);
-        self.model.learn_from_silence(row, notes, silence);
+        self.model.learn_censored(row, notes, silence);
     }
 
-    fn learn_after_silence(&mut self, example: Example<'_>, notes: &[f64], taught: f64) -> Signal {
+    fn learn_late(&mut self, example: Example<'_>, notes: &[f64], taught: f64) -> Signal {
         let example = self.admit(example);
         let notes = self.teach_table(example.row(), Lesson::of_label(example, taught), notes);
-        self.model.learn_after_silence(example, notes, taught)
+        self.model.learn_late(example, notes, taught)
     }
 
     fn row_served(&mut self) {
@@ -150,24 +146,32 @@ impl Learner for Auto {
 impl Persist for Auto {
     fn save(&self, out: &mut StateWriter) {
         self.model.save(out);
-        out.section("class weights", |out| self.class_weights.save(out));
-        out.section("label order", |out| self.label_order.save(out));
+        out.section(stream_core::Section::new("class weights", 1), |out| {
+            self.class_weights.save(out)
+        });
+        out.section(stream_core::Section::new("label order", 1), |out| self.label_order.save(out));
         if let Some(table) = &self.table {
-            out.section("table", |out| out.write(table));
+            out.section(stream_core::Section::new("table", 1), |out| out.write(table));
         }
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
         self.refit.take();
         self.model.restore(input)?;
-        let saved = input.section("class weights", |input| self.class_weights.restore(input))?;
+        let saved = input.section(stream_core::Section::new("class weights", 1), |input| {
+            self.class_weights.restore(input)
+        })?;
         if saved.is_none() && self.model.has_learned_weights() {
             self.class_weights = ClassWeights::Literal;
         }
-        input.section("label order", |input| self.label_order.restore(input))?;
+        input.section(stream_core::Section::new("label order", 1), |input| {
+            self.label_order.restore(input)
+        })?;
         if let Some(table) = &mut self.table {
             // A file from before there was a table leaves it empty.
-            if let Some(saved) = input.section("table", StateReader::read)? {
+            if let Some(saved) =
+                input.section(stream_core::Section::new("table", 1), StateReader::read)?
+            {
                 *table = saved;
             }
             StateError::unless(table.is_sound(), "its trees or its label history are malformed")?;

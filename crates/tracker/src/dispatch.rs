@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use stream_core::{
-    Example, Gauge, Learner, Outcome, Persist, Row, Signal, Silence, StateError, StateReader,
+    Censored, Example, Gauge, Learner, Outcome, Persist, Row, Signal, StateError, StateReader,
     StateWriter, Weights,
 };
 
@@ -101,11 +101,11 @@ macro_rules! learner {
                     self.answer(row, false, None)
                 }
 
-                fn predict_frozen(&self, row: Row<'_>) -> f64 {
+                fn predict_in_batch(&self, row: Row<'_>) -> f64 {
                     self.answer(row, true, None)
                 }
 
-                fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
+                fn predict_traced(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
                     self.answer(row, false, Some(notes))
                 }
 
@@ -113,15 +113,11 @@ macro_rules! learner {
                     self.take(example.row(), Lesson::of_label(example, 0.0), None)
                 }
 
-                fn learn_late(&mut self, example: Example<'_>, notes: &[f64]) -> Signal {
-                    self.learn_after_silence(example, notes, 0.0)
-                }
-
-                fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], silence: Silence) {
+                fn learn_censored(&mut self, row: Row<'_>, notes: &[f64], silence: Censored) {
                     self.take(row, Lesson::of_silence(silence), Some(notes));
                 }
 
-                fn learn_after_silence(
+                fn learn_late(
                     &mut self,
                     example: Example<'_>,
                     notes: &[f64],
@@ -149,12 +145,14 @@ learner!(true, #[target_feature(enable = "avx2")]);
 impl<const V: bool> Persist for Model<V> {
     fn save(&self, out: &mut StateWriter) {
         out.write(self);
-        out.section("lateness", |out| out.write(&self.lateness));
+        out.section(stream_core::Section::new("lateness", 1), |out| out.write(&self.lateness));
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
         let mut saved: Self = input.read()?;
-        saved.lateness = input.section("lateness", StateReader::read)?.unwrap_or_default();
+        saved.lateness = input
+            .section(stream_core::Section::new("lateness", 1), StateReader::read)?
+            .unwrap_or_default();
         StateError::unless(saved.is_sound(), "an expert of `auto` is malformed")?;
         saved.without = self.without;
         *self = saved;

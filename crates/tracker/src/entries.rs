@@ -1,16 +1,18 @@
 //! The learners of this crate by name.
 
-use stream_core::{
-    Domain, LearnerEntry, MultiLearner, MultiLearnerEntry, Param, Regressor, RegressorEntry,
-};
+use stream_core::{Domain, Learner, LearnerEntry, Multiclass, Param, Regression};
 
 use crate::classes::AutoClassifier;
 use crate::number::AutoRegressor;
 use crate::part::{Part, Parts};
 use crate::{Auto, Scale};
 
-const BASE: Param =
-    Param::new("base", "ftrl-adp", Domain::Learner, "the learner that gets the scaled rows");
+const BASE: Param = Param::new(
+    "base",
+    "ftrl-adp",
+    Domain::Learner(stream_core::Task::Binary),
+    "the learner that gets the scaled rows",
+);
 
 const AUTO: &str = "the default: linear experts, label history and boosted trees, nothing to tune";
 const AUTO_FAST: &str = "the cheap experts of `auto` alone, for the most rows a second";
@@ -38,14 +40,14 @@ pub static LEARNERS: &[LearnerEntry] = &[
 ];
 
 /// The learners of this crate for many classes.
-pub static MULTI_LEARNERS: &[MultiLearnerEntry] = &[
-    MultiLearnerEntry {
+pub static MULTICLASS_LEARNERS: &[LearnerEntry<Multiclass>] = &[
+    LearnerEntry {
         name: "auto",
         summary: AUTO,
         params: &[],
         build: |_| Ok(Box::new(AutoClassifier::new(Parts::ALL))),
     },
-    MultiLearnerEntry {
+    LearnerEntry {
         name: "auto-fast",
         summary: AUTO_FAST,
         params: &[],
@@ -54,14 +56,14 @@ pub static MULTI_LEARNERS: &[MultiLearnerEntry] = &[
 ];
 
 /// The learners of this crate for a number.
-pub static REGRESSORS: &[RegressorEntry] = &[
-    RegressorEntry {
+pub static REGRESSORS: &[LearnerEntry<Regression>] = &[
+    LearnerEntry {
         name: "auto",
         summary: AUTO,
         params: &[],
         build: |_| Ok(Box::new(AutoRegressor::new(Parts::ALL))),
     },
-    RegressorEntry {
+    LearnerEntry {
         name: "auto-fast",
         summary: AUTO_FAST,
         params: &[],
@@ -70,11 +72,11 @@ pub static REGRESSORS: &[RegressorEntry] = &[
 ];
 
 /// `auto` for many classes, lacking one part.
-pub fn multi_learner_without(part: Part) -> Box<dyn MultiLearner> {
+pub fn multi_learner_without(part: Part) -> Box<dyn Learner<Multiclass>> {
     Box::new(AutoClassifier::new(Parts::ALL.without(part)))
 }
 
 /// `auto` for a number, lacking one part.
-pub fn regressor_without(part: Part) -> Box<dyn Regressor> {
+pub fn regressor_without(part: Part) -> Box<dyn Learner<Regression>> {
     Box::new(AutoRegressor::new(Parts::ALL.without(part)))
 }

@@ -11,9 +11,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use stream_core::math::ln;
-use stream_core::{
-    Example, Label, Learner, Persist, Row, RowBuf, StateError, StateReader, StateWriter,
-};
+use stream_core::{Example, Learner, Persist, Row, RowBuf, StateError, StateReader, StateWriter};
 
 use crate::class_weights::Odds;
 use crate::dispatch::{AnyModel, on_this_processor};
@@ -31,7 +29,7 @@ const MIN_ROWS: usize = 16;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct LabelOrder {
-    last: Label,
+    last: bool,
     /// How often each label has followed each.
     pairs: [[u64; 2]; 2],
     is_harmless: bool,
@@ -54,7 +52,7 @@ pub(crate) struct Refit {
 
 impl Refit {
     pub fn predict(&self, row: Row<'_>) -> f64 {
-        self.odds.apply(self.model.predict_frozen(row))
+        self.odds.apply(self.model.predict_in_batch(row))
     }
 }
 
@@ -112,7 +110,7 @@ impl LabelOrder {
         if self.samples.iter().any(|sample| sample.rows.len() < MIN_ROWS) {
             return None;
         }
-        let of_class = |label: Label| {
+        let of_class = |label: bool| {
             let rows = self.samples[usize::from(label)].rows.iter();
             rows.filter_map(move |(row, weight)| Example::weighted(row.as_row(), label, *weight))
         };
@@ -124,11 +122,11 @@ impl LabelOrder {
         let mut model = on_this_processor(Some(Part::LastLabel));
         let mut advantage = 0.0;
         for (position, &example) in examples.iter().enumerate() {
-            let refitted = odds.apply(model.learn(example).probability);
+            let refitted = odds.apply(model.learn(example).prediction);
             // By the second half it has learned most of what it will.
             if position >= examples.len() / 2 {
                 let fit = |yes: f64| ln((1.0 - (example.target() - yes).abs()).max(1e-4));
-                let gain = fit(refitted) - fit(live.predict_frozen(example.row()));
+                let gain = fit(refitted) - fit(live.predict_in_batch(example.row()));
                 advantage += gain * example.weight() * stands_for[usize::from(example.label())];
             }
         }

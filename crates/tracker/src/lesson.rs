@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 use stream_core::math::exp;
-use stream_core::{Example, Silence};
+use stream_core::{Censored, Example};
 
 use crate::lanes::Lanes;
 
@@ -27,7 +27,7 @@ enum News {
     /// 0 or 1.
     Label(f32),
     /// The likelihood ratio of the whole wait.
-    Silence(f32),
+    Censored(f32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,8 +67,9 @@ impl Lesson {
         Self { news: News::Label(example.target() as f32), taught: ratio_of(taught), weight }
     }
 
-    pub fn of_silence(silence: Silence) -> Self {
-        let (news, taught) = (News::Silence(ratio_of(silence.evidence)), ratio_of(silence.taught));
+    pub fn of_silence(silence: Censored) -> Self {
+        let (news, taught) =
+            (News::Censored(ratio_of(silence.evidence)), ratio_of(silence.prior_evidence));
         Self { news, taught, weight: silence.weight.max(MIN_WEIGHT) as f32 }
     }
 
@@ -81,7 +82,7 @@ impl Lesson {
     pub fn label(self) -> Option<KeptLabel> {
         match self.news {
             News::Label(target) => Some(KeptLabel { target, weight: self.weight }),
-            News::Silence(_) => None,
+            News::Censored(_) => None,
         }
     }
 
@@ -109,7 +110,7 @@ impl Lesson {
     pub fn residual<const V: bool>(self, probabilities: Lanes<V>) -> Lanes<V> {
         let now = match self.news {
             News::Label(target) => Lanes::splat(target),
-            News::Silence(ratio) => posterior(probabilities, ratio),
+            News::Censored(ratio) => posterior(probabilities, ratio),
         };
         now - posterior(probabilities, self.taught)
     }
@@ -122,7 +123,7 @@ impl Lesson {
                 let yes = posterior(probabilities, self.taught);
                 (yes * (2.0 * target - 1.0) + (1.0 - target)).at_least(MIN_LIKELIHOOD)
             }
-            News::Silence(ratio) => {
+            News::Censored(ratio) => {
                 chance(probabilities, ratio) / chance(probabilities, self.taught)
             }
         }
@@ -140,8 +141,8 @@ mod tests {
         let (row, p) =
             (RowBuf::default(), Lanes::<false>([0.01, 0.1, 0.3, 0.5, 0.6, 0.7, 0.9, 0.99]));
         let lessons = [
-            Lesson::of_silence(Silence::new(0.0, -0.7, 1.0)),
-            Lesson::of_silence(Silence::new(-0.7, -2.0, 1.0)),
+            Lesson::of_silence(Censored { prior_evidence: 0.0, evidence: -0.7, weight: 1.0 }),
+            Lesson::of_silence(Censored { prior_evidence: -0.7, evidence: -2.0, weight: 1.0 }),
             Lesson::of_label(Example::new(row.as_row(), false), -2.0),
         ];
         let residual = lessons.iter().fold(p, |sum, lesson| sum + lesson.residual(p));

@@ -2,7 +2,7 @@
 //!
 //! No one memory length suits every stream, and no one kind of model, so `auto` runs many side by
 //! side and lets the answers that were served choose among them. [`Auto`] is the learner of a yes
-//! or no; [`MULTI_LEARNERS`] and [`REGRESSORS`] have those of many classes and of a number.
+//! or no; [`MULTICLASS_LEARNERS`] and [`REGRESSORS`] have those of many classes and of a number.
 //!
 //! | module | job |
 //! |---|---|
@@ -100,6 +100,8 @@ mod transcription;
 mod tree;
 
 pub use auto::Auto;
-pub use entries::{LEARNERS, MULTI_LEARNERS, REGRESSORS, multi_learner_without, regressor_without};
+pub use entries::{
+    LEARNERS, MULTICLASS_LEARNERS, REGRESSORS, multi_learner_without, regressor_without,
+};
 pub use part::Part;
 pub use scale::Scale;

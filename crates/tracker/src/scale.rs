@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use stream_core::{
-    Example, Gauge, Learner, Outcome, Persist, Row, RowBuf, Signal, Silence, StateError,
+    Censored, Example, Gauge, Learner, Outcome, Persist, Row, RowBuf, Signal, StateError,
     StateReader, StateWriter, Weights,
 };
 
@@ -78,25 +78,21 @@ impl Learner for Scale {
         outcome
     }
 
-    fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
-        with_scaled(&self.scaler, row, |row| self.base.predict_noting(row, notes))
+    fn predict_traced(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
+        with_scaled(&self.scaler, row, |row| self.base.predict_traced(row, notes))
     }
 
-    fn predict_frozen(&self, row: Row<'_>) -> f64 {
-        with_scaled(&self.scaler, row, |row| self.base.predict_frozen(row))
+    fn predict_in_batch(&self, row: Row<'_>) -> f64 {
+        with_scaled(&self.scaler, row, |row| self.base.predict_in_batch(row))
     }
 
-    fn learn_from_silence(&mut self, row: Row<'_>, notes: &[f64], silence: Silence) {
-        with_scaled(&self.scaler, row, |row| self.base.learn_from_silence(row, notes, silence));
+    fn learn_censored(&mut self, row: Row<'_>, notes: &[f64], silence: Censored) {
+        with_scaled(&self.scaler, row, |row| self.base.learn_censored(row, notes, silence));
     }
 
-    fn learn_late(&mut self, example: Example<'_>, notes: &[f64]) -> Signal {
-        self.learn_after_silence(example, notes, 0.0)
-    }
-
-    fn learn_after_silence(&mut self, example: Example<'_>, notes: &[f64], taught: f64) -> Signal {
+    fn learn_late(&mut self, example: Example<'_>, notes: &[f64], taught: f64) -> Signal {
         let signal = with_scaled(&self.scaler, example.row(), |row| {
-            self.base.learn_after_silence(example.with_row(row), notes, taught)
+            self.base.learn_late(example.with_row(row), notes, taught)
         });
         self.scaler.learn(example.row());
         signal

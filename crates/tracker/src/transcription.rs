@@ -1,7 +1,7 @@
 //! The portable lanes against the equations in plain `f64`, and the vector lanes against those.
 
 use stream_core::math::sigmoid;
-use stream_core::{Example, Learner, StateWriter};
+use stream_core::{Example, Learner, Persist};
 use synth::Definition;
 
 use crate::bank::{self, Bank};
@@ -106,6 +106,6 @@ fn this_processor_gives_the_portable_bits() {
             let example = Example::weighted(row.as_row(), label, weight).unwrap();
             assert_eq!(Learner::learn(&mut portable, example), native.learn(example), "{spec}");
         }
-        assert!(StateWriter::bytes_of(&portable) == StateWriter::bytes_of(&*native), "{spec}");
+        assert!(portable.saved_state() == native.saved_state(), "{spec}");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use stream_core::{Example, Learner, RowBuf, Signal, StateReader, StateWriter};
+use stream_core::{Example, Learner, Persist, RowBuf, Signal, StateReader};
 use synth::{Definition, Stream};
 use tracker::{Auto, Part};
 
@@ -17,7 +17,7 @@ fn stream(spec: &str) -> Stream {
 fn error(model: &mut Auto, rows: impl Iterator<Item = (RowBuf, bool)>) -> f64 {
     let (mut count, mut misses) = (0.0, 0.0);
     for (row, label) in rows {
-        let probability = model.learn(Example::new(row.as_row(), label)).probability;
+        let probability = model.learn(Example::new(row.as_row(), label)).prediction;
         assert!((0.0..=1.0).contains(&probability));
         count += 1.0;
         misses += f64::from((probability > 0.5) != label);
@@ -163,11 +163,11 @@ fn late(rows: &[(RowBuf, bool)], delay: usize) -> Vec<f64> {
     let (mut model, mut waiting) = (Auto::default(), VecDeque::new());
     let answers = rows.iter().map(|(row, label)| {
         let mut notes = Vec::new();
-        let probability = model.predict_noting(row.as_row(), &mut notes);
+        let probability = model.predict_traced(row.as_row(), &mut notes);
         waiting.push_back((Example::new(row.as_row(), *label), notes));
         if waiting.len() > delay {
             let (example, notes) = waiting.pop_front().unwrap();
-            model.learn_late(example, &notes);
+            model.learn_late(example, &notes, 0.0);
         }
         probability
     });
@@ -178,7 +178,7 @@ fn late(rows: &[(RowBuf, bool)], delay: usize) -> Vec<f64> {
 fn a_label_that_is_not_late_is_learned_as_usual() {
     let (rows, mut model): (Vec<_>, _) = (stream("sea:rows=12000").collect(), Auto::default());
     let prompt =
-        rows.iter().map(|(row, label)| model.learn(Example::new(row.as_row(), *label)).probability);
+        rows.iter().map(|(row, label)| model.learn(Example::new(row.as_row(), *label)).prediction);
     assert!(prompt.eq(late(&rows, 0)));
 }
 
@@ -236,7 +236,7 @@ fn a_hundred_million_rows_leave_the_model_sound() {
         let error = error(&mut model, rows.by_ref().take(10_000_000));
         println!("{error:.3}% in {:.1?}, memory {}", started.elapsed(), memory_rows(&model));
         assert!(error < BAYES + 0.2);
-        let bytes = StateWriter::bytes_of(&model);
+        let bytes = model.saved_state();
         stream_core::Persist::restore(&mut model, &mut StateReader::new(&bytes, 6)).unwrap();
     }
 }
@@ -250,13 +250,13 @@ fn a_forecast_is_used_again_only_for_its_own_row_and_model() {
         let example = Example::new(row, *label);
         let expected = plain.learn(example);
         match at % 4 {
-            0 => asked.predict_noting(elsewhere, &mut Vec::new()),
-            1 => other.predict_noting(row, &mut Vec::new()),
-            2 => asked.predict_noting(row, &mut Vec::new()) + asked.predict_frozen(row),
-            _ => asked.predict_noting(row, &mut Vec::new()),
+            0 => asked.predict_traced(elsewhere, &mut Vec::new()),
+            1 => other.predict_traced(row, &mut Vec::new()),
+            2 => asked.predict_traced(row, &mut Vec::new()) + asked.predict_in_batch(row),
+            _ => asked.predict_traced(row, &mut Vec::new()),
         };
         assert_eq!(asked.learn(example), expected, "row {at}");
         other.learn(Example::new(row, !*label));
     }
-    assert!(StateWriter::bytes_of(&plain) == StateWriter::bytes_of(&asked));
+    assert!(plain.saved_state() == asked.saved_state());
 }

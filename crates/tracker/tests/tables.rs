@@ -3,10 +3,12 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use stream_core::{
-    Case, Class, Cycle, Example, Learner, MultiLearner, Persist, Regressor, RowBuf, Season, Signal,
-    StateReader, StateWriter, likeliest,
+    Class, Cycle, Example, Learner, Multiclass, Persist, Regression, RowBuf, Season, Signal,
+    StateReader, likeliest,
 };
-use tracker::{Auto, MULTI_LEARNERS, Part, REGRESSORS, multi_learner_without, regressor_without};
+use tracker::{
+    Auto, MULTICLASS_LEARNERS, Part, REGRESSORS, multi_learner_without, regressor_without,
+};
 
 type Rows = Vec<(RowBuf, f64)>;
 
@@ -16,12 +18,12 @@ const WIDTH: usize = 200;
 /// A learner of any task, whose answer is a probability, a class or a number.
 enum Model {
     Binary(Auto),
-    Classes(Box<dyn MultiLearner>),
-    Number(Box<dyn Regressor>),
+    Classes(Box<dyn Learner<Multiclass>>),
+    Number(Box<dyn Learner<Regression>>),
 }
 
 fn catalog() -> stream_core::Catalog {
-    stream_core::Catalog::default().with_multi_learners(MULTI_LEARNERS).with_regressors(REGRESSORS)
+    stream_core::Catalog::default().with_learners(MULTICLASS_LEARNERS).with_learners(REGRESSORS)
 }
 
 impl Model {
@@ -30,20 +32,20 @@ impl Model {
     }
 
     fn classes() -> Self {
-        Self::Classes(catalog().multi_learner("auto").unwrap().build())
+        Self::Classes(catalog().learner_for("auto").unwrap().build())
     }
 
     fn number() -> Self {
-        Self::Number(catalog().regressor("auto").unwrap().build())
+        Self::Number(catalog().learner_for("auto").unwrap().build())
     }
 
     fn serve(&mut self, row: &RowBuf) -> (f64, Vec<f64>) {
-        let (row, mut notes, mut probabilities) = (row.as_row(), Vec::new(), Vec::new());
+        let (row, mut notes) = (row.as_row(), Vec::new());
         let answer = match self {
-            Self::Binary(model) => (model.predict_noting(row, &mut notes), model.row_served()).0,
-            Self::Number(model) => (model.predict_noting(row, &mut notes), model.row_served()).0,
+            Self::Binary(model) => (model.predict_traced(row, &mut notes), model.row_served()).0,
+            Self::Number(model) => (model.predict_traced(row, &mut notes), model.row_served()).0,
             Self::Classes(model) => {
-                model.predict_noting(row, &mut probabilities, &mut notes);
+                let probabilities = model.predict_traced(row, &mut notes);
                 model.row_served();
                 likeliest(&probabilities).map_or(-1.0, f64::from)
             }
@@ -54,12 +56,12 @@ impl Model {
     fn learn(&mut self, (row, label): &(RowBuf, f64), notes: &[f64]) -> Signal {
         let row = row.as_row();
         match self {
-            Self::Binary(model) => model.learn_late(Example::new(row, *label > 0.5), notes),
+            Self::Binary(model) => model.learn_late(Example::new(row, *label > 0.5), notes, 0.0),
             Self::Classes(model) => {
-                model.learn_late(Case::of_class(row, *label as Class, 1.0).unwrap(), notes)
+                model.learn_late(Example::weighted(row, *label as Class, 1.0).unwrap(), notes, 0.0)
             }
             Self::Number(model) => {
-                model.learn_late(Case::of_number(row, *label, 1.0).unwrap(), notes)
+                model.learn_late(Example::weighted(row, *label, 1.0).unwrap(), notes, 0.0)
             }
         }
     }
@@ -216,11 +218,10 @@ fn classes_that_came_sorted_are_all_predicted_when_frozen() {
     for each in [50, 6000] {
         let mut model = Model::classes();
         model.run(&drawn(3 * each, |position, rng| of_class(position / each, rng)), 1);
-        let (Model::Classes(model), mut probabilities) = (model, Vec::new()) else { panic!() };
+        let Model::Classes(model) = model else { panic!() };
         let errors = drawn(600, |_, rng| of_class(rng.random_range(0..3), rng)).into_iter().filter(
             |(row, class)| {
-                model.predict_frozen(row.as_row(), &mut probabilities);
-                likeliest(&probabilities) != Some(*class as Class)
+                likeliest(&model.predict_in_batch(row.as_row())) != Some(*class as Class)
             },
         );
         let errors = errors.count();
@@ -249,7 +250,7 @@ fn a_model_that_is_saved_during_a_refit_goes_on_bit_for_bit() {
     for fresh in [Model::binary, Model::classes, Model::number] {
         let (mut model, mut answers) = (fresh(), Vec::new());
         for lot in rows.chunks(30) {
-            let bytes = StateWriter::bytes_of(model.state());
+            let bytes = model.state().saved_state();
             model = fresh();
             model.state().restore(&mut StateReader::new(&bytes, WIDTH)).unwrap();
             answers.extend(model.run(lot, 30));
@@ -264,7 +265,7 @@ fn damaged_state_and_notes_are_refused_or_harmless() {
     for fresh in [Model::binary, Model::classes, Model::number] {
         let mut model = fresh();
         model.run(&rows[..300], 1);
-        let bytes = StateWriter::bytes_of(model.state());
+        let bytes = model.state().saved_state();
         for _ in 0..300 {
             let (mut damaged, mut restored) = (bytes.clone(), fresh());
             damaged[rng.random_range(0..bytes.len())] = rng.random();

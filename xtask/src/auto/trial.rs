@@ -1,9 +1,10 @@
 //! Every run of `auto` on one stream, in one pass over it.
 
 use anyhow::{Result, anyhow};
-use driftline::eval::{Scoring, Summary};
+use driftline::Learner;
 use driftline::experiment::StreamPlan;
-use driftline::{Contest, Learner};
+use driftline::frontend::Contest;
+use eval::{Scoring, Summary};
 use tracker::{Auto, Part};
 
 pub const DELAYS: [u64; 3] = [1, 48, 1000];
@@ -29,8 +30,9 @@ pub struct Trial {
 
 impl Trial {
     pub fn run(plan: &StreamPlan, seed: u64) -> Result<Self> {
-        let alone = |model: Auto, delay| {
-            Contest::new([Box::new(model) as Box<dyn Learner>], delay, Scoring::default())
+        let alone = |model: Auto, delay: u64| {
+            let timing = eval::Timing { delay: delay.into(), ..Default::default() };
+            Contest::new([(Box::new(model) as Box<dyn Learner>).into()], timing, Scoring::default())
         };
         let mut contests = vec![alone(Auto::default(), 0)];
         contests.push(alone(Auto::fast(), 0));

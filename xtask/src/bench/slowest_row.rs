@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use driftline::{Arrival, Batch, Engine, Event, Record, Row, Time};
+use driftline::{Batch, Engine, Event, Record, Row, Time};
+use stream_core::Arrival;
 
 use crate::tables::TableFile;
 
@@ -44,7 +45,7 @@ fn replay(table: &TableFile, learner: &str) -> Result<Vec<Duration>> {
             waiting.pop();
             service.label(earlier, events[earlier]);
         }
-        service.call(row, Record::new(event.record.row, None, 1.0), None, event.time);
+        service.call(row, Record::new(event.record.row, None, 1.0), event.time);
         waiting.push(Reverse((event.label_time.map(Time::unix_micros), row)));
     }
     Ok(service.calls)
@@ -59,18 +60,17 @@ struct Service {
 impl Service {
     fn label(&mut self, row: usize, event: Event<'_>) {
         let record = Record::new(Row::default(), event.record.label, 1.0);
-        self.call(row, record, event.target, event.label_time);
+        self.call(row, record, event.label_time);
     }
 
-    fn call(&mut self, row: usize, record: Record<'_>, target: Option<f64>, time: Option<Time>) {
+    fn call(&mut self, row: usize, record: Record<'_>, time: Option<Time>) {
         self.batch.clear();
         self.batch.push(record);
         self.batch.name_last_row(&row.to_string());
         self.batch.time_last_row(time, None);
-        self.batch.target_last_row(target);
         self.batch.set_arrival(Arrival::ById);
         let start = Instant::now();
-        self.engine.run(&self.batch, drop);
+        self.engine.run(&self.batch, drop).expect("the table has named its task");
         self.calls.push(start.elapsed());
     }
 }

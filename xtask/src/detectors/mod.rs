@@ -6,8 +6,9 @@ mod series;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use driftline::{Detector, Recipe, catalog};
+use driftline::{Detector, catalog};
 use report::{Bars, Figure, Table};
+use stream_core::Recipe;
 
 use self::score::Score;
 use self::series::{Change, DRAWS, Draw, ROWS_AFTER, ROWS_BEFORE};

@@ -1,6 +1,7 @@
 //! What one detector makes of a set of draws.
 
-use driftline::{Detector, Recipe, Signal};
+use driftline::{Detector, Signal};
+use stream_core::Recipe;
 
 use super::series::Draw;
 

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 use driftline::Spec;
-use driftline::eval::stats::{Estimate, Friedman};
-use driftline::eval::{CurvePoint, Summary};
 use driftline::experiment::{Experiment, LearnerPlan, Results, Run, Runner};
+use eval::stats::{Estimate, Friedman};
+use eval::{CurvePoint, Summary};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// The name that the experiments give a generated stream.
@@ -18,7 +18,7 @@ pub fn split_profile(name: &str) -> (String, String) {
     (spec.name().to_owned(), spec.get("profile").unwrap_or_default().to_owned())
 }
 
-/// An experiment in which every run succeeded. Errors are in percent, and a learner with a grid
+/// An experiment in which every run succeeded. RegressionScores are in percent, and a learner with a grid
 /// stands for its best setting on the stream in question.
 pub struct Study {
     pub experiment: Experiment,

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use core_ftrl::{AdaptiveDecay, DecaySchedule, FixedDecay};
-use driftline::math::{sigmoid, soft_threshold};
-use driftline::synth::Definition;
-use driftline::{Example, Label, Learner, Row};
+use driftline::{Example, Learner, Row};
 use report::{Axis, Chart, Figure, Series, Table};
+use stream_core::math::{sigmoid, soft_threshold};
+use synth::Definition;
 
 use super::Output;
 
@@ -51,7 +51,7 @@ impl Control {
     }
 
     /// Learns a row without zeros. Returns the probability and the weights that gave it.
-    fn learn(&mut self, row: Row<'_>, label: Label) -> (f64, Vec<f64>) {
+    fn learn(&mut self, row: Row<'_>, label: bool) -> (f64, Vec<f64>) {
         let values = || row.features().iter().map(|feature| feature.value()).chain([1.0]);
         let weight = |(v, h): &(f64, f64)| -soft_threshold(v - h, 1.0) / (1.0 + self.past_count);
         let weights: Vec<f64> = self.sums.iter().map(weight).collect();
@@ -67,9 +67,9 @@ impl Control {
     }
 }
 
-fn learn_published(model: &mut dyn Learner, row: Row<'_>, label: Label) -> (f64, Vec<f64>) {
+fn learn_published(model: &mut dyn Learner, row: Row<'_>, label: bool) -> (f64, Vec<f64>) {
     let weights = model.weights().unwrap_or_default();
-    let probability = model.learn(Example::new(row, label)).probability;
+    let probability = model.learn(Example::new(row, label)).prediction;
     (probability, [weights.features, vec![weights.bias]].concat())
 }
 
@@ -84,7 +84,7 @@ struct Point {
 fn trace(
     definition: &Definition,
     seed: u64,
-    mut learn: impl FnMut(Row<'_>, Label) -> (f64, Vec<f64>),
+    mut learn: impl FnMut(Row<'_>, bool) -> (f64, Vec<f64>),
 ) -> Vec<Point> {
     let steps = definition.stream(seed).map(|(row, label)| {
         let (probability, weights) = learn(row.as_row(), label);

@@ -111,7 +111,11 @@ fn csv(study: &Study, files: &Inventory) -> Table {
             let [errors, rows] =
                 [summary.model.errors, summary.rows].map(|count| count.to_string());
             let error = csv_number(study.error(stream, learner).mean);
-            let setting = study.best(stream, learner).recipe.to_string();
+            let setting = study
+                .best(stream, learner)
+                .binary_recipe()
+                .map(|it| it.to_string())
+                .unwrap_or_default();
             let status =
                 if stream == paper::REORDERED { "run: not the authors' file" } else { "run" };
             table.push([stream, learner, &error, &paper, &errors, &rows, &setting, status]);

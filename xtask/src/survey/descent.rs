@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use driftline::RowBuf;
-use driftline::math::{ln, sigmoid};
-use driftline::synth::Definition;
 use report::{Axis, Chart, Series, Table};
+use stream_core::math::{ln, sigmoid};
+use synth::Definition;
 
 use super::study::{Rows, cells, is_clearly_lower, mean, position_of_least};
 use super::{Answer, verdict};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use driftline::eval::{CurvePoint, Summary};
+use eval::{CurvePoint, Summary};
 use report::Table;
 
 use super::study::{

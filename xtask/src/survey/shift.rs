@@ -1,10 +1,9 @@
 //! Section 4.3: importance weights.
 
 use anyhow::{Context, Result};
-use driftline::eval::Prequential;
-use driftline::math::exp;
-use driftline::{Kliep, Record, Row};
+use driftline::{Example, Kliep, Row};
 use report::{Axis, Bars, Chart, Series, Table};
+use stream_core::math::exp;
 
 use super::study::{cells, definition, draw, held_out_error, is_clearly_lower, load, mean};
 use super::{Answer, verdict};
@@ -38,11 +37,13 @@ pub fn answers() -> Result<[Answer; 2]> {
             .map(|&row| [1.0, ratio.weight(row), truth(first_feature(row))])
             .collect();
         for (weighting, errors) in errors.iter_mut().enumerate() {
-            let mut model = Prequential::new(experiment.learners[0].recipe.build(), 0);
+            let mut model = experiment.learners[0].binary_recipe()?.build();
             for ((row, label), weights) in labelled.iter().zip(&weights) {
-                model.step(Record::new(row.as_row(), Some(*label), weights[weighting]));
+                if let Some(example) = Example::weighted(row.as_row(), *label, weights[weighting]) {
+                    model.learn(example);
+                }
             }
-            errors.push(held_out_error(model.learner(), &test[test.len() / 2..]));
+            errors.push(held_out_error(&*model, &test[test.len() / 2..]));
         }
         let misfit =
             |at: usize| weights.iter().map(|w| (w[at] - w[2]) * (w[at] - w[2])).sum::<f64>();

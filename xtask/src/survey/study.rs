@@ -1,14 +1,14 @@
-//! Running an experiment's file, and reading its results. Errors are in percent throughout.
+//! Running an experiment's file, and reading its results. RegressionScores are in percent throughout.
 
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail};
-use driftline::eval::stats::Estimate;
-use driftline::eval::{CurvePoint, Prequential, Summary};
 use driftline::experiment::{Experiment, Results, Runner, Source};
-use driftline::synth::{ChangePoint, Definition};
-use driftline::{Learner, Record, RowBuf};
+use driftline::{Example, Learner, RowBuf};
+use eval::stats::Estimate;
+use eval::{CurvePoint, Summary};
 use report::{Axis, Chart, Series};
+use synth::{ChangePoint, Definition};
 
 use crate::workspace;
 
@@ -47,7 +47,7 @@ impl Study {
     /// Each learner's value of a parameter.
     pub fn values_of(&self, key: &str) -> Result<Vec<String>> {
         let values = self.experiment.learners.iter().map(|plan| {
-            let value = plan.recipe.spec().get(key).map(str::to_owned);
+            let value = plan.binary_recipe()?.spec().get(key).map(str::to_owned);
             value.with_context(|| format!("`{}` has no `{key}`", plan.name))
         });
         values.collect()
@@ -147,7 +147,7 @@ pub fn held_out_error(learner: &dyn Learner, rows: &[(RowBuf, bool)]) -> f64 {
     percent(misses.count() as u64, rows.len() as u64)
 }
 
-/// Errors on an experiment's second stream, taken now and then while learning its first.
+/// RegressionScores on an experiment's second stream, taken now and then while learning its first.
 pub struct Probes {
     pub changes: Vec<ChangePoint>,
     every: usize,
@@ -162,12 +162,12 @@ impl Probes {
         for repeat in 0..experiment.repeats {
             let (training, test) = (draw(experiment, 0, repeat)?, draw(experiment, 1, repeat)?);
             for (plan, (_, repeats)) in experiment.learners.iter().zip(&mut learners) {
-                let mut model = Prequential::new(plan.recipe.build(), 0);
+                let mut model = plan.binary_recipe()?.build();
                 let errors = training.chunks(every).map(|rows| {
                     for (row, label) in rows {
-                        model.step(Record::new(row.as_row(), Some(*label), 1.0));
+                        model.learn(Example::new(row.as_row(), *label));
                     }
-                    held_out_error(model.learner(), &test)
+                    held_out_error(&*model, &test)
                 });
                 repeats.push(errors.collect());
             }

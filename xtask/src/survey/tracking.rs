@@ -1,7 +1,7 @@
 //! Section 5: tracking, and the criterion of Equation 15.
 
 use anyhow::{Context, Result};
-use driftline::eval::Criterion;
+use eval::Criterion;
 use report::{Axis, Chart, Series, Table};
 
 use super::study::{Study, cells, is_clearly_lower, load, mean, percent};

@@ -1,8 +1,8 @@
 //! What each of the costly parts of `auto` earns on the real tables.
 
-use anyhow::{Context, Result};
-use driftline::Task;
-use driftline::eval::{AnyPrequential, MultiPrequential, Prequential, RegressionPrequential};
+use anyhow::Result;
+use driftline::{Learner, Task};
+use eval::Prequential;
 use rayon::prelude::*;
 use report::{Cell, Table};
 use tracker::{Auto, Part, multi_learner_without, regressor_without};
@@ -32,7 +32,7 @@ pub fn markdown(tables: &[TableFile], standings: &[Standing]) -> Result<String> 
             if !tasks.contains(&table.task) {
                 return Ok(Cell::default());
             }
-            let loss = loss::served_by_loop(table, without(part, table.task)?)?;
+            let loss = loss::served_by_loop(table, without(part, table.task))?;
             anyhow::Ok(format!("{:+.1}%", 100.0 * (loss / standing.ours[0] - 1.0)).into())
         };
         [Ok(Cell::from(&table.name))].into_iter().chain(PARTS.iter().map(cell)).collect()
@@ -44,18 +44,10 @@ pub fn markdown(tables: &[TableFile], standings: &[Standing]) -> Result<String> 
     Ok(format!("{INTRODUCTION}\n{}", table.markdown()))
 }
 
-fn without(part: Part, task: Task) -> Result<AnyPrequential> {
-    Ok(match task {
-        Task::Binary => {
-            AnyPrequential::Binary(Prequential::new(Box::new(Auto::without(part)), 0).into())
-        }
-        Task::Multiclass => {
-            AnyPrequential::Multiclass(MultiPrequential::new(multi_learner_without(part)).into())
-        }
-        Task::Regression => {
-            let coverage = RegressionPrequential::DEFAULT_COVERAGE;
-            let own = RegressionPrequential::new(regressor_without(part), coverage);
-            AnyPrequential::Regression(own.context("the coverage is no share")?.into())
-        }
-    })
+fn without(part: Part, task: Task) -> Prequential {
+    match task {
+        Task::Binary => (Box::new(Auto::without(part)) as Box<dyn Learner>).into(),
+        Task::Multiclass => multi_learner_without(part).into(),
+        Task::Regression => regressor_without(part).into(),
+    }
 }

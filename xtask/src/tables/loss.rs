@@ -1,10 +1,11 @@
 //! The loss of the answers that a learner served on a table.
 
 use anyhow::{Context, Result};
-use driftline::eval::{Answer, AnyPrequential, AnyScorecard, Decision, Scoring};
 use driftline::io::Input;
-use driftline::math::ln;
-use driftline::{Class, Event, Task};
+use driftline::{Event, Task};
+use eval::{Answer, Decision, Prequential, Scorecard, Scoring};
+use stream_core::Class;
+use stream_core::math::ln;
 
 use super::TableFile;
 
@@ -29,12 +30,11 @@ pub fn served_loss(table: &TableFile, learner: &str) -> Result<f64> {
 }
 
 /// The same, for a learner that has no name.
-pub fn served_by_loop(table: &TableFile, mut own: AnyPrequential) -> Result<f64> {
-    let (mut losses, mut scorecard) =
-        (Vec::new(), AnyScorecard::new(table.task, Scoring::default()));
+pub fn served_by_loop(table: &TableFile, mut own: Prequential) -> Result<f64> {
+    let (mut losses, mut scorecard) = (Vec::new(), Scorecard::new(table.task, Scoring::default()));
     for batch in table.batches(&mut table.engine("no-change")?)? {
         let mut events = batch.events();
-        own.run_events(batch.events(), &mut scorecard, |reply| {
+        own.run(batch.events(), [&mut scorecard], |reply| {
             losses.extend(events.next().map(|event| row_loss(reply.answer()?, event)));
         });
     }
@@ -52,11 +52,11 @@ fn overall(table: &TableFile, losses: &[Option<f64>]) -> Result<f64> {
 fn row_loss(answer: &Answer, event: Event<'_>) -> Option<f64> {
     Some(match answer {
         Answer::Decision(Decision { probability: yes, .. }) => {
-            -ln(if event.record.label? { *yes } else { 1.0 - yes }.clamp(CLIP, 1.0 - CLIP))
+            -ln(if event.record.label? == 1.0 { *yes } else { 1.0 - yes }.clamp(CLIP, 1.0 - CLIP))
         }
         Answer::Classes(classes) => {
-            100.0 * f64::from(classes.prediction() != Some(event.target? as Class))
+            100.0 * f64::from(classes.prediction() != Some(event.record.label? as Class))
         }
-        Answer::Forecast(forecast) => (forecast.prediction - event.target?).powi(2),
+        Answer::Forecast(forecast) => (forecast.prediction - event.record.label?).powi(2),
     })
 }

@@ -3,9 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use driftline::Batch;
-use driftline::eval::Prequential;
 use driftline::io::{Input, ReadOptions, Reader};
+use driftline::{Batch, Example};
 
 use crate::{number, records};
 
@@ -18,13 +17,13 @@ struct Answer {
 fn answers(data: &Path, stream: &str, learner: &str) -> Vec<Answer> {
     let path = xtask::data::libsvm_path(&data.join("streams"), &stream.replace('_', "-")).unwrap();
     let mut reader = Reader::open(&Input::Path(path), &ReadOptions::default(), None).unwrap();
-    let mut run = Prequential::new(driftline::learner(learner).unwrap(), 0);
+    let mut run = driftline::learner(learner).unwrap();
     let (mut batch, mut answers) = (Batch::default(), Vec::new());
     while reader.fill(&mut batch).unwrap() {
         answers.extend(batch.iter().map(|record| Answer {
-            probability: run.step(record).probability,
-            label: record.label.unwrap(),
-            decay: run.learner().gauges()[0].value,
+            probability: run.learn(Example::new(record.row, record.label == Some(1.0))).prediction,
+            label: record.label == Some(1.0),
+            decay: run.gauges()[0].value,
         }));
     }
     answers

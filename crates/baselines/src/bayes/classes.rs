@@ -1,7 +1,6 @@
 //! A weight for each class.
 
 use serde::{Deserialize, Serialize};
-use stream_core::Label;
 use stream_core::math::log2;
 
 /// The weight of the negative rows, then of the positive ones.
@@ -10,7 +9,7 @@ pub(crate) struct Classes(pub [f64; 2]);
 
 impl Classes {
     #[inline]
-    pub fn add(&mut self, label: Label, weight: f64) {
+    pub fn add(&mut self, label: bool, weight: f64) {
         self.0[usize::from(label)] += weight;
     }
 

@@ -1,7 +1,6 @@
 //! One numeric feature, as a normal distribution per class.
 
 use serde::{Deserialize, Serialize};
-use stream_core::Label;
 use stream_core::math::ln;
 
 use super::Classes;
@@ -107,7 +106,7 @@ pub(crate) struct Number {
 
 impl Number {
     #[inline]
-    pub fn add(&mut self, value: Option<f64>, label: Label, weight: f64) {
+    pub fn add(&mut self, value: Option<f64>, label: bool, weight: f64) {
         match value {
             Some(value) => self.moments[usize::from(label)].add(value, weight),
             None => self.missing.add(label, weight),

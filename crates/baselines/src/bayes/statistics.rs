@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use stream_core::math::sigmoid;
-use stream_core::{Example, Feature, Label, Row};
+use stream_core::{Example, Feature, Row};
 
 use super::Classes;
 use super::number::{Normal, Number, Odds};
@@ -108,7 +108,7 @@ impl Statistics {
         &mut self,
         index: u32,
         value: Option<f64>,
-        label: Label,
+        label: bool,
         weight: f64,
         may_grow: bool,
     ) {
@@ -129,7 +129,7 @@ impl Statistics {
         }
     }
 
-    fn add_category(&mut self, index: u32, column: u32, label: Label, weight: f64, may_grow: bool) {
+    fn add_category(&mut self, index: u32, column: u32, label: bool, weight: f64, may_grow: bool) {
         if !may_grow && !self.categories.contains_key(&index) {
             return;
         }

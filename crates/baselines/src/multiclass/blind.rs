@@ -1,20 +1,20 @@
 //! Learners that ignore the features.
 
 use stream_core::{
-    Case, Class, MAX_CLASSES, MultiLearner, MultiLearnerEntry, Persist, Row, Signal, StateError,
-    StateReader, StateWriter,
+    Class, Example, Learner, LearnerEntry, MAX_CLASSES, Multiclass, Outcome, Persist, Row,
+    StateError, StateReader, StateWriter,
 };
 
-use super::{are_sound, shares, slot};
+use super::scores::{are_sound, shares, slot};
 
-pub(super) const NO_CHANGE: MultiLearnerEntry = MultiLearnerEntry {
+pub(crate) const NO_CHANGE: LearnerEntry<Multiclass> = LearnerEntry {
     name: "no-change",
     summary: "repeats the last label",
     params: &[],
     build: |_| Ok(Box::new(Blind { repeats: true, weights: Vec::new(), last: 0 })),
 };
 
-pub(super) const MAJORITY: MultiLearnerEntry = MultiLearnerEntry {
+pub(crate) const MAJORITY: LearnerEntry<Multiclass> = LearnerEntry {
     name: "majority",
     summary: "the commonest label so far",
     params: &[],
@@ -27,19 +27,20 @@ struct Blind {
     last: Class,
 }
 
-impl MultiLearner for Blind {
-    fn predict(&self, _: Row<'_>, probabilities: &mut Vec<f64>) {
-        shares(&self.weights, probabilities);
+impl Learner<Multiclass> for Blind {
+    fn predict(&self, _: Row<'_>) -> Vec<f64> {
         if self.repeats {
-            (0..).zip(probabilities).for_each(|(class, p)| *p = f64::from(class == self.last));
+            (0..self.weights.len()).map(|class| f64::from(class == self.last as usize)).collect()
+        } else {
+            shares(&self.weights)
         }
     }
 
-    fn learn(&mut self, case: Case<'_, Class>, probabilities: &mut Vec<f64>) -> Signal {
-        self.predict(case.row(), probabilities);
-        *slot(&mut self.weights, case.label()) += case.weight();
-        self.last = case.label();
-        Signal::Stable
+    fn learn(&mut self, example: Example<'_, Class>) -> Outcome<Vec<f64>> {
+        let probabilities = self.predict(example.row());
+        *slot(&mut self.weights, example.label()) += example.weight();
+        self.last = example.label();
+        Outcome::stable(probabilities)
     }
 }
 

@@ -1,18 +1,22 @@
 //! Any learner of two classes, once for each of many.
 
 use stream_core::{
-    Case, Class, Domain, Learner, MAX_CLASSES, MultiLearner, MultiLearnerEntry, Param, Persist,
-    Recipe, Row, Signal, StateError, StateReader, StateWriter, Weights,
+    Class, Domain, Example, Learner, LearnerEntry, MAX_CLASSES, Multiclass, Outcome, Param,
+    Persist, Recipe, Row, Section, Signal, StateError, StateReader, StateWriter, Weights,
 };
 
-use super::normalise;
+use super::scores::normalised;
 
-const BASE: Param =
-    Param::new("base", "ftrl-proximal", Domain::Learner, "the learner of each class");
+const BASE: Param = Param::new(
+    "base",
+    "ftrl-proximal",
+    Domain::Learner(stream_core::Task::Binary),
+    "the learner of each class",
+);
 
 /// The probabilities of the members are divided by their sum. A class's member starts with its first
 /// row, and a row costs as much as all the members together.
-pub(super) const ENTRY: MultiLearnerEntry = MultiLearnerEntry {
+pub(crate) const ENTRY: LearnerEntry<Multiclass> = LearnerEntry {
     name: "one-vs-rest",
     summary: "a learner of two classes for each class, against all the others",
     params: &[BASE],
@@ -21,16 +25,16 @@ pub(super) const ENTRY: MultiLearnerEntry = MultiLearnerEntry {
     },
 };
 
+const MEMBER: Section = Section::new("member", 1);
+
 struct OneVsRest {
     base: Recipe<dyn Learner>,
     members: Vec<Box<dyn Learner>>,
 }
 
 impl OneVsRest {
-    fn ask(&self, probabilities: &mut Vec<f64>, ask: impl FnMut(&Box<dyn Learner>) -> f64) {
-        probabilities.clear();
-        probabilities.extend(self.members.iter().map(ask));
-        normalise(probabilities);
+    fn ask(&self, ask: impl FnMut(&Box<dyn Learner>) -> f64) -> Vec<f64> {
+        normalised(self.members.iter().map(ask).collect())
     }
 
     fn grow_to(&mut self, classes: usize) {
@@ -38,55 +42,54 @@ impl OneVsRest {
     }
 }
 
-impl MultiLearner for OneVsRest {
-    fn predict(&self, row: Row<'_>, probabilities: &mut Vec<f64>) {
-        self.ask(probabilities, |member| member.predict(row));
+impl Learner<Multiclass> for OneVsRest {
+    fn predict(&self, row: Row<'_>) -> Vec<f64> {
+        self.ask(|member| member.predict(row))
     }
 
-    fn predict_frozen(&self, row: Row<'_>, probabilities: &mut Vec<f64>) {
-        self.ask(probabilities, |member| member.predict_frozen(row));
+    fn predict_in_batch(&self, row: Row<'_>) -> Vec<f64> {
+        self.ask(|member| member.predict_in_batch(row))
     }
 
-    fn weights(&self, class: Class) -> Option<Weights> {
+    fn weights_for(&self, class: Class) -> Option<Weights> {
         self.members.get(class as usize)?.weights()
     }
 
-    /// Each member's notes follow their count.
-    fn predict_noting(&self, row: Row<'_>, probabilities: &mut Vec<f64>, notes: &mut Vec<f64>) {
-        self.ask(probabilities, |member| {
-            let start = notes.len();
-            notes.push(0.0);
-            let probability = member.predict_noting(row, notes);
-            notes[start] = (notes.len() - start - 1) as f64;
+    /// Each member's trace follows its length.
+    fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> Vec<f64> {
+        self.ask(|member| {
+            let start = trace.len();
+            trace.push(0.0);
+            let probability = member.predict_traced(row, trace);
+            trace[start] = (trace.len() - start - 1) as f64;
             probability
-        });
+        })
     }
 
-    fn learn(&mut self, case: Case<'_, Class>, probabilities: &mut Vec<f64>) -> Signal {
+    fn learn(&mut self, example: Example<'_, Class>) -> Outcome<Vec<f64>> {
         let (known, mut signal) = (self.members.len(), Signal::Stable);
-        self.grow_to(case.label() as usize + 1);
-        probabilities.clear();
+        self.grow_to(example.label() as usize + 1);
+        let mut probabilities = Vec::with_capacity(self.members.len());
         for (class, member) in (0..).zip(&mut self.members) {
-            let outcome = member.learn(case.against_rest(class));
-            probabilities.push(outcome.probability);
+            let outcome = member.learn(example.against_rest(class));
+            probabilities.push(outcome.prediction);
             signal = signal.max(outcome.signal);
         }
         probabilities.truncate(known);
-        normalise(probabilities);
-        signal
+        Outcome::new(normalised(probabilities), signal)
     }
 
-    fn learn_late(&mut self, case: Case<'_, Class>, mut notes: &[f64]) -> Signal {
-        self.grow_to(case.label() as usize + 1);
+    fn learn_late(&mut self, example: Example<'_, Class>, mut trace: &[f64], _: f64) -> Signal {
+        self.grow_to(example.label() as usize + 1);
         let mut signal = Signal::Stable;
         for (class, member) in (0..).zip(&mut self.members) {
-            let example = case.against_rest(class);
-            let noted = notes
+            let example = example.against_rest(class);
+            let split = trace
                 .split_first()
                 .and_then(|(&count, rest)| rest.split_at_checked(count as usize));
             let own;
-            (own, notes) = noted.unwrap_or_default();
-            signal = signal.max(member.learn_late(example, own));
+            (own, trace) = split.unwrap_or_default();
+            signal = signal.max(member.learn_late(example, own, 0.0));
         }
         signal
     }
@@ -95,7 +98,7 @@ impl MultiLearner for OneVsRest {
 impl Persist for OneVsRest {
     fn save(&self, out: &mut StateWriter) {
         out.write(&self.members.len());
-        self.members.iter().for_each(|member| out.section("member", |out| member.save(out)));
+        self.members.iter().for_each(|member| out.section(MEMBER, |out| member.save(out)));
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
@@ -104,7 +107,7 @@ impl Persist for OneVsRest {
         self.members.clear();
         for _ in 0..classes {
             let mut member = self.base.build();
-            input.required_section("member", |input| member.restore(input))?;
+            input.required_section(MEMBER, |input| member.restore(input))?;
             self.members.push(member);
         }
         Ok(())

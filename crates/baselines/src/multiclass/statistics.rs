@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use stream_core::math::{exp, ln};
-use stream_core::{Case, Class, Feature, Row};
+use stream_core::{Class, Example, Feature, Row};
 
-use super::{are_sound, normalise, shares, slot};
+use super::scores::{are_sound, normalised, shares, slot};
 use crate::bayes::{Moments, Normal};
 
 type Map<T> = IndexMap<u32, T, FxBuildHasher>;
@@ -98,15 +98,15 @@ fn at(weights: &[f64], class: usize) -> f64 {
 
 impl Statistics {
     /// Unless it `may_grow`, features that it does not have are passed over.
-    pub fn add(&mut self, case: Case<'_, Class>, may_grow: bool) {
-        let (class, weight) = (case.label(), case.weight());
+    pub fn add(&mut self, example: Example<'_, Class>, may_grow: bool) {
+        let (class, weight) = (example.label(), example.weight());
         *slot(&mut self.classes, class) += weight;
-        let features = case.row().features().iter();
+        let features = example.row().features().iter();
         let values = features.map(|f| {
             (f.index(), f.category_of(), Some(f.value()).filter(|v| v.abs() <= Feature::TAME_LIMIT))
         });
         for (index, column, value) in
-            values.chain(case.row().missing().iter().map(|&index| (index, None, None)))
+            values.chain(example.row().missing().iter().map(|&index| (index, None, None)))
         {
             let has_room = may_grow && self.numbers.len() < MAX_NORMAL;
             if column.is_none() && (has_room || self.numbers.contains_key(&index)) {
@@ -165,15 +165,14 @@ impl Statistics {
     }
 
     /// Bayes's rule from the `prior` weights. A class without rows here is ruled out.
-    pub fn posterior(&self, prior: &[f64], row: Row<'_>, probabilities: &mut Vec<f64>) {
+    pub fn posterior(&self, prior: &[f64], row: Row<'_>) -> Vec<f64> {
         if self.classes.is_empty() {
-            return shares(prior, probabilities);
+            return shares(prior);
         }
-        probabilities.clear();
         let log_prior = |(class, &weight): (usize, &f64)| {
             if at(&self.classes, class) > 0.0 { ln(weight) } else { f64::NEG_INFINITY }
         };
-        probabilities.extend(prior.iter().enumerate().map(log_prior));
+        let mut probabilities: Vec<f64> = prior.iter().enumerate().map(log_prior).collect();
         let mut values = [Some(0.0); MAX_NORMAL];
         for feature in row.features() {
             match feature
@@ -183,7 +182,7 @@ impl Statistics {
                 Some(place) => {
                     values[place] = Some(feature.value()).filter(|v| v.abs() <= Feature::TAME_LIMIT)
                 }
-                None => self.weigh_category(*feature, probabilities),
+                None => self.weigh_category(*feature, &mut probabilities),
             }
         }
         row.missing()
@@ -197,15 +196,15 @@ impl Statistics {
             if words.is_some() && number.is_flag() {
                 flags.push((number, value.is_some_and(|value| value != 0.0)));
             } else if let Some(value) = value {
-                self.weigh_number(number, value, probabilities);
+                self.weigh_number(number, value, &mut probabilities);
             }
         }
         if let Some(words) = words {
-            words.weigh_words(row, &flags, probabilities);
+            words.weigh_words(row, &flags, &mut probabilities);
         }
         let highest = probabilities.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         probabilities.iter_mut().for_each(|logarithm| *logarithm = exp(*logarithm - highest));
-        normalise(probabilities);
+        normalised(probabilities)
     }
 
     fn weigh_number(&self, number: &Number, value: f64, logarithms: &mut [f64]) {

@@ -3,26 +3,26 @@
 use serde::{Deserialize, Serialize};
 use stream_core::math::log2;
 use stream_core::{
-    Case, Class, Gauge, MAX_CLASSES, MultiLearner, MultiLearnerEntry, Persist, Row, Settings,
-    Signal, StateError, StateReader, StateWriter, likeliest,
+    Class, Example, Gauge, Learner, LearnerEntry, MAX_CLASSES, Multiclass, Outcome, Persist, Row,
+    Settings, StateError, StateReader, StateWriter, likeliest,
 };
 
+use super::scores::{are_sound, normalised, shares, slot};
 use super::statistics::Statistics;
-use super::{are_sound, shares, slot};
 use crate::HOEFFDING_TREE;
 use crate::bayes::Normal;
 use crate::tree::growth::{Growth, NODE_SLOTS, max_slots};
 use crate::tree::split::{MIN_SHARE, THRESHOLDS, Test, weight_up_to};
 
 /// As [`HOEFFDING_TREE`]. With `k` classes a gain ranges over `log2(k)` bits, and so does its bound.
-pub(super) const ENTRY: MultiLearnerEntry = MultiLearnerEntry {
+pub(crate) const ENTRY: LearnerEntry<Multiclass> = LearnerEntry {
     name: HOEFFDING_TREE.name,
     summary: HOEFFDING_TREE.summary,
     params: HOEFFDING_TREE.params,
     build: |settings| Ok(fresh_tree(settings)),
 };
 
-pub(crate) fn fresh_tree(settings: &Settings) -> Box<dyn MultiLearner> {
+pub(crate) fn fresh_tree(settings: &Settings) -> Box<dyn Learner<Multiclass>> {
     let (growth, max_slots) = (Growth::new(settings), max_slots(settings));
     let nodes = vec![Node::Leaf(Box::default())];
     Box::new(Tree { growth, max_slots, nodes, slots: NODE_SLOTS, classes: 0 })
@@ -137,40 +137,40 @@ impl Tree {
     }
 
     /// Makes a leaf's answer one for every class of the tree.
-    fn widen(&self, probabilities: &mut Vec<f64>) {
+    fn widen(&self, mut probabilities: Vec<f64>) -> Vec<f64> {
         probabilities.resize(self.classes, 0.0);
-        super::normalise(probabilities);
+        normalised(probabilities)
     }
 }
 
-impl MultiLearner for Tree {
-    fn predict(&self, row: Row<'_>, probabilities: &mut Vec<f64>) {
+impl Learner<Multiclass> for Tree {
+    fn predict(&self, row: Row<'_>) -> Vec<f64> {
         let leaf = self.descend(row).0;
-        if leaf.majority_lead > 0.0 {
-            shares(&leaf.classes, probabilities);
+        self.widen(if leaf.majority_lead > 0.0 {
+            shares(&leaf.classes)
         } else {
-            leaf.statistics.posterior(&leaf.classes, row, probabilities);
-        }
-        self.widen(probabilities);
+            leaf.statistics.posterior(&leaf.classes, row)
+        })
     }
 
-    fn learn(&mut self, case: Case<'_, Class>, probabilities: &mut Vec<f64>) -> Signal {
-        let (_, position, depth) = self.descend(case.row());
+    fn learn(&mut self, example: Example<'_, Class>) -> Outcome<Vec<f64>> {
+        let (_, position, depth) = self.descend(example.row());
         let Node::Leaf(leaf) = &mut self.nodes[position] else {
             unreachable!("a descent ends at a leaf")
         };
-        leaf.statistics.posterior(&leaf.classes, case.row(), probabilities);
-        let hit =
-            |scores: &[f64]| f64::from(likeliest(scores) == Some(case.label())) * case.weight();
-        let lead = hit(&leaf.classes) - hit(probabilities);
+        let mut probabilities = leaf.statistics.posterior(&leaf.classes, example.row());
+        let hit = |scores: &[f64]| {
+            f64::from(likeliest(scores) == Some(example.label())) * example.weight()
+        };
+        let lead = hit(&leaf.classes) - hit(&probabilities);
         if leaf.majority_lead > 0.0 {
-            shares(&leaf.classes, probabilities);
+            probabilities = shares(&leaf.classes);
         }
         leaf.majority_lead += lead;
-        leaf.weight_since_attempt += case.weight();
-        *slot(&mut leaf.classes, case.label()) += case.weight();
+        leaf.weight_since_attempt += example.weight();
+        *slot(&mut leaf.classes, example.label()) += example.weight();
         let (may_grow, before) = (self.slots < self.max_slots, leaf.statistics.slots);
-        leaf.statistics.add(case, may_grow);
+        leaf.statistics.add(example, may_grow);
         self.slots += leaf.statistics.slots - before;
         if may_grow
             && depth < self.growth.max_depth
@@ -181,9 +181,9 @@ impl MultiLearner for Tree {
             let leaf = |classes| Node::Leaf(Box::new(Leaf { classes, ..Leaf::default() }));
             self.nodes.extend(split.branches.into_iter().map(leaf));
         }
-        self.widen(probabilities);
-        self.classes = self.classes.max(case.label() as usize + 1);
-        Signal::Stable
+        let probabilities = self.widen(probabilities);
+        self.classes = self.classes.max(example.label() as usize + 1);
+        Outcome::stable(probabilities)
     }
 
     fn gauges(&self) -> Vec<Gauge> {

@@ -1,17 +1,18 @@
 //! Learners that ignore the features.
 
 use stream_core::{
-    Case, Persist, Regressor, RegressorEntry, Row, Signal, StateError, StateReader, StateWriter,
+    Example, Learner, LearnerEntry, Outcome, Persist, Regression, Row, StateError, StateReader,
+    StateWriter,
 };
 
-pub(super) const NO_CHANGE: RegressorEntry = RegressorEntry {
+pub(crate) const NO_CHANGE: LearnerEntry<Regression> = LearnerEntry {
     name: "no-change",
     summary: "repeats the last label",
     params: &[],
     build: |_| Ok(Box::new(Blind { repeats: true, value: 0.0, weight: 0.0 })),
 };
 
-pub(super) const MEAN: RegressorEntry = RegressorEntry {
+pub(crate) const MEAN: LearnerEntry<Regression> = LearnerEntry {
     name: "mean",
     summary: "the mean of the labels so far",
     params: &[],
@@ -24,16 +25,16 @@ struct Blind {
     weight: f64,
 }
 
-impl Regressor for Blind {
+impl Learner<Regression> for Blind {
     fn predict(&self, _: Row<'_>) -> f64 {
         self.value
     }
 
-    fn learn(&mut self, case: Case<'_, f64>) -> (f64, Signal) {
-        self.weight += case.weight();
-        let mean = self.value + (case.label() - self.value) * (case.weight() / self.weight);
-        let next = if self.repeats { case.label() } else { mean };
-        (std::mem::replace(&mut self.value, next), Signal::Stable)
+    fn learn(&mut self, example: Example<'_, f64>) -> Outcome {
+        self.weight += example.weight();
+        let mean = self.value + (example.label() - self.value) * (example.weight() / self.weight);
+        let next = if self.repeats { example.label() } else { mean };
+        Outcome::stable(std::mem::replace(&mut self.value, next))
     }
 }
 
@@ -45,7 +46,7 @@ impl Persist for Blind {
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
         (self.value, self.weight) = input.read()?;
         let is_sound =
-            self.value.abs() <= 2.0 * Case::MAX_LABEL && (0.0..1e30).contains(&self.weight);
+            self.value.abs() <= 2.0 * stream_core::MAX_LABEL && (0.0..1e30).contains(&self.weight);
         StateError::unless(is_sound, "its mean is out of range")
     }
 }

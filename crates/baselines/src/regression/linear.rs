@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use stream_core::{
-    Case, Domain, FeatureTable, Param, Persist, Regressor, RegressorEntry, Row, Signal, StateError,
-    StateReader, StateWriter, Weights,
+    Domain, Example, FeatureTable, Learner, LearnerEntry, Outcome, Param, Persist, Regression, Row,
+    StateError, StateReader, StateWriter, Weights,
 };
 
-use super::within_range;
+use super::range::within_range;
 
 const RATE: Param =
     Param::new("rate", "0.1", Domain::Above(0.0, 1.0), "share of a residual that one step removes");
@@ -26,7 +26,7 @@ const MEMORY: f64 = 100.0;
 
 /// Normalised least mean squares: `w += rate * r * x / |x|²`, where `r` is the residual and `x` has
 /// a constant 1. A row's weight multiplies the rate, up to 1.
-pub(super) const SGD: RegressorEntry = RegressorEntry {
+pub(crate) const SGD: LearnerEntry<Regression> = LearnerEntry {
     name: "sgd",
     summary: "gradient steps on the squared error, divided by the row's squared length",
     params: &[RATE],
@@ -40,7 +40,7 @@ pub(super) const SGD: RegressorEntry = RegressorEntry {
 
 /// PA-I (Crammer et al. 2006): `w += sign(r) * min(c * s, max(|r| - epsilon * s, 0) / |x|²) * x`,
 /// where `s` is the usual size of a residual. A row's weight multiplies `c`.
-pub(super) const PA1: RegressorEntry = RegressorEntry {
+pub(crate) const PA1: LearnerEntry<Regression> = LearnerEntry {
     name: "pa1",
     summary: "passive-aggressive: the least step that fits the row, up to a cap",
     params: &[C, EPSILON],
@@ -70,7 +70,7 @@ struct State {
     residuals: f64,
 }
 
-impl Regressor for Linear {
+impl Learner<Regression> for Linear {
     fn predict(&self, row: Row<'_>) -> f64 {
         let State { bias, weights, .. } = &self.state;
         let terms =
@@ -83,10 +83,10 @@ impl Regressor for Linear {
         Some(Weights { bias: bias.unwrap_or(0.0), features: weights.as_slice().to_vec() })
     }
 
-    fn learn(&mut self, case: Case<'_, f64>) -> (f64, Signal) {
-        let prediction = self.predict(case.row());
+    fn learn(&mut self, example: Example<'_, f64>) -> Outcome {
+        let prediction = self.predict(example.row());
         let State { bias, weights, usual_residual: usual, residuals } = &mut self.state;
-        let residual = if bias.is_some() { case.label() - prediction } else { 0.0 };
+        let residual = if bias.is_some() { example.label() - prediction } else { 0.0 };
         let size =
             if *usual > 0.0 { residual.abs().min(MAX_RESIDUAL * *usual) } else { residual.abs() };
         // Exact fits say nothing of the size of a miss.
@@ -94,17 +94,17 @@ impl Regressor for Linear {
             *residuals = MEMORY.min(*residuals + 1.0);
             *usual += (size - *usual) / *residuals;
         }
-        let length = 1.0 + case.row().tame().map(|f| f.value() * f.value()).sum::<f64>();
+        let length = 1.0 + example.row().tame().map(|f| f.value() * f.value()).sum::<f64>();
         let step = match self.rule {
-            Rule::Gradient(rate) => (rate * case.weight()).min(1.0) * size / length,
+            Rule::Gradient(rate) => (rate * example.weight()).min(1.0) * size / length,
             Rule::PassiveAggressive { c, epsilon } => {
-                ((size - epsilon * *usual).max(0.0) / length).min(c * case.weight() * *usual)
+                ((size - epsilon * *usual).max(0.0) / length).min(c * example.weight() * *usual)
             }
         };
         let step = step.copysign(residual);
-        *bias.get_or_insert(case.label()) += step;
-        case.row().tame().for_each(|f| *weights.slot(f.index()) += step * f.value());
-        (prediction, Signal::Stable)
+        *bias.get_or_insert(example.label()) += step;
+        example.row().tame().for_each(|f| *weights.slot(f.index()) += step * f.value());
+        Outcome::stable(prediction)
     }
 }
 

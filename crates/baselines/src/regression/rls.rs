@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use stream_core::{
-    Case, Domain, Param, Persist, Regressor, RegressorEntry, Row, Signal, StateError, StateReader,
-    StateWriter, Weights,
+    Domain, Example, Learner, LearnerEntry, Outcome, Param, Persist, Regression, Row, StateError,
+    StateReader, StateWriter, Weights,
 };
 
-use super::within_range;
+use super::range::within_range;
 
 const FORGETTING: Param = Param::new(
     "forgetting",
@@ -37,7 +37,7 @@ const FEATURES: Param = Param::new(
 /// `P` is kept as Bierman's factors `U D U'`, which stay positive whatever the columns' scales. No
 /// entry of `D` grows past `1 / l2`, so a feature that falls silent cannot wind it up. A row costs
 /// the square of the number of features. Being least squares, it is thrown by a wild label.
-pub(super) const ENTRY: RegressorEntry = RegressorEntry {
+pub(crate) const ENTRY: LearnerEntry<Regression> = LearnerEntry {
     name: "rls",
     summary: "recursive least squares with a forgetting factor",
     params: &[FORGETTING, L2, FEATURES],
@@ -77,7 +77,7 @@ impl Rls {
     }
 }
 
-impl Regressor for Rls {
+impl Learner<Regression> for Rls {
     fn predict(&self, row: Row<'_>) -> f64 {
         let term = |(input, value): (usize, f64)| {
             self.state.weights.get(input).map_or(0.0, |weight| weight * value)
@@ -90,16 +90,16 @@ impl Regressor for Rls {
         Some(Weights { bias, features: features.to_vec() })
     }
 
-    fn learn(&mut self, case: Case<'_, f64>) -> (f64, Signal) {
-        let (prediction, inputs) = (self.predict(case.row()), self.inputs(case.row()));
+    fn learn(&mut self, example: Example<'_, f64>) -> Outcome {
+        let (prediction, inputs) = (self.predict(example.row()), self.inputs(example.row()));
         let State { weights, factors } = &mut self.state;
-        let residual = if weights.is_empty() { 0.0 } else { case.label() - prediction };
+        let residual = if weights.is_empty() { 0.0 } else { example.label() - prediction };
         for input in weights.len()..=inputs.clone().map(|(input, _)| input).max().unwrap_or(0) {
-            weights.push(if input == 0 { case.label() } else { 0.0 });
+            weights.push(if input == 0 { example.label() } else { 0.0 });
             factors.push([vec![0.0; input], vec![self.prior]].concat());
         }
         let (mut gain, mut variance) =
-            (Vec::with_capacity(weights.len()), self.forgetting / case.weight());
+            (Vec::with_capacity(weights.len()), self.forgetting / example.weight());
         for (j, column) in factors.iter_mut().enumerate() {
             let along = |(input, value): (usize, f64)| {
                 if input < j { column[input] * value } else { f64::from(input == j) * value }
@@ -120,7 +120,7 @@ impl Regressor for Rls {
         if !self.state.is_sound() {
             self.state = State::default();
         }
-        (prediction, Signal::Stable)
+        Outcome::stable(prediction)
     }
 }
 

@@ -1,89 +1,102 @@
 //! Any learner under any detector.
 
-pub mod binary;
-pub mod classes;
-pub mod numbers;
+mod learner;
+mod misses;
 
 use stream_core::{
-    Detector, Domain, Gauge, Param, Persist, Signal, StateError, StateReader, StateWriter,
+    Domain, Learner, LearnerEntry, Multiclass, Param, Regression, Settings, SpecError, Task,
 };
+
+use self::learner::Restart;
+use self::misses::{LargeResidual, Misses, WrongClass, WrongSide};
+use crate::multiclass;
+use crate::tree::growth::{DELTA, DEPTH, GRACE, MEMORY, TIE};
+use crate::tree::hoeffding::fresh_tree;
 
 const DETECTOR: Param =
     Param::new("detector", "ddm", Domain::Detector, "what watches the learner's errors");
+const BASE: Param = base("naive-bayes", Task::Binary);
 
-const fn base(default: &'static str, domain: Domain) -> Param {
-    Param::new("base", default, domain, "the learner that is restarted")
+const fn base(default: &'static str, task: Task) -> Param {
+    Param::new("base", default, Domain::Learner(task), "the learner that is restarted")
 }
 
-/// The model in charge and its successor, for any task.
-struct Restart<M: ?Sized> {
-    fresh: Box<dyn Fn() -> Box<M> + Send + Sync>,
-    detector: Box<dyn Detector>,
-    current: Box<M>,
-    background: Option<Box<M>>,
-    restarts: u32,
+/// `restart`: replaces a learner when a detector finds that its errors have risen.
+///
+/// # Rule
+///
+/// The detector takes the 0/1 error of each prediction; with late labels, of the prediction that
+/// was issued. A warning starts a fresh model in the background, which learns for as long as the
+/// warning lasts. A drift puts it in charge, or a fresh model if there was no warning.
+///
+/// In regression, an error is a residual among the largest fifth of the usual ones. There and in
+/// multiclass tasks, a model does not answer for its predecessor's errors when labels are late.
+///
+/// # Parameters
+///
+/// `base` (`naive-bayes`) and `detector` (`ddm`).
+///
+/// # Example
+///
+/// ```
+/// # use stream_core::{Example, Row};
+/// let mut model = baselines::catalog().learner("restart:base=majority,detector=ddm")?.build();
+/// for t in 0..1100 {
+///     model.learn(Example::new(Row::default(), t < 1000));
+/// }
+/// assert!(model.predict(Row::default()) < 0.1);
+/// # Ok::<(), stream_core::SpecError>(())
+/// ```
+///
+/// # Paper
+///
+/// Gama et al. 2004.
+pub const RESTART: LearnerEntry = LearnerEntry {
+    name: "restart",
+    summary: "any learner, replaced when a detector finds a drift",
+    params: &[BASE, DETECTOR],
+    build: restart::<WrongSide>,
+};
+
+/// `ddm-ht`: [`RESTART`] with a [Hoeffding tree](crate::HOEFFDING_TREE) under DDM, the pair that
+/// the FTRL-ADP paper compares with. It takes the tree's parameters.
+pub const DDM_HT: LearnerEntry = LearnerEntry {
+    name: "ddm-ht",
+    summary: "a Hoeffding tree, replaced when DDM finds a drift",
+    params: &[GRACE, DELTA, TIE, DEPTH, MEMORY],
+    build: |settings| under_ddm::<WrongSide>(fresh_tree, settings),
+};
+
+pub(crate) const MULTICLASS: LearnerEntry<Multiclass> = LearnerEntry {
+    name: RESTART.name,
+    summary: RESTART.summary,
+    params: &[base(BASE.default, Task::Multiclass), DETECTOR],
+    build: restart::<WrongClass>,
+};
+
+pub(crate) const MULTICLASS_DDM_HT: LearnerEntry<Multiclass> = LearnerEntry {
+    name: DDM_HT.name,
+    summary: DDM_HT.summary,
+    params: DDM_HT.params,
+    build: |settings| under_ddm::<WrongClass>(multiclass::tree::fresh_tree, settings),
+};
+
+pub(crate) const REGRESSION: LearnerEntry<Regression> = LearnerEntry {
+    name: RESTART.name,
+    summary: RESTART.summary,
+    params: &[base("rls", Task::Regression), DETECTOR.with_default("hddm-a")],
+    build: restart::<LargeResidual>,
+};
+
+fn restart<M: Misses>(settings: &Settings) -> Result<Box<dyn Learner<M::Task>>, SpecError> {
+    let base = settings.learner::<M::Task>(&BASE).clone();
+    Ok(Restart::<M>::boxed(move || base.build(), settings.detector(&DETECTOR).build()))
 }
 
-impl<M: ?Sized> Restart<M> {
-    fn new(
-        fresh: impl Fn() -> Box<M> + Send + Sync + 'static,
-        detector: Box<dyn Detector>,
-    ) -> Self {
-        Self { current: fresh(), fresh: Box::new(fresh), detector, background: None, restarts: 0 }
-    }
-
-    /// Acts on a row that the current model has learned. `teach` gives that row to a successor.
-    #[inline]
-    fn review(&mut self, is_miss: bool, teach: impl FnOnce(&mut M)) -> Signal {
-        let signal = self.detector.record(is_miss);
-        if signal == Signal::Stable {
-            self.background = None;
-            return signal;
-        }
-        let mut successor = self.background.take().unwrap_or_else(&self.fresh);
-        teach(&mut successor);
-        if signal == Signal::Drift {
-            self.current = successor;
-            self.restarts = self.restarts.wrapping_add(1);
-        } else {
-            self.background = Some(successor);
-        }
-        signal
-    }
-
-    /// Marks the end of the current model's notes with what it `issued`.
-    fn sign(&self, notes: &mut Vec<f64>, issued: f64) {
-        notes.extend([f64::from(self.restarts), issued]);
-    }
-
-    /// The notes and the prediction, if they are the current model's. It has no use for what its
-    /// predecessor believed.
-    fn own<'a>(&self, notes: &'a [f64]) -> Option<(&'a [f64], f64)> {
-        let (own, &[restarts, issued]) = notes.split_last_chunk()?;
-        (restarts == f64::from(self.restarts)).then_some((own, issued))
-    }
-
-    fn gauges_with(&self, inner: Vec<Gauge>) -> Vec<Gauge> {
-        let own = Gauge::new("restarts", f64::from(self.restarts));
-        [own].into_iter().chain(inner.into_iter().filter(|gauge| gauge.name != own.name)).collect()
-    }
-}
-
-impl<M: Persist + ?Sized> Persist for Restart<M> {
-    fn save(&self, out: &mut StateWriter) {
-        out.write(&(self.restarts, self.background.is_some()));
-        self.detector.save(out);
-        for model in [&self.current].into_iter().chain(&self.background) {
-            model.save(out);
-        }
-    }
-
-    fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        let (restarts, warned): (u32, bool) = input.read()?;
-        self.restarts = restarts;
-        self.background = warned.then(&self.fresh);
-        self.detector.restore(input)?;
-        let mut models = [&mut self.current].into_iter().chain(&mut self.background);
-        models.try_for_each(|model| model.restore(input))
-    }
+fn under_ddm<M: Misses>(
+    fresh: fn(&Settings) -> Box<dyn Learner<M::Task>>,
+    settings: &Settings,
+) -> Result<Box<dyn Learner<M::Task>>, SpecError> {
+    let (settings, ddm) = (settings.clone(), drift_detect::catalog().detector("ddm")?);
+    Ok(Restart::<M>::boxed(move || fresh(&settings), ddm.build()))
 }

@@ -1,8 +1,8 @@
 use std::collections::VecDeque;
 
 use stream_core::{
-    Domain, Example, Gauge, Label, Learner, LearnerEntry, Outcome, Param, Persist, Row, RowBuf,
-    Signal, StateError, StateReader, StateWriter,
+    Domain, Example, Gauge, Learner, LearnerEntry, Outcome, Param, Persist, Row, RowBuf, Signal,
+    StateError, StateReader, StateWriter,
 };
 
 use super::changing::{Node, Place};
@@ -79,7 +79,7 @@ struct Cvfdt {
     every: usize,
     root: Node,
     /// Rows with their labels and weights, oldest first.
-    window: VecDeque<(RowBuf, Label, f64)>,
+    window: VecDeque<(RowBuf, bool, f64)>,
     rows_since_review: usize,
     scratch: Statistics,
 }

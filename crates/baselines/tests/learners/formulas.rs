@@ -26,7 +26,7 @@ fn check(spec: &str, mut step: impl FnMut(Vector, Vector, f64) -> Vector) {
         let answer = model.learn(Example::new(RowBuf::from_dense(&x[1..]).as_row(), label));
         let expected = sigmoid(dot(w, x));
         assert!(
-            (answer.probability - expected).abs() < 1e-9,
+            (answer.prediction - expected).abs() < 1e-9,
             "{spec} at row {t}: {answer:?}, {expected}"
         );
         w = step(w, x, if label { 1.0 } else { -1.0 });
@@ -178,7 +178,7 @@ fn no_change_and_majority() {
     let rows = [true, true, true, false, false, false, false, true].map(|y| (RowBuf::default(), y));
     let answers = |name| -> String {
         let outcomes = learn_all(&mut *learner(name), &rows);
-        outcomes.iter().map(|outcome| if outcome.probability > 0.5 { 'y' } else { 'n' }).collect()
+        outcomes.iter().map(|outcome| if outcome.prediction > 0.5 { 'y' } else { 'n' }).collect()
     };
     assert_eq!(["no-change", "majority"].map(answers), ["nyyynnnn", "nyyyyynn"]);
 }

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use stream_core::{Learner, RowBuf, Signal, StateReader, StateWriter};
+use stream_core::{Learner, RowBuf, Signal, StateReader};
 
 use crate::{learn_all, learner};
 
@@ -73,7 +73,7 @@ fn depth_and_memory_cap_the_tree() {
     let grown = |caps: &str| {
         let mut tree = learner(&format!("hoeffding-tree:grace=20,tie=0.5{caps}"));
         learn_all(&mut *tree, &rows);
-        (gauge(&*tree, "nodes"), StateWriter::bytes_of(&*tree).len())
+        (gauge(&*tree, "nodes"), tree.saved_state().len())
     };
     assert!(grown("").1 > 20_000);
     assert_eq!(grown(",depth=2").0, 7.0);
@@ -95,7 +95,7 @@ fn cvfdt_resumes_while_an_alternate_is_on_trial() {
     let rows = handover(7000);
     let (mut tree, mut resumed) = (learner("cvfdt"), Vec::new());
     for rows in rows.chunks(230) {
-        let bytes = StateWriter::bytes_of(&*tree);
+        let bytes = tree.saved_state();
         tree = learner("cvfdt");
         tree.restore(&mut StateReader::new(&bytes, 3)).unwrap();
         resumed.extend(learn_all(&mut *tree, rows));
@@ -110,7 +110,7 @@ fn cvfdt_stays_small_while_the_concept_keeps_changing() {
     let mut tree = learner("cvfdt:window=400,every=100,grace=20,tie=0.3");
     let mut sizes = rows.chunks(500).map(|rows| {
         learn_all(&mut *tree, rows);
-        StateWriter::bytes_of(&*tree).len()
+        tree.saved_state().len()
     });
     let early = sizes.by_ref().take(40).max().unwrap();
     let late = sizes.max().unwrap();

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use driftline::io::{Input, Labels, ReadOptions};
-use driftline::{AnyModel, ColumnValue, Engine, Explanation, Options, Task};
+use driftline::{ColumnValue, Engine, Explanation, Model, Options, Task};
 use report::spreadsheet_text;
 
 use crate::console;
@@ -58,7 +58,7 @@ impl Args {
         let mut options = Options::default();
         options.read = self.read.clone();
         options.read.labels = Labels::Optional;
-        let mut engine = Engine::new(AnyModel::load(&self.model)?, options)?;
+        let mut engine = Engine::new(Model::load(&self.model)?, options)?;
         let has_kept_rows = !engine.model().prequential().recent_rows().is_empty();
         let input = Input::from_arg(&self.input);
         let mut feed = Feed::new(input.clone(), engine.open(&input)?);

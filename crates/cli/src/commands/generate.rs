@@ -4,8 +4,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use driftline::synth::{Definition, Stream};
 use driftline::{Batch, Row, Spec, Task};
+use synth::{Definition, Stream};
 
 use crate::outputs;
 
@@ -87,7 +87,7 @@ impl Args {
             &[("the definition", Some(name.as_ref()))],
             &[("--output", Some(&self.output))],
         )?;
-        Ok(driftline::load_definition(name.as_ref(), &spec)?)
+        Ok(driftline::frontend::load_definition(name.as_ref(), &spec)?)
     }
 }
 
@@ -100,10 +100,9 @@ fn for_each_row(
         (Batch::default(), itoa::Buffer::new(), ryu::Buffer::new());
     while stream.fill(&mut batch) {
         for event in batch.events() {
-            let label = match event.target {
+            let label = match event.record.label {
                 Some(number) if stream.task() == Task::Regression => real.format(number),
-                Some(class) => whole.format(class as u32),
-                None => whole.format(u8::from(event.record.label == Some(true))),
+                class => whole.format(class.unwrap_or_default() as u32),
             };
             write(event.record.row, label)?;
         }

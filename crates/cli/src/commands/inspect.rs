@@ -3,10 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use driftline::{
-    AnyModel, DecisionOptions, Delay, Importance, Task, drift_line, gauge_lines, policy_line,
-    timing_line,
-};
+use driftline::frontend::{drift_line, gauge_lines, policy_line, timing_line};
+use driftline::{DecisionOptions, Delay, Importance, Model, Task};
 use report::{Table, words};
 use serde_json::{Value, json};
 
@@ -30,7 +28,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<()> {
-        let model = AnyModel::load(&self.model)?;
+        let model = Model::load(&self.model)?;
         let bytes = self.model.metadata()?.len();
         Ok(console::print(if self.json {
             self.json(&model, bytes).to_string()
@@ -39,7 +37,7 @@ impl Args {
         })?)
     }
 
-    fn text(&self, model: &AnyModel, bytes: u64) -> String {
+    fn text(&self, model: &Model, bytes: u64) -> String {
         let prequential = model.prequential();
         let own = [
             ("learner", model.spec().to_string()),
@@ -82,11 +80,11 @@ impl Args {
         format!("{facts}\n{}", table.text())
     }
 
-    fn importance(&self, model: &AnyModel) -> Vec<Importance> {
+    fn importance(&self, model: &Model) -> Vec<Importance> {
         model.importance().into_iter().take(self.top).collect()
     }
 
-    fn json(&self, model: &AnyModel, bytes: u64) -> Value {
+    fn json(&self, model: &Model, bytes: u64) -> Value {
         let (prequential, schema) = (model.prequential(), model.schema());
         let features = model.strongest_features(self.top).map(|features| {
             features

@@ -1,9 +1,10 @@
 //! `driftline list`.
 
 use anyhow::Result;
-use driftline::synth::{Definition, generators_of};
-use driftline::{Entry, Param, Task, catalog};
+use driftline::{Task, catalog};
 use serde_json::{Value, json};
+use stream_core::{Listing, Param};
+use synth::{Definition, generators_of};
 
 use crate::console;
 
@@ -21,15 +22,10 @@ struct Item {
     params: &'static [Param],
 }
 
-fn items<T: ?Sized>(entries: &[&'static Entry<T>]) -> Vec<Item> {
-    entries
-        .iter()
-        .map(|entry| Item {
-            name: entry.name,
-            summary: entry.summary.to_owned(),
-            params: entry.params,
-        })
-        .collect()
+fn items(listings: impl IntoIterator<Item = impl Into<Listing>>) -> Vec<Item> {
+    let item =
+        |Listing { name, summary, params }| Item { name, summary: summary.to_owned(), params };
+    listings.into_iter().map(Into::into).map(item).collect()
 }
 
 fn stream(name: &'static str) -> Result<Item> {
@@ -45,13 +41,13 @@ impl Args {
     pub fn run(&self) -> Result<()> {
         let streams = |task| Definition::builtin_names_of(task).map(stream).collect::<Result<_>>();
         let kinds = [
-            ("learners", items(catalog().learners())),
-            ("multiclass_learners", items(catalog().multi_learners())),
-            ("regression_learners", items(catalog().regressors())),
-            ("detectors", items(catalog().detectors())),
-            ("generators", items(&generators_of(Task::Binary))),
-            ("multiclass_generators", items(&generators_of(Task::Multiclass))),
-            ("regression_generators", items(&generators_of(Task::Regression))),
+            ("learners", items(catalog().learners(Task::Binary))),
+            ("multiclass_learners", items(catalog().learners(Task::Multiclass))),
+            ("regression_learners", items(catalog().learners(Task::Regression))),
+            ("detectors", items(catalog().detectors().iter().copied())),
+            ("generators", items(generators_of(Task::Binary))),
+            ("multiclass_generators", items(generators_of(Task::Multiclass))),
+            ("regression_generators", items(generators_of(Task::Regression))),
             ("streams", streams(Task::Binary)?),
             ("multiclass_streams", streams(Task::Multiclass)?),
             ("regression_streams", streams(Task::Regression)?),

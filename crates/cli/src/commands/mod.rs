@@ -12,9 +12,29 @@ mod reweight;
 mod run;
 
 use anyhow::Result;
-use clap::CommandFactory;
+use clap::{CommandFactory, Parser};
 
 use crate::console;
+
+const EXAMPLES: &str = "\
+Examples:
+  driftline run clicks.csv                       Score the default learner on a file
+  driftline run clicks.csv --save clicks.model   Keep what it learned
+  driftline predict clicks.model today.csv       Use that model
+  driftline generate sea | driftline run -       Try it on a synthetic stream
+  driftline compare clicks.csv                   Rank several learners";
+
+/// Learn a yes or no, a class or a number from data streams whose rules change.
+#[derive(Parser)]
+#[command(name = "driftline", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// Log each stage and the time that it took to standard error
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
+}
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -54,12 +74,7 @@ impl Command {
             Self::Replay(args) => Ok(console::print(args.run()?)?),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(
-                    shell,
-                    &mut crate::Cli::command(),
-                    "driftline",
-                    &mut script,
-                );
+                clap_complete::generate(shell, &mut Cli::command(), "driftline", &mut script);
                 Ok(console::print(String::from_utf8(script)?)?)
             }
         }

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use driftline::frontend::WholeFile;
 use driftline::io::{Input, Labels, ReadOptions};
-use driftline::{AnyModel, DecisionOptions, Engine, Options, WholeFile, Written};
+use driftline::{DecisionOptions, Engine, Model, Options, Written};
 
 use crate::answer_columns::AnswerColumns;
 use crate::console;
@@ -64,7 +65,7 @@ impl Args {
         let mut options = Options::default();
         (options.read, options.decision) = (self.read.clone(), self.decision);
         options.read.labels = Labels::Optional;
-        let mut engine = Engine::new(AnyModel::load(&self.model)?, options)?;
+        let mut engine = Engine::new(Model::load(&self.model)?, options)?;
         self.columns.check_for(engine.model().task())?;
         let input = Input::from_arg(&self.input);
         let mut feed = Feed::new(input.clone(), engine.open(&input)?);
@@ -75,7 +76,7 @@ impl Args {
             Predictions::create(&self.predictions, &feed, self.columns, Written::default())?;
         feed.for_each_batch(|batch, feed| {
             let classes = feed.reader.class_names();
-            predictions.write(batch, 0, feed.reader.run_frozen(batch), &classes)
+            predictions.write(batch, 0, feed.reader.score_in_batch(batch), &classes)
         })?;
         drop(feed);
         self.summarise(&engine)
@@ -83,9 +84,9 @@ impl Args {
 
     /// The text goes to standard error, so that labels in the input never change standard output.
     fn summarise(&self, engine: &Engine) -> Result<()> {
-        let report = engine.frozen_report();
+        let report = engine.batch_report();
         if let Some(path) = &self.report {
-            WholeFile::open(path)?.write(engine.frozen_report_page())?;
+            WholeFile::open(path)?.write(engine.batch_report_page())?;
         }
         let has_labels = report.summary.rows > 0;
         match (self.json, is_dash(&self.predictions)) {

@@ -1,6 +1,6 @@
 //! `generate`, for many classes and for numbers.
 
-use driftline::synth::Definition;
+use synth::Definition;
 
 use crate::workbench::{Workbench, column};
 

@@ -25,8 +25,9 @@ fn every_learner_resumes_bit_for_bit() {
         bench.write("part.csv", format!("a,b,kind,y\n{}", rows.concat()));
         column(&bench.ok(&format!("run part.csv {flags} --predictions -")), "probability")
     };
-    for (entry, delay) in
-        driftline::catalog().learners().iter().flat_map(|entry| [(entry, 0), (entry, 37)])
+    for (entry, delay) in driftline::catalog()
+        .learners(driftline::Task::Binary)
+        .flat_map(|entry| [(entry, 0), (entry, 37)])
     {
         let start = format!("--learner {} --delay {delay} --save m", entry.name);
         let unbroken = probabilities(&rows, &start);

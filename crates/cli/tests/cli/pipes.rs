@@ -48,8 +48,10 @@ impl Filter {
     fn signal(mut self, name: &str) -> (Option<i32>, String) {
         let kill = format!("kill -{name} {}", self.child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        let mut notes = String::new();
-        self.child.stderr.take().unwrap().read_to_string(&mut notes).unwrap();
+        let (stderr, (sender, notes)) = (self.child.stderr.take().unwrap(), mpsc::channel());
+        thread::spawn(move || sender.send(std::io::read_to_string(stderr).unwrap()));
+        let notes = notes.recv_timeout(PATIENCE).inspect_err(|_| _ = self.child.kill());
+        let notes = notes.expect("the signal did not end it");
         (self.child.wait().unwrap().code(), notes)
     }
 }

@@ -156,7 +156,7 @@ fn list_and_completions_cover_what_there_is() {
     );
     assert_eq!(
         bench.json("list")["learners"].as_array().unwrap().len(),
-        driftline::catalog().learners().len()
+        driftline::catalog().learners(driftline::Task::Binary).count()
     );
     assert!(bench.ok("completions bash").contains("--checkpoint-every"));
 }

@@ -52,6 +52,7 @@ impl Workbench {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_driftline"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        heed_signals(&mut command);
         command
     }
 
@@ -90,4 +91,18 @@ pub fn column(csv: &str, name: &str) -> Vec<String> {
     let mut reader = csv::Reader::from_reader(csv.as_bytes());
     let position = reader.headers().unwrap().iter().position(|header| header == name).unwrap();
     reader.records().map(|record| record.unwrap()[position].to_owned()).collect()
+}
+
+/// A child inherits the signals that its parent ignores, as under `nohup` or in the background.
+#[allow(unsafe_code)]
+fn heed_signals(command: &mut Command) {
+    let reset = || {
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
+            // SAFETY: the default action runs no code of ours.
+            unsafe { libc::signal(signal, libc::SIG_DFL) };
+        }
+        Ok(())
+    };
+    // SAFETY: `signal` is async-signal-safe.
+    unsafe { std::os::unix::process::CommandExt::pre_exec(command, reset) };
 }

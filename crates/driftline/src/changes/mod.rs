@@ -3,7 +3,7 @@
 mod wording;
 
 use drift_detect::{ChangeKind, Finding, Watched};
-use eval::AnyPrequential;
+use eval::Prequential;
 use serde::Serialize;
 use stream_core::{Task, Time};
 use stream_io::{Origin, Schema};
@@ -60,7 +60,7 @@ impl Change {
 
     /// The changes that were found after the model's first `earlier_rows`, if it is watching.
     pub(crate) fn all(
-        model: &AnyPrequential,
+        model: &Prequential,
         schema: &Schema,
         earlier_rows: u64,
     ) -> Option<Vec<Self>> {

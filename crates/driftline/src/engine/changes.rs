@@ -24,7 +24,6 @@ impl Engine {
 
 impl Reading<'_> {
     /// Runs a batch, and returns what it showed to have changed, one column at a time.
-    #[doc(hidden)]
     pub fn watch(&mut self, batch: &stream_core::Batch) -> Vec<Change> {
         let made = |engine: &Engine| engine.model.prequential.watch().map_or(0, |own| own.made());
         let before = made(self.engine);

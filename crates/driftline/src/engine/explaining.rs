@@ -1,40 +1,18 @@
 //! Explanations of the answers that an engine gives.
 
-use eval::AnyPrequential;
-use stream_core::{Batch, RowBuf, Time};
+use eval::Prequential;
+use stream_core::{Batch, RowBuf};
 use stream_io::Schema;
 
 use super::{Engine, OpenRow, Reading};
-use crate::explaining::{Reference, Scorer};
+use crate::explaining::Scorer;
 use crate::timing_options::refuse;
-use crate::{Error, Explanation, Report};
+use crate::{Error, Explanation};
 
 /// What stands in for the recent rows of a model that has kept none.
 const BORROWED_ROWS: usize = 256;
 
-/// Whether answers are frozen, and the counts that move whenever the model does.
-type Standing = (bool, u64, u64, usize, Option<Time>);
-
-/// The reference rows, which cost several explanations and serve until the model moves.
-#[derive(Default)]
-pub(super) struct KeptReference(Option<(Standing, Reference)>);
-
-impl KeptReference {
-    fn of(&mut self, scorer: Scorer<'_>, sample: &[RowBuf]) -> &Reference {
-        let Scorer { model, is_frozen, .. } = scorer;
-        let now = (
-            is_frozen,
-            model.rows_seen(),
-            model.rows_learned(),
-            model.rows_pending(),
-            model.clock(),
-        );
-        self.0.take_if(|(then, _)| *then != now);
-        &self.0.get_or_insert_with(|| (now, Reference::new(scorer, sample))).1
-    }
-}
-
-fn lacks_rows(model: &AnyPrequential) -> bool {
+fn lacks_rows(model: &Prequential) -> bool {
     model.rows_seen() > 0 && model.recent_rows().is_empty()
 }
 
@@ -63,11 +41,11 @@ impl OpenRow<'_> {
     }
 
     /// The same for the answer of [`predict_frozen`](Self::predict_frozen).
-    pub fn explain_frozen(self) -> Result<Explanation, Error> {
+    pub fn explain_in_batch(self) -> Result<Explanation, Error> {
         self.explain_answer(true)
     }
 
-    fn explain_answer(self, is_frozen: bool) -> Result<Explanation, Error> {
+    fn explain_answer(self, is_batch: bool) -> Result<Explanation, Error> {
         let Engine { encoder, model, reference, .. } = self.0;
         let (schema, model) = (&mut model.schema, &model.prequential);
         if lacks_rows(model) {
@@ -77,22 +55,14 @@ impl OpenRow<'_> {
             );
         }
         Ok(encoder.get_or_insert_default().preview_with(schema, |schema, row| {
-            let scorer = Scorer { model, schema, is_frozen };
+            let scorer = Scorer { model, schema, is_batch };
             reference.of(scorer, model.recent_rows()).explain(scorer, row.as_row())
         })?)
     }
 }
 
 impl Engine {
-    /// Adds the columns' importance to a report, unless it has that.
-    #[doc(hidden)]
-    pub fn with_importance(&self, mut report: Report) -> Report {
-        report.importance.get_or_insert_with(|| self.model.importance());
-        report
-    }
-
-    /// Explains the frozen answer to each event that is a row, as `schema` has encoded it.
-    #[doc(hidden)]
+    /// Explains the batch answer to each event that is a row, as `schema` has encoded it.
     pub fn explain_batch(&mut self, batch: &Batch, schema: &Schema) -> Vec<Option<Explanation>> {
         let model = &self.model.prequential;
         let rows = batch.events().filter(|event| !event.is_label()).map(|event| event.record.row);
@@ -108,7 +78,7 @@ impl Engine {
         } else {
             model.recent_rows()
         };
-        let scorer = Scorer { model, schema, is_frozen: true };
+        let scorer = Scorer { model, schema, is_batch: true };
         let mut explained =
             self.reference.of(scorer, sample).explain_each(scorer, &rows).into_iter();
         batch.events().map(|event| if event.is_label() { None } else { explained.next() }).collect()
@@ -116,7 +86,7 @@ impl Engine {
 }
 
 impl Reading<'_> {
-    /// Explains each answer of [`run_frozen`](Self::run_frozen), on every core. A model
+    /// Explains each answer of [`score_in_batch`](Self::score_in_batch), on every core. A model
     /// from a release that kept no rows compares them with those of the first batch.
     pub fn explain(&mut self, batch: &Batch) -> Vec<Option<Explanation>> {
         let schema = self.schema();

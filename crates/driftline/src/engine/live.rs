@@ -4,35 +4,44 @@
 
 use eval::{Answer, LabelFate, Reply};
 use serde::{Deserialize, Serialize};
-use stream_core::{Delay, RowBuf, Time};
+use stream_core::{Delay, Event, Record, RowBuf, Time};
 use stream_io::{Schema, Trial, Value};
 
 pub use super::snapshot::{split_record, with_record};
-use super::{Engine, OpenRow, Options, event_of};
+use super::{Engine, OpenRow, Options};
 use crate::timing_options::refuse;
-use crate::{AnyModel, Error, Explanation, ModelError};
+use crate::{Error, Explanation, Model, ModelError};
 
 /// A row, a label, or a row with its label.
 #[derive(Clone, Copy)]
 pub struct Message<'a> {
+    /// What joins a label to its row.
     pub id: Option<&'a str>,
+    /// When it happened, if the sender says.
     pub time: Value<'a>,
     /// A JSON object.
     pub features: Option<&'a str>,
+    /// The right answer.
     pub label: Option<Value<'a>>,
+    /// The sample weight.
     pub weight: f64,
 }
 
 /// What came of a message: an answer for its row, and the fate of its label.
 pub struct Outcome {
+    /// If it had a row.
     pub answer: Option<Answer>,
+    /// If it had a label.
     pub fate: Option<LabelFate>,
 }
 
 /// The first message that could not be taken.
 pub struct Fault {
+    /// Its place among the messages, from 0.
     pub position: usize,
+    /// The field at fault.
     pub field: &'static str,
+    /// What is wrong with it.
     pub cause: Error,
 }
 
@@ -64,13 +73,15 @@ struct Timekeeping {
     label_delays: [u64; DELAY_BINS.len() + 1],
 }
 
+/// An engine that joins labels by id, and keeps time by the events or by their arrival.
 pub struct LiveEngine {
     engine: Engine,
     timekeeping: Timekeeping,
 }
 
 impl LiveEngine {
-    pub fn new(model: AnyModel, options: Options) -> Result<Self, Error> {
+    /// Puts a model to work.
+    pub fn new(model: Model, options: Options) -> Result<Self, Error> {
         let mut engine = Engine::new(model, joining(options))?;
         engine.encoding()?.1.expect_uneven_waits();
         Ok(Self { engine, timekeeping: Timekeeping::default() })
@@ -82,10 +93,12 @@ impl LiveEngine {
         self.engine.encoding().map(drop)
     }
 
+    /// The engine within.
     pub fn engine(&self) -> &Engine {
         &self.engine
     }
 
+    /// As [`Engine::take_warnings`].
     pub fn take_warnings(&mut self) -> Vec<String> {
         self.engine.take_warnings()
     }
@@ -169,7 +182,7 @@ impl LiveEngine {
         let (engine, is_row) = (&mut self.engine, message.features.is_some());
         engine.row = row;
         if message.id.is_none() && target.is_none() {
-            let answer = engine.model.prequential.predict_frozen(engine.row.as_row());
+            let answer = engine.model.prequential.predict_in_batch(engine.row.as_row());
             return Outcome { answer: Some(answer), fate: None };
         }
         if is_row {
@@ -177,10 +190,10 @@ impl LiveEngine {
         }
         let time = own_time.or(self.timekeeping.follows_arrivals.then_some(now));
         let Some(id) = message.id else {
-            let event = event_of(engine.model.task(), engine.row.as_row(), target, weight).at(time);
+            let event = Event::from(Record::new(engine.row.as_row(), target, weight)).at(time);
             let mut answer = None;
             let keep = |reply: Reply| answer = reply.answer().cloned();
-            engine.model.prequential.run_events([event], &mut engine.scorecard, keep);
+            engine.model.prequential.run([event], [&mut engine.scorecard], keep);
             return Outcome { answer, fate: Some(LabelFate::Learned) };
         };
         let answer =
@@ -209,14 +222,17 @@ impl LiveEngine {
         self.timekeeping.follows_arrivals && self.engine.model.prequential.has_expiry_by(now)
     }
 
+    /// As [`Engine::advance`].
     pub fn advance(&mut self, now: Time) {
         self.engine.advance(now);
     }
 
+    /// All that later answers and reports depend on, but for the options.
     pub fn snapshot(&self) -> Vec<u8> {
         with_record(self.engine.snapshot(), &self.timekeeping)
     }
 
+    /// The engine that made a snapshot, given the options that it had.
     pub fn from_snapshot(bytes: &[u8], options: Options) -> Result<Self, ModelError> {
         let (engine, timekeeping) = split_record(bytes)?;
         Ok(Self { engine: Engine::from_snapshot(engine, joining(options))?, timekeeping })

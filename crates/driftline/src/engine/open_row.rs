@@ -1,16 +1,25 @@
 //! One row of named values, on its way to an answer.
 
 use eval::{Answer, Reply};
-use stream_core::{Arrival, Delay, Time};
+use stream_core::{Arrival, Delay, Record, Time};
 use stream_io::{Encoder, Name, Schema, Value};
 
-use super::{Engine, checked_id, event_of};
+use super::{Engine, checked_id};
 use crate::Error;
 
 /// A row that is being put together. A name that is not given counts as zero. If the row is
 /// refused, the model is as it was.
 #[must_use = "a row does nothing until it is predicted or learned"]
 pub struct OpenRow<'a>(pub(super) &'a mut Engine);
+
+impl Engine {
+    /// Begins a row of named values.
+    #[inline]
+    pub fn row(&mut self) -> Result<OpenRow<'_>, Error> {
+        self.encoding()?.0.clear();
+        Ok(OpenRow(self))
+    }
+}
 
 impl OpenRow<'_> {
     /// Adds a value.
@@ -26,8 +35,7 @@ impl OpenRow<'_> {
         self
     }
 
-    /// What holds the values so far.
-    #[doc(hidden)]
+    /// What holds the values so far, for the front ends.
     #[inline]
     pub fn encoder(&mut self) -> &mut Encoder {
         self.0.encoder.get_or_insert_default()
@@ -53,10 +61,10 @@ impl OpenRow<'_> {
         Ok(self.0.model.prequential.predict_unnamed(&cells, self.0.row.as_row()))
     }
 
-    /// The answer for a row whose label is not coming. Nothing is kept.
+    /// Batch scoring: the answer for a row whose label is not coming. Nothing is kept.
     pub fn predict_frozen(mut self) -> Result<Answer, Error> {
         self.preview()?;
-        Ok(self.0.model.prequential.predict_frozen(self.0.row.as_row()))
+        Ok(self.0.model.prequential.predict_in_batch(self.0.row.as_row()))
     }
 
     /// Scores and learns the row with its label, at once or after the model's delay.
@@ -74,7 +82,7 @@ impl OpenRow<'_> {
         if let Some(time) = time.filter(|time| !is_past(time)) {
             prequential.advance(time, scorecard);
         }
-        let event = event_of(prequential.task(), row.as_row(), target, weight);
+        let event = Record::new(row.as_row(), target, weight).into();
         prequential.learn_unnamed(&cells, event, scorecard);
         Ok(())
     }

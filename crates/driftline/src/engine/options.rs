@@ -1,6 +1,6 @@
 //! What an engine is told.
 
-use eval::{AnyPrequential, Policy, Scoring};
+use eval::{Policy, Prequential, Scoring};
 use stream_core::Task;
 use stream_io::ReadOptions;
 
@@ -57,9 +57,19 @@ impl Options {
     }
 }
 
-/// For a policy that [`Options::policy`] gave.
-pub(crate) fn set_policy(prequential: &mut AnyPrequential, policy: Option<Policy>) {
-    if let (AnyPrequential::Binary(own), Some(policy)) = (prequential, policy) {
-        assert!(own.set_policy(policy), "the options have checked it");
+/// Has a regressor aim its intervals at `coverage`, if that is given.
+pub(crate) fn set_coverage(
+    prequential: &mut Prequential,
+    coverage: Option<f64>,
+) -> Result<(), Error> {
+    match coverage {
+        Some(share) if share > 0.0 && share < 1.0 => prequential.set_coverage(share),
+        Some(share) => {
+            return refuse(format!(
+                "--coverage must be above 0 and below 1, such as 0.9, not {share}"
+            ));
+        }
+        None => {}
     }
+    Ok(())
 }

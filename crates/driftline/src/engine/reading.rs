@@ -39,7 +39,7 @@ impl Engine {
     /// Opens an input, for a caller that shows progress or stops early.
     pub fn open(&mut self, input: &Input) -> Result<Reading<'_>, Error> {
         let Options { read, timing, .. } = &self.options;
-        let reader = match self.undecided {
+        let reader = match self.model.undecided {
             Some(_) => timing.open_for_new_model(input, read)?,
             None => Reader::open(input, read, Some(self.model.schema.clone()))?,
         };
@@ -52,17 +52,17 @@ impl Engine {
         Ok(Reading { engine: self, reader, replies: Vec::new(), skipped_before })
     }
 
-    /// The [`report`](Self::report) of an engine that has only had [`Reading::run_frozen`].
-    pub fn frozen_report(&self) -> Report {
-        let mut report = self.report().frozen();
+    /// The [`report`](Self::report) of an engine that has only had [`Reading::score_in_batch`].
+    pub fn batch_report(&self) -> Report {
+        let mut report = self.report().of_batch_scoring();
         // The watch has not seen these rows.
         report.changes = None;
         report
     }
 
     /// The same as a page.
-    pub fn frozen_report_page(&self) -> String {
-        self.page_of(&self.with_importance(self.frozen_report()))
+    pub fn batch_report_page(&self) -> String {
+        self.page_of(&self.with_importance(self.batch_report()))
     }
 }
 
@@ -72,7 +72,7 @@ impl Reading<'_> {
         let Engine { model, scorecard, .. } = &mut *self.engine;
         self.replies.clear();
         let events = batch.events_in(stretch);
-        model.prequential.run_events(events, scorecard, |reply| self.replies.push(reply));
+        model.prequential.run(events, [scorecard], |reply| self.replies.push(reply));
         &self.replies
     }
 
@@ -100,11 +100,11 @@ impl Reading<'_> {
 
     /// Answers a batch with nothing learned or held, and scores the labels that its rows come with.
     /// An alert rate is held over these rows too.
-    pub fn run_frozen(&mut self, batch: &Batch) -> &[Reply] {
+    pub fn score_in_batch(&mut self, batch: &Batch) -> &[Reply] {
         let Engine { model, scorecard, .. } = &mut *self.engine;
         self.replies.clear();
         self.replies
-            .extend(batch.events().map(|event| model.prequential.score_frozen(event, scorecard)));
+            .extend(batch.events().map(|event| model.prequential.score_in_batch(event, scorecard)));
         &self.replies
     }
 }

@@ -1,19 +1,22 @@
 //! An engine at rest: its model file, then all that it has measured.
 
-use eval::AnyScorecard;
+use ciborium::Value;
+use eval::Scorecard;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use stream_core::{StateError, StateReader, StateWriter};
 
 use super::{Engine, Options};
-use crate::{AnyModel, ModelError};
+use crate::model::format_of;
+use crate::{Model, ModelError};
 
-/// What a model file lacks. It is CBOR, which goes by name: a field that is added needs a default.
+/// What a model file lacks.
 #[derive(Serialize, Deserialize)]
 struct Measurements<Card> {
     scorecard: Card,
 }
 
-#[doc(hidden)]
+/// For the [front ends](crate::frontend). These may change in any release.
 impl Engine {
     /// All that later answers and reports depend on, but for the options.
     pub fn snapshot(&self) -> Vec<u8> {
@@ -22,13 +25,43 @@ impl Engine {
 
     /// The engine that made the [`snapshot`](Self::snapshot), given the options that it had.
     pub fn from_snapshot(bytes: &[u8], options: Options) -> Result<Self, ModelError> {
-        let (model, Measurements::<AnyScorecard> { scorecard }) = split_record(bytes)?;
-        let engine = Self::new(AnyModel::from_bytes(model)?, options);
-        Ok(Self { scorecard, ..engine.map_err(|_| ModelError::Altered)? })
+        let (model, scorecard) = if format_of(bytes)? > 2 {
+            split_record(bytes).map(|(model, Measurements { scorecard })| (model, scorecard))?
+        } else {
+            let (model, Measurements { scorecard }) = split_record(bytes)?;
+            (model, migrate_format_2(scorecard).ok_or(ModelError::Altered)?)
+        };
+        let engine = Self::new(Model::from_bytes(model)?, options);
+        let engine = engine.map_err(|cause| StateError::Damaged(cause.to_string()))?;
+        Ok(Self { scorecard, ..engine })
     }
 }
 
-/// `bytes`, followed by `record`, its checksum, and where it starts.
+/// Beside model format 2, a binary scorecard has its progress among its own fields, and counts the
+/// scored rows only in its tally.
+fn migrate_format_2(mut scorecard: Value) -> Option<Scorecard> {
+    const PROGRESS: [&str; 8] =
+        ["scoring", "rows", "inherited", "clock", "drifts", "arrivals", "curve", "next_point"];
+    let (task, card) = scorecard.as_map_mut()?.first_mut()?;
+    if task.as_text()? == "Binary" {
+        let fields = card.as_map_mut()?;
+        let (_, tally) = fields.iter().find(|(name, _)| name.as_text() == Some("tally"))?;
+        let scored =
+            tally.deserialized::<Vec<u64>>().ok()?.into_iter().fold(0, u64::saturating_add);
+        let is_progress = |(name, _): &mut (Value, Value)| {
+            name.as_text().is_some_and(|it| PROGRESS.contains(&it))
+        };
+        let progress = fields.extract_if(.., is_progress).chain([("scored".into(), scored.into())]);
+        let progress = Value::Map(progress.collect());
+        fields.push(("progress".into(), progress));
+    }
+    let mut out = StateWriter::default();
+    out.write_record(&scorecard);
+    StateReader::new(&out.into_bytes(), 0).read_record().ok()
+}
+
+/// `bytes`, which start with a model file, followed by `record`, its checksum, and where it starts.
+/// Its fields go by name, so one that is added needs a default.
 pub fn with_record(mut bytes: Vec<u8>, record: &impl Serialize) -> Vec<u8> {
     let start = bytes.len();
     ciborium::into_writer(record, &mut bytes).expect("a vector takes any bytes");
@@ -40,8 +73,9 @@ pub fn with_record(mut bytes: Vec<u8>, record: &impl Serialize) -> Vec<u8> {
 
 /// What [`with_record`] was given.
 pub fn split_record<T: DeserializeOwned>(bytes: &[u8]) -> Result<(&[u8], T), ModelError> {
+    format_of(bytes)?;
     let (before, record) = checked_parts(bytes).ok_or(ModelError::Altered)?;
-    Ok((before, ciborium::from_reader(record).map_err(|_| ModelError::Altered)?))
+    Ok((before, StateReader::new(record, 0).read_record()?))
 }
 
 fn checked_parts(bytes: &[u8]) -> Option<(&[u8], &[u8])> {

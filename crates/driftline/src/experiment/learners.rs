@@ -5,8 +5,8 @@ use synth::toml_file::{TomlError, TomlFile, spec_value};
 use toml::Spanned;
 
 use super::definition::{LearnerTable, TextOr};
-use crate::any_recipe::AnyRecipe;
 use crate::catalog;
+use crate::model::ModelRecipe;
 
 /// Far more than any search that could finish; a larger grid is a mistake.
 const MAX_GRID_CELLS: usize = 100_000;
@@ -19,24 +19,18 @@ pub struct LearnerPlan {
     pub name: String,
     /// The name or spec of its entry in the file, which all cells of a grid share.
     pub group: String,
-    /// The learner and every parameter, on streams of two classes. If the learner takes none,
-    /// the experiment has none, and this is `no-change`.
-    pub recipe: Recipe<dyn Learner>,
     /// As it was given, and where.
     pub(super) spec: Spanned<String>,
 }
 
 impl LearnerPlan {
-    /// Refuses a task that the learner does not take.
-    pub(super) fn check_for(&self, task: Task) -> Result<(), SpecError> {
-        AnyRecipe::new(self.spec.get_ref(), task).map(drop)
+    /// The learner and every parameter, for binary classification.
+    pub fn binary_recipe(&self) -> Result<Recipe<dyn Learner>, SpecError> {
+        catalog().learner(self.spec.get_ref())
     }
 
-    pub(super) fn recipe_for(&self, task: Task) -> Result<AnyRecipe, SpecError> {
-        match task {
-            Task::Binary => Ok(AnyRecipe::Binary(self.recipe.clone())),
-            _ => AnyRecipe::new(self.spec.get_ref(), task),
-        }
+    pub(super) fn recipe_for(&self, task: Task) -> Result<ModelRecipe, SpecError> {
+        ModelRecipe::new(self.spec.get_ref(), task)
     }
 }
 
@@ -74,24 +68,15 @@ pub fn plan(
     let plan_cell = |cell: Spec| {
         let mut spec = base.clone();
         cell.settings().for_each(|(key, value)| spec.set(key, value));
-        let recipes = AnyRecipe::for_every_task(&spec.to_string()).map_err(|error| {
+        ModelRecipe::for_every_task(&spec.to_string()).map_err(|error| {
             let values = error.key().and_then(|key| table.grid.get(key));
             file.error(values.map_or(table.spec.span(), Spanned::span), error)
         })?;
-        let recipe = match recipes.into_iter().next() {
-            Some(AnyRecipe::Binary(recipe)) => recipe,
-            _ => catalog().learner("no-change").expect("it is in the catalog"),
-        };
         let (name, group) = match &table.name {
             Some(name) => (format!("{name}{cell}"), name.clone()),
             None => (spec.to_string(), base.to_string()),
         };
-        Ok(LearnerPlan {
-            name,
-            group,
-            recipe,
-            spec: Spanned::new(table.spec.span(), spec.to_string()),
-        })
+        Ok(LearnerPlan { name, group, spec: Spanned::new(table.spec.span(), spec.to_string()) })
     };
     cells.into_iter().map(plan_cell).collect()
 }

@@ -15,7 +15,7 @@
 //! # Ok::<(), driftline::Error>(())
 //! ```
 
-mod backlog;
+pub(crate) mod backlog;
 mod definition;
 mod journal;
 mod learners;
@@ -23,16 +23,17 @@ mod output;
 mod plan;
 mod replay;
 mod results;
+mod run;
 mod runner;
 mod shard;
 mod streams;
 
-#[doc(hidden)]
-pub use backlog::{Backlog, Pass};
+pub(crate) use backlog::{Backlog, Pass};
 pub use learners::LearnerPlan;
 pub use output::{Column, Findings};
 pub use plan::Experiment;
-pub use results::{Results, Run};
+pub use results::Results;
+pub use run::Run;
 pub use runner::Runner;
 pub use shard::Shard;
 pub use streams::{Source, StreamPlan};

@@ -14,7 +14,9 @@ use toml::{Spanned, Value};
 
 use super::definition::ExperimentFile;
 use super::{LearnerPlan, Source, StreamPlan, learners, streams};
-use crate::{Contest, Error, TimingOptions, VERSION};
+use crate::contest::Contest;
+use crate::engine::set_coverage;
+use crate::{Error, TimingOptions, VERSION};
 
 const DEFAULT_REPEATS: u32 = 10;
 /// Every run's results are held in memory, at about 15 kB each.
@@ -115,7 +117,7 @@ impl Experiment {
         for task in experiment.tasks() {
             let stream = experiment.streams.iter().find(|stream| stream.source.task() == task);
             for learner in &experiment.learners {
-                learner.check_for(task).map_err(|error| {
+                learner.recipe_for(task).map_err(|error| {
                     let stream = stream.map_or("", |stream| &stream.name);
                     file.error(learner.spec.span(), format!("on the stream `{stream}`: {error}"))
                 })?;
@@ -149,14 +151,15 @@ impl Experiment {
         &self,
         runs: &[RunId],
         scoring: Scoring,
-    ) -> Result<(Contest, Timing<f64>), Error> {
+    ) -> Result<(Contest, Timing), Error> {
         let source = &self.streams[runs[0].stream].source;
         let timing = source.timing(&self.timing_options())?;
         let build = |id: &RunId| {
-            self.learners[id.learner].recipe_for(source.task())?.build_covering(self.coverage)
+            let mut learner = self.learners[id.learner].recipe_for(source.task())?.build();
+            set_coverage(&mut learner, self.coverage).map(|()| learner)
         };
         let learners: Vec<_> = runs.iter().map(build).collect::<Result<_, Error>>()?;
-        Ok((Contest::of_any_task(learners, timing, scoring), timing))
+        Ok((Contest::new(learners, timing, scoring), timing))
     }
 
     fn repeats_of(&self, stream: &StreamPlan) -> Range<u32> {

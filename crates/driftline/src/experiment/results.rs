@@ -3,56 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use eval::CurvePoint;
 use eval::stats::Estimate;
-use eval::{CurvePoint, Summary};
-use serde::{Deserialize, Serialize};
-use synth::ChangePoint;
 
-use super::{Experiment, journal};
-use crate::{Error, Measured};
-
-/// One learner on one draw of one stream.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Run {
-    /// The stream's name.
-    pub stream: String,
-    /// The learner's name.
-    pub learner: String,
-    /// Which draw it was, from 0.
-    pub repeat: u32,
-    /// The seed of that draw; `None` for a file.
-    pub seed: Option<u64>,
-    /// Where the stream's rule truly changed, if that is known.
-    pub change_points: Vec<ChangePoint>,
-    /// What was measured, or why the run failed.
-    pub outcome: Result<Measured, String>,
-    /// The time that the learner took, which alone differs between reruns.
-    pub seconds: f64,
-    pub(super) fingerprint: String,
-}
-
-impl Run {
-    /// What was measured, unless the run failed.
-    pub fn measured(&self) -> Option<&Measured> {
-        self.outcome.as_ref().ok()
-    }
-
-    /// The metrics, unless the run failed.
-    pub fn summary(&self) -> Option<&Summary> {
-        self.measured().map(|measured| &measured.summary)
-    }
-
-    /// The final error rate, unless the run failed or had no labels, or predicted numbers.
-    pub fn error_rate(&self) -> Option<f64> {
-        self.summary()?.model.error_rate
-    }
-
-    /// The run as one line of JSON, as a journal has it.
-    pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("a run has no maps with odd keys")
-    }
-}
+use super::{Experiment, Run, journal};
+use crate::Error;
 
 /// Runs in the order of their experiment: by stream, then learner, then repeat.
 #[derive(Clone, Debug)]

@@ -13,8 +13,10 @@ use synth::{ChangePoint, Definition};
 use toml::Spanned;
 
 use super::definition::{StreamTable, TextOr};
+use crate::error::Wording;
+use crate::stream_file::load_definition;
 use crate::timing_options::read_for;
-use crate::{Error, TimingOptions, Wording, load_definition};
+use crate::{Error, TimingOptions};
 
 const LATER_OPTIONS: [&str; 12] = [
     "task: None",
@@ -163,7 +165,7 @@ impl Source {
 
     pub(super) fn pour_for(
         &self,
-        timing: Timing<f64>,
+        timing: Timing,
         seed: u64,
         mut take: impl FnMut(&Batch) -> bool,
     ) -> Result<Vec<ChangePoint>, InputError> {
@@ -183,7 +185,7 @@ impl Source {
         }
     }
 
-    pub(super) fn timing(&self, options: &TimingOptions) -> Result<Timing<f64>, Error> {
+    pub(super) fn timing(&self, options: &TimingOptions) -> Result<Timing, Error> {
         let read = match self {
             Self::Generated(_) => &ReadOptions::default(),
             Self::File { options, .. } => options,

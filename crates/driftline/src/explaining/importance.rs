@@ -8,7 +8,7 @@ use serde::Serialize;
 use stream_core::Task;
 
 use super::{Reference, Scorer};
-use crate::AnyModel;
+use crate::Model;
 
 /// As many recent rows are explained as have so many values, within these bounds.
 const VALUES: usize = 2048;
@@ -26,12 +26,12 @@ pub struct Importance {
     pub share: f64,
 }
 
-impl AnyModel {
+impl Model {
     /// The columns by how far they move the answers to recent rows, the farthest first. It takes
     /// as long as some thousands of answers, and is empty if the model has kept no rows.
     pub fn importance(&self) -> Vec<Importance> {
         let sample = self.prequential.recent_rows();
-        let scorer = Scorer { model: &self.prequential, schema: &self.schema, is_frozen: false };
+        let scorer = Scorer { model: &self.prequential, schema: &self.schema, is_batch: false };
         let reference = Reference::new(scorer, sample);
         let (mut sums, mut rows, mut values) = (BTreeMap::<String, f64>::new(), 0, 0);
         for row in sample.iter().take(ROWS[1]) {
@@ -58,7 +58,6 @@ impl AnyModel {
 
 impl Importance {
     /// A table for people.
-    #[doc(hidden)]
     pub fn table(columns: &[Self], task: Task) -> Table {
         let effect = if task == Task::Regression { "mean effect" } else { "mean effect, log-odds" };
         let mut table = Table::new(["columns that matter most", "share", effect]);

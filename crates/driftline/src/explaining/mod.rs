@@ -5,6 +5,7 @@
 //! column gets what the answer moved by on its steps, so the shares add up whatever the learner is.
 
 mod importance;
+mod kept_reference;
 mod naming;
 mod reference;
 mod scorer;
@@ -14,7 +15,8 @@ use eval::Answer;
 use serde::Serialize;
 
 pub use self::importance::Importance;
-pub(crate) use self::reference::Reference;
+pub(crate) use self::kept_reference::KeptReference;
+use self::reference::Reference;
 pub(crate) use self::scorer::Scorer;
 
 /// Why a row got its answer: `base` and the effects add up to `total`.

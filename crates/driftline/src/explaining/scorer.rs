@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use eval::{Answer, AnyPrequential};
+use eval::{Answer, Prequential};
 use stream_core::math::ln;
 use stream_core::{Row, RowBuf};
 use stream_io::{Origin, Schema};
@@ -17,10 +17,10 @@ pub(super) type Parts = BTreeMap<Origin, RowBuf>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scorer<'a> {
-    pub model: &'a AnyPrequential,
+    pub model: &'a Prequential,
     pub schema: &'a Schema,
     /// Whether the answers are those for rows with no label in between, and not for the next row.
-    pub is_frozen: bool,
+    pub is_batch: bool,
 }
 
 impl Scorer<'_> {
@@ -36,7 +36,7 @@ impl Scorer<'_> {
     }
 
     pub(super) fn answer(&self, row: Row<'_>) -> Answer {
-        if self.is_frozen { self.model.predict_frozen(row) } else { self.model.predict_next(row) }
+        if self.is_batch { self.model.predict_in_batch(row) } else { self.model.predict_next(row) }
     }
 
     /// The answer for the row that `parts` make up, which is built in `buffer`.

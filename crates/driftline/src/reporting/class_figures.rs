@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use eval::MultiSummary;
+use eval::MulticlassSummary;
 use report::words::{count, percent};
 use report::{HeatMap, Page, Table};
 
@@ -14,7 +14,7 @@ const MISTAKES_SHOWN: usize = 10;
 const CLASSES_IN_TABLE: usize = 200;
 
 impl Report {
-    pub(super) fn add_classes(&self, page: &mut Page, scores: &MultiSummary) {
+    pub(super) fn add_classes(&self, page: &mut Page, scores: &MulticlassSummary) {
         let Some(table) = self.class_table(CLASSES_IN_TABLE) else { return };
         page.heading("Confusion matrix")
             .paragraph("Each row is a label, the commonest first, and shows in percent what was predicted for it.")
@@ -25,7 +25,7 @@ impl Report {
         page.heading("Each class").table(&table);
     }
 
-    fn confusion_matrix(&self, scores: &MultiSummary) -> HeatMap {
+    fn confusion_matrix(&self, scores: &MulticlassSummary) -> HeatMap {
         let classes = self.commonest_classes();
         let shown = &classes[..classes.len().min(CLASSES_IN_MATRIX)];
         let mut names: Vec<_> =
@@ -46,7 +46,7 @@ impl Report {
         })
     }
 
-    fn commonest_mistakes(&self, scores: &MultiSummary) -> Option<Table> {
+    fn commonest_mistakes(&self, scores: &MulticlassSummary) -> Option<Table> {
         let mut mistakes: Vec<_> =
             scores.confusion.iter().filter(|(label, said, _)| label != said).collect();
         mistakes.sort_by_key(|&&(.., rows)| Reverse(rows));

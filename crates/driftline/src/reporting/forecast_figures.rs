@@ -1,6 +1,6 @@
 //! The part of a page about numbers.
 
-use eval::{CurvePoint, Outturn};
+use eval::{CurvePoint, ScoredForecast};
 use report::words::{counted, quantity};
 use report::{Axis, Chart, Page, Series};
 
@@ -29,12 +29,12 @@ impl Report {
         ))
     }
 
-    pub(super) fn add_forecasts(&self, page: &mut Page, mut recent: Vec<Outturn>) {
+    pub(super) fn add_forecasts(&self, page: &mut Page, mut recent: Vec<ScoredForecast>) {
         recent.retain(|outturn| outturn.row > 0);
         recent.sort_by_key(|outturn| outturn.row);
         let shown = &recent[recent.len().saturating_sub(FORECASTS_SHOWN)..];
         let last = shown.last().map_or(0.0, |outturn| outturn.row as f64);
-        let series = |name: &str, value: fn(&Outturn) -> f64| {
+        let series = |name: &str, value: fn(&ScoredForecast) -> f64| {
             Series::new(
                 name,
                 shown.iter().map(|outturn| (outturn.row as f64 - last, value(outturn))),

@@ -1,6 +1,8 @@
 //! The report for a program. Its keys are a promise: add to them, and never rename or remove one.
 
-use eval::{Arrivals, Decisions, MultiSummary, OperatingPoint, Policy, RegressionSummary, Summary};
+use eval::{
+    Arrivals, Decisions, MulticlassSummary, OperatingPoint, Policy, RegressionSummary, Summary,
+};
 use serde::{Serialize, Serializer};
 use stream_core::{Delay, Gauge, Task, Time};
 
@@ -189,7 +191,7 @@ impl<'a> Metrics<'a> {
 }
 
 impl Multiclass {
-    fn new(summary: &MultiSummary, names: &[String]) -> Self {
+    fn new(summary: &MulticlassSummary, names: &[String]) -> Self {
         let classes = summary.classes.iter().map(|scores| OneClass {
             class: class_name(names, scores.class),
             rows: scores.rows,

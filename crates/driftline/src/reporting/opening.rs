@@ -132,7 +132,7 @@ impl Report {
                 compared(decisions.cost()?, yes.min(no))
             ));
         }
-        let [(_, last), (_, usual)] = summary.rivals();
+        let [(_, last), (_, usual)] = summary.baselines();
         let (last, usual) = (last?, usual?);
         let rivals = match summary.task() {
             Task::Regression => format!(
@@ -191,7 +191,7 @@ impl Report {
             None => format!("row {}", count(row)),
         });
         let signals = match (drifts.count(), latest) {
-            _ if self.is_frozen => "The model learned nothing from these rows.".to_owned(),
+            _ if self.is_batch => "The model learned nothing from these rows.".to_owned(),
             (_, None) => "The model noticed no drift (a sudden change in what predicts the label)."
                 .to_owned(),
             (times, Some(latest)) => format!(
@@ -263,7 +263,7 @@ impl Report {
         if let Some(obstacle) = self.obstacle() {
             return obstacle.to_owned();
         }
-        let timing = (self.timing_line.is_none() && !self.is_frozen && !self.is_live).then_some(
+        let timing = (self.timing_line.is_none() && !self.is_batch && !self.is_live).then_some(
             "These figures assume that each label is known before the next row. If yours come \
              later, say when with --delay or --label-time, or the figures will flatter the model.",
         );
@@ -277,7 +277,7 @@ impl Report {
         let fewest = (summary.task() == Task::Binary).then(|| *positives.min(&(rows - positives)));
         let is_beaten = match self.goes_by_yeses() || rare_class(summary).is_some() {
             true => summary.auc < Some(USEFUL_AUC),
-            false => summary.rivals().iter().any(|(_, error)| *error <= summary.error()),
+            false => summary.baselines().iter().any(|(_, error)| *error <= summary.error()),
         };
         Some(if *rows == 0 {
             "No row has had a label, so nothing has been learned or scored. Send the labels, or \
@@ -288,7 +288,7 @@ impl Report {
         } else if *rows < ROWS_TO_JUDGE || fewest.is_some_and(|rows| rows < RARE_ROWS_TO_JUDGE) {
             "Give it more rows. With so few labels, or so few of one class, these figures are \
              mostly chance."
-        } else if is_beaten && self.is_frozen {
+        } else if is_beaten && self.is_batch {
             "Do not rely on this model for such rows. Let it learn from some with driftline run \
              --load."
         } else if is_beaten {

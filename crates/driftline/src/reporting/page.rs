@@ -1,12 +1,12 @@
 //! The summary as a page with figures.
 
-use eval::{CurvePoint, Outturn};
+use eval::{CurvePoint, ScoredForecast};
 use report::words::{counted, decimal};
 use report::{Axis, Chart, Page, Series, Table};
 use stream_core::{Task, Time};
 
 use super::Report;
-use crate::AnyModel;
+use crate::Model;
 
 const FEATURES_SHOWN: usize = 15;
 
@@ -17,13 +17,13 @@ const MIN_BIN_ROWS: u64 = 10;
 const MAX_DRIFT_MARKS: u64 = 100;
 
 impl Report {
-    pub(crate) fn html(&self, model: &AnyModel, forecasts: Vec<Outturn>) -> String {
+    pub(crate) fn html(&self, model: &Model, forecasts: Vec<ScoredForecast>) -> String {
         let mut page = Page::new(&self.on_input("driftline"));
         self.add_to(&mut page, model, forecasts);
         page.html()
     }
 
-    pub(crate) fn add_to(&self, page: &mut Page, model: &AnyModel, forecasts: Vec<Outturn>) {
+    pub(crate) fn add_to(&self, page: &mut Page, model: &Model, forecasts: Vec<ScoredForecast>) {
         self.add_opening(page);
         self.add_decisions(page);
         self.add_scores(page);
@@ -150,7 +150,7 @@ impl Report {
     }
 }
 
-fn add_features(page: &mut Page, model: &AnyModel) {
+fn add_features(page: &mut Page, model: &Model) {
     let Some(features) = model.strongest_features(FEATURES_SHOWN) else { return };
     let mut table = Table::new(["feature", "weight"]);
     for (name, weight) in features {

@@ -10,9 +10,10 @@ use stream_io::{Input, Reader, Schema};
 use super::RankBy;
 use super::decisions::{amount, cheaper_constant, rare_class, rarity};
 use super::json::Metrics;
-use crate::any_recipe::AnyRecipe;
-use crate::engine::set_policy;
-use crate::{Contest, Error, Finish, Options};
+use crate::contest::Contest;
+use crate::engine::set_coverage;
+use crate::model::ModelRecipe;
+use crate::{Error, Finish, Options};
 
 /// Learners to be ranked on one pass over an input. By default they are a spread of those for the
 /// input's task.
@@ -50,7 +51,7 @@ impl Comparison {
     pub fn new(specs: &str) -> Result<Self, SpecError> {
         let (specs, mut task) = (split_specs(specs), None);
         for spec in &specs {
-            task = task.or(AnyRecipe::sole_task(spec)?);
+            task = task.or(ModelRecipe::sole_task(spec)?);
         }
         Ok(Self { specs, task, rank_by: None })
     }
@@ -87,7 +88,6 @@ impl Comparison {
     }
 
     /// The first step of [`run`](Self::run), for a caller that shows progress.
-    #[doc(hidden)]
     pub fn open(&self, input: &Input, options: &Options) -> Result<(Reader, Contest), Error> {
         let (mut read, policy) = (options.read.clone(), options.policy(None)?);
         read.task = read.task.or(self.task);
@@ -97,15 +97,16 @@ impl Comparison {
         self.rank_by.iter().try_for_each(|score| score.check_for(task, policy))?;
         let timing = options.timing.for_new_model(task, &read)?;
         options.timing.check_input(timing, &reader.schema())?;
-        let build = |spec: &String| AnyRecipe::new(spec, task)?.build_covering(options.coverage);
-        let mut learners: Vec<_> =
-            self.specs_for(task).iter().map(build).collect::<Result<_, _>>()?;
-        learners.iter_mut().for_each(|learner| set_policy(learner, policy));
-        Ok((reader, Contest::of_any_task(learners, timing, options.scoring)))
+        let build = |spec: &String| {
+            let mut learner = ModelRecipe::new(spec, task)?.build();
+            policy.into_iter().for_each(|policy| learner.set_policy(policy));
+            set_coverage(&mut learner, options.coverage).map(|()| learner)
+        };
+        let learners: Vec<_> = self.specs_for(task).iter().map(build).collect::<Result<_, _>>()?;
+        Ok((reader, Contest::new(learners, timing, options.scoring)))
     }
 
     /// Its last step, with the schema of the whole input.
-    #[doc(hidden)]
     pub fn rank(&self, contest: Contest, schema: &Schema) -> Ranking {
         let (task, class_names) =
             (schema.task(), schema.class_names().map(str::to_owned).collect());
@@ -197,7 +198,7 @@ impl Ranking {
         };
         let rarity = rarity(summary).filter(|_| goes_by_error);
         let advice = rarity.map(|rarity| format!("{rarity}. Use {remedy}"));
-        advice.into_iter().chain(super::arrival_warnings(summary)).collect()
+        advice.into_iter().chain(super::warnings::arrival_warnings(summary)).collect()
     }
 
     /// A table for a terminal.

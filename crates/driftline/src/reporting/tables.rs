@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use eval::{Agreement, ClassScores, Errors, Policy, RegressionSummary, Scores};
+use eval::{ClassScores, MulticlassScores, Policy, RegressionScores, RegressionSummary, Scores};
 use report::Table;
 use report::words::{count, decimal, percent, quantity};
 use stream_core::Task;
@@ -41,7 +41,8 @@ impl Report {
         table.row(&recent, |scores| percent(scores.recent_error_rate));
         let mut own = vec![("log loss", summary.log_loss)];
         if let Some(classes) = &summary.multiclass {
-            let scores: [&Agreement; 3] = [&classes.model, &classes.no_change, &classes.majority];
+            let scores: [&MulticlassScores; 3] =
+                [&classes.model, &classes.no_change, &classes.majority];
             let cells = scores.map(|scores| decimal(scores.macro_f1));
             table.table.push(["macro F1".to_owned()].into_iter().chain(cells));
         } else {
@@ -61,7 +62,7 @@ impl Report {
 
     fn table_of_numbers(&self, numbers: &RegressionSummary) -> Table {
         let scores = [&numbers.model, &numbers.no_change, &numbers.mean];
-        let mut table = BesideRivals::<Errors>::new("mean", scores);
+        let mut table = BesideRivals::<RegressionScores>::new("mean", scores);
         table.row("MAE", |errors| quantity(errors.mae));
         let recent = format!("MAE, last {}", count(self.summary.recent_rows));
         table.row(&recent, |errors| quantity(errors.recent_mae));

@@ -1,16 +1,13 @@
 //! The summary for a terminal.
 
-use eval::{DriftLog, Timing};
-use report::words::{count, counted, decimal, percent};
-use stream_core::{Arrival, Delay, Gauge, Task};
+use report::words::{count, counted, percent};
+use stream_core::Task;
 
 use super::Report;
 use super::decisions::{policy_line, rare_class};
-use crate::AnyModel;
+use super::lines::{drift_line, gauge_lines};
 
 const CLASSES_SHOWN: usize = 12;
-const DRIFTS_SHOWN: usize = 10;
-const TIMED_DRIFTS_SHOWN: usize = 3;
 
 impl Report {
     /// The report for a terminal, without its [`warnings`](Self::warnings).
@@ -65,7 +62,7 @@ impl Report {
     }
 
     pub(super) fn remarks(&self) -> Vec<String> {
-        let mut lines = vec![match self.is_frozen {
+        let mut lines = vec![match self.is_batch {
             true => "neither the model nor its rivals learned from these rows".to_owned(),
             false => format!("drift signalled: {}", drift_line(&self.summary.drifts)),
         }];
@@ -85,65 +82,4 @@ impl Report {
         lines.extend(happened.map(|(what, times)| format!("{what}: {}", count(times))));
         lines
     }
-}
-
-pub(super) fn is_prompt(model: &AnyModel) -> bool {
-    model.prequential.timing() == Timing::default()
-        && model.schema.arrival() == Arrival::AfterDelay
-        && model.prequential.rows_pending() == 0
-}
-
-/// How labels come, and how many are awaited.
-pub fn timing_line(model: &AnyModel) -> String {
-    let (timing, arrival) = (model.prequential.timing(), model.schema.arrival());
-    let pending_rows = model.prequential.rows_pending() as u64;
-    let spelled = |target: f64| match model.task() {
-        Task::Multiclass => format!("`{}`", model.schema.target_text(target).escape_debug()),
-        _ => target.to_string(),
-    };
-    let length = |delay| match delay {
-        Delay::Rows(rows) => counted(rows, "row"),
-        time => time.to_string(),
-    };
-    let way = match arrival {
-        Arrival::AtLabelTime => "at their label times".to_owned(),
-        _ if timing.delay != Delay::NONE => format!("{} late", length(timing.delay)),
-        Arrival::AfterDelay if pending_rows == 0 => "at once".to_owned(),
-        _ => "by id".to_owned(),
-    };
-    let wait = timing.wait.map(|wait| match timing.default_label {
-        Some(label) => format!(", awaited for {} and then {}", length(wait), spelled(label)),
-        None => format!(", awaited for {}", length(wait)),
-    });
-    format!("{way}{}, {} still to come", wait.unwrap_or_default(), count(pending_rows))
-}
-
-/// How often drift was signalled, and the latest rows with their times.
-pub fn drift_line(drifts: &DriftLog) -> String {
-    let times = drifts.times();
-    let most = if times.iter().any(Option::is_some) { TIMED_DRIFTS_SHOWN } else { DRIFTS_SHOWN };
-    let latest = drifts.rows().into_iter().zip(&times).skip(times.len().saturating_sub(most));
-    let shown: Vec<String> = latest
-        .map(|(row, time)| {
-            time.map_or_else(|| row.to_string(), |time| format!("{row} ({})", time.to_the_second()))
-        })
-        .collect();
-    match drifts.count() {
-        0 => "never".to_owned(),
-        1 => format!("once, at row {}", shown.concat()),
-        times => {
-            let which = if times > shown.len() as u64 { "most recently " } else { "" };
-            format!("{} times, {which}at rows {}", count(times), shown.join(", "))
-        }
-    }
-}
-
-/// The name and value of each reading.
-pub fn gauge_lines(gauges: &[Gauge]) -> impl Iterator<Item = (String, String)> {
-    gauges.iter().map(|gauge| {
-        let whole = gauge.value >= 100.0 || (gauge.value >= 0.0 && gauge.value.fract() == 0.0);
-        let value =
-            if whole { count(gauge.value.round() as u64) } else { decimal(Some(gauge.value)) };
-        (gauge.name.replace('_', " "), value)
-    })
 }

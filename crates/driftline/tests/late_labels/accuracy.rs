@@ -1,11 +1,11 @@
 //! `auto` where it is not used as a benchmark uses it.
 
-use driftline::eval::{Prequential, Scorecard, Scoring, Summary};
 use driftline::io::Input;
-use driftline::math::sigmoid;
 use driftline::{Event, Example, Learner, Record, RowBuf, learner};
+use eval::{Prequential, Scorecard, Scoring, Summary};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use stream_core::math::sigmoid;
 
 use crate::{engine, minute};
 
@@ -44,7 +44,7 @@ fn trained(spec: &str, rows: &[(RowBuf, bool)]) -> Box<dyn Learner> {
 fn frozen_error(model: &dyn Learner) -> f64 {
     let test = rows(5000, |_, rng| rng.random());
     let is_wrong =
-        |(row, label): &&(RowBuf, bool)| (model.predict_frozen(row.as_row()) > 0.5) != *label;
+        |(row, label): &&(RowBuf, bool)| (model.predict_in_batch(row.as_row()) > 0.5) != *label;
     test.iter().filter(is_wrong).count() as f64 / test.len() as f64
 }
 
@@ -74,7 +74,7 @@ fn a_late_label_without_its_prediction_earns_nothing_stale_any_trust() {
         let (mut model, mut errors) = (learner(spec).unwrap(), 0);
         for ((row, label), (old_row, old_label)) in rows[100..].iter().zip(&rows) {
             errors += u32::from((model.predict(row.as_row()) > 0.5) != *label);
-            model.learn_late(Example::new(old_row.as_row(), *old_label), &[]);
+            model.learn_late(Example::new(old_row.as_row(), *old_label), &[], 0.0);
         }
         f64::from(errors) / rows.len() as f64
     };
@@ -83,10 +83,12 @@ fn a_late_label_without_its_prediction_earns_nothing_stale_any_trust() {
 }
 
 fn summary_of<'a>(events: impl Iterator<Item = Event<'a>>) -> Summary {
-    let (mut model, mut scorecard) =
-        (Prequential::new(learner("auto").unwrap(), 0), Scorecard::new(Scoring::default()));
-    model.run_events(events, &mut scorecard, |_| {});
-    scorecard.summary(model.learner())
+    let (mut model, mut scorecard) = (
+        Prequential::from(learner("auto").unwrap()),
+        Scorecard::new(driftline::Task::Binary, Scoring::default()),
+    );
+    model.run(events, [&mut scorecard], |_| {});
+    model.summary(&scorecard)
 }
 
 #[test]
@@ -95,7 +97,7 @@ fn class_weights_move_the_threshold_and_nothing_else() {
     let [plain, weighted] = [1.0, 100.0].map(|weight| {
         let weights = [1.0, weight];
         summary_of(rows.iter().map(|(row, label)| {
-            Record::new(row.as_row(), Some(*label), weights[usize::from(*label)]).into()
+            Record::new(row.as_row(), Some(f64::from(*label)), weights[usize::from(*label)]).into()
         }))
     });
     assert!(plain.auc.unwrap() - weighted.auc.unwrap() < 0.01);
@@ -118,7 +120,7 @@ fn excess_loss(longest_wait: [u64; 2]) -> f64 {
     };
     let rows: Vec<_> = (0..40_000).map(draw).collect();
     let summary = summary_of(rows.iter().map(|(row, label, placed, known)| {
-        Event::from(Record::new(row.as_row(), Some(*label), 1.0))
+        Event::from(Record::new(row.as_row(), Some(f64::from(*label)), 1.0))
             .at(minute(*placed))
             .labelled_at(minute(*known))
     }));
@@ -143,7 +145,7 @@ fn real_tables_are_served_better_than_by_any_peer() {
             (Input::Path(data.join(format!("tables/binary/{name}.csv.gz"))), Vec::new());
         let score = |event: Event<'_>, reply: &driftline::eval::Reply| {
             let yes = reply.probability().unwrap().clamp(1e-4, 1.0 - 1e-4);
-            losses.push(-if event.record.label.unwrap() { yes } else { 1.0 - yes }.ln());
+            losses.push(-if event.record.label == Some(1.0) { yes } else { 1.0 - yes }.ln());
         };
         engine.run_input(&input, score).unwrap();
         let scored = &losses[losses.len() / 10..];

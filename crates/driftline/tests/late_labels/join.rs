@@ -1,8 +1,9 @@
 //! What becomes of each row and label.
 
-use driftline::eval::LabelFate::{self, Duplicate, Expired, Learned, Waiting};
 use driftline::io::Value;
 use driftline::{Engine, Model, Options, Task};
+use eval::LabelFate;
+use eval::LabelFate::{Duplicate, Expired, Learned, Waiting};
 
 use crate::{engine, minute, predict};
 

@@ -1,10 +1,11 @@
 //! What holds for any sequence of events.
 
-use driftline::eval::Reply;
 use driftline::io::Value;
-use driftline::{Arrival, Batch, Engine, Model, Options, Record, RowBuf};
+use driftline::{Batch, Engine, Model, Options, Record, RowBuf};
+use eval::Reply;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use stream_core::Arrival;
 
 use crate::{engine, minute, predict};
 
@@ -38,7 +39,11 @@ fn orders(seed: u64) -> Vec<Order> {
 fn by_label_time(spec: &str, orders: &[Order]) -> Vec<f64> {
     let mut batch = Batch::default();
     for order in orders {
-        batch.push(Record::new(RowBuf::from_dense(&order.values).as_row(), Some(order.label), 1.0));
+        batch.push(Record::new(
+            RowBuf::from_dense(&order.values).as_row(),
+            Some(f64::from(order.label)),
+            1.0,
+        ));
         batch.time_last_row(Some(minute(order.placed)), Some(minute(order.known)));
     }
     batch.set_arrival(Arrival::AtLabelTime);

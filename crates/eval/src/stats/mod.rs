@@ -29,7 +29,7 @@ impl Estimate {
     /// The estimate from a sample, unless it is empty.
     pub fn of(sample: &[f64]) -> Option<Self> {
         let count = sample.len() as f64;
-        let mean = crate::tally::ratio(sample.iter().sum(), count)?;
+        let mean = crate::metrics::ratio::ratio(sample.iter().sum(), count)?;
         let squares: f64 = sample.iter().map(|value| (value - mean) * (value - mean)).sum();
         let deviation = (squares / (count - 1.0).max(1.0)).sqrt();
         let student = StudentsT::new(0.0, 1.0, count - 1.0).ok();

@@ -124,7 +124,7 @@ impl Learner for Awe {
     }
 
     fn learn(&mut self, example: Example<'_>) -> Outcome {
-        let mut probability = self.candidate.learn(example).probability;
+        let mut probability = self.candidate.learn(example).prediction;
         if !self.experts.is_empty() {
             probability = Mean::of(self.experts.iter_mut().map(|Member { model, record }| {
                 let vote = model.predict(example.row());

@@ -129,7 +129,7 @@ impl Learner for Dwm {
     fn learn(&mut self, example: Example<'_>) -> Outcome {
         self.votes.clear();
         let outcomes = self.experts.iter_mut().map(|expert| expert.model.learn(example));
-        self.votes.extend(outcomes.map(|outcome| outcome.probability));
+        self.votes.extend(outcomes.map(|outcome| outcome.prediction));
         let probability = self.tally(self.votes.iter().copied());
         if self.clock.strikes(example.weight(), self.period) {
             self.hold_trial(example);

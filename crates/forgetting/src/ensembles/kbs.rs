@@ -116,7 +116,7 @@ impl Learner for Kbs {
 
     fn learn(&mut self, example: Example<'_>) -> Outcome {
         let probability = if self.history.full.is_empty() {
-            self.models[0].model.learn(example).probability
+            self.models[0].model.learn(example).prediction
         } else {
             self.answers.clear();
             self.answers.extend(self.models.iter().map(|m| m.model.predict(example.row()) > 0.5));

@@ -93,7 +93,7 @@ impl Learner for Sea {
     }
 
     fn learn(&mut self, example: Example<'_>) -> Outcome {
-        let mut probability = self.trainee.learn(example).probability;
+        let mut probability = self.trainee.learn(example).prediction;
         if !self.models.is_empty() {
             self.answers.clear();
             let answers = self.models.iter().map(|m| m.model.predict(example.row()) > 0.5);

@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use stream_core::{
-    Domain, Example, Gauge, Label, Learner, LearnerEntry, Outcome, Param, Persist, Row, Settings,
+    Domain, Example, Gauge, Learner, LearnerEntry, Outcome, Param, Persist, Row, Settings,
     StateError, StateReader, StateWriter,
 };
 
@@ -63,7 +63,7 @@ pub const KNN: LearnerEntry = LearnerEntry {
     name: "knn",
     summary: "nearest neighbours in a bounded store, with five ways to forget",
     params: &[K, SIZE.with_default("500"), FORGET, SCALE, SEED],
-    build: |settings| Ok(Box::new(Knn::<Label>::new(settings))),
+    build: |settings| Ok(Box::new(Knn::<bool>::new(settings))),
 };
 
 #[derive(Clone, Copy)]
@@ -134,7 +134,7 @@ impl<L: Vote> Knn<L> {
     }
 }
 
-impl Learner for Knn<Label> {
+impl Learner for Knn<bool> {
     fn predict(&self, row: Row<'_>) -> f64 {
         self.store.poll(row, self.k, self.k, &mut Search::default())
     }
@@ -179,7 +179,7 @@ mod tests {
             [("oldest", 3.0), ("outlier", 3.4), ("redundant", 9.0), ("farthest", 14.0)]
         {
             let recipe = catalog.learner(&format!("knn:k=2,size=7,forget={forget}")).unwrap();
-            let mut knn = Knn::<Label>::new(recipe.settings());
+            let mut knn = Knn::<bool>::new(recipe.settings());
             for (x, label) in rows {
                 knn.learn(Example::new(RowBuf::from_dense(&[x]).as_row(), label == 1));
             }

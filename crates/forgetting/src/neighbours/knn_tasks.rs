@@ -1,8 +1,8 @@
 //! [`KNN`] for many classes, and for numbers.
 
 use stream_core::{
-    Case, Class, Domain, Gauge, MAX_CLASSES, MultiLearner, MultiLearnerEntry, Param, Persist,
-    Regressor, RegressorEntry, Row, Signal, StateError, StateReader, StateWriter,
+    Class, Domain, Example, Gauge, Learner, LearnerEntry, MAX_CLASSES, Multiclass, Outcome, Param,
+    Persist, Regression, Row, Signal, StateError, StateReader, StateWriter,
 };
 
 use super::knn::{FORGET, KNN, Knn, SEED};
@@ -12,7 +12,7 @@ use crate::base::Mean;
 /// The learners of this crate that take many classes by themselves.
 ///
 /// `knn` is as [`KNN`]: with `s` a class's share of the vote and `c` classes, `p = (k*s + 1/c)/(k + 1)`.
-pub static MULTI_LEARNERS: &[MultiLearnerEntry] = &[MultiLearnerEntry {
+pub static MULTICLASS_LEARNERS: &[LearnerEntry<Multiclass>] = &[LearnerEntry {
     name: KNN.name,
     summary: KNN.summary,
     params: KNN.params,
@@ -23,7 +23,7 @@ pub static MULTI_LEARNERS: &[MultiLearnerEntry] = &[MultiLearnerEntry {
 ///
 /// `knn` is as [`KNN`], and gives the weighted mean of the nearest rows' labels. Labels agree by
 /// being close, and there is no other class to be `farthest` from.
-pub static REGRESSORS: &[RegressorEntry] = &[RegressorEntry {
+pub static REGRESSORS: &[LearnerEntry<Regression>] = &[LearnerEntry {
     name: KNN.name,
     summary: "the mean label of the nearest neighbours in a bounded store",
     params: &[K, SIZE.with_default("500"), FORGET_NUMBER, SCALE, SEED],
@@ -44,34 +44,33 @@ struct OfClasses {
 }
 
 impl OfClasses {
-    fn count_votes(&self, search: &Search, probabilities: &mut Vec<f64>) {
+    fn count_votes(&self, search: &Search) -> Vec<f64> {
         let votes = || self.knn.store.votes(&search.nearest);
         let (voters, total) = (search.nearest.len() as f64, votes().map(|v| v.1).sum::<f64>());
-        probabilities.clear();
-        probabilities.resize(self.classes, 1.0 / self.classes as f64);
+        let mut probabilities = vec![1.0 / self.classes as f64; self.classes];
         for (class, weight) in votes() {
             probabilities[class as usize] += voters * weight / total;
         }
         probabilities.iter_mut().for_each(|probability| *probability /= voters + 1.0);
+        probabilities
     }
 }
 
-impl MultiLearner for OfClasses {
-    fn predict(&self, row: Row<'_>, probabilities: &mut Vec<f64>) {
+impl Learner<Multiclass> for OfClasses {
+    fn predict(&self, row: Row<'_>) -> Vec<f64> {
         let mut search = Search::default();
         self.knn.store.search(row, self.knn.k, &mut search);
-        self.count_votes(&search, probabilities);
+        self.count_votes(&search)
     }
 
-    fn learn(&mut self, case: Case<'_, Class>, probabilities: &mut Vec<f64>) -> Signal {
-        self.knn.store.search(case.row(), self.knn.k, &mut self.knn.search);
-        self.count_votes(&self.knn.search, probabilities);
-        self.learn_late(case, &[])
+    fn learn(&mut self, example: Example<'_, Class>) -> Outcome<Vec<f64>> {
+        self.knn.store.search(example.row(), self.knn.k, &mut self.knn.search);
+        Outcome::new(self.count_votes(&self.knn.search), self.learn_late(example, &[], 0.0))
     }
 
-    fn learn_late(&mut self, case: Case<'_, Class>, _: &[f64]) -> Signal {
-        self.classes = self.classes.max(case.label() as usize + 1);
-        self.knn.keep(case.row(), case.label(), case.weight());
+    fn learn_late(&mut self, example: Example<'_, Class>, _: &[f64], _: f64) -> Signal {
+        self.classes = self.classes.max(example.label() as usize + 1);
+        self.knn.keep(example.row(), example.label(), example.weight());
         Signal::Stable
     }
 
@@ -99,20 +98,20 @@ fn mean_label(store: &Store<f64>, search: &Search) -> f64 {
     if search.nearest.is_empty() { 0.0 } else { Mean::of(store.votes(&search.nearest)) }
 }
 
-impl Regressor for Knn<f64> {
+impl Learner<Regression> for Knn<f64> {
     fn predict(&self, row: Row<'_>) -> f64 {
         let mut search = Search::default();
         self.store.search(row, self.k, &mut search);
         mean_label(&self.store, &search)
     }
 
-    fn learn(&mut self, case: Case<'_, f64>) -> (f64, Signal) {
-        self.store.search(case.row(), self.k, &mut self.search);
-        (mean_label(&self.store, &self.search), self.learn_late(case, &[]))
+    fn learn(&mut self, example: Example<'_, f64>) -> Outcome {
+        self.store.search(example.row(), self.k, &mut self.search);
+        Outcome::new(mean_label(&self.store, &self.search), self.learn_late(example, &[], 0.0))
     }
 
-    fn learn_late(&mut self, case: Case<'_, f64>, _: &[f64]) -> Signal {
-        self.keep(case.row(), case.label(), case.weight());
+    fn learn_late(&mut self, example: Example<'_, f64>, _: &[f64], _: f64) -> Signal {
+        self.keep(example.row(), example.label(), example.weight());
         Signal::Stable
     }
 

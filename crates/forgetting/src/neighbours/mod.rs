@@ -8,5 +8,5 @@ mod store;
 mod vote;
 
 pub use knn::KNN;
-pub use knn_tasks::{MULTI_LEARNERS, REGRESSORS};
+pub use knn_tasks::{MULTICLASS_LEARNERS, REGRESSORS};
 pub use lwf::LWF;

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use stream_core::{
-    Domain, Gauge, Label, Param, Persist, Row, RowBuf, Settings, StateError, StateReader,
-    StateWriter,
+    Domain, Gauge, Param, Persist, Row, RowBuf, Settings, StateError, StateReader, StateWriter,
 };
 
 use super::vote::Vote;
@@ -39,7 +38,7 @@ pub(super) struct Neighbour {
     pub distance: f32,
 }
 
-pub(super) struct Store<L = Label> {
+pub(super) struct Store<L = bool> {
     slots: Vec<Stored<L>>,
     vacant: Vec<usize>,
     seen: u64,
@@ -203,7 +202,7 @@ impl<L: Vote> Store<L> {
     }
 }
 
-impl Store<Label> {
+impl Store<bool> {
     /// Finds the `count` rows nearest to `row`, and returns the vote of the first `k`.
     pub fn poll(&self, row: Row<'_>, k: usize, count: usize, search: &mut Search) -> f64 {
         self.search(row, count, search);

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use stream_core::{Case, Class, Label, MAX_CLASSES};
+use stream_core::{Class, MAX_CLASSES};
 
 pub(super) trait Vote: Copy + Default + PartialEq + Serialize + DeserializeOwned {
     /// Higher for labels that are more alike.
@@ -14,7 +14,7 @@ pub(super) trait Vote: Copy + Default + PartialEq + Serialize + DeserializeOwned
     fn is_possible(self) -> bool;
 }
 
-impl Vote for Label {
+impl Vote for bool {
     fn is_possible(self) -> bool {
         true
     }
@@ -32,6 +32,6 @@ impl Vote for f64 {
     }
 
     fn is_possible(self) -> bool {
-        self.abs() <= Case::MAX_LABEL
+        self.abs() <= stream_core::MAX_LABEL
     }
 }

@@ -69,7 +69,7 @@ impl Learner for Window {
             self.models.push(Member { model: self.base.fresh(), record: 0 });
         }
         for member in &mut self.models {
-            probability.get_or_insert(member.model.learn(example).probability);
+            probability.get_or_insert(member.model.learn(example).prediction);
             member.record += 1;
         }
         Outcome::stable(probability.unwrap_or(0.5))

@@ -129,7 +129,7 @@ impl Learner for Selected {
     }
 
     fn learn(&mut self, example: Example<'_>) -> Outcome {
-        let probability = self.model.learn(example).probability;
+        let probability = self.model.learn(example).prediction;
         let signal = if self.history.push(example) { self.reselect() } else { Signal::Stable };
         Outcome::new(probability, signal)
     }

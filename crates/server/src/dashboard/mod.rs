@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use driftline::live::DELAY_BINS;
+use driftline::frontend::live::DELAY_BINS;
 use driftline::{Delay, Engine};
 use report::words::{count, percent, quantity};
 use report::{Axis, Bars, Chart, Page, Series, Table};

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 
 use bytes::Bytes;
-use driftline::live::{DELAY_BINS, Fault, LiveEngine, split_record, with_record};
-use driftline::{ModelError, Time, Wording};
+use driftline::frontend::Wording;
+use driftline::frontend::live::{DELAY_BINS, Fault, LiveEngine, split_record, with_record};
+use driftline::{ModelError, Time};
 use serde_json::{Value, json};
 
 use crate::dashboard::Drawing;

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use driftline::{Arrival, Batch, Delay, Time};
+use driftline::{Batch, Delay, Time};
 use serde::Serialize;
 use serde_json::Value;
+use stream_core::Arrival;
 
 use super::table::{Features, Table};
 use crate::Error;

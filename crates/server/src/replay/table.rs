@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use driftline::io::{Deriving, Input, ReadOptions, Reader, Schema, Value};
+use driftline::io::{Input, ReadOptions, Reader, Schema, Value};
 use driftline::{Batch, Event, Row, Task, TimingOptions};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
+use stream_io::Deriving;
 
 use crate::settings::Settings;
 use crate::{Error, note};
@@ -120,9 +121,9 @@ impl Table {
 
     pub fn label(&self, event: &Event<'_>) -> Option<serde_json::Value> {
         match self.settings.task? {
-            Task::Binary => event.record.label.map(|label| json!(label)),
-            Task::Multiclass => self.classes.get(event.target? as usize).cloned(),
-            _ => event.target.map(|number| json!(number)),
+            Task::Binary => event.record.label.map(|label| json!(label == 1.0)),
+            Task::Multiclass => self.classes.get(event.record.label? as usize).cloned(),
+            _ => event.record.label.map(|number| json!(number)),
         }
     }
 }

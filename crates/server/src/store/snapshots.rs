@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 
-use driftline::{Time, WholeFile};
+use driftline::Time;
+use driftline::frontend::WholeFile;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

@@ -29,10 +29,10 @@ impl NumberedRows {
         schema: &mut Schema,
         batch: &mut Batch,
     ) -> Option<usize> {
-        let (label, target) = match schema.labels.shortcut(label) {
-            Some(label) => (Some(label), None),
+        let label = match schema.labels.shortcut(label) {
+            Some(label) => f64::from(label),
             None if label.iter().any(|byte| b":#|'".contains(byte)) => return None,
-            None => (None, Some(schema.known_target(Cell::written(label))?)),
+            None => schema.known_target(Cell::written(label))?,
         };
         let mut at = self.read_pairs::<IS_VW>(text, at, &schema.dictionary)?;
         at += usize::from(text.get(at) == Some(&b'\r'));
@@ -40,10 +40,7 @@ impl NumberedRows {
             return None;
         }
         schema.dictionary.intern_numbers(&self.pairs, batch).ok()?;
-        batch.finish_row(label, 1.0);
-        if target.is_some() {
-            batch.target_last_row(target);
-        }
+        batch.finish_row(Some(label), 1.0);
         Some(at + 1)
     }
 

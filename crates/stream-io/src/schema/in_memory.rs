@@ -1,7 +1,5 @@
 //! What a program with its rows in memory asks of a schema, to check them before it learns any.
 
-use stream_core::Label;
-
 use super::{Key, Kind, Schema};
 use crate::cell::Cell;
 use crate::error::Result;
@@ -18,7 +16,7 @@ impl Schema {
     /// as 1, and a bool names a class as a prediction does, whatever the classes are called.
     #[doc(hidden)]
     #[inline]
-    pub fn label_in_memory(&mut self, value: Value<'_>) -> Result<Option<Label>> {
+    pub fn label_in_memory(&mut self, value: Value<'_>) -> Result<Option<bool>> {
         let bit = match value {
             Value::Flag(flag) => flag,
             Value::Number(number) if number == 0.0 || number == 1.0 => number == 1.0,

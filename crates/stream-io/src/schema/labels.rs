@@ -6,8 +6,6 @@
 
 use std::fmt;
 
-use stream_core::Label;
-
 use crate::cell::Cell;
 use crate::error::{InputError, Result, quote, utf8};
 
@@ -36,7 +34,7 @@ impl Class {
     }
 
     /// The side that the value takes by common usage.
-    fn usual_side(&self) -> Option<Label> {
+    fn usual_side(&self) -> Option<bool> {
         let word = self.folded.as_str();
         if word == "1" || POSITIVE_WORDS.contains(&word) {
             Some(true)
@@ -47,7 +45,7 @@ impl Class {
 }
 
 /// The side that a cell takes by common usage.
-pub(crate) fn usual_side(cell: Cell<'_>) -> Option<Label> {
+pub(crate) fn usual_side(cell: Cell<'_>) -> Option<bool> {
     Class::new(cell).ok()?.usual_side()
 }
 
@@ -72,7 +70,7 @@ pub(crate) struct LabelMap {
     /// The classes as this input spells them, which may be `true` where an earlier one had `1`.
     met: [Option<Class>; 2],
     /// Texts that have been resolved before.
-    shortcuts: Vec<(Box<[u8]>, Label)>,
+    shortcuts: Vec<(Box<[u8]>, bool)>,
 }
 
 impl LabelMap {
@@ -120,7 +118,7 @@ impl LabelMap {
     }
 
     /// The label that a user means by `text`, which must not depend on the labels still to come.
-    pub(super) fn meant_by(&self, text: &str) -> Result<Option<Label>> {
+    pub(super) fn meant_by(&self, text: &str) -> Result<Option<bool>> {
         let cell = Cell::Text(text.as_bytes());
         if cell.is_missing() {
             return Ok(None);
@@ -138,7 +136,7 @@ impl LabelMap {
 
     /// The label of a text that has been resolved before.
     #[inline]
-    pub(crate) fn shortcut(&self, text: &[u8]) -> Option<Label> {
+    pub(crate) fn shortcut(&self, text: &[u8]) -> Option<bool> {
         // Labels are a few bytes long, for which a call to memcmp costs more than the loop.
         let same =
             |known: &[u8]| known.len() == text.len() && known.iter().zip(text).all(|(a, b)| a == b);
@@ -146,7 +144,7 @@ impl LabelMap {
     }
 
     /// The label that `cell` gives a row. An error changes nothing.
-    pub(crate) fn resolve(&mut self, cell: Cell<'_>) -> Result<Option<Label>> {
+    pub(crate) fn resolve(&mut self, cell: Cell<'_>) -> Result<Option<bool>> {
         const MAX_SHORTCUTS: usize = 16;
         if cell.is_missing() {
             return Ok(None);
@@ -174,8 +172,8 @@ impl LabelMap {
         Ok(Some(side))
     }
 
-    fn side_of(&self, class: &Class) -> Option<Label> {
-        let holder = |side: Label| {
+    fn side_of(&self, class: &Class) -> Option<bool> {
+        let holder = |side: bool| {
             self.met[usize::from(side)].as_ref().or(self.classes[usize::from(side)].as_ref())
         };
         if let Some(side) = [true, false].into_iter().find(|&side| holder(side) == Some(class)) {

@@ -15,7 +15,7 @@ mod saved;
 mod targets;
 mod trial;
 
-use stream_core::{Batch, Label, Task};
+use stream_core::{Batch, Task};
 
 pub(crate) use self::classes::{class_key, too_many_classes};
 pub(crate) use self::clock::Stamps;
@@ -138,13 +138,13 @@ impl Schema {
     }
 
     /// The value that stands for `label`, as it was first spelled, if it has been seen.
-    pub fn class_name(&self, label: Label) -> Option<&str> {
+    pub fn class_name(&self, label: bool) -> Option<&str> {
         self.labels.classes[usize::from(label)].as_ref().map(|class| &*class.spelling)
     }
 
     /// The label that `value` stands for, by the rules for a file's label column; nothing if it
     /// is missing. A third class is an error and changes nothing.
-    pub fn label(&mut self, value: Value<'_>) -> Result<Option<Label>> {
+    pub fn label(&mut self, value: Value<'_>) -> Result<Option<bool>> {
         let was_usual = self.labels.is_usual();
         let label = self.labels.resolve(value.into())?;
         if was_usual && !self.labels.is_usual() {

@@ -121,13 +121,11 @@ impl Schema {
         weight: f64,
         batch: &mut Batch,
     ) -> Result<()> {
-        if self.task == Task::Binary {
-            batch.finish_row(self.labels.resolve(cell)?, weight);
-        } else {
-            let target = self.target(cell)?;
-            batch.finish_row(None, weight);
-            batch.target_last_row(target);
-        }
+        let label = match self.task {
+            Task::Binary => self.labels.resolve(cell)?.map(f64::from),
+            _ => self.target(cell)?,
+        };
+        batch.finish_row(label, weight);
         Ok(())
     }
 

@@ -25,7 +25,7 @@ use stream_io::{InputError, ReadOptions, Reader, Schema};
 
 #[derive(Default)]
 struct Outcome {
-    rows: Vec<(RowBuf, Option<bool>, f64)>,
+    rows: Vec<(RowBuf, Option<f64>, f64)>,
     ids: Vec<String>,
     targets: Vec<Option<f64>>,
     schema: Schema,
@@ -44,7 +44,7 @@ impl Outcome {
         let (mut outcome, mut batch) = (Self::default(), Batch::default());
         while reader.fill(&mut batch).map_err(|error| outcome.error = Some(error)) == Ok(true) {
             outcome.rows.extend(batch.iter().map(|r| (r.row.into(), r.label, r.weight)));
-            outcome.targets.extend(batch.events().map(|event| event.target));
+            outcome.targets.extend(batch.events().map(|event| event.record.label));
             outcome.ids.extend((0..batch.len()).map(|row| batch.id(row).to_owned()));
         }
         outcome.notes = [reader.decisions(), reader.take_warnings()].concat().join("\n");
@@ -52,8 +52,8 @@ impl Outcome {
     }
 
     fn shown(&self) -> Vec<String> {
-        let show_record = |(row, label, weight): &(RowBuf, Option<bool>, f64)| {
-            let label = label.map_or("?", |label| if label { "+" } else { "-" });
+        let show_record = |(row, label, weight): &(RowBuf, Option<f64>, f64)| {
+            let label = label.map_or("?", |label| if label == 1.0 { "+" } else { "-" });
             let weight = if *weight == 1.0 { String::new() } else { format!("*{weight}") };
             format!("{label}{weight}{}", show(row.as_row(), &self.schema))
         };

@@ -5,7 +5,7 @@
 
 use rand::RngExt;
 use rand_distr::StandardNormal;
-use stream_core::{Domain, Label, Param, RowBuf, Settings};
+use stream_core::{Domain, Param, RowBuf, Settings};
 
 use crate::generator::{FLIPS, ROWS, Segments};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
@@ -66,7 +66,7 @@ impl Generator for Gaussians {
         2
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let label: bool = random.random();
         let side = 2.0 * f64::from(label) - 1.0;
         let scatter =

@@ -2,7 +2,7 @@
 //! each drifting weight takes a step and may reverse its direction.
 
 use rand::RngExt;
-use stream_core::{Domain, Label, Param, RowBuf, SpecError};
+use stream_core::{Domain, Param, RowBuf, SpecError};
 
 use crate::generator::{FLIPS, ROWS};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
@@ -57,7 +57,7 @@ impl Generator for Hyperplane {
         self.weights.fill_with(|| random.random());
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let mut margin = 0.0;
         for (index, weight) in (0..).zip(&self.weights) {
             let value: f64 = random.random();

@@ -2,7 +2,7 @@
 //! sum to the current threshold or more.
 
 use rand::RngExt;
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use crate::generator::{FLIPS, ROWS, Segments};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
@@ -34,7 +34,7 @@ impl Generator for Sea {
         3
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let values: [f64; 3] = std::array::from_fn(|_| 10.0 * random.random::<f64>());
         row.set_dense(&values);
         values[0] + values[1] >= self.thresholds[self.segments.locate(position).0]

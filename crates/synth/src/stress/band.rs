@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rand::RngExt;
 use stream_core::math::exp;
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use super::FEATURES;
 use crate::generator::{FLIPS, ROWS};
@@ -35,7 +35,7 @@ impl Generator for Band {
         self.features as usize
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let mut quantile = 0.0;
         for index in 0..self.features {
             quantile = random.random();

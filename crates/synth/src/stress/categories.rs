@@ -1,7 +1,7 @@
 //! Categorical columns with many values, some common and most rare. Each value carries a weight, and
 //! the sum over a row is the log odds of its label.
 
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use super::{FEATURES, logistic_label, normal, zipf_rank};
 use crate::generator::{FLIPS, ROWS};
@@ -34,7 +34,7 @@ impl Generator for Categories {
         self.weights.fill_with(|| normal(random));
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let terms = self.weights.chunks(self.values).enumerate().map(|(column, weights)| {
             let value = zipf_rank(self.values, random);
             row.push_category((column * self.values + value) as u32, column as u32);

@@ -10,7 +10,7 @@ mod units;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use stream_core::math::{pow, sigmoid};
-use stream_core::{Domain, Label, Param};
+use stream_core::{Domain, Param};
 
 use crate::{GeneratorEntry, Random};
 
@@ -24,7 +24,7 @@ fn normal(random: &mut Random) -> f64 {
 }
 
 /// A label whose log odds are `margin`.
-fn logistic_label(margin: f64, random: &mut Random) -> Label {
+fn logistic_label(margin: f64, random: &mut Random) -> bool {
     random.random::<f64>() < sigmoid(margin)
 }
 

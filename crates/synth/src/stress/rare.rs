@@ -1,7 +1,7 @@
 //! Standard normal features, of which the first two are shifted in the few positive rows.
 
 use rand::RngExt;
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use super::{FEATURES, normal};
 use crate::generator::{FLIPS, ROWS};
@@ -34,7 +34,7 @@ impl Generator for Rare {
         self.features as usize
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let label = random.random_bool(self.share);
         for index in 0..self.features {
             let shift = if label && index < 2 { self.shift } else { 0.0 };

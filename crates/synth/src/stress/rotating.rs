@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 
 use rand::RngExt;
 use stream_core::math::{cos, sin};
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use super::normal;
 use crate::generator::{FLIPS, ROWS};
@@ -37,7 +37,7 @@ impl Generator for Rotating {
         2
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let label = random.random();
         let reach = if label { self.radius } else { -self.radius };
         let angle = TAU * self.turns * position as f64 / self.rows;

@@ -2,7 +2,7 @@
 //! over a row's words is the log odds of its label.
 
 use rand::RngExt;
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use super::{logistic_label, normal, zipf_rank};
 use crate::generator::{FLIPS, ROWS};
@@ -38,7 +38,7 @@ impl Generator for Text {
         self.weights.fill_with(|| if random.random_bool(0.2) { 3.0 * normal(random) } else { 0.0 });
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         self.drawn.clear();
         self.drawn.extend((0..self.length).map(|_| zipf_rank(self.weights.len(), random) as u32));
         self.drawn.sort_unstable();

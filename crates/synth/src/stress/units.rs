@@ -3,7 +3,7 @@
 
 use rand::RngExt;
 use stream_core::math::pow;
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use super::{FEATURES, normal};
 use crate::generator::{FLIPS, ROWS};
@@ -47,7 +47,7 @@ impl Generator for Units {
         }
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let factor = if position < self.halfway { 1.0 } else { self.factor };
         row.push_number(0, FIRST_TIMESTAMP + 60.0 * position as f64);
         let terms = (1..).zip(&self.columns).map(|(index, [weight, unit, offset])| {

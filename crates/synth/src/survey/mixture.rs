@@ -2,7 +2,7 @@
 //! linearly. Of four normal features, the first concept sums one pair and the second the other.
 
 use rand::RngExt;
-use stream_core::{Label, Param, RowBuf};
+use stream_core::{Param, RowBuf};
 
 use super::{ROW_COUNT, draw_against};
 use crate::generator::{FLIPS, ROWS};
@@ -34,7 +34,7 @@ impl Generator for Mixture {
         PLANES[0].len()
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let turning_point = self.start as f64 + random.random::<f64>() * self.duration as f64;
         draw_against(&PLANES[usize::from(position as f64 >= turning_point)], random, row)
     }

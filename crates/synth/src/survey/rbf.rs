@@ -1,7 +1,7 @@
 //! Moving radial basis functions: travelling clouds of alternating class.
 
 use rand::RngExt;
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use super::FEATURES;
 use crate::clouds::{Clouds, SIGMA, SPEED};
@@ -31,7 +31,7 @@ impl Generator for Rbf {
         self.0.scatter(random);
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let cloud = random.random_range(0..self.0.count());
         self.0.draw(cloud, position, random, row);
         cloud % 2 == 1

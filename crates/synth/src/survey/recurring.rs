@@ -1,6 +1,6 @@
 //! Linear concepts over standard normal features, which take turns.
 
-use stream_core::{Domain, Label, Param, RowBuf, Settings};
+use stream_core::{Domain, Param, RowBuf, Settings};
 
 use super::{FEATURES, draw_against, normal};
 use crate::generator::{FLIPS, ROWS, Segments};
@@ -54,7 +54,7 @@ impl Generator for Turns {
         }
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let segment = self.segments.locate(position).0;
         draw_against(&self.planes[segment % self.planes.len()], random, row)
     }

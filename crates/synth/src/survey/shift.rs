@@ -3,7 +3,7 @@
 //! Both features are standard normal in the first half. In the second, `x0` has another mean `m`
 //! and deviation `s`, so the ratio of the densities is `exp(x0²/2 - (x0 - m)²/2s²) / s`.
 
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use super::normal;
 use crate::generator::{FLIPS, ROWS, Segments};
@@ -35,7 +35,7 @@ impl Generator for Shift {
         2
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         let (mut x0, x1) = (normal(random), normal(random));
         if position >= self.halves.length {
             x0 = self.mean + self.sigma * x0;

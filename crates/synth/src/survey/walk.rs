@@ -2,7 +2,7 @@
 //! label says whether the piece is an odd one. The law never changes; the place always does.
 
 use rand::RngExt;
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use super::normal;
 use crate::generator::{FLIPS, ROWS};
@@ -38,7 +38,7 @@ impl Generator for Walk {
         self.place = self.pieces * random.random::<f64>();
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         self.place = (self.place + self.step * normal(random)).rem_euclid(self.pieces);
         row.push_number(0, self.place);
         self.place % 2.0 >= 1.0

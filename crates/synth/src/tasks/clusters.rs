@@ -2,7 +2,7 @@
 //! a stretch of it that moves on: at each step the oldest leaves, and the next one comes.
 
 use rand::RngExt;
-use stream_core::{Domain, Label, MAX_CLASSES, Param, RowBuf};
+use stream_core::{Domain, MAX_CLASSES, Param, RowBuf};
 
 use crate::clouds::{Clouds, SIGMA, SPEED};
 use crate::generator::{ROWS, Segments};
@@ -52,7 +52,7 @@ impl Generator for Clusters {
         self.clouds.scatter(random);
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         self.draw_target(position, random, row) > 0.0
     }
 

@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use stream_core::math::sin;
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use super::roles::{Roles, SEGMENTS, TRANSITION};
 use crate::generator::ROWS;
@@ -50,7 +50,7 @@ impl Generator for Friedman {
         WIDTH
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         self.draw_target(position, random, row) > 0.0
     }
 

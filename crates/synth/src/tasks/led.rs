@@ -2,7 +2,7 @@
 //! 1984).
 
 use rand::RngExt;
-use stream_core::{Domain, Label, Param, RowBuf};
+use stream_core::{Domain, Param, RowBuf};
 
 use super::roles::{Roles, SEGMENTS, TRANSITION};
 use crate::generator::ROWS;
@@ -38,7 +38,7 @@ impl Generator for Led {
         WIDTH
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> Label {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
         self.draw_target(position, random, row) > 0.0
     }
 

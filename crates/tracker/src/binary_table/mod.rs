@@ -87,9 +87,9 @@ impl BinaryTable {
         })
     }
 
-    pub fn predict_frozen(&self, row: Row<'_>, cheap: f64) -> f64 {
+    pub fn predict_in_batch(&self, row: Row<'_>, cheap: f64) -> f64 {
         let Some(base) = base_of(cheap).filter(|_| !self.is_resting()) else { return cheap };
-        probability_of(WORK.with_borrow_mut(|work| self.table.predict_frozen(row, base, work)))
+        probability_of(WORK.with_borrow_mut(|work| self.table.predict_in_batch(row, base, work)))
     }
 
     /// Returns what was predicted just before.

@@ -18,7 +18,8 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use stream_core::{
-    Case, Class, MultiLearner, Persist, Row, Signal, StateError, StateReader, StateWriter, Weights,
+    Class, Example, Learner, Multiclass, Outcome, Persist, Row, Signal, StateError, StateReader,
+    StateWriter, Weights,
 };
 
 use self::clues::Opinions;
@@ -100,7 +101,7 @@ impl AutoClassifier {
         self.linear.predict(&work.row, classes, &mut work.opinions.linear);
     }
 
-    fn answer(&self, row: Row<'_>, judge: &Judge, probabilities: &mut Vec<f64>, work: &mut Work) {
+    fn answer(&self, row: Row<'_>, judge: &Judge, work: &mut Work) -> Vec<f64> {
         let classes = self.recency.class_count();
         self.ask_linear(row, classes, work);
         self.lay_out(row, work);
@@ -118,8 +119,8 @@ impl AutoClassifier {
 
         // The rest is shared out as the linear model would have it.
         let chances = judge.weigh(shortlist).0.map(f64::from);
-        probabilities.clear();
-        probabilities.extend(opinions.linear.iter().map(|&chance| f64::from(chance) + 1e-9));
+        let mut probabilities: Vec<f64> =
+            opinions.linear.iter().map(|&chance| f64::from(chance) + 1e-9).collect();
         shortlist.classes.iter().for_each(|&class| probabilities[class as usize] = 0.0);
         let total: f64 = chances.iter().sum();
         if shortlist.has_rest {
@@ -132,10 +133,11 @@ impl AutoClassifier {
             .iter()
             .zip(chances)
             .for_each(|(&class, chance)| probabilities[class as usize] = chance / total);
+        probabilities
     }
 
     /// Learns a case. `work` has its shortlist, and if it `is_prompt`, all else about its row.
-    fn take(&mut self, case: Case<'_, Class>, is_prompt: bool, work: &mut Work) -> Signal {
+    fn take(&mut self, case: Example<'_, Class>, is_prompt: bool, work: &mut Work) -> Signal {
         let (row, class) = (case.row(), case.label());
         self.refit.take();
         self.sorted.record(case);
@@ -180,7 +182,7 @@ impl AutoClassifier {
     fn refitted(&self) -> Option<Box<Self>> {
         let (cases, mut model) = (self.sorted.shuffled()?, Box::new(Self::new(self.parts)));
         for case in cases {
-            model.learn(case, &mut Vec::new());
+            model.learn(case);
         }
         Some(model)
     }
@@ -201,38 +203,39 @@ impl AutoClassifier {
     }
 }
 
-impl MultiLearner for AutoClassifier {
-    fn predict(&self, row: Row<'_>, probabilities: &mut Vec<f64>) {
+impl Learner<Multiclass> for AutoClassifier {
+    fn predict(&self, row: Row<'_>) -> Vec<f64> {
         let is_live = self.parts.has(Part::History) && !self.is_unjudged;
         let judge = if is_live { &self.judge } else { &self.frozen_judge };
-        WORK.with_borrow_mut(|work| self.answer(row, judge, probabilities, work));
+        WORK.with_borrow_mut(|work| self.answer(row, judge, work))
     }
 
-    fn predict_frozen(&self, row: Row<'_>, probabilities: &mut Vec<f64>) {
+    fn predict_in_batch(&self, row: Row<'_>) -> Vec<f64> {
         let model = self.refit.get_or_init(|| self.refitted()).as_deref().unwrap_or(self);
-        WORK.with_borrow_mut(|work| model.answer(row, &model.frozen_judge, probabilities, work));
+        WORK.with_borrow_mut(|work| model.answer(row, &model.frozen_judge, work))
     }
 
-    fn predict_noting(&self, row: Row<'_>, probabilities: &mut Vec<f64>, notes: &mut Vec<f64>) {
-        self.predict(row, probabilities);
+    fn predict_traced(&self, row: Row<'_>, notes: &mut Vec<f64>) -> Vec<f64> {
+        let probabilities = self.predict(row);
         WORK.with_borrow(|work| work.shortlist.write(notes));
+        probabilities
     }
 
-    fn learn(&mut self, case: Case<'_, Class>, probabilities: &mut Vec<f64>) -> Signal {
-        self.predict(case.row(), probabilities);
+    fn learn(&mut self, case: Example<'_, Class>) -> Outcome<Vec<f64>> {
+        let probabilities = self.predict(case.row());
         self.is_unjudged = false;
-        WORK.with_borrow_mut(|work| self.take(case, true, work))
+        Outcome::new(probabilities, WORK.with_borrow_mut(|work| self.take(case, true, work)))
     }
 
-    fn learn_late(&mut self, case: Case<'_, Class>, notes: &[f64]) -> Signal {
+    fn learn_late(&mut self, case: Example<'_, Class>, notes: &[f64], _: f64) -> Signal {
         self.is_unjudged = WORK.with_borrow_mut(|work| work.shortlist.read(notes)).is_none();
         if self.is_unjudged {
-            self.predict(case.row(), &mut Vec::new());
+            self.predict(case.row());
         }
         WORK.with_borrow_mut(|work| self.take(case, false, work))
     }
 
-    fn weights(&self, class: Class) -> Option<Weights> {
+    fn weights_for(&self, class: Class) -> Option<Weights> {
         self.linear.weights_of(class).filter(|_| (class as usize) < self.recency.class_count())
     }
 
@@ -245,11 +248,12 @@ impl MultiLearner for AutoClassifier {
 
 impl Persist for AutoClassifier {
     fn save(&self, out: &mut StateWriter) {
-        out.section("classes", |out| out.write(self));
+        out.section(stream_core::Section::new("classes", 1), |out| out.write(self));
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        let saved: Self = input.required_section("classes", StateReader::read)?;
+        let saved: Self =
+            input.required_section(stream_core::Section::new("classes", 1), StateReader::read)?;
         StateError::unless(saved.is_sound(), "an expert of `auto` is malformed")?;
         saved.sorted.check(saved.recency.class_count(), input)?;
         *self = saved;

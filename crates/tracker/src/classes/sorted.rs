@@ -9,7 +9,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-use stream_core::{Case, Class, RowBuf, StateError, StateReader};
+use stream_core::{Class, Example, RowBuf, StateError, StateReader};
 
 /// The features of all the rows that are kept, shared evenly between the classes.
 const MAX_VALUES: usize = 1 << 17;
@@ -29,7 +29,7 @@ pub(super) struct Sorted {
 }
 
 impl Sorted {
-    pub fn record(&mut self, case: Case<'_, Class>) {
+    pub fn record(&mut self, case: Example<'_, Class>) {
         if self.is_mixed {
             return;
         }
@@ -48,7 +48,7 @@ impl Sorted {
     }
 
     /// The rows to learn afresh, weighted as their classes were. Nothing unless they came sorted.
-    pub fn shuffled(&self) -> Option<Vec<Case<'_, Class>>> {
+    pub fn shuffled(&self) -> Option<Vec<Example<'_, Class>>> {
         let labels: f64 = self.classes.iter().map(|(count, _)| *count as f64).sum();
         if self.runs < 2 || labels < LEAST_RUN as f64 * self.runs as f64 {
             return None;
@@ -57,7 +57,7 @@ impl Sorted {
         for ((count, rows), class) in self.classes.iter().zip(0..) {
             let stands_for = *count as f64 / rows.len() as f64;
             cases.extend(rows.iter().filter_map(|(row, weight)| {
-                Case::of_class(row.as_row(), class, weight * stands_for)
+                Example::weighted(row.as_row(), class, weight * stands_for)
             }));
         }
         cases.shuffle(&mut ChaCha8Rng::seed_from_u64(0));

@@ -106,9 +106,9 @@ impl Experts {
         work.answer
     }
 
-    pub fn predict_frozen(&self, row: Row<'_>, work: &mut Work) -> f32 {
+    pub fn predict_in_batch(&self, row: Row<'_>, work: &mut Work) -> f32 {
         let base = self.base(row, work);
-        self.table.predict_frozen(row, base, &mut work.table)
+        self.table.predict_in_batch(row, base, &mut work.table)
     }
 
     /// Fills `work` for a row whose notes are lost, so that nothing is judged by it.

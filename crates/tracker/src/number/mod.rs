@@ -9,7 +9,8 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 use stream_core::{
-    Case, Persist, Regressor, Row, RowBuf, Signal, StateError, StateReader, StateWriter, Weights,
+    Example, Learner, Outcome, Persist, Regression, Row, RowBuf, Signal, StateError, StateReader,
+    StateWriter, Weights,
 };
 
 use self::experts::{Experts, Work};
@@ -53,7 +54,7 @@ impl AutoRegressor {
     }
 
     /// Learns a case. What was served for it is in the thread's work.
-    fn take(&mut self, case: Case<'_, f64>) -> Signal {
+    fn take(&mut self, case: Example<'_, f64>) -> Signal {
         let Stage::Learning(unit, experts) = &mut self.stage else {
             self.gather(case);
             return Signal::Stable;
@@ -70,7 +71,7 @@ impl AutoRegressor {
         })
     }
 
-    fn gather(&mut self, case: Case<'_, f64>) {
+    fn gather(&mut self, case: Example<'_, f64>) {
         let Stage::Gathering(rows) = &mut self.stage else { return };
         rows.drain(..rows.len().saturating_sub(FIRST_LABELS - 1));
         rows.push_back((case.row().into(), case.label(), case.weight()));
@@ -81,7 +82,7 @@ impl AutoRegressor {
             self.stage = Stage::Learning(unit, Box::new(Experts::new(self.parts)));
             for case in rows
                 .iter()
-                .filter_map(|(row, label, weight)| Case::of_number(row.as_row(), *label, *weight))
+                .filter_map(|(row, label, weight)| Example::weighted(row.as_row(), *label, *weight))
             {
                 self.learn(case);
             }
@@ -89,21 +90,21 @@ impl AutoRegressor {
     }
 }
 
-impl Regressor for AutoRegressor {
+impl Learner<Regression> for AutoRegressor {
     fn predict(&self, row: Row<'_>) -> f64 {
         let live = self.answer(|experts, work| experts.predict(row, work));
         if self.is_unjudged {
-            self.answer(|experts, _| experts.predict_frozen(row, &mut Work::default()))
+            self.answer(|experts, _| experts.predict_in_batch(row, &mut Work::default()))
         } else {
             live
         }
     }
 
-    fn predict_frozen(&self, row: Row<'_>) -> f64 {
-        self.answer(|experts, work| experts.predict_frozen(row, work))
+    fn predict_in_batch(&self, row: Row<'_>) -> f64 {
+        self.answer(|experts, work| experts.predict_in_batch(row, work))
     }
 
-    fn predict_noting(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
+    fn predict_traced(&self, row: Row<'_>, notes: &mut Vec<f64>) -> f64 {
         let prediction = self.predict(row);
         notes.push(self.units.into());
         if let Stage::Learning(..) = self.stage {
@@ -112,13 +113,13 @@ impl Regressor for AutoRegressor {
         prediction
     }
 
-    fn learn(&mut self, case: Case<'_, f64>) -> (f64, Signal) {
+    fn learn(&mut self, case: Example<'_, f64>) -> Outcome {
         let prediction = self.predict(case.row());
         self.is_unjudged = false;
-        (prediction, self.take(case))
+        Outcome::new(prediction, self.take(case))
     }
 
-    fn learn_late(&mut self, case: Case<'_, f64>, notes: &[f64]) -> Signal {
+    fn learn_late(&mut self, case: Example<'_, f64>, notes: &[f64], _: f64) -> Signal {
         self.is_unjudged = notes.is_empty();
         if let Stage::Learning(_, experts) = &self.stage {
             let own = notes.strip_prefix(&[f64::from(self.units)]);
@@ -147,15 +148,18 @@ impl Regressor for AutoRegressor {
 
 impl Persist for AutoRegressor {
     fn save(&self, out: &mut StateWriter) {
-        out.section("number", |out| out.write(&(self.is_unjudged, self.units, &self.stage)));
+        out.section(stream_core::Section::new("number", 1), |out| {
+            out.write(&(self.is_unjudged, self.units, &self.stage))
+        });
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        let (is_unjudged, units, stage) = input.required_section("number", StateReader::read)?;
+        let (is_unjudged, units, stage) =
+            input.required_section(stream_core::Section::new("number", 1), StateReader::read)?;
         let is_sound = match &stage {
             Stage::Gathering(rows) => {
                 rows.iter().try_for_each(|(row, ..)| input.check_row(row.as_row()))?;
-                rows.iter().all(|(_, label, _)| label.abs() <= Case::MAX_LABEL)
+                rows.iter().all(|(_, label, _)| label.abs() <= stream_core::MAX_LABEL)
             }
             Stage::Learning(unit, experts) => unit.is_sound() && experts.is_sound(),
         };

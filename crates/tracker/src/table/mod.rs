@@ -142,7 +142,7 @@ impl Table {
     }
 
     /// The margin for any row to come.
-    pub fn predict_frozen(&self, row: Row<'_>, base: Base, work: &mut Work) -> f32 {
+    pub fn predict_in_batch(&self, row: Row<'_>, base: Base, work: &mut Work) -> f32 {
         self.recall(row, Base { live: base.frozen, ..base }, work);
         self.ask_lasting_trees(work);
         base.frozen + self.frozen.mix(frozen_lanes(&work.served))

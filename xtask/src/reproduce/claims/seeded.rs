@@ -1,7 +1,7 @@
 //! The kinds of claim that can be tested over the seeds of generated streams.
 
 use anyhow::Result;
-use driftline::eval::stats::{Wilcoxon, holm};
+use eval::stats::{Wilcoxon, holm};
 
 use super::{Check, Claim, Verdict, triples};
 use crate::reproduce::paper::TABLE2_LEARNERS;

@@ -1,6 +1,6 @@
-//! Errors and decays over time, and errors over a grid.
+//! RegressionScores and decays over time, and errors over a grid.
 
-use driftline::eval::CurvePoint;
+use eval::CurvePoint;
 use report::{Axis, Chart, Figure, Series};
 
 use super::palette;
@@ -65,7 +65,7 @@ pub fn sensitivity(study: &Study) -> String {
     let panel = |stream: &String| {
         let line = |penalty: &str| {
             let points = study.grid(stream, penalty).into_iter().filter_map(|(plan, error)| {
-                Some((plan.recipe.spec().get(penalty)?.parse().ok()?, error))
+                Some((plan.binary_recipe().ok()?.spec().get(penalty)?.parse().ok()?, error))
             });
             Series::new(penalty, points)
         };

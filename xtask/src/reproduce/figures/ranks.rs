@@ -1,7 +1,7 @@
 //! Critical-difference diagrams.
 
 use anyhow::Result;
-use driftline::eval::stats::Friedman;
+use eval::stats::Friedman;
 use report::{Figure, RankDiagram};
 
 use super::curves::in_pairs;

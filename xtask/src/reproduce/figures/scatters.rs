@@ -3,8 +3,8 @@
 
 use anyhow::Result;
 use driftline::experiment::Experiment;
-use driftline::synth::Definition;
 use report::{Axis, Chart, Figure, Series};
+use synth::Definition;
 
 use crate::reproduce::Output;
 use crate::reproduce::study::in_profile;

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use anyhow::{Context, Result, bail};
+use driftline::Row;
 use driftline::io::{ReadOptions, Schema, Value};
-use driftline::{Row, suggest};
+use stream_core::suggest;
 
 use super::column::Column;
 use super::comparison::Comparison;

@@ -11,10 +11,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use driftline::eval::Reply;
+use driftline::frontend::WholeFile;
 use driftline::io::{Input, ReadOptions};
 use driftline::{
     Batch, DecisionOptions, Delay, Engine, Job, JobOptions, Options, Reading, TimingOptions,
-    WholeFile, Written,
+    Written,
 };
 
 use self::watch::Watch;
@@ -204,7 +205,10 @@ impl Args {
         }
         let create = |path| Predictions::create(path, &feed, self.columns, written);
         *predictions = self.predictions.as_deref().map(create).transpose()?;
-        *watch = self.every.map(|every| Watch::new(every, self, &feed)).transpose()?;
+        *watch = self
+            .every
+            .map(|every| Watch::new(every, self.report.clone(), !self.predicts_to_stdout(), &feed))
+            .transpose()?;
         if self.predicts_to_stdout() || watch.is_some() {
             feed.hide_progress();
         }

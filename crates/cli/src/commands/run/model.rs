@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use driftline::{AnyModel, DEFAULT_LEARNER, Engine, Error, Options, Spec, Task};
+use driftline::{DEFAULT_LEARNER, Engine, Error, Model, Options, Spec, Task};
 
 use super::Args;
 
 impl Args {
-    pub(super) fn engine(&self, resumed: Option<AnyModel>, options: Options) -> Result<Engine> {
+    pub(super) fn engine(&self, resumed: Option<Model>, options: Options) -> Result<Engine> {
         let model = match (resumed, &self.load) {
             (Some(model), _) => model,
             (None, Some(path)) => self.loaded_model(path)?,
@@ -22,10 +22,11 @@ impl Args {
         Ok(Engine::new(model, options)?)
     }
 
-    fn loaded_model(&self, path: &Path) -> Result<AnyModel> {
-        let model = AnyModel::load(path)?;
+    fn loaded_model(&self, path: &Path) -> Result<Model> {
+        let model = Model::load(path)?;
         let held = model.spec().to_string();
-        let asked = AnyModel::new(&self.spec(&held)?, model.task()).context("--learner")?.spec();
+        let asked = Model::for_task(&self.spec(&held)?, model.task()).context("--learner")?;
+        let asked = asked.spec();
         ensure!(
             model.spec() == asked,
             "{} holds `{held}`, which cannot become `{asked}`; leave out --learner and --scale, or start afresh without --load",
@@ -43,7 +44,7 @@ impl Args {
         {
             spec = base.parse().context("--learner")?;
         }
-        let takes = |task| AnyModel::new(&spec.to_string(), task).is_ok();
+        let takes = |task| Model::for_task(&spec.to_string(), task).is_ok();
         ensure!(
             !self.scale || takes(Task::Binary) || !takes(Task::Regression),
             "--scale is for learners of classes; leave it out"

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use driftline::{Batch, Delay, Reading, WholeFile};
+use driftline::frontend::WholeFile;
+use driftline::{Batch, Delay, Reading};
 
-use super::Args;
 use super::ticker::Ticker;
 use crate::console;
 use crate::feed::Feed;
@@ -27,7 +27,12 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(every: Delay, args: &Args, feed: &Feed<Reading<'_>>) -> Result<Self> {
+    pub fn new(
+        every: Delay,
+        page: Option<PathBuf>,
+        has_stdout: bool,
+        feed: &Feed<Reading<'_>>,
+    ) -> Result<Self> {
         let has_clock = feed.schema().time_column().is_some();
         if every.is_time() {
             let whose =
@@ -37,9 +42,9 @@ impl Watch {
         let stdout = || Outlet::open(Path::new("-"), 0, &feed.interrupts);
         Ok(Self {
             ticker: Ticker::new(every, has_clock),
-            outlet: (!args.predicts_to_stdout()).then(stdout).transpose()?,
+            outlet: has_stdout.then(stdout).transpose()?,
             last_line: String::new(),
-            page: args.report.clone(),
+            page,
             is_page_stale: false,
             next_page: Instant::now(),
         })

@@ -7,8 +7,9 @@ use std::time::SystemTime;
 
 use same_file::{Handle, is_same_file};
 
+use crate::Error;
 use crate::timing_options::refuse;
-use crate::{Error, WholeFile};
+use crate::whole_file::WholeFile;
 
 /// The length of the random ending of a [`WholeFile`]'s temporary name.
 const RANDOM_ENDING: usize = 6;

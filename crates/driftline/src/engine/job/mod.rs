@@ -13,15 +13,16 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use eval::Reply;
-use serde::{Deserialize, Serialize};
 use stream_core::Batch;
 use stream_io::Input;
 
 use self::claim::Claim;
+pub use self::record::Written;
 use self::record::{Ending, Mark, Record, digest_of_file, fold_into};
 use super::{Engine, Options, Reading};
 use crate::timing_options::refuse;
-use crate::{AnyModel, Error, WholeFile};
+use crate::whole_file::WholeFile;
+use crate::{Error, Model};
 
 /// How often a job that may be resumed saves, unless it is told.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
@@ -38,16 +39,6 @@ pub struct JobOptions {
     pub resume: bool,
     /// Anything else that must be the same for it to be the same job, such as its output's name.
     pub settings: String,
-}
-
-/// How much of its output a job's caller has written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Written {
-    /// Predictions.
-    pub rows: u64,
-    /// The length of their file.
-    pub bytes: u64,
 }
 
 /// Saves what an [`Engine`] learns from one input. While it lives, no other job can have its file.
@@ -118,12 +109,12 @@ impl Job {
     }
 
     /// The model to go on with, if the job is resumed. Its engine is to be given the whole input.
-    pub fn resumed_model(&self) -> Result<Option<AnyModel>, Error> {
+    pub fn resumed_model(&self) -> Result<Option<Model>, Error> {
         if self.resumed_at.is_none() {
             return Ok(None);
         }
         let schema = record::read_first_schema(&self.claim)?;
-        Ok(Some(AnyModel { schema, ..AnyModel::load(self.claim.path())? }))
+        Ok(Some(Model { schema, ..Model::load(self.claim.path())? }))
     }
 
     /// If the job is resumed: the rows of the input that are done, and what was written for them.
@@ -165,8 +156,10 @@ impl Job {
             let count = replayed
                 .map_or(every - self.mark.events % every, |at| at.events - self.mark.events);
             let stretch = done..done + count.min((part.end - done) as u64) as usize;
-            self.mark.digest =
-                events.by_ref().take(stretch.len()).fold(self.mark.digest, fold_into);
+            self.mark.digest = events
+                .by_ref()
+                .take(stretch.len())
+                .fold(self.mark.digest, |so_far, event| fold_into(so_far, event, reading.task()));
             (done, self.mark.events) = (stretch.end, self.mark.events + stretch.len() as u64);
             match replayed {
                 Some(at) if at.events > self.mark.events => continue,

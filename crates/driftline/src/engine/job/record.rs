@@ -5,13 +5,13 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use stream_core::{Event, StateReader, StateWriter, Time};
+use stream_core::{Event, StateReader, StateWriter, Task, Time};
 use stream_io::{Input, Schema};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Written;
 use super::claim::Claim;
-use crate::{Error, WholeFile};
+use crate::Error;
+use crate::whole_file::WholeFile;
 
 /// So much of each end of a file is looked at to recognise it.
 const END_BYTES: u64 = 1 << 20;
@@ -30,6 +30,16 @@ pub(super) struct Record {
 pub(super) enum Ending {
     Finished,
     BadInput,
+}
+
+/// How much of its output a job's caller has written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Written {
+    /// Predictions.
+    pub rows: u64,
+    /// The length of their file.
+    pub bytes: u64,
 }
 
 /// A place in the input.
@@ -52,7 +62,7 @@ pub(super) fn digest_of_file(path: &Path) -> Option<u64> {
 
 /// It runs beside the learner on every feature, so it is a multiplication and no more.
 #[inline]
-pub(super) fn fold_into(so_far: u64, event: Event<'_>) -> u64 {
+pub(super) fn fold_into(so_far: u64, event: Event<'_>, task: Task) -> u64 {
     let mix = |digest: u64, word: u64| {
         (digest.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     };
@@ -60,7 +70,10 @@ pub(super) fn fold_into(so_far: u64, event: Event<'_>) -> u64 {
         (event.record.row, |time: Option<Time>| time.map_or(0, Time::unix_micros) as u64);
     let features = row.features().iter().map(|f| f.value().to_bits() ^ u64::from(f.index()));
     let rest = [
-        event.target.map_or(event.record.label.map_or(2, u64::from), f64::to_bits),
+        event
+            .record
+            .label
+            .map_or(2, |it| if task == Task::Binary { it as u64 } else { it.to_bits() }),
         event.record.weight.to_bits(),
         micros(event.time),
         micros(event.label_time),

@@ -78,7 +78,8 @@ impl<'a> ByStream<'a> {
         let mut table = self.table(spelling, Summary::error);
         for (position, name) in ["no-change", self.second_rival].into_iter().enumerate() {
             let cells = self.streams.iter().map(|stream| {
-                let error = |runs| spelling.estimate(runs, |summary| summary.rivals()[position].1);
+                let error =
+                    |runs| spelling.estimate(runs, |summary| summary.baselines()[position].1);
                 self.runs_on(stream)
                     .find_map(error)
                     .map(|error| spelling.spell(error))

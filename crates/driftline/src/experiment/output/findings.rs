@@ -6,6 +6,7 @@ use report::{Page, Table, markdown_text};
 use stream_core::Task;
 
 use super::by_stream::{ByStream, Spelling};
+use super::section::Section;
 use super::significance;
 use crate::VERSION;
 use crate::experiment::{Experiment, Results, Source};
@@ -18,19 +19,6 @@ pub struct Findings {
     sections: Vec<Section>,
     /// What a terminal calls each of the first sections, which are the tables of errors.
     captions: Vec<&'static str>,
-}
-
-#[derive(Debug)]
-pub(super) struct Section {
-    pub heading: String,
-    pub note: String,
-    pub table: Table,
-}
-
-impl Section {
-    pub fn new(heading: impl Into<String>, note: impl Into<String>, table: Table) -> Self {
-        Self { heading: heading.into(), note: note.into(), table }
-    }
 }
 
 impl Findings {

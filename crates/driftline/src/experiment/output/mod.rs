@@ -9,6 +9,7 @@ mod findings;
 mod frame;
 #[cfg(feature = "parquet")]
 mod parquet_file;
+mod section;
 mod significance;
 
 use std::fs;
@@ -19,7 +20,8 @@ pub use findings::Findings;
 use report::Table;
 
 use super::{Experiment, Results, Source};
-use crate::{Error, WholeFile};
+use crate::Error;
+use crate::whole_file::WholeFile;
 
 const FILES: [&str; 6] =
     ["runs.csv", "timings.csv", "runs.parquet", "tables.md", "tables.tex", "report.html"];

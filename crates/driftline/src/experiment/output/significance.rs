@@ -4,7 +4,7 @@ use eval::stats::{Friedman, Wilcoxon, holm};
 use report::{Cell, Table};
 use stream_core::Task;
 
-use super::findings::Section;
+use super::section::Section;
 use crate::experiment::{Experiment, Results, Run};
 
 pub(super) const ALPHA: f64 = 0.05;

@@ -6,7 +6,7 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use driftline::AnyModel;
+use driftline::Model;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::models::{blocking, status_of};
@@ -58,7 +58,7 @@ pub async fn upload(
     let turn = turn(&server).await?;
     let bytes = body::read(body, limits::FILE_BYTES, limits::FILE_PATIENCE, |_| Ok(())).await?;
     let (model, is_new, replaced) = blocking(move || {
-        let file = AnyModel::from_bytes(&bytes).map_err(Refusal::invalid)?;
+        let file = Model::from_bytes(&bytes).map_err(Refusal::invalid)?;
         let (learner, task) = (Some(file.spec().to_string()), Some(file.task()));
         let (settings, _) = Settings { learner, task, ..Settings::default() }.start()?;
         let (model, is_new) = server.models.get_or_create(&name, &settings)?;
@@ -76,7 +76,7 @@ pub async fn upload(
     status_of(&model, is_new).await
 }
 
-fn replace(keeper: &mut Keeper, file: AnyModel, is_new: bool) -> Result<()> {
+fn replace(keeper: &mut Keeper, file: Model, is_new: bool) -> Result<()> {
     let before = keeper.state().ok().filter(|_| !is_new).map(|state| state.settings.clone());
     let before = before.unwrap_or_default();
     if let Some(task) = before.task.filter(|&task| task != file.task()) {

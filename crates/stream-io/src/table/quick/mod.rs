@@ -133,7 +133,6 @@ impl QuickRows {
             schema,
             batch,
             label: None,
-            target: None,
             weight: 1.0,
             time: None,
             label_time: None,
@@ -150,8 +149,7 @@ pub(crate) struct OpenRow<'a, const STAGED: bool> {
     batch: &'a mut Batch,
     /// What has joined the schema since may yet be rolled back, so it must not be remembered.
     mark: Mark,
-    label: Option<bool>,
-    target: Option<f64>,
+    label: Option<f64>,
     weight: f64,
     time: Option<Time>,
     label_time: Option<Time>,
@@ -185,7 +183,7 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
         match step {
             Step::Number(_) if value == 0.0 => self.has_value = true,
             Step::Number(index) => self.put(place, Found::Number(index, value)),
-            Step::Quantity => (self.target, self.has_value) = (Some(value), true),
+            Step::Quantity => (self.label, self.has_value) = (Some(value), true),
             _ => self.weight = Some(value).filter(|&weight| weight >= 0.0)?,
         }
         Some(())
@@ -196,8 +194,7 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
     pub(crate) fn recall(&mut self, place: usize, step: Step, value: Packed) -> bool {
         let Some((index, group)) = self.quick.recent.get(place, value) else { return false };
         match step {
-            Step::Label => (self.label, self.has_value) = (Some(index == 1), true),
-            Step::Class => (self.target, self.has_value) = (Some(index.into()), true),
+            Step::Label | Step::Class => (self.label, self.has_value) = (Some(index.into()), true),
             _ => self.put(place, Found::Category(index, group)),
         }
         true
@@ -274,11 +271,11 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
         self.has_value = true;
         if self.schema.task() == Task::Binary {
             let label = self.schema.labels.shortcut(&cell.text())?;
-            self.label = Some(label);
+            self.label = Some(label.into());
             return Some((Step::Label, Some((label.into(), 0))));
         }
         let target = self.schema.known_target(cell)?;
-        self.target = Some(target);
+        self.label = Some(target);
         Some(match self.schema.task() {
             Task::Multiclass => (Step::Class, Some((target as u32, 0))),
             _ => (Step::Quantity, None),
@@ -335,9 +332,6 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
         }
         let id = self.has_id.then(|| str::from_utf8(&self.quick.id)).transpose().ok()?;
         self.batch.finish_row(self.label, self.weight);
-        if self.target.is_some() {
-            self.batch.target_last_row(self.target);
-        }
         id.into_iter().for_each(|id| self.batch.name_last_row(id));
         if self.time.is_some() {
             self.batch.time_last_row(self.time, self.label_time);
@@ -351,7 +345,7 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
         if *is_joined && (!self.has_id || id.is_empty()) {
             return None;
         }
-        if *is_joined && (self.label.is_some() || self.target.is_some()) {
+        if *is_joined && self.label.is_some() {
             self.batch.discard_row();
             self.schema.roll_back(self.mark);
             return Some(());

@@ -1,0 +1,96 @@
+//! What the front ends need of an engine, beyond what programs do.
+
+use eval::{Reply, Scorecard};
+use stream_core::{Arrival, Batch, Delay};
+use stream_io::{Encoder, Schema};
+
+use super::{Engine, Options, set_coverage};
+use crate::timing_options::{read_for, refuse, require_no_clock};
+use crate::{Error, Model, Report};
+
+/// For the [front ends](crate::frontend). These may change in any release.
+impl Engine {
+    /// Replaces the options, but for the scoring.
+    pub fn configure(&mut self, mut options: Options) -> Result<(), Error> {
+        let Model { prequential, schema, .. } = &mut self.model;
+        let task = prequential.task();
+        if let Some(asked) = options.read.task.replace(task).filter(|&asked| asked != task) {
+            return refuse(format!(
+                "--task {asked} contradicts the model, whose task is {task}; leave the option out, \
+                 or start a new model"
+            ));
+        }
+        options.check_for(task)?;
+        let policy = options.policy(prequential.policy())?;
+        schema.set_task(task)?;
+        let timing = options.timing.apply(prequential.timing(), &options.read, schema)?;
+        set_coverage(prequential, options.coverage)?;
+        prequential.set_timing(timing);
+        policy.into_iter().for_each(|policy| prequential.set_policy(policy));
+        options.changes.into_iter().for_each(|is_watching| prequential.set_watching(is_watching));
+        options.read = read_for(timing, options.read);
+        (self.options, self.encoder, self.model.undecided) = (options, None, None);
+        Ok(())
+    }
+
+    /// As [`run`](Self::run), and scores the rows on `part` as well.
+    pub fn run_scoring_part(
+        &mut self,
+        batch: &Batch,
+        part: &mut Scorecard,
+        reply: impl FnMut(Reply),
+    ) {
+        self.model.prequential.run(batch.events(), [&mut self.scorecard, part], reply);
+    }
+
+    /// What encodes rows in memory, for a caller that makes batches of them.
+    #[inline]
+    pub fn encoding(&mut self) -> Result<(&mut Encoder, &mut Schema), Error> {
+        if self.model.undecided.is_some() {
+            self.decide(self.model.task())?;
+        }
+        let encoder = match &mut self.encoder {
+            Some(encoder) => encoder,
+            none => none.insert(Encoder::new(&self.options.read, &mut self.model.schema)?),
+        };
+        Ok((encoder, &mut self.model.schema))
+    }
+
+    /// Refuses rows in memory whose labels come this way, if the model's timing cannot follow them.
+    #[inline]
+    pub fn check_arrival(&self, arrival: Arrival, has_times: bool) -> Result<(), Error> {
+        let timing = self.model.prequential.timing();
+        if arrival == Arrival::AtLabelTime {
+            if timing.delay != Delay::NONE {
+                return refuse("--delay and --label-time both say when labels come; leave out one");
+            }
+            if !has_times {
+                return refuse("--label-time needs a clock; give the rows' times with --time");
+            }
+        }
+        if has_times { Ok(()) } else { require_no_clock(timing) }
+    }
+
+    /// The page of a report that this engine has just given.
+    pub fn page_of(&self, report: &Report) -> String {
+        report.html(&self.model, self.scorecard.recent_forecasts())
+    }
+
+    /// Adds the same to a server's page.
+    pub fn add_report_to(&self, page: &mut report::Page) {
+        self.report().live().add_to(page, &self.model, self.scorecard.recent_forecasts());
+    }
+
+    /// What [`save`](Self::save) writes.
+    pub fn model_file(&self) -> Vec<u8> {
+        let schema = &self.model.schema;
+        let whole = self.encoder.as_ref().and_then(|encoder| encoder.schema_with_awaited(schema));
+        self.model.to_bytes_with(whole.as_ref().unwrap_or(schema))
+    }
+
+    /// Adds the columns' importance to a report, unless it has that.
+    pub fn with_importance(&self, mut report: Report) -> Report {
+        report.importance.get_or_insert_with(|| self.model.importance());
+        report
+    }
+}

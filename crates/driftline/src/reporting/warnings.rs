@@ -1,0 +1,108 @@
+//! What would make the figures of a report easy to misread.
+
+use eval::Summary;
+use report::words::{counted, percent, quantity};
+use stream_core::Task;
+
+use super::{Report, class_name, decisions, quoted};
+
+/// With fewer labels than this share of the rows, most labels have not come yet or never will.
+const FEW_LABELS: f64 = 0.5;
+const ROWS_OF_A_COMMON_CLASS: u64 = 10;
+const ROWS_TO_JUDGE_COVERAGE: u64 = 500;
+const COVERAGE_SLACK: f64 = 0.05;
+
+impl Report {
+    /// What would make the figures easy to misread.
+    pub fn warnings(&self) -> Vec<String> {
+        let rarity = self.rarity_advice().filter(|_| self.policy().is_none());
+        rarity.into_iter().chain(self.other_warnings()).collect()
+    }
+
+    /// All but that a class is rare, which a page opens with.
+    pub(super) fn other_warnings(&self) -> Vec<String> {
+        let mut warnings = score_warnings(&self.summary);
+        warnings.extend(self.cost_warning().or_else(|| self.blind_rows_warning()));
+        warnings.extend(self.coverage_warning().or_else(|| self.lone_class_warning()));
+        warnings.extend(arrival_warnings(&self.summary));
+        warnings
+    }
+
+    /// Among classes that have many rows each, one with a single row may be a slip.
+    fn lone_class_warning(&self) -> Option<String> {
+        let classes = &self.summary.multiclass.as_ref()?.classes;
+        let lone: Vec<_> = classes.iter().filter(|scores| scores.rows == 1).collect();
+        let common = classes.iter().filter(|scores| scores.rows >= ROWS_OF_A_COMMON_CLASS).count();
+        let name = quoted(&class_name(&self.class_names, lone.first()?.class));
+        (common + lone.len() == classes.len() && common > lone.len()).then(|| match lone.len() {
+            1 => format!("the class {name} has only one row; correct it if it is a slip"),
+            all => format!(
+                "{all} classes have only one row, such as {name}; correct any that is a slip"
+            ),
+        })
+    }
+
+    fn coverage_warning(&self) -> Option<String> {
+        let (found, target) = (self.summary.regression.as_ref()?.coverage?, self.target_coverage?);
+        (self.summary.rows >= ROWS_TO_JUDGE_COVERAGE && found < target - COVERAGE_SLACK).then(
+            || {
+                let [found, target] = [found, target].map(|share| percent(Some(share)));
+                format!("the intervals held {found} of the labels, where {target} was wanted")
+            },
+        )
+    }
+}
+
+fn score_warnings(summary: &Summary) -> Vec<String> {
+    let Summary { rows, positives, .. } = summary;
+    if *rows == 0 {
+        return vec!["no row had a label, so nothing was learned or scored".to_owned()];
+    }
+    // Of a rare class, a rival's error rate means something only if it is below that of ignoring it.
+    let ignoring = summary.majority.error_rate.filter(|_| decisions::rare_class(summary).is_some());
+    let is_ahead =
+        |error: Option<f64>| error < summary.error() && (ignoring.is_none() || error < ignoring);
+    let ahead = summary.baselines().into_iter().filter(|(_, error)| is_ahead(*error));
+    let loses = |(name, theirs): (&str, Option<f64>)| {
+        let way = match name {
+            "no-change" => "repeating the last label",
+            "majority" => "always the commonest label",
+            _ => "always the mean of the labels",
+        };
+        let spell = if summary.task() == Task::Regression { quantity } else { percent };
+        let (own, theirs) = (spell(summary.error()), spell(theirs));
+        format!("the model loses to {name} ({way}): it errs {own} against {theirs}")
+    };
+    let mut warnings: Vec<String> = ahead.map(loses).collect();
+    if summary.task() == Task::Binary && (*positives == 0 || positives == rows) {
+        let class = if *positives == 0 { "negative" } else { "positive" };
+        let labelled_share = *rows as f64 / (rows + summary.unlabelled_rows) as f64;
+        warnings.push(if labelled_share < FEW_LABELS {
+            format!(
+                "every label was {class}; if only that class is ever reported, give the other with \
+                 --wait and --default-label"
+            )
+        } else {
+            format!("every label was {class}; check --label and --positive")
+        });
+    }
+    warnings
+}
+
+pub(super) fn arrival_warnings(Summary { arrivals, .. }: &Summary) -> impl Iterator<Item = String> {
+    let warnings = [
+        (
+            arrivals.out_of_order,
+            "row",
+            "came out of order; the clock stood still, so sort by time if you can",
+        ),
+        (
+            arrivals.evicted_rows,
+            "row",
+            "stopped waiting for lack of room; raise --max-waiting, or set --wait",
+        ),
+        (arrivals.undated_labels, "label", "had no label time, and went unlearned"),
+    ];
+    let happened = warnings.into_iter().filter(|(count, ..)| *count > 0);
+    happened.map(|(count, noun, what)| format!("{} {what}", counted(count, noun)))
+}

@@ -1,0 +1,167 @@
+//! The metrics of binary classification.
+
+use serde::{Deserialize, Serialize};
+use stream_core::math::ln;
+use stream_core::{Gauge, Learner, Weights};
+
+use super::progress::Progress;
+use super::ranking::Ranking;
+use super::ratio::ratio;
+use super::tally::{ScoredRow, Source, Tally};
+use super::task_metrics::{LEAST_LIKELIHOOD, TaskMetrics};
+use crate::runtime::predictors::Predictor;
+use crate::runtime::predictors::binary::{BinaryAnswer, BinaryPredictor};
+use crate::{CalibrationBin, CurvePoint, Decisions, Scoring, Summary};
+
+const CALIBRATION_BINS: usize = 10;
+/// Probabilities are binned this many at a time. One by one, the next row would wait for each.
+const UNSETTLED_ROWS: usize = 256;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct BinaryMetrics {
+    pub progress: Progress,
+    /// Those that got a yes.
+    alerts: u64,
+    tally: Tally,
+    /// A ring of the latest scored rows, and where the next one goes once it is full.
+    recent: Vec<ScoredRow>,
+    oldest: usize,
+    /// Probabilities, with their labels, that the likelihood and the bins still lack.
+    unsettled: Vec<(f64, bool)>,
+    /// Likelihoods are multiplied, and a logarithm is only taken when the product nears underflow.
+    likelihood: f64,
+    log_likelihood: f64,
+    pub ranking: Ranking,
+    /// Rows, summed probability and positives.
+    calibration: [[f64; 3]; CALIBRATION_BINS],
+    #[serde(skip)]
+    movement: Option<(f64, Weights)>,
+}
+
+impl BinaryMetrics {
+    pub fn new(scoring: Scoring) -> Self {
+        Self {
+            progress: Progress::new(scoring),
+            alerts: 0,
+            tally: Tally::default(),
+            recent: Vec::new(),
+            oldest: 0,
+            unsettled: Vec::with_capacity(UNSETTLED_ROWS),
+            likelihood: 1.0,
+            log_likelihood: 0.0,
+            ranking: Ranking::default(),
+            calibration: Default::default(),
+            movement: scoring.movement.then(Default::default),
+        }
+    }
+
+    #[inline]
+    fn weigh(&mut self, probability: f64, label: bool) {
+        self.likelihood *=
+            [1.0 - probability, probability][usize::from(label)].max(LEAST_LIKELIHOOD);
+        if self.likelihood < 1e-280 {
+            self.log_likelihood += ln(std::mem::replace(&mut self.likelihood, 1.0));
+        }
+        self.ranking.add(probability, label);
+        let bin = ((probability * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1);
+        let [rows, predicted, positives] = &mut self.calibration[bin];
+        *rows += 1.0;
+        *predicted += probability;
+        *positives += f64::from(label);
+    }
+
+    fn follow_weights(&mut self, learner: &dyn Learner) {
+        self.movement = self.movement.take().zip(learner.weights()).map(|((sum, before), now)| {
+            let at = |weights: &Weights, index| weights.features.get(index).copied().unwrap_or(0.0);
+            let indices = 0..now.features.len().max(before.features.len());
+            let steps = indices
+                .map(|index| at(&now, index) - at(&before, index))
+                .chain([now.bias - before.bias]);
+            (sum + steps.map(|step| step * step).sum::<f64>(), now)
+        });
+    }
+}
+
+impl TaskMetrics<BinaryPredictor> for BinaryMetrics {
+    #[inline]
+    fn progress(&mut self) -> &mut Progress {
+        &mut self.progress
+    }
+
+    #[inline]
+    fn serve(&mut self, answer: &BinaryAnswer) {
+        self.alerts += u64::from(answer.says_yes(self.progress.scoring.threshold));
+    }
+
+    #[inline(always)]
+    fn score(&mut self, answer: &BinaryAnswer, label: bool, _: u64) {
+        let scored = ScoredRow::new(answer, label, self.progress.scoring.threshold);
+        self.tally.add(scored);
+        if self.recent.len() < self.progress.scoring.window {
+            self.recent.push(scored);
+        } else if let Some(oldest) = self.recent.get_mut(self.oldest) {
+            *oldest = scored;
+            self.oldest = if self.oldest + 1 == self.recent.len() { 0 } else { self.oldest + 1 };
+        }
+        self.unsettled.push((answer.probability, label));
+        if self.unsettled.len() == UNSETTLED_ROWS {
+            self.settle();
+        }
+    }
+
+    #[inline]
+    fn close_row(&mut self, predictor: &BinaryPredictor) {
+        if self.movement.is_some() {
+            self.follow_weights(predictor.learner());
+        }
+    }
+
+    fn settle(&mut self) {
+        let mut unsettled = std::mem::take(&mut self.unsettled);
+        unsettled.drain(..).for_each(|(probability, label)| self.weigh(probability, label));
+        self.unsettled = unsettled;
+    }
+
+    fn point(&self, gauges: &[Gauge]) -> CurvePoint {
+        let served = self.tally.outcomes(Source::AsServed);
+        CurvePoint {
+            errors: self.tally.errors(Source::Model),
+            no_change_errors: self.tally.errors(Source::NoChange),
+            outcomes: Some([served.true_positives, served.false_positives, served.false_negatives]),
+            ..self.progress.point(gauges)
+        }
+    }
+
+    fn summary(&self, predictor: &BinaryPredictor) -> Summary {
+        let recent: Tally = self.recent.iter().copied().collect();
+        let (auc, pr_auc) = self.ranking.areas();
+        let calibration = self.calibration.iter().filter(|bin| bin[0] > 0.0).map(
+            |&[rows, predicted, positives]| CalibrationBin {
+                rows: rows as u64,
+                predicted: predicted / rows,
+                observed: positives / rows,
+            },
+        );
+        let common = self.progress.summary(self.point(&predictor.learner().gauges()));
+        Summary {
+            positives: self.tally.positives(),
+            threshold: predictor.policy().map_or(common.threshold, |_| predictor.threshold()),
+            model: self.tally.scores(&recent, Source::Model, Source::AsServed),
+            no_change: self.tally.scores(&recent, Source::NoChange, Source::NoChange),
+            majority: self.tally.scores(&recent, Source::Majority, Source::Majority),
+            log_loss: ratio((self.log_likelihood + ln(self.likelihood)).abs(), common.rows as f64),
+            auc,
+            pr_auc,
+            calibration: calibration.collect(),
+            movement: self.movement.as_ref().map(|(sum, _)| *sum),
+            decisions: Some(Decisions {
+                policy: predictor.policy(),
+                rows: self.progress.rows,
+                alerts: self.alerts,
+                outcomes: self.tally.outcomes(Source::AsServed),
+                recent: recent.outcomes(Source::AsServed),
+            }),
+            ..common
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Scoring the answers that were served.
+
+mod binary;
+mod criterion;
+mod curve;
+mod multiclass;
+mod progress;
+mod ranking;
+pub(crate) mod ratio;
+mod regression;
+mod scorecard;
+mod scoring;
+pub(crate) mod summary;
+mod tally;
+mod task_metrics;
+
+pub use criterion::Criterion;
+pub use curve::{Curve, CurvePoint};
+pub use regression::ScoredForecast;
+pub(crate) use scorecard::Measured;
+pub use scorecard::Scorecard;
+pub use scoring::Scoring;
+pub(crate) use task_metrics::TaskMetrics;

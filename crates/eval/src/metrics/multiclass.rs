@@ -1,0 +1,158 @@
+//! The metrics of multiclass classification.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use stream_core::math::ln;
+use stream_core::{Class, Gauge, MAX_CLASSES};
+
+use super::progress::Progress;
+use super::ratio::ratio;
+use super::task_metrics::{LEAST_LIKELIHOOD, TaskMetrics};
+use crate::runtime::predictors::Predictor;
+use crate::runtime::predictors::multiclass::{MulticlassAnswer, MulticlassPredictor};
+use crate::{
+    ClassScores, CurvePoint, MulticlassScores, MulticlassSummary, Scores, Scoring, Summary,
+};
+
+/// How often a class was the label, the prediction, and both.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Margins {
+    labels: f64,
+    predictions: f64,
+    hits: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct MulticlassMetrics {
+    #[serde(alias = "course")]
+    pub progress: Progress,
+    /// For the learner and each baseline, by class.
+    margins: [Vec<Margins>; 3],
+    /// For each of the latest scored rows, who of those three was wrong.
+    recent: VecDeque<[bool; 3]>,
+    confusion: HashMap<(Class, Class), u64>,
+    losses: f64,
+}
+
+impl MulticlassMetrics {
+    pub fn new(scoring: Scoring) -> Self {
+        let (margins, recent, confusion, losses) = Default::default();
+        Self { progress: Progress::new(scoring), margins, recent, confusion, losses }
+    }
+
+    fn errors(&self, source: usize) -> f64 {
+        self.progress.scored as f64 - self.margins[source].iter().map(|m| m.hits).sum::<f64>()
+    }
+
+    /// The classes that were a label, or a prediction of this source's.
+    fn classes(&self, source: usize) -> impl Iterator<Item = (Class, &Margins)> + Clone {
+        (0..).zip(&self.margins[source]).filter(|(_, m)| m.labels + m.predictions > 0.0)
+    }
+
+    fn scores(&self, source: usize) -> MulticlassScores {
+        let (rows, errors) = (self.progress.scored as f64, self.errors(source));
+        let saved_against = |baseline: f64| ratio(errors, baseline).map(|share| 1.0 - share);
+        let each = self.classes(source).map(|(_, margins)| margins);
+        let by_chance = rows - each.clone().map(|m| m.labels * m.predictions / rows).sum::<f64>();
+        let f1s = each.clone().map(|m| 2.0 * m.hits / (m.labels + m.predictions));
+        let recent_errors = self.recent.iter().filter(|wrong| wrong[source]).count();
+        MulticlassScores {
+            errors: errors as u64,
+            error_rate: ratio(errors, rows),
+            recent_error_rate: ratio(recent_errors as f64, self.recent.len() as f64),
+            macro_f1: ratio(f1s.sum(), each.count() as f64),
+            kappa: saved_against(by_chance),
+            temporal_kappa: saved_against(self.errors(1)),
+        }
+    }
+
+    fn task_summary(&self) -> MulticlassSummary {
+        let scores = |(class, m): (Class, &Margins)| ClassScores {
+            class,
+            rows: m.labels as u64,
+            precision: ratio(m.hits, m.predictions),
+            recall: ratio(m.hits, m.labels),
+        };
+        let pairs = self.confusion.iter().map(|(&(label, said), &count)| (label, said, count));
+        let mut confusion: Vec<_> = pairs.collect();
+        confusion.sort_unstable();
+        MulticlassSummary {
+            rows: self.progress.scored,
+            unlabelled_rows: self.progress.unlabelled(),
+            model: self.scores(0),
+            no_change: self.scores(1),
+            majority: self.scores(2),
+            log_loss: ratio(self.losses, self.progress.scored as f64),
+            classes: self.classes(0).map(scores).collect(),
+            confusion,
+            drifts: self.progress.drifts.clone(),
+            arrivals: self.progress.arrivals,
+        }
+    }
+}
+
+/// Only a damaged file could hold a class past the limit.
+fn slot(margins: &mut Vec<Margins>, class: Class) -> &mut Margins {
+    let class = (class as usize).min(MAX_CLASSES - 1);
+    margins.resize(margins.len().max(class + 1), Margins::default());
+    &mut margins[class]
+}
+
+impl TaskMetrics<MulticlassPredictor> for MulticlassMetrics {
+    fn progress(&mut self) -> &mut Progress {
+        &mut self.progress
+    }
+
+    fn point(&self, gauges: &[Gauge]) -> CurvePoint {
+        let [errors, no_change_errors] = [0, 1].map(|source| self.errors(source) as u64);
+        CurvePoint { errors, no_change_errors, ..self.progress.point(gauges) }
+    }
+
+    fn summary(&self, predictor: &MulticlassPredictor) -> Summary {
+        let own = self.task_summary();
+        let [model, no_change, majority] =
+            [&own.model, &own.no_change, &own.majority].map(|a| Scores {
+                errors: a.errors,
+                error_rate: a.error_rate,
+                recent_error_rate: a.recent_error_rate,
+                kappa: a.kappa,
+                temporal_kappa: a.temporal_kappa,
+                ..Scores::NONE
+            });
+        Summary {
+            model,
+            no_change,
+            majority,
+            log_loss: own.log_loss,
+            multiclass: Some(Box::new(own)),
+            ..self.progress.summary(self.point(&predictor.learner().gauges()))
+        }
+    }
+
+    fn score(
+        &mut self,
+        MulticlassAnswer { distribution, baselines }: &MulticlassAnswer,
+        label: Class,
+        _: u64,
+    ) {
+        self.losses -= ln(distribution.probability(label).max(LEAST_LIKELIHOOD));
+        let answers = [distribution.prediction, baselines[0], baselines[1]];
+        for (margins, said) in self.margins.iter_mut().zip(answers) {
+            slot(margins, label).labels += 1.0;
+            if let Some(said) = said {
+                let own = slot(margins, said);
+                own.predictions += 1.0;
+                own.hits += f64::from(said == label);
+            }
+        }
+        self.recent.push_back(answers.map(|said| said != Some(label)));
+        if self.recent.len() > self.progress.scoring.window {
+            self.recent.pop_front();
+        }
+        if let Some(said) = distribution.prediction {
+            *self.confusion.entry((label, said)).or_default() += 1;
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What a scorecard keeps of a run whatever its task: its rows, its drifts and how its labels came.
+
+use serde::{Deserialize, Serialize};
+use stream_core::{Gauge, Time};
+
+use crate::{Arrivals, Curve, CurvePoint, DriftLog, Scores, Scoring, Summary};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub scoring: Scoring,
+    pub rows: u64,
+    pub scored: u64,
+    /// Scored rows that an earlier run predicted.
+    inherited: u64,
+    pub clock: Option<Time>,
+    pub drifts: DriftLog,
+    pub arrivals: Arrivals,
+    curve: Curve,
+    next_point: u64,
+}
+
+impl Progress {
+    pub fn new(scoring: Scoring) -> Self {
+        Self {
+            scoring,
+            rows: 0,
+            scored: 0,
+            inherited: 0,
+            clock: None,
+            drifts: DriftLog::default(),
+            arrivals: Arrivals::default(),
+            curve: Curve::new(scoring.curve_points),
+            next_point: 1,
+        }
+    }
+
+    #[inline]
+    pub fn score(&mut self, rows_ago: u64) {
+        self.scored += 1;
+        self.inherited += u64::from(rows_ago >= self.rows);
+    }
+
+    pub fn unlabelled(&self) -> u64 {
+        (self.rows + self.inherited).saturating_sub(self.scored)
+    }
+
+    /// A point at the latest row, with no errors yet.
+    pub fn point(&self, gauges: &[Gauge]) -> CurvePoint {
+        CurvePoint {
+            row: self.rows,
+            scored: self.scored,
+            errors: 0,
+            no_change_errors: 0,
+            gauge: gauges.first().map(|gauge| gauge.value),
+            time: self.clock,
+            absolute_errors: None,
+            outcomes: None,
+        }
+    }
+
+    #[inline]
+    pub fn is_point_due(&self) -> bool {
+        self.rows == self.next_point
+    }
+
+    pub fn add_point(&mut self, point: CurvePoint) {
+        self.next_point = self.curve.push(point);
+    }
+
+    /// A summary with what every task has, and no scores.
+    pub fn summary(&self, last: CurvePoint) -> Summary {
+        Summary {
+            rows: self.scored,
+            unlabelled_rows: self.unlabelled(),
+            positives: 0,
+            recent_rows: self.scored.min(self.scoring.window as u64),
+            threshold: self.scoring.threshold,
+            model: Scores::NONE,
+            no_change: Scores::NONE,
+            majority: Scores::NONE,
+            log_loss: None,
+            auc: None,
+            pr_auc: None,
+            calibration: Vec::new(),
+            drifts: self.drifts.clone(),
+            curve: self.curve.ending_at(last),
+            movement: None,
+            arrivals: self.arrivals,
+            decisions: None,
+            multiclass: None,
+            regression: None,
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! The metrics of regression.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+use stream_core::Gauge;
+
+use super::progress::Progress;
+use super::ratio::ratio;
+use super::task_metrics::TaskMetrics;
+use crate::runtime::predictors::Predictor;
+use crate::runtime::predictors::regression::{RegressionAnswer, RegressionPredictor};
+use crate::{CurvePoint, Forecast, RegressionScores, RegressionSummary, Scoring, Summary};
+
+/// A forecast beside the label that came for it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ScoredForecast {
+    /// The number of its row in this run; 0 if an earlier run predicted it.
+    pub row: u64,
+    /// What was served.
+    pub forecast: Forecast,
+    /// What came.
+    pub label: f64,
+    #[serde(alias = "rivals")]
+    baselines: [f64; 2],
+}
+
+impl ScoredForecast {
+    /// Of the learner and of each baseline.
+    fn absolute_errors(&self) -> [f64; 3] {
+        [self.forecast.prediction, self.baselines[0], self.baselines[1]]
+            .map(|said| (self.label - said).abs())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RegressionMetrics {
+    #[serde(alias = "course")]
+    pub progress: Progress,
+    /// For the learner and each baseline, the sums of absolute and of squared errors.
+    sums: [[f64; 2]; 3],
+    label_mean: f64,
+    label_squares: f64,
+    covered: u64,
+    widths: f64,
+    blind_rows: u64,
+    /// The learner's summed absolute errors on the other rows.
+    informed_errors: f64,
+    pub recent: VecDeque<ScoredForecast>,
+}
+
+impl RegressionMetrics {
+    pub fn new(scoring: Scoring) -> Self {
+        let (sums, label_mean, label_squares, covered, widths, recent) = Default::default();
+        let progress = Progress::new(scoring);
+        Self {
+            progress,
+            sums,
+            label_mean,
+            label_squares,
+            covered,
+            widths,
+            blind_rows: 0,
+            informed_errors: 0.0,
+            recent,
+        }
+    }
+
+    fn task_summary(&self) -> RegressionSummary {
+        let rows = self.progress.scored as f64;
+        let [model, no_change, mean] = std::array::from_fn(|source| {
+            let [absolute, squared] = self.sums[source];
+            let recent = self.recent.iter().map(|scored| scored.absolute_errors()[source]);
+            RegressionScores {
+                mae: ratio(absolute, rows),
+                recent_mae: ratio(recent.sum(), self.recent.len() as f64),
+                rmse: ratio(squared, rows).map(f64::sqrt),
+                r2: ratio(squared, self.label_squares).map(|unexplained| 1.0 - unexplained),
+            }
+        });
+        RegressionSummary {
+            rows: self.progress.scored,
+            unlabelled_rows: self.progress.unlabelled(),
+            model,
+            no_change,
+            mean,
+            coverage: ratio(self.covered as f64, rows),
+            width: ratio(self.widths, rows),
+            blind_rows: self.blind_rows,
+            informed_mae: ratio(self.informed_errors, rows - self.blind_rows as f64),
+            drifts: self.progress.drifts.clone(),
+            arrivals: self.progress.arrivals,
+        }
+    }
+}
+
+impl TaskMetrics<RegressionPredictor> for RegressionMetrics {
+    fn progress(&mut self) -> &mut Progress {
+        &mut self.progress
+    }
+
+    fn point(&self, gauges: &[Gauge]) -> CurvePoint {
+        CurvePoint {
+            errors: self.progress.scored - self.covered,
+            absolute_errors: Some([self.sums[0][0], self.sums[1][0]]),
+            ..self.progress.point(gauges)
+        }
+    }
+
+    fn summary(&self, predictor: &RegressionPredictor) -> Summary {
+        let regression = Some(Box::new(self.task_summary()));
+        Summary { regression, ..self.progress.summary(self.point(&predictor.learner().gauges())) }
+    }
+
+    fn score(
+        &mut self,
+        RegressionAnswer { forecast, baselines }: &RegressionAnswer,
+        label: f64,
+        rows_ago: u64,
+    ) {
+        let row = self.progress.rows.saturating_sub(rows_ago);
+        let scored = ScoredForecast { row, forecast: *forecast, label, baselines: *baselines };
+        for ([absolute, squared], error) in self.sums.iter_mut().zip(scored.absolute_errors()) {
+            *absolute += error;
+            *squared += error * error;
+        }
+        if [forecast.lower, forecast.upper, baselines[0], baselines[1]] == [0.0; 4] {
+            self.blind_rows += 1;
+        } else {
+            self.informed_errors += scored.absolute_errors()[0];
+        }
+        self.recent.push_back(scored);
+        if self.recent.len() > self.progress.scoring.window {
+            self.recent.pop_front();
+        }
+        let gap = label - self.label_mean;
+        self.label_mean += gap / self.progress.scored as f64;
+        self.label_squares += gap * (label - self.label_mean);
+        self.covered += u64::from((forecast.lower..=forecast.upper).contains(&label));
+        self.widths += forecast.upper - forecast.lower;
+    }
+}

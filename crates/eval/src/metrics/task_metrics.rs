@@ -1,0 +1,70 @@
+//! The metrics of one task, as the loop's observer.
+
+use stream_core::{Gauge, Time};
+
+use super::progress::Progress;
+use crate::runtime::Observer;
+use crate::runtime::predictors::{LabelOf, Predictor};
+use crate::{Arrivals, CurvePoint, Summary};
+
+/// A certain and wrong answer costs 34.5 nats instead of infinitely many.
+pub(super) const LEAST_LIKELIHOOD: f64 = 1e-15;
+
+pub(crate) trait TaskMetrics<P: Predictor> {
+    fn progress(&mut self) -> &mut Progress;
+
+    fn serve(&mut self, _answer: &P::Answer) {}
+
+    fn score(&mut self, answer: &P::Answer, label: LabelOf<P>, rows_ago: u64);
+
+    fn close_row(&mut self, _predictor: &P) {}
+
+    /// Must follow the last event before any summary.
+    fn settle(&mut self) {}
+
+    /// The totals so far, for a learner with these readings.
+    fn point(&self, gauges: &[Gauge]) -> CurvePoint;
+
+    fn summary(&self, predictor: &P) -> Summary;
+}
+
+/// Several can be kept at once, such as a whole run's and that of a part.
+impl<P: Predictor, M: TaskMetrics<P>, const N: usize> Observer<P> for [&mut M; N] {
+    #[inline]
+    fn serve(&mut self, answer: &P::Answer, time: Option<Time>) {
+        for metrics in self {
+            let progress = metrics.progress();
+            (progress.rows, progress.clock) = (progress.rows + 1, time);
+            metrics.serve(answer);
+        }
+    }
+
+    #[inline(always)]
+    fn score(&mut self, answer: &P::Answer, label: LabelOf<P>, rows_ago: u64) {
+        for metrics in self {
+            metrics.progress().score(rows_ago);
+            metrics.score(answer, label, rows_ago);
+        }
+    }
+
+    fn drift(&mut self, time: Option<Time>) {
+        for progress in self.iter_mut().map(|metrics| metrics.progress()) {
+            progress.drifts.push(progress.rows, time);
+        }
+    }
+
+    #[inline]
+    fn close_row(&mut self, predictor: &P) {
+        for metrics in self {
+            if metrics.progress().is_point_due() {
+                let point = metrics.point(&predictor.learner().gauges());
+                metrics.progress().add_point(point);
+            }
+            metrics.close_row(predictor);
+        }
+    }
+
+    fn count(&mut self, change: impl Fn(&mut Arrivals)) {
+        self.iter_mut().for_each(|metrics| change(&mut metrics.progress().arrivals));
+    }
+}

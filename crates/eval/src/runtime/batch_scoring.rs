@@ -1,0 +1,39 @@
+//! Batch scoring: answering rows with a model that learns nothing.
+
+use stream_core::{Arrival, Event};
+
+use super::join::Key;
+use super::predictors::Predictor;
+use super::stream_loop::label_of;
+use super::{LabelFate, Loop, Observer};
+use crate::Reply;
+
+impl<P: Predictor> Loop<P> {
+    /// Answers a row, or scores a label.
+    pub fn score_in_batch(&mut self, event: Event<'_>, observer: &mut impl Observer<P>) -> Reply {
+        let (waiting, label) = (&mut self.batch_answers, label_of(&event));
+        let key = (event.arrival == Arrival::ById).then(|| Key::of(event.id.as_bytes()));
+        if let Some((key, label)) = key.zip(label) {
+            let Some((answer, row)) = waiting.remove(&key) else {
+                observer.count(|arrivals| arrivals.unmatched_labels += 1);
+                return Reply::Label(LabelFate::Expired);
+            };
+            observer.score(&answer, label, self.batch_rows - row);
+            return Reply::Label(LabelFate::Learned);
+        }
+        if let Some((answer, _)) = key.and_then(|key| waiting.get(&key)) {
+            observer.count(|arrivals| arrivals.repeated_rows += 1);
+            return Reply::Answer(answer.clone().into());
+        }
+        let answer = self.predictor.predict_in_batch(event.record.row);
+        self.predictor.answer_served(&answer);
+        self.batch_rows += 1;
+        if let Some(key) = key.filter(|_| (waiting.len() as u64) < self.timing.max_waiting) {
+            waiting.insert(key, (answer.clone(), self.batch_rows));
+        }
+        observer.serve(&answer, event.time);
+        label.into_iter().for_each(|label| observer.score(&answer, label, 0));
+        observer.close_row(&self.predictor);
+        Reply::Answer(answer.into())
+    }
+}

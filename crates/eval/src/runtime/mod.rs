@@ -1,0 +1,25 @@
+//! Serving rows and learning their labels, however those come.
+
+mod batch_scoring;
+mod censoring;
+mod drift_log;
+mod join;
+mod monitor;
+mod observer;
+mod old_formats;
+mod packed_row;
+pub(crate) mod predictors;
+mod queue;
+mod recent_rows;
+mod saved;
+mod strata;
+mod stream_loop;
+mod tickets;
+mod timing;
+mod unnamed;
+mod waiting;
+
+pub use drift_log::DriftLog;
+pub(crate) use observer::Observer;
+pub(crate) use stream_loop::Loop;
+pub use timing::{Arrivals, LabelFate, Timing};

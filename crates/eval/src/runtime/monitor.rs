@@ -1,0 +1,43 @@
+//! What the loop keeps of the stream itself, to explain answers by and to say what changed.
+
+use drift_detect::ChangeWatch;
+use stream_core::{Row, Section, StateError, StateReader, StateWriter, Task, Time};
+
+use super::recent_rows::RecentRows;
+
+/// Statistics of each column, which are bulk and go by position.
+const CHANGES: Section = Section::new("changes", 1);
+
+#[derive(Default)]
+pub(crate) struct Monitor {
+    pub recent: RecentRows,
+    pub watch: Option<Box<ChangeWatch>>,
+}
+
+impl Monitor {
+    #[inline]
+    pub fn see_row(&mut self, row: Row<'_>, number: u64, time: Option<Time>) {
+        self.recent.offer(row, number);
+        if let Some(watch) = &mut self.watch {
+            watch.see_row(row, number, time);
+        }
+    }
+
+    pub fn set_watching(&mut self, is_watching: bool, task: Task) {
+        let kept = self.watch.take();
+        self.watch = is_watching.then(|| kept.unwrap_or_else(|| ChangeWatch::new(task).into()));
+    }
+
+    pub fn save(&self, out: &mut StateWriter) {
+        self.recent.save(out);
+        self.watch.iter().for_each(|watch| out.section(CHANGES, |out| out.write(watch)));
+    }
+
+    pub fn restore(input: &mut StateReader<'_>) -> Result<Self, StateError> {
+        let recent = RecentRows::restore(input)?;
+        let watch: Option<Box<ChangeWatch>> = input.section(CHANGES, StateReader::read)?;
+        let is_sound = watch.as_ref().is_none_or(|watch| watch.is_sound());
+        StateError::unless(is_sound, "its watch for changes is malformed")?;
+        Ok(Self { recent, watch })
+    }
+}

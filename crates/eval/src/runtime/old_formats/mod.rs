@@ -1,0 +1,4 @@
+//! Readers of the loop as earlier releases saved it.
+
+mod format_1;
+pub(super) mod format_2;

@@ -1,0 +1,97 @@
+//! What the loop needs of a task.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use stream_core::{Example, Learner, Outcome, Persist, Record, Row, Signal, TaskKind};
+
+use crate::Answer;
+
+pub(crate) type LabelOf<P> = <<P as Predictor>::Task as TaskKind>::Label;
+type PredictionOf<P> = <<P as Predictor>::Task as TaskKind>::Prediction;
+
+/// A learner, and the baselines that see the same labels at the same moments. What it persists is
+/// all but the learner.
+pub(crate) trait Predictor: Persist {
+    type Task: TaskKind;
+    /// What the learner and the baselines say about a row. Tickets hold it by position.
+    type Answer: Clone + Into<Answer> + Serialize + DeserializeOwned;
+
+    fn learner(&self) -> &dyn Learner<Self::Task>;
+
+    fn learner_mut(&mut self) -> &mut dyn Learner<Self::Task>;
+
+    /// The labels that had any weight.
+    fn rows_learned(&self) -> u64;
+
+    fn answer(&self, prediction: PredictionOf<Self>) -> Self::Answer;
+
+    /// Shows the baselines a label.
+    fn receive(&mut self, label: LabelOf<Self>, is_learned: bool);
+
+    /// Whether a stored answer is one that could have been given.
+    fn is_sound(answer: &Self::Answer) -> bool;
+
+    /// Answers a row whose label is not coming.
+    #[inline]
+    fn predict(&self, row: Row<'_>) -> Self::Answer {
+        self.answer(self.learner().predict(row))
+    }
+
+    /// Answers one of many rows that have no label learned in between.
+    fn predict_in_batch(&self, row: Row<'_>) -> Self::Answer {
+        self.answer(self.learner().predict_in_batch(row))
+    }
+
+    /// Answers a row whose label may come late.
+    fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> Self::Answer {
+        self.answer(self.learner().predict_traced(row, trace))
+    }
+
+    /// Answers a row and learns its label at once.
+    #[inline]
+    fn learn(&mut self, record: Record<'_>, label: LabelOf<Self>) -> (Self::Answer, Signal) {
+        let (answer, signal) = self.train(record, label);
+        self.receive(label, signal.is_some());
+        (answer, signal.unwrap_or_default())
+    }
+
+    /// The learner's share of that. A row of weight 0 is only predicted, and has no signal.
+    #[inline]
+    fn train(
+        &mut self,
+        record: Record<'_>,
+        label: LabelOf<Self>,
+    ) -> (Self::Answer, Option<Signal>) {
+        let Some(example) = Example::weighted(record.row, label, record.weight) else {
+            return (self.predict(record.row), None);
+        };
+        let Outcome { prediction, signal } = self.learner_mut().learn(example);
+        (self.answer(prediction), Some(signal))
+    }
+
+    /// Learns a label that comes late, as [`Learner::learn_late`] does.
+    fn learn_late(
+        &mut self,
+        record: Record<'_>,
+        label: LabelOf<Self>,
+        trace: &[f64],
+        prior_evidence: f64,
+    ) -> Signal {
+        let trace = self.settle_trace(label, trace);
+        let example = Example::weighted(record.row, label, record.weight);
+        self.receive(label, example.is_some());
+        example
+            .map_or(Signal::Stable, |it| self.learner_mut().learn_late(it, trace, prior_evidence))
+    }
+
+    /// Learns from what it added to the learner's trace, and returns the learner's.
+    fn settle_trace<'a>(&mut self, _label: LabelOf<Self>, trace: &'a [f64]) -> &'a [f64] {
+        trace
+    }
+
+    /// Told once of each answer that is given out, however often its row is shown.
+    fn answer_served(&mut self, _answer: &Self::Answer) {}
+
+    /// Gives a row that is answered again the decision that it got before.
+    fn stand_by(_answer: &mut Self::Answer, _served: &Self::Answer) {}
+}

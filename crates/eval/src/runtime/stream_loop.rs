@@ -1,0 +1,308 @@
+//! The test-then-train loop, for any task and however the labels come.
+//!
+//! A row whose label is not there at once is issued a ticket, and its label redeems it. A delay, a
+//! label time and a join by id differ only in what says that the label has come.
+
+use foldhash::HashMap;
+use stream_core::{Arrival, Delay, Event, Label, Row, Signal, Time};
+
+use super::censoring::Censoring;
+use super::join::{EarlyLabel, Join, Key};
+use super::monitor::Monitor;
+use super::predictors::{LabelOf, Predictor};
+use super::tickets::{Contents, Ticket, Tickets};
+use super::unnamed::{Recognised, Served, Unnamed};
+use super::{DriftLog, LabelFate, Observer, Timing};
+use crate::Reply;
+
+/// An event's label, if the task can have it.
+#[inline(always)]
+pub(super) fn label_of<L: Label>(event: &Event<'_>) -> Option<L> {
+    event.record.label.and_then(L::from_number)
+}
+
+pub(crate) struct Loop<P: Predictor> {
+    pub predictor: P,
+    pub timing: Timing,
+    pub rows: u64,
+    /// The latest time of any event.
+    pub clock: Option<Time>,
+    /// The clock when the latest row was predicted. Waits are measured by it, so that they are the
+    /// same whether or not labels carry times.
+    pub(super) row_clock: i64,
+    pub drifts: DriftLog,
+    pub monitor: Monitor,
+    pub(super) tickets: Tickets,
+    pub(super) join: Join<P>,
+    pub(super) unnamed: Unnamed<P>,
+    pub(super) censoring: Censoring,
+    pub(super) packing_buffer: Vec<u8>,
+    /// The rows of batch scoring, and the answers whose labels may come by id, each with the number
+    /// of its row. They are no part of the model, and are not saved.
+    pub(super) batch_rows: u64,
+    pub(super) batch_answers: HashMap<Key, (P::Answer, u64)>,
+}
+
+impl<P: Predictor> Loop<P> {
+    pub fn new(predictor: P) -> Self {
+        Self {
+            predictor,
+            timing: Timing::default(),
+            rows: 0,
+            clock: None,
+            row_clock: 0,
+            drifts: DriftLog::default(),
+            monitor: Monitor::default(),
+            tickets: Tickets::default(),
+            join: Join::default(),
+            unnamed: Unnamed::default(),
+            batch_rows: 0,
+            batch_answers: HashMap::default(),
+            censoring: Censoring::default(),
+            packing_buffer: Vec::new(),
+        }
+    }
+
+    /// A default label that the task cannot have is none.
+    pub fn set_timing(&mut self, timing: Timing) {
+        let default_label =
+            timing.default_label.and_then(LabelOf::<P>::from_number).map(Into::into);
+        self.timing = Timing { default_label, ..timing };
+    }
+
+    pub fn rows_waiting(&self) -> usize {
+        self.tickets.waiting.len()
+    }
+
+    #[inline(always)]
+    pub fn handle(&mut self, event: Event<'_>, observer: &mut impl Observer<P>) -> Reply {
+        if let Some(time) = event.time {
+            self.advance(time, observer);
+        }
+        match (event.arrival, label_of(&event)) {
+            (Arrival::ById, Some(label)) => {
+                Reply::Label(self.label(event.id, label, event.record.weight, observer))
+            }
+            _ => Reply::Answer(self.predict(event, observer).into()),
+        }
+    }
+
+    /// Answers a row at the clock's time, and learns whatever is then due.
+    #[inline(always)]
+    pub fn predict(&mut self, event: Event<'_>, observer: &mut impl Observer<P>) -> P::Answer {
+        self.unnamed.shelve_latest();
+        if event.arrival != Arrival::AfterDelay || !self.is_prompt() {
+            return self.predict_and_hold(event, observer);
+        }
+        let (row, label) = (event.record.row, label_of(&event));
+        let (answer, signal) = match label {
+            Some(label) => self.predictor.learn(event.record, label),
+            None => (self.predictor.predict(row), Signal::Stable),
+        };
+        self.predictor.answer_served(&answer);
+        self.conclude(row, &answer, label, signal, observer);
+        answer
+    }
+
+    #[inline]
+    fn is_prompt(&self) -> bool {
+        self.timing.delay == Delay::NONE
+            && self.tickets.waiting.is_empty()
+            && self.timing.default_label.is_none()
+    }
+
+    /// Books a row that needs no ticket.
+    #[inline(always)]
+    fn conclude(
+        &mut self,
+        row: Row<'_>,
+        answer: &P::Answer,
+        label: Option<LabelOf<P>>,
+        signal: Signal,
+        observer: &mut impl Observer<P>,
+    ) {
+        self.open_row(row, answer, label, observer);
+        if let Some((watch, label)) = self.monitor.watch.as_mut().zip(label) {
+            watch.see_label(row, label.into(), (self.rows, self.clock), self.rows);
+        }
+        self.heed(signal, observer);
+        observer.close_row(&self.predictor);
+    }
+
+    #[inline(always)]
+    fn open_row(
+        &mut self,
+        row: Row<'_>,
+        answer: &P::Answer,
+        label: Option<LabelOf<P>>,
+        observer: &mut impl Observer<P>,
+    ) {
+        self.rows += 1;
+        self.row_clock = self.now();
+        self.monitor.see_row(row, self.rows, self.clock);
+        observer.serve(answer, self.clock);
+        if let Some(label) = label {
+            observer.score(answer, label, 0);
+        }
+    }
+
+    #[inline]
+    pub(super) fn heed(&mut self, signal: Signal, observer: &mut impl Observer<P>) {
+        if signal == Signal::Drift {
+            self.drifts.push(self.rows, self.clock);
+            observer.drift(self.clock);
+        }
+    }
+
+    #[inline]
+    fn now(&self) -> i64 {
+        self.clock.map_or(0, Time::unix_micros)
+    }
+
+    #[inline(never)]
+    fn predict_and_hold(&mut self, event: Event<'_>, observer: &mut impl Observer<P>) -> P::Answer {
+        let (row, label, weight) = (event.record.row, label_of(&event), event.record.weight);
+        let mut key =
+            (label.is_none() && !event.id.is_empty()).then(|| Key::of(event.id.as_bytes()));
+        if let Some(answer) = key.and_then(|key| self.answer_given_to(key)) {
+            if event.arrival == Arrival::ById {
+                observer.count(|arrivals| arrivals.repeated_rows += 1);
+                return answer;
+            }
+            key = None;
+        }
+        self.release_due(self.now(), observer);
+        self.expire_by_rows(observer);
+
+        let mut trace = Vec::new();
+        let answer = self.predictor.predict_traced(row, &mut trace);
+        self.predictor.answer_served(&answer);
+        self.open_row(row, &answer, label, observer);
+        if label.is_some()
+            || event.arrival != Arrival::AfterDelay
+            || self.timing.default_label.is_some()
+        {
+            let (answer, row) = (answer.clone(), row.into());
+            self.issue(&Contents { key, answer, label, weight, row, trace });
+            self.schedule(&event, observer);
+        }
+        self.predictor.learner_mut().row_served();
+        self.learn_from_censored_rows();
+        if let Some(early) = key.and_then(|key| self.join.take_early_label(key)) {
+            observer.count(|n| n.unmatched_labels = n.unmatched_labels.saturating_sub(1));
+            self.redeem(self.rows, Some((early.label, early.weight)), observer);
+        }
+        self.release_due(self.now(), observer);
+        self.evict_excess(observer);
+        observer.close_row(&self.predictor);
+        answer
+    }
+
+    fn answer_given_to(&self, key: Key) -> Option<P::Answer> {
+        match self.join.waiting.get(key) {
+            Some(number) => Some(self.tickets.waiting.get(number)?.contents::<P>().answer),
+            None => Some(self.join.settled(key)?.answer.clone()),
+        }
+    }
+
+    fn issue(&mut self, contents: &Contents<P>) {
+        let mut ticket = Ticket::new(self.now(), contents, &mut self.packing_buffer);
+        if self.timing.delay == Delay::NONE {
+            ticket.stratum = self.censoring.strata.of(contents.row.as_row());
+        }
+        self.tickets.waiting.insert(self.rows, ticket);
+        contents.key.into_iter().for_each(|key| self.join.waiting.insert(key, self.rows));
+    }
+
+    /// Says when the label that the latest row carries is to be learned.
+    fn schedule(&mut self, event: &Event<'_>, observer: &mut impl Observer<P>) {
+        match (label_of::<LabelOf<P>>(event), event.arrival, event.label_time) {
+            (None, ..) => {}
+            (_, Arrival::AtLabelTime, Some(time)) => {
+                self.tickets.scheduled.insert((time.unix_micros(), self.rows));
+            }
+            (_, Arrival::AtLabelTime, None) => observer.count(|n| n.undated_labels += 1),
+            _ => self.tickets.delayed.push_back(self.rows),
+        }
+    }
+
+    fn label(
+        &mut self,
+        id: &str,
+        label: LabelOf<P>,
+        weight: f64,
+        observer: &mut impl Observer<P>,
+    ) -> LabelFate {
+        let key = Key::of(id.as_bytes());
+        let fate = if let Some(number) = self.join.waiting.get(key) {
+            self.redeem(number, Some((label, weight)), observer);
+            LabelFate::Learned
+        } else if let Some(settled) = self.join.settled(key) {
+            settled.next_label
+        } else if self.join.has_early_label(key) {
+            LabelFate::Duplicate
+        } else {
+            let (rows, time) = (self.rows, self.now());
+            self.join.hold_early_label(EarlyLabel { key, label, weight, rows, time });
+            LabelFate::Waiting
+        };
+        observer.count(|arrivals| match fate {
+            LabelFate::Learned => {}
+            LabelFate::Duplicate => arrivals.duplicate_labels += 1,
+            LabelFate::Expired => arrivals.late_labels += 1,
+            LabelFate::Waiting => arrivals.unmatched_labels += 1,
+        });
+        fate
+    }
+
+    /// Answers a row that may be shown again with its label. `cells` tells it from other rows.
+    pub fn predict_unnamed(&mut self, cells: &[u8], row: Row<'_>) -> P::Answer {
+        if !self.is_prompt() {
+            return self.predictor.predict(row);
+        }
+        let (key, mut trace) = (Key::of(cells), Vec::new());
+        let mut answer = self.predictor.predict_traced(row, &mut trace);
+        match self.unnamed.just_given_to(key) {
+            Some(served) => P::stand_by(&mut answer, served),
+            None => self.predictor.answer_served(&answer),
+        }
+        self.unnamed.keep(row, Served { key, answer: answer.clone(), trace });
+        answer
+    }
+
+    /// Learns a row that [`predict_unnamed`](Self::predict_unnamed) may have answered, and scores
+    /// that answer.
+    pub fn learn_unnamed(
+        &mut self,
+        cells: &[u8],
+        event: Event<'_>,
+        observer: &mut impl Observer<P>,
+    ) {
+        let Some(label) = label_of(&event).filter(|_| self.is_prompt()) else {
+            self.predict(event, observer);
+            return;
+        };
+        let record = event.record;
+        let (answer, signal) = match self.unnamed.recognise(Key::of(cells), record.row) {
+            Recognised::New => {
+                let (answer, signal) = self.predictor.learn(record, label);
+                self.predictor.answer_served(&answer);
+                (answer, signal)
+            }
+            Recognised::Latest(served) => {
+                let (mut answer, signal) = self.predictor.learn(record, label);
+                P::stand_by(&mut answer, &served);
+                (answer, signal)
+            }
+            Recognised::Altered(answer) => (answer, self.predictor.learn(record, label).1),
+            Recognised::Earlier(served) => {
+                (served.answer, self.predictor.learn_late(record, label, &served.trace, 0.0))
+            }
+            Recognised::Stray => (
+                self.predictor.predict(record.row),
+                self.predictor.learn_late(record, label, &[], 0.0),
+            ),
+        };
+        self.conclude(record.row, &answer, Some(label), signal, observer);
+    }
+}

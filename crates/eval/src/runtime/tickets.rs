@@ -1,0 +1,64 @@
+//! Rows that have been predicted and wait for their labels.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use serde::{Deserialize, Serialize};
+use stream_core::RowBuf;
+
+use super::join::Key;
+use super::predictors::{LabelOf, Predictor};
+use super::queue::Queue;
+
+/// A waiting row. What is needed only when its label comes is packed, which halves its size.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Ticket {
+    /// The clock when it was predicted, in microseconds.
+    pub issued: i64,
+    /// The evidence that the learner has drawn from its wait so far.
+    pub prior_evidence: f32,
+    /// Among which rows its wait is counted.
+    pub stratum: u8,
+    packed: Box<[u8]>,
+}
+
+/// All that was known and said when a row was predicted.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub(super) struct Contents<P: Predictor> {
+    pub key: Option<Key>,
+    pub answer: P::Answer,
+    /// The label that a row of a recorded stream came with. It has been scored, and not learned.
+    pub label: Option<LabelOf<P>>,
+    pub weight: f64,
+    #[serde(with = "super::packed_row")]
+    pub row: RowBuf,
+    /// What the learner asked to have kept.
+    pub trace: Vec<f64>,
+}
+
+impl Ticket {
+    pub fn new<P: Predictor>(issued: i64, contents: &Contents<P>, buffer: &mut Vec<u8>) -> Self {
+        buffer.clear();
+        postcard::to_io(contents, &mut *buffer).expect("a vector takes any bytes");
+        Self { issued, prior_evidence: 0.0, stratum: 0, packed: buffer.as_slice().into() }
+    }
+
+    pub fn try_contents<P: Predictor>(&self) -> Option<Contents<P>> {
+        postcard::from_bytes(&self.packed).ok()
+    }
+
+    pub fn contents<P: Predictor>(&self) -> Contents<P> {
+        self.try_contents().expect("a ticket is packed here, or checked when it is restored")
+    }
+}
+
+/// The tickets by the number of their row, and when the labels that they carry are due. An entry
+/// of a schedule outlives a ticket that expires, so that its label can be counted as late.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Tickets {
+    pub waiting: Queue<Ticket>,
+    /// The numbers of the rows whose labels come after the fixed delay.
+    pub delayed: VecDeque<u64>,
+    /// Label times, with the numbers of their rows.
+    pub scheduled: BTreeSet<(i64, u64)>,
+}

@@ -1,0 +1,238 @@
+//! How a wait ends, and what is learned while it lasts.
+
+use std::time::Duration;
+
+use stream_core::{Censored, Delay, Example, Label, Record, Task, TaskKind, Time};
+
+use super::Loop;
+use super::Observer;
+use super::censoring::Censoring;
+use super::join::Key;
+use super::predictors::{LabelOf, Predictor};
+use super::tickets::Ticket;
+use crate::LabelFate;
+
+/// The waiting rows that are looked at for each row that is predicted.
+const VISITS_PER_ROW: usize = 4;
+/// A smaller change in a row's evidence is not worth a step of learning.
+const LEAST_NEWS: f32 = 0.1;
+/// Fitting reads every ticket, so it waits for as many rows as a share of them, and at least this.
+const LEAST_ROWS_BETWEEN_FITS: u64 = 128;
+
+fn micros(time: Duration) -> i64 {
+    i64::try_from(time.as_micros()).unwrap_or(i64::MAX)
+}
+
+impl<P: Predictor> Loop<P> {
+    /// Moves the clock on to `time`, through the labels and the expiries that come before it.
+    pub fn advance(&mut self, time: Time, observer: &mut impl Observer<P>) {
+        let now = time.unix_micros();
+        match self.clock {
+            Some(clock) if now < clock.unix_micros() => {
+                return observer.count(|arrivals| arrivals.out_of_order += 1);
+            }
+            Some(_) => {}
+            None => self.start_clock(now),
+        }
+        self.clock = Some(time);
+        self.release_due(now, observer);
+        self.expire_by_clock(now, observer);
+    }
+
+    /// Rows from before there was a clock begin their wait now, and waits are no longer in rows.
+    fn start_clock(&mut self, now: i64) {
+        self.tickets.waiting.values_mut().for_each(|ticket| ticket.issued = now);
+        self.join.start_clock(now);
+        self.row_clock = now;
+        self.censoring = Censoring::default();
+    }
+
+    /// Learns the labels that rows came with, as far as they have arrived by `now`.
+    pub(super) fn release_due(&mut self, now: i64, observer: &mut impl Observer<P>) {
+        while let Some(&number) = self.tickets.delayed.front() {
+            let issued = self.tickets.waiting.get(number).map(|ticket| ticket.issued);
+            match (self.timing.delay, issued) {
+                (_, None) => {}
+                (Delay::Rows(rows), _) if number.saturating_add(rows) <= self.rows => {}
+                (Delay::Time(time), Some(at)) if at.saturating_add(micros(time)) <= now => {}
+                _ => break,
+            }
+            self.tickets.delayed.pop_front();
+            self.redeem(number, None, observer);
+        }
+        while let Some(&(time, number)) = self.tickets.scheduled.first().filter(|due| due.0 <= now)
+        {
+            self.tickets.scheduled.pop_first();
+            self.expire_by_clock(time, observer);
+            self.redeem(number, None, observer);
+        }
+    }
+
+    /// Learns a waiting row, with a label and weight that have been `given` or with its own.
+    pub(super) fn redeem(
+        &mut self,
+        number: u64,
+        given: Option<(LabelOf<P>, f64)>,
+        observer: &mut impl Observer<P>,
+    ) {
+        match self.tickets.waiting.remove(number) {
+            Some(ticket) => self.close(number, &ticket, given, LabelFate::Duplicate, observer),
+            None => observer.count(|arrivals| arrivals.late_labels += 1),
+        }
+    }
+
+    fn close(
+        &mut self,
+        number: u64,
+        ticket: &Ticket,
+        given: Option<(LabelOf<P>, f64)>,
+        next_label: LabelFate,
+        observer: &mut impl Observer<P>,
+    ) {
+        let contents = ticket.contents::<P>();
+        let own_label = contents.label.filter(|_| next_label != LabelFate::Expired);
+        let label = given.map(|(label, _)| label).or(own_label);
+        if let Some(label) = label {
+            if contents.label.is_none() {
+                observer.score(&contents.answer, label, self.rows - number);
+            }
+            let weight = given.map(|(_, weight)| weight).filter(|&weight| weight != 1.0);
+            let (row, weight) = (contents.row.as_row(), weight.unwrap_or(contents.weight));
+            let record = Record::new(row, Some(label.into()), weight);
+            self.unnamed.shelve_latest();
+            let signal = self.predictor.learn_late(
+                record,
+                label,
+                &contents.trace,
+                ticket.prior_evidence.into(),
+            );
+            self.heed(signal, observer);
+            if let Some(watch) = &mut self.monitor.watch {
+                let time = self.clock.and_then(|clock| clock.moved_to(ticket.issued));
+                watch.see_label(row, label.into(), (number, time), self.rows);
+            }
+        }
+        if self.timing.delay == Delay::NONE {
+            // Only two classes are compared by how long they wait.
+            let is_positive =
+                label.filter(|_| P::Task::TASK == Task::Binary).map(|it| it.into() == 1.0);
+            let age = self.age(number, ticket);
+            self.censoring.record(contents.row.as_row(), ticket.stratum, age, is_positive);
+        }
+        if let Some(key) = contents.key {
+            self.join.settle(key, contents.answer, next_label);
+        }
+    }
+
+    fn age(&self, number: u64, ticket: &Ticket) -> u64 {
+        match self.clock {
+            Some(_) => self.row_clock.abs_diff(ticket.issued),
+            None => self.rows - number,
+        }
+    }
+
+    pub fn waiting_since(&self, id: &str) -> Option<Time> {
+        let ticket = self.tickets.waiting.get(self.join.waiting.get(Key::of(id.as_bytes()))?)?;
+        self.clock.and(Time::from_unix_micros(ticket.issued))
+    }
+
+    pub fn has_expiry_by(&self, time: Time) -> bool {
+        let Some(Delay::Time(wait)) = self.timing.wait else { return false };
+        let oldest = self.tickets.waiting.iter().next();
+        oldest.is_some_and(|(_, row)| row.issued.saturating_add(micros(wait)) < time.unix_micros())
+    }
+
+    fn expire_by_clock(&mut self, now: i64, observer: &mut impl Observer<P>) {
+        if let Some(Delay::Time(wait)) = self.timing.wait {
+            let is_over = |since: i64| since.saturating_add(micros(wait)) < now;
+            self.expire_while(|_, ticket| is_over(ticket.issued), observer);
+            self.join.drop_early_labels(|label| is_over(label.time));
+        }
+    }
+
+    /// Ends the waits that the next row would make too long.
+    pub(super) fn expire_by_rows(&mut self, observer: &mut impl Observer<P>) {
+        if let Some(Delay::Rows(wait)) = self.timing.wait {
+            let rows = self.rows;
+            self.expire_while(|number, _| number.saturating_add(wait) <= rows, observer);
+            self.join.drop_early_labels(|label| label.rows.saturating_add(wait) < rows);
+        }
+    }
+
+    pub(super) fn evict_excess(&mut self, observer: &mut impl Observer<P>) {
+        let limit = match self.timing.delay {
+            Delay::Rows(rows) => rows.max(self.timing.max_waiting),
+            Delay::Time(_) => self.timing.max_waiting,
+        };
+        for _ in limit..self.rows_waiting() as u64 {
+            observer.count(|arrivals| arrivals.evicted_rows += 1);
+            self.expire_oldest(observer);
+        }
+    }
+
+    fn expire_while(
+        &mut self,
+        is_over: impl Fn(u64, &Ticket) -> bool,
+        observer: &mut impl Observer<P>,
+    ) {
+        while self.tickets.waiting.iter().next().is_some_and(|(n, ticket)| is_over(n, ticket)) {
+            self.expire_oldest(observer);
+        }
+    }
+
+    fn expire_oldest(&mut self, observer: &mut impl Observer<P>) {
+        let Some((number, _)) = self.tickets.waiting.iter().next() else { return };
+        let Some(ticket) = self.tickets.waiting.remove(number) else { return };
+        let default =
+            self.timing.default_label.and_then(Label::from_number).map(|label| (label, 1.0));
+        observer.count(|arrivals| {
+            arrivals.expired_rows += 1;
+            arrivals.defaulted_rows += u64::from(default.is_some());
+        });
+        self.close(number, &ticket, default, LabelFate::Expired, observer);
+    }
+
+    /// Goes round the waiting rows, a few at a time, telling the learner what their waits say.
+    pub(super) fn learn_from_censored_rows(&mut self) {
+        if self.rows >= self.censoring.next_fit {
+            let mut censoring = std::mem::take(&mut self.censoring);
+            let waiting = self.tickets.waiting.iter();
+            censoring
+                .fit(waiting.map(|(number, ticket)| (ticket.stratum, self.age(number, ticket))));
+            let rest = (self.rows_waiting() as u64 / 16).max(LEAST_ROWS_BETWEEN_FITS);
+            censoring.next_fit = self.rows + rest;
+            self.censoring = censoring;
+        }
+        if !self.censoring.is_informative() {
+            return;
+        }
+        for _ in 0..VISITS_PER_ROW {
+            let Some((number, ticket)) = self.tickets.waiting.after(self.censoring.cursor) else {
+                self.censoring.cursor = 0;
+                return;
+            };
+            self.censoring.cursor = number;
+            let evidence = self.censoring.evidence_at(ticket.stratum, self.age(number, ticket));
+            if (evidence - ticket.prior_evidence).abs() >= LEAST_NEWS {
+                let contents = ticket.contents::<P>();
+                if let Some(example) =
+                    Example::weighted(contents.row.as_row(), true, contents.weight)
+                {
+                    let (prior_evidence, evidence) =
+                        (ticket.prior_evidence.into(), evidence.into());
+                    let censored = Censored { prior_evidence, evidence, weight: example.weight() };
+                    self.predictor.learner_mut().learn_censored(
+                        example.row(),
+                        &contents.trace,
+                        censored,
+                    );
+                }
+                self.tickets
+                    .waiting
+                    .get_mut(number)
+                    .into_iter()
+                    .for_each(|ticket| ticket.prior_evidence = evidence);
+            }
+        }
+    }
+}
