@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{Cursor, Read};
 
-use stream_core::{Batch, RowBuf};
+use stream_core::{Batch, Persist, RowBuf, StateReader};
 use stream_io::{Format, Labels, Quotes, ReadOptions, Reader, Schema};
 
 struct Trickle(Cursor<Vec<u8>>, usize);
@@ -15,7 +15,7 @@ impl Read for Trickle {
     }
 }
 
-type Rows = Vec<(RowBuf, Option<bool>, f64)>;
+type Rows = Vec<(RowBuf, Option<f64>, f64)>;
 
 fn read(
     text: &[u8],
@@ -66,8 +66,8 @@ pub fn check(data: &[u8], format: Format) {
     let Some((rows, schema)) = read(text, usize::MAX, &options, None) else {
         return;
     };
-    let saved = postcard::to_stdvec(&schema).expect("a schema can be saved");
-    let loaded: Schema = postcard::from_bytes(&saved).expect("and loaded");
+    let mut loaded = Schema::default();
+    loaded.restore(&mut StateReader::new(&schema.saved_state(), 0)).expect("it was just saved");
     if chosen(5) {
         read(text, usize::MAX, &options, Some(loaded));
     } else if text.first().is_some_and(|byte| byte.is_ascii_graphic() && *byte != b'(') {

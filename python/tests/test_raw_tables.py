@@ -165,7 +165,7 @@ def test_options_for_derived_features_are_those_of_the_command_line(tickets, com
         tickets, **arguments
     )
     assert Classifier.load("m").cross == ["member:price"]
-    with pytest.raises(ValueError, match="`cross` `member:prize` is not two columns"):
+    with pytest.raises(ValueError, match='`cross="member:prize"` is not two columns'):
         served(tickets, time="opened", cross="member:prize")
 
 

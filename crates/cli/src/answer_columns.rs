@@ -10,7 +10,7 @@ pub type Csv = csv::Writer<Vec<u8>>;
 /// What the predictions say.
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct AnswerColumns {
-    /// For many classes: add a column `probabilities` to the predictions, with a JSON object of
+    /// For multiclass: add a column `probabilities` to the predictions, with a JSON object of
     /// every class's probability
     #[arg(long, alias = "probabilities")]
     pub all_probabilities: bool,

@@ -1,14 +1,15 @@
-//! How a user says when a model is to say yes.
+//! How a user sets a binary classifier's decision threshold.
 
 use eval::Policy;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
+use stream_core::{Message, message};
 
 use crate::Error;
 use crate::timing_options::refuse;
 
 #[cfg(feature = "clap")]
-const HEADING: &str = "When to say yes (one way at a time; a saved model keeps it)";
+const HEADING: &str = "The decision threshold (set one way at a time; a saved model keeps it)";
 
 /// A threshold, costs or an alert rate, to take the place of a model's [`Policy`]. With none set,
 /// it stays as the model has it.
@@ -31,13 +32,13 @@ const HEADING: &str = "When to say yes (one way at a time; a saved model keeps i
 #[cfg_attr(feature = "clap", command(about = None, long_about = None))]
 #[non_exhaustive]
 pub struct DecisionOptions {
-    /// Say yes above this probability. Default: 0.5, or as the loaded model does
+    /// Predict positive above this probability. Default: 0.5, or as the loaded model does
     #[cfg_attr(feature = "clap", arg(long, value_name = "P", help_heading = HEADING))]
     #[cfg_attr(feature = "clap", arg(allow_negative_numbers = true))]
     pub threshold: Option<f64>,
 
-    /// The cost of a false positive, a wrong yes. With --cost-fn it sets the threshold. Default: 1,
-    /// or the loaded model's
+    /// The cost of a false positive. With --cost-fn it sets the threshold. Default: 1, or the
+    /// loaded model's
     #[cfg_attr(feature = "clap", arg(long, value_name = "COST", help_heading = HEADING))]
     #[cfg_attr(feature = "clap", arg(allow_negative_numbers = true))]
     pub cost_fp: Option<f64>,
@@ -47,7 +48,8 @@ pub struct DecisionOptions {
     #[cfg_attr(feature = "clap", arg(allow_negative_numbers = true))]
     pub cost_fn: Option<f64>,
 
-    /// Say yes to this share of the rows, such as 1% or 0.01, however the probabilities drift
+    /// Predict positive for this share of the rows, such as 1% or 0.01, however the probabilities
+    /// drift
     #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE", help_heading = HEADING))]
     #[cfg_attr(feature = "clap", arg(allow_negative_numbers = true, value_parser = DecisionOptions::parse_share))]
     #[serde(deserialize_with = "number_or_percentage")]
@@ -67,29 +69,36 @@ impl From<Option<Policy>> for DecisionOptions {
 }
 
 impl DecisionOptions {
-    /// A flag for each way of deciding that is asked for.
-    pub(crate) fn flags(self) -> impl Iterator<Item = &'static str> {
-        let costs = self.cost_fp.and(Some("--cost-fp")).or(self.cost_fn.and(Some("--cost-fn")));
-        let rate = self.alert_rate.and(Some("--alert-rate"));
-        [self.threshold.and(Some("--threshold")), costs, rate].into_iter().flatten()
+    /// An option for each way of deciding that is asked for.
+    pub(crate) fn given(self) -> impl Iterator<Item = Message> {
+        let costs = self
+            .cost_fp
+            .and(Some(message!("{--cost-fp}")))
+            .or(self.cost_fn.and(Some(message!("{--cost-fn}"))));
+        let rate = self.alert_rate.and(Some(message!("{--alert-rate}")));
+        [self.threshold.and(Some(message!("{--threshold}"))), costs, rate].into_iter().flatten()
     }
 
     /// The policy of a model that had `held`, unless these options are impossible.
     pub(crate) fn apply(&self, held: Option<Policy>) -> Result<Option<Policy>, Error> {
-        if let [one, other, ..] = self.flags().collect::<Vec<_>>()[..] {
-            return refuse(format!("{one} and {other} both say when to say yes; leave out one"));
+        if let (Some(one), Some(other)) = (self.given().next(), self.given().nth(1)) {
+            return refuse(message!(
+                "{} and {} both set the decision threshold; leave out one",
+                one,
+                other
+            ));
         }
         let [held_fp, held_fn] = held.and_then(Policy::costs).unwrap_or([1.0; 2]);
         let (policy, rule) = match *self {
             Self { threshold: Some(threshold), .. } => (
                 Policy::Threshold(threshold),
-                format!("--threshold must be a number from 0 to 1, not {threshold}"),
+                message!("{--threshold} must be a number from 0 to 1, not {}", threshold),
             ),
             Self { alert_rate: Some(share), .. } => (
                 Policy::AlertRate(share),
-                format!(
-                    "--alert-rate must be above 0 and below 100%, not {}%; write one in a hundred \
-                     as 1% or 0.01",
+                message!(
+                    "{--alert-rate} must be above 0 and below 100%, not {}%; write one in a \
+                     hundred as 1% or 0.01",
                     100.0 * share
                 ),
             ),
@@ -99,9 +108,9 @@ impl DecisionOptions {
                     false_positive: cost_fp.unwrap_or(held_fp),
                     false_negative: cost_fn.unwrap_or(held_fn),
                 },
-                format!(
-                    "--cost-fp and --cost-fn must be above 0 and at most {:e}",
-                    Policy::MAX_COST
+                message!(
+                    "{--cost-fp} and {--cost-fn} must be above 0 and at most {}",
+                    format!("{:e}", Policy::MAX_COST)
                 ),
             ),
         };

@@ -3,11 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use stream_core::{SpecError, StateError};
+use stream_core::{Message, SpecError, StateError};
 use stream_io::InputError;
 use synth::toml_file::TomlError;
 
-/// A failure, with a message that says where it was and what to do.
+/// A failure, with a message that says where it was and what to do. It names options as
+/// flags, and converts to a [`Message`], which can name them otherwise.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -43,7 +44,7 @@ pub enum Error {
     Learner(#[from] SpecError),
     /// Options or arguments contradict each other, the model or the input.
     #[error("{0}")]
-    Options(String),
+    Options(Message),
 }
 
 /// Why some bytes are not a usable model.
@@ -77,41 +78,6 @@ impl From<StateError> for ModelError {
     }
 }
 
-/// What a front end calls the options that a remedy names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Wording {
-    /// `--label-time`, as an error displays itself.
-    Flags,
-    /// `label_time`.
-    Keywords,
-    /// `label-time`, as in an experiment's file.
-    Keys,
-}
-
-impl Wording {
-    /// A message of driftline's, with its options named this way. Users' text stands between
-    /// backticks there, and is left alone.
-    pub fn apply(self, message: &str) -> String {
-        let joint = match self {
-            Self::Flags => return message.to_owned(),
-            Self::Keywords => "_",
-            Self::Keys => "-",
-        };
-        let mut is_quoted = false;
-        let reword = |word: &str| {
-            let flag = word.strip_prefix("--").filter(|_| !is_quoted).unwrap_or_default();
-            is_quoted ^= word.matches('`').count() % 2 == 1;
-            let rest = flag.trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '-');
-            match &flag[..flag.len() - rest.len()] {
-                "" => word.to_owned(),
-                name => format!("`{}`{rest}", name.replace('-', joint)),
-            }
-        };
-        message.split_inclusive(' ').map(reword).collect()
-    }
-}
-
 impl Error {
     /// The operating system's reason, if it was the one to refuse.
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
@@ -127,11 +93,12 @@ impl Error {
     }
 }
 
-#[test]
-fn flags_are_reworded_and_users_text_is_not() {
-    let message = "`a --b` is -- no time; use --label-time, or --join";
-    assert_eq!(
-        Wording::Keywords.apply(message),
-        "`a --b` is -- no time; use `label_time`, or `join`"
-    );
+impl From<Error> for Message {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Input(error) => error.into(),
+            Error::Options(message) => message,
+            other => other.to_string().into(),
+        }
+    }
 }

@@ -44,8 +44,8 @@ pub use forgetting::{Kliep, KliepError};
 pub use model::Model;
 pub use reporting::{Comparison, RankBy, Ranking, Report};
 pub use stream_core::{
-    Batch, Delay, Detector, Event, Example, Learner, Record, Row, RowBuf, Signal, Spec, SpecError,
-    Task, Time,
+    Batch, Delay, Detector, Event, Example, Learner, Message, Record, Row, RowBuf, Signal, Spec,
+    SpecError, Task, Time,
 };
 pub use timing_options::TimingOptions;
 
@@ -67,9 +67,10 @@ pub mod io {
 
 /// What the command line, Python and the server share. It may change in any release.
 pub mod frontend {
+    pub use stream_core::{NamedOption, Wording};
+
     pub use crate::contest::Contest;
     pub use crate::engine::live;
-    pub use crate::error::Wording;
     pub use crate::experiment::backlog::{Backlog, Pass};
     pub use crate::reporting::{drift_line, gauge_lines, policy_line, timing_line};
     pub use crate::stream_file::load_definition;

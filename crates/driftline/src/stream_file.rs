@@ -13,5 +13,5 @@ use crate::Error;
 pub fn load_definition(path: &Path, overrides: &Spec) -> Result<Definition, Error> {
     let text = fs::read_to_string(path).map_err(Error::file("read", path))?;
     let file = TomlFile { name: &path.display().to_string(), text: &text };
-    Definition::from_toml(file, overrides).map_err(|error| Error::Options(error.to_string()))
+    Definition::from_toml(file, overrides).map_err(|error| Error::Options(error.to_string().into()))
 }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 
 use eval::Timing;
-use stream_core::{Arrival, Delay, Task};
+use stream_core::{Arrival, Delay, Message, Task, message};
 use stream_io::{Deriving, Input, Labels, ReadOptions, Reader, Schema};
 
 use crate::Error;
@@ -38,7 +38,7 @@ pub struct TimingOptions {
     pub max_waiting: Option<NonZeroU64>,
 }
 
-pub(crate) fn refuse<T>(message: impl Into<String>) -> Result<T, Error> {
+pub(crate) fn refuse<T>(message: impl Into<Message>) -> Result<T, Error> {
     Err(Error::Options(message.into()))
 }
 
@@ -51,12 +51,15 @@ impl TimingOptions {
         read: &ReadOptions,
         schema: &mut Schema,
     ) -> Result<Timing, Error> {
-        let other_way =
-            read.join.then_some("--join").or(read.label_time.as_ref().and(Some("--label-time")));
-        timing.delay = match (self.delay, other_way) {
+        let other_way = match read.join {
+            true => Some(message!("{--join}")),
+            false => read.label_time.as_ref().map(|_| message!("{--label-time}")),
+        };
+        timing.delay = match (self.delay, other_way.clone()) {
             (Some(delay), Some(flag)) if delay != Delay::NONE => {
-                return refuse(format!(
-                    "--delay and {flag} both say when labels come; leave out one"
+                return refuse(message!(
+                    "{--delay} and {} both say when labels come; leave out one",
+                    flag
                 ));
             }
             (_, Some(_)) => Delay::NONE,
@@ -65,9 +68,9 @@ impl TimingOptions {
         timing.wait = self.wait.or(timing.wait);
         timing.max_waiting = self.max_waiting.map_or(timing.max_waiting, NonZeroU64::get);
         if let Some(text) = &self.default_label {
-            let label = schema.target_meant_by(text, read.positive.as_deref());
+            let label = schema.label_meant_by(text, read.positive.as_deref());
             timing.default_label =
-                label.or_else(|cause| refuse(format!("--default-label: {cause}")))?;
+                label.or_else(|cause| refuse(message!("{--default-label}: {}", cause)))?;
         }
         check_wait(timing)?;
         if other_way.is_none() && (self.delay.is_some() || read.labels != Labels::Required) {
@@ -113,10 +116,10 @@ impl TimingOptions {
         }
         let is_prompt = timing.delay == Delay::NONE && schema.arrival() == Arrival::AfterDelay;
         if self.wait.is_some() && is_prompt && timing.default_label.is_none() {
-            return refuse(
-                "--wait has nothing to wait for, as each label comes with its row; add --join or \
-                 --label-time, or leave it out",
-            );
+            return refuse(message!(
+                "{--wait} has nothing to wait for, as each label comes with its row; add {--join} \
+                 or {--label-time}, or leave it out"
+            ));
         }
         Ok(())
     }
@@ -125,7 +128,9 @@ impl TimingOptions {
 fn check_wait(timing: Timing) -> Result<(), Error> {
     let Some(wait) = timing.wait else {
         return timing.default_label.map_or(Ok(()), |_| {
-            refuse("--default-label needs --wait, to say how long a row is held before it gets it")
+            refuse(message!(
+                "{--default-label} needs {--wait}, to say how long a row is held before it gets it"
+            ))
         });
     };
     let is_too_short = match (wait, timing.delay) {
@@ -134,9 +139,10 @@ fn check_wait(timing: Timing) -> Result<(), Error> {
         _ => false,
     };
     if is_too_short {
-        return refuse(format!(
-            "a --wait of {wait} ends before a --delay of {}, so no label would be learned; \
+        return refuse(message!(
+            "a {--wait} of {} ends before a {--delay} of {}, so no label would be learned; \
              lengthen the wait",
+            wait,
             timing.delay
         ));
     }
@@ -145,15 +151,17 @@ fn check_wait(timing: Timing) -> Result<(), Error> {
 
 /// Refuses a `timing` that goes by the clock, for rows that have no time.
 pub(crate) fn require_no_clock(timing: Timing) -> Result<(), Error> {
-    for (flag, length) in [("--delay", Some(timing.delay)), ("--wait", timing.wait)] {
-        if let Some(length) = length.filter(|length| length.is_time()) {
-            return refuse(format!(
-                "a {flag} of {length} needs a clock; give the rows' times with --time, or make it \
-                 a number of rows"
-            ));
-        }
-    }
-    Ok(())
+    // This runs for each row that is given in memory, so no message is made until one is needed.
+    let (option, length) = match (timing.delay, timing.wait) {
+        (delay, _) if delay.is_time() => (message!("{--delay}"), delay),
+        (_, Some(wait)) if wait.is_time() => (message!("{--wait}"), wait),
+        _ => return Ok(()),
+    };
+    refuse(message!(
+        "a {} of {} needs a clock; give the rows' times with {--time}, or make it a number of rows",
+        option,
+        length
+    ))
 }
 
 /// `read`, for an input whose labels come as `timing` says.

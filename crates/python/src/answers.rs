@@ -7,7 +7,7 @@ use numpy::{PyArray1, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-/// A probability with its yes or no, a list with that of each class, or a prediction with its interval.
+/// A probability with its decision, a list with that of each class, or a prediction interval.
 #[inline]
 pub fn of_row(py: Python<'_>, answer: Answer) -> PyResult<Bound<'_, PyAny>> {
     match answer {
@@ -67,7 +67,7 @@ impl Answers {
         }
     }
 
-    /// An array with a row for each, as [`of_row`] gives it. Of many classes there are `classes`.
+    /// An array with a row for each, as [`of_row`] gives it. Multiclass has so many `classes`.
     pub fn into_array(self, py: Python<'_>, classes: usize) -> PyResult<Bound<'_, PyAny>> {
         let (numbers, shape) = match self.task {
             Task::Binary | Task::Regression => {

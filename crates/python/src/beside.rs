@@ -7,13 +7,13 @@ use driftline::io::{InputError, Schema};
 use driftline::{Batch, Record, Row, Task, Time};
 use pyo3::prelude::*;
 
-use crate::error::{at_row, refusal, value_error};
+use crate::error::{at_row, refusal, refusal_in, value_error};
 use crate::scalar::Scalar;
 use crate::table::Column;
 
 #[inline]
 fn resolve(label: &Scalar, schema: &mut Schema) -> Result<Option<f64>, InputError> {
-    label.as_label(|value| schema.target_in_memory(value))
+    label.as_label(|value| schema.label(value))
 }
 
 /// The labels of an array, all found usable before any is recorded in a model's schema.
@@ -101,7 +101,9 @@ pub fn row_and_label_times(
 fn read_times(name: &str, column: &Column<'_>, schema: &mut Schema) -> PyResult<Vec<Option<Time>>> {
     let mut read = |position| {
         let time = column.with(position, |value| schema.time(value.value()));
-        time.map_err(|error| at_row(position, format_args!("`{name}`: {error}")))
+        time.map_err(|error| {
+            refusal_in(format_args!("the row at position {position}: `{name}`"), error)
+        })
     };
     // The first time that can be read in only one way settles how to read those before it.
     (0..column.len()).find(|&position| matches!(read(position), Ok(Some(_))));

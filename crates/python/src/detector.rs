@@ -48,7 +48,9 @@ impl Detector {
     ) -> PyResult<(Vec<usize>, Option<&'static str>)> {
         let (losses, range) = (losses.as_slice()?, self.detector.range());
         if let Some(position) = losses.iter().position(|&loss| !range.contains(loss)) {
-            self.detector.update(losses[position]).map_err(|error| at_row(position, error))?;
+            self.detector
+                .update(losses[position])
+                .map_err(|error| at_row(position, error.to_string()))?;
         }
         let (mut drifts, mut last) = (Vec::new(), None);
         in_blocks(py, losses.len(), |block| {

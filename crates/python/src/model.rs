@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use driftline::frontend::Wording;
 use driftline::{Batch, Engine, OpenRow, Options, Record, Time};
 use eval::{Reply, Scorecard, Scoring};
 use numpy::PyReadonlyArray1;
@@ -14,7 +13,7 @@ use stream_core::Arrival;
 
 use crate::answers::{self, Answers};
 use crate::beside::{self, Labels, Times, one_for_each_row};
-use crate::error::{exception, refusal, value_error};
+use crate::error::{exception, keyword, refusal, refusal_in, value_error};
 use crate::explaining;
 use crate::interrupt::in_blocks;
 use crate::options::Keywords;
@@ -28,7 +27,7 @@ pub struct Model(Mutex<Engine>);
 
 fn time_of(value: &Scalar, engine: &mut Engine) -> PyResult<Option<Time>> {
     let time = engine.encoding().map_err(refusal)?.1.time(value.value());
-    time.map_err(|error| refusal(format_args!("`time`: {error}")))
+    time.map_err(|error| refusal_in("`time`", error))
 }
 
 #[inline]
@@ -129,10 +128,10 @@ impl Model {
     /// Whether a label that has been learned is the positive one.
     fn side_of(&self, py: Python<'_>, label: Scalar) -> Option<bool> {
         let mut trial = self.lock(py).model().schema().labels_only();
-        label.as_label(|label| trial.label_in_memory(label)).ok().flatten()
+        label.as_label(|label| trial.label(label)).ok().flatten().map(|label| label == 1.0)
     }
 
-    /// Many classes, from the one of this number on.
+    /// A multiclass model's classes, from the one of this number on.
     fn classes<'py>(&self, py: Python<'py>, first: u32) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let engine = self.lock(py);
         let values = (first..).map_while(|class| engine.model().schema().class_value(class));
@@ -147,9 +146,9 @@ impl Model {
         self.lock(py).model().task().name()
     }
 
-    fn notes(&self, py: Python<'_>) -> Vec<(String, String)> {
+    fn notes(&self, py: Python<'_>) -> Vec<(&'static str, String)> {
         let lines = self.lock(py).model().schema().describe().into_iter();
-        lines.map(|(heading, text)| (heading, Wording::Keywords.apply(&text))).collect()
+        lines.map(|(heading, text)| (heading, text.worded(keyword))).collect()
     }
 
     fn is_busy(&self) -> bool {
@@ -173,17 +172,16 @@ impl Model {
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
         let engine = &mut *self.lock(py);
         let (encoder, schema) = engine.encoding().map_err(refusal)?;
-        encoder
+        let (wanted, warning) = encoder
             .bind_named(&names, has_times, schema)
-            .map_err(|error| refusal(format_args!("X: {error}")))
+            .map_err(|error| refusal_in("X", error))?;
+        Ok((wanted, warning.map(|warning| warning.worded(keyword))))
     }
 
     fn bind_numbered(&self, py: Python<'_>, width: u64, may_be_wider: bool) -> PyResult<()> {
         let engine = &mut *self.lock(py);
         let (encoder, schema) = engine.encoding().map_err(refusal)?;
-        encoder
-            .bind_numbered(width, may_be_wider, schema)
-            .map_err(|error| refusal(format_args!("X: {error}")))
+        encoder.bind_numbered(width, may_be_wider, schema).map_err(|error| refusal_in("X", error))
     }
 
     fn predict_many<'py>(
@@ -281,14 +279,13 @@ impl Model {
         importance: bool,
     ) -> PyResult<(String, String, String, Vec<String>)> {
         let engine = self.lock(py);
-        let report = engine.report().worded(Wording::Keywords);
+        let report = engine.report().worded(keyword);
         let report = if importance { engine.with_importance(report) } else { report };
-        let warnings = report.warnings().iter().map(|text| Wording::Keywords.apply(text)).collect();
         Ok((
             serde_json::to_string(&report).map_err(value_error)?,
             report.text(),
             engine.page_of(&report),
-            warnings,
+            report.warnings(),
         ))
     }
 
@@ -395,7 +392,7 @@ impl Model {
         let (result, warnings) = (work(&mut engine), engine.take_warnings());
         drop(engine);
         for warning in warnings {
-            let arguments = (Wording::Keywords.apply(&warning), py.get_type::<PyUserWarning>(), 2);
+            let arguments = (warning.worded(keyword), py.get_type::<PyUserWarning>(), 2);
             py.import("warnings")?.call_method1("warn", arguments)?;
         }
         result

@@ -77,7 +77,7 @@ impl Keywords {
         Self {
             delay: Some(timing.delay.into()),
             wait: timing.wait.map(Length::from),
-            default_label: timing.default_label.map(|target| model.schema().target_text(target)),
+            default_label: timing.default_label.map(|target| model.schema().label_text(target)),
             max_waiting: Some(timing.max_waiting).filter(|&limit| limit != usual_limit),
             time: read.time,
             date_format: read.date_format,

@@ -5,7 +5,6 @@ use std::fmt::Display;
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use driftline::frontend::Wording;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -50,11 +49,6 @@ impl Refusal {
     pub fn no_model(name: &str) -> Self {
         let error = format!("there is no model `{name}`; create it with PUT /v1/models/{name}");
         Self::new(StatusCode::NOT_FOUND, error)
-    }
-
-    /// A message of the library's, whose options are settings here.
-    pub fn worded(error: impl Display) -> Self {
-        Self::invalid(Wording::Keywords.apply(&error.to_string()))
     }
 
     pub fn in_field(self, field: &str) -> Self {

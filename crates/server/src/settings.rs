@@ -2,8 +2,11 @@
 
 use std::num::NonZeroU64;
 
+use driftline::frontend::NamedOption;
 use driftline::frontend::live::LiveEngine;
-use driftline::{DEFAULT_LEARNER, DecisionOptions, Delay, Engine, Error, Model, Options, Task};
+use driftline::{
+    DEFAULT_LEARNER, DecisionOptions, Delay, Engine, Error, Message, Model, Options, Task,
+};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
@@ -67,6 +70,23 @@ pub struct Settings {
     pub hash_bits: Option<u8>,
     /// A row that would bring more distinct features than this is refused.
     pub max_features: Option<usize>,
+}
+
+/// An option as a key of the settings, or an event's `time`.
+pub fn json_key(option: &NamedOption) -> Option<String> {
+    let key = option.name.replace('-', "_");
+    let exists = key == "time" || json!(Settings::default()).get(&key).is_some();
+    exists.then(|| match option.literal() {
+        Some(value) => format!("`\"{key}\": {value}`"),
+        None => format!("`{key}`"),
+    })
+}
+
+impl Refusal {
+    /// An error of the library's, whose options are settings here.
+    pub fn worded(error: Error) -> Self {
+        Self::invalid(Message::from(error).worded(json_key))
+    }
 }
 
 fn label<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
@@ -197,7 +217,7 @@ impl Settings {
         let model = live.engine().model();
         let timing = model.prequential().timing();
         (self.wait, self.max_waiting) = (timing.wait, NonZeroU64::new(timing.max_waiting));
-        let of_model = timing.default_label.map(|target| model.schema().target_text(target));
+        let of_model = timing.default_label.map(|target| model.schema().label_text(target));
         self.default_label = self.default_label.or(of_model);
         self.coverage = model.prequential().coverage();
         let decision = DecisionOptions::from(model.prequential().policy());

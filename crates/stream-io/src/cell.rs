@@ -3,11 +3,43 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use stream_core::Time;
+use stream_core::{Message, Time, message};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 use crate::error::{InputError, Result, quote};
-use crate::{Decimal, number};
+use crate::number::{self, Decimal};
+
+/// The most columns of a table. It keeps a line of nothing but delimiters from filling memory.
+pub(crate) const MAX_CELLS: usize = 1 << 20;
+
+/// One value of a row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value<'a> {
+    /// A number. NaN is a missing value, and infinity an error.
+    Number(f64),
+    /// A category; in a numeric column, it must spell a number.
+    Text(&'a str),
+    /// The category `true` or `false`; in a numeric column, 1 or 0.
+    Flag(bool),
+    /// A date or time. It is left out, unless its column is the clock.
+    Time(Time),
+    /// An unknown value, as opposed to zero.
+    Missing,
+}
+
+impl<'a> From<Value<'a>> for Cell<'a> {
+    #[inline]
+    fn from(value: Value<'a>) -> Self {
+        match value {
+            Value::Number(number) => Self::Number(number),
+            Value::Text(text) => Self::Text(text.as_bytes()),
+            Value::Flag(flag) => Self::Flag(flag),
+            Value::Time(time) => Self::Time(time),
+            Value::Missing => Self::Missing,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cell<'a> {
@@ -80,13 +112,13 @@ impl<'a> Cell<'a> {
     fn not_finite(self, is_infinite: bool) -> InputError {
         let text = self.text();
         let advice = if is_infinite {
-            "a finite number; correct it, or write NaN for a missing value"
+            message!("a finite number; correct it, or write NaN for a missing value")
         } else if number::written(&text, None).is_some() {
-            "a number with the file's decimal mark; correct it, or set the mark with --decimal"
+            wrong_mark()
         } else {
-            "a number; correct it, or name the column in --categorical or --drop"
+            message!("a number; correct it, or name the column in {--categorical} or {--drop}")
         };
-        InputError::bad_row(format!("{} is not {advice}", quote(text)))
+        InputError::bad_row(message!("{} is not {}", quote(text), advice))
     }
 
     #[inline(always)]
@@ -138,6 +170,13 @@ impl<'a> Cell<'a> {
             ))),
         }
     }
+}
+
+/// What a number with the other decimal mark is not, and the remedy.
+pub(crate) fn wrong_mark() -> Message {
+    message!(
+        "a number with the file's decimal mark; correct it[, or set the mark with {--decimal}]"
+    )
 }
 
 /// A cell whose text is kept in a buffer elsewhere.

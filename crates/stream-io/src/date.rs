@@ -1,21 +1,15 @@
 //! Tells dates from other text, so that they do not become one category a row.
 
+const MONTHS: &str =
+    "january february march april may june july august september october november december";
+const DAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
+
+fn abbreviates(word: &str, names: &str) -> bool {
+    word.len() >= 3 && names.split(' ').any(|name| name.starts_with(word))
+}
+
 /// Whether `text` is a calendar date or a time of day, in any of the common spellings.
 pub(crate) fn is_date(text: &[u8]) -> bool {
-    const MONTHS: [&str; 12] = [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ];
     if !(4..=48).contains(&text.len()) {
         return false;
     }
@@ -24,7 +18,7 @@ pub(crate) fn is_date(text: &[u8]) -> bool {
         text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect();
     let mut names_month = false;
     for word in text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
-        if word.len() >= 3 && MONTHS.iter().any(|month| month.starts_with(word)) {
+        if abbreviates(word, MONTHS) {
             names_month = true;
         } else if !is_date_filler(word) {
             return false;
@@ -46,12 +40,9 @@ pub(crate) fn is_date(text: &[u8]) -> bool {
 }
 
 fn is_date_filler(word: &str) -> bool {
-    const DAYS: [&str; 7] =
-        ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
     const MARKS: &str = "t z am pm st nd rd th of at utc gmt cet cest bst est edt cst cdt mst mdt \
                          pst pdt ist jst 年 月 日";
-    MARKS.split(' ').any(|mark| mark == word)
-        || (word.len() >= 3 && DAYS.iter().any(|day| day.starts_with(word)))
+    MARKS.split(' ').any(|mark| mark == word) || abbreviates(word, DAYS)
 }
 
 #[cfg(test)]

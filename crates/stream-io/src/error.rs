@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+use stream_core::{Message, message};
+
 /// An input that cannot be read. Its message gives the place, the text found and the remedy.
 #[derive(Clone, Debug)]
 pub struct InputError(Box<Details>);
@@ -12,7 +14,7 @@ struct Details {
     /// The word for the unit, "line" or "row", and its number.
     place: Option<(&'static str, u64)>,
     column: Option<String>,
-    message: String,
+    message: Message,
     skippable: bool,
     /// Whether skipping such rows is likelier to hide a wrong task than to help.
     is_not_to_skip: bool,
@@ -24,13 +26,13 @@ pub(crate) type Result<T, E = InputError> = std::result::Result<T, E>;
 impl InputError {
     /// A fault that ends the reading.
     #[cold]
-    pub(crate) fn new(message: impl Into<String>) -> Self {
+    pub(crate) fn new(message: impl Into<Message>) -> Self {
         Self(Box::new(Details { message: message.into(), ..Details::default() }))
     }
 
     /// A fault in one row, after which the next can still be read.
     #[cold]
-    pub(crate) fn bad_row(message: impl Into<String>) -> Self {
+    pub(crate) fn bad_row(message: impl Into<Message>) -> Self {
         let mut error = Self::new(message);
         error.0.skippable = true;
         error
@@ -71,13 +73,8 @@ impl InputError {
         self
     }
 
-    /// The line of a text file, or the row of a Parquet file, counted from 1.
-    pub fn line(&self) -> Option<u64> {
-        self.0.place.map(|(_, number)| number)
-    }
-
     /// Whether the fault lies in a single row, which `skip_bad_rows` would pass over.
-    pub fn is_bad_row(&self) -> bool {
+    pub(crate) fn is_bad_row(&self) -> bool {
         self.0.skippable
     }
 
@@ -87,24 +84,28 @@ impl InputError {
     }
 
     /// The error of a row that stopped the reading, with the way to go on.
-    pub(crate) fn offering_to_skip(mut self, options: &str) -> Self {
+    pub(crate) fn offering_to_skip(mut self, options: Message) -> Self {
         if self.0.skippable && !self.0.is_not_to_skip {
-            self.0.message += &format!(". To go on past such rows, use {options}");
+            self.0.message =
+                message!("{}. To go on past such rows, use {}", self.0.message, options);
         }
         self
     }
 }
 
+impl From<InputError> for Message {
+    fn from(error: InputError) -> Self {
+        let Details { input, place, column, message, .. } = *error.0;
+        let place = place.map(|(unit, number)| format!("{unit} {number}"));
+        let column = column.map(|name| format!("column {name}"));
+        let parts: Vec<String> = [input, place, column].into_iter().flatten().collect();
+        if parts.is_empty() { message } else { message!("{}: {}", parts.join(", "), message) }
+    }
+}
+
 impl fmt::Display for InputError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { input, place, column, message, .. } = &*self.0;
-        let place = place.map(|(unit, number)| format!("{unit} {number}"));
-        let column = column.as_ref().map(|name| format!("column {name}"));
-        let parts: Vec<String> = [input.clone(), place, column].into_iter().flatten().collect();
-        if !parts.is_empty() {
-            write!(f, "{}: ", parts.join(", "))?;
-        }
-        f.write_str(message)
+        Message::from(self.clone()).fmt(f)
     }
 }
 
@@ -142,8 +143,8 @@ pub(crate) fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 /// Checks text that is about to be kept.
 pub(crate) fn utf8(text: &[u8]) -> Result<&str> {
     str::from_utf8(text).map_err(|_| {
-        InputError::new(format!(
-            "{} is not UTF-8; name the file's encoding, as in --encoding windows-1252",
+        InputError::new(message!(
+            "{} is not UTF-8[; name the file's encoding, as in {--encoding windows-1252}]",
             quote(text)
         ))
     })

@@ -86,8 +86,8 @@ impl LabelSurvey {
             (Task::Binary, "no label is among the first rows")
         } else if spellings.len() <= 2 && !is_too_early {
             (Task::Binary, "the first labels have no more than two values")
-        } else if self.is_yes_or_no() {
-            (Task::Binary, "nearly all the first labels are a yes or a no")
+        } else if self.is_binary() {
+            (Task::Binary, "nearly all the first labels are a usual pair, such as 0 and 1")
         } else if are_numbers && has_fraction {
             (Task::Regression, "the first labels are numbers with fractions")
         } else if are_numbers && self.are_quantities() {
@@ -99,7 +99,7 @@ impl LabelSurvey {
 
     /// Whether they are a usual pair but for a few strays. Words may be mixed, as `Y` with `yes`,
     /// but -1, 0 and 1 are three classes.
-    fn is_yes_or_no(&self) -> bool {
+    fn is_binary(&self) -> bool {
         let is_word = |seen: &Seen| seen.number.is_none_or(f64::is_nan);
         let words = self.count(|seen| is_word(seen) && seen.side.is_some());
         let count_of = |number: f64| self.count(|seen| seen.number == Some(number));

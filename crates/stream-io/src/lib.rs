@@ -5,6 +5,8 @@
 //! each feature index means and belongs in a saved model. An [`Encoder`] builds the same rows from
 //! values in memory.
 //!
+//! This crate is internal. Programs use the `driftline` crate.
+//!
 //! ```
 //! use stream_core::Batch;
 //! use stream_io::{ReadOptions, Reader};
@@ -16,7 +18,7 @@
 //! while reader.fill(&mut batch)? {
 //!     labels.extend(batch.iter().map(|record| record.label));
 //! }
-//! assert_eq!(labels, [Some(true), Some(false)]);
+//! assert_eq!(labels, [Some(1.0), Some(0.0)]);
 //! assert_eq!(reader.schema().feature_name(1), "4000000000");
 //! # Ok::<(), stream_io::InputError>(())
 //! ```
@@ -27,6 +29,8 @@ mod date;
 mod encoder;
 mod error;
 mod formats;
+mod json;
+mod kind;
 mod label_survey;
 mod number;
 mod options;
@@ -39,16 +43,18 @@ mod scan;
 mod schema;
 mod sink;
 mod source;
+mod status;
 mod survey;
 mod table;
 mod task_choice;
 mod time_cell;
 
-pub use encoder::{Encoder, Name, Sample, Value};
+pub use cell::Value;
+pub use encoder::{Encoder, Name, Sample};
 pub use error::InputError;
-pub use options::{Decimal, Deriving, Format, Input, Labels, Quotes, ReadOptions};
+pub use number::Decimal;
+pub use options::{Deriving, Format, Input, Labels, Quotes, ReadOptions};
 pub use read_ahead::{Fetched, ReadAhead};
 pub use reader::Reader;
-#[doc(hidden)]
-pub use schema::Origin;
-pub use schema::{Schema, Trial};
+pub use schema::{Origin, Schema, Trial};
+pub use status::Status;

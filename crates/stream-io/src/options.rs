@@ -3,10 +3,11 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use stream_core::Task;
 
-use crate::schema::Kind;
+use crate::kind::Kind;
+use crate::number::Decimal;
 
 /// Where rows come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +35,7 @@ impl fmt::Display for Input {
 }
 
 /// A file format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -69,19 +70,8 @@ impl fmt::Display for Format {
     }
 }
 
-/// The mark between the whole and the fractional part of a number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[serde(rename_all = "kebab-case")]
-pub enum Decimal {
-    /// 1,234.5
-    Point,
-    /// 1.234,5
-    Comma,
-}
-
 /// How a table's cells are quoted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -95,21 +85,19 @@ pub enum Quotes {
 }
 
 /// Which features a reader may derive without being asked.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Deriving {
     /// Words from text, and the calendar from a lone column of dates that is in order.
     #[default]
     Freely,
     /// The same, where labels go by the clock, so that every row must have a time.
     ForTiming,
+    /// None.
     Nothing,
 }
 
 /// Whether the input holds labels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Labels {
     /// A table must have a label column. Single rows may still lack a label.
     #[default]
@@ -121,7 +109,7 @@ pub enum Labels {
 }
 
 /// How to read an input. Whatever is not set is decided from the input itself.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "clap", command(about = None, long_about = None))]
 #[serde(rename_all = "kebab-case", default, deny_unknown_fields)]
@@ -131,10 +119,9 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = INPUT))]
     pub label: Option<String>,
 
-    /// What to predict: binary (a yes or a no), multiclass (one of many classes) or regression (a
-    /// number). Default: the loaded model's, else what the first labels show
+    /// The task: binary (classification), multiclass or regression. Default: the loaded model's,
+    /// else what the first labels show
     #[cfg_attr(feature = "clap", arg(long, help_heading = INPUT))]
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<Task>,
 
     /// The label value that counts as positive; every other value is then negative
@@ -155,22 +142,19 @@ pub struct ReadOptions {
     /// Columns whose words are features. Default: those of mostly distinct phrases
     #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = INPUT))]
     #[cfg_attr(feature = "clap", arg(value_delimiter = ','))]
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub text: Vec<String>,
 
     /// Columns of dates, besides the clock, whose hour, weekday and month are features
     #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = INPUT))]
     #[cfg_attr(feature = "clap", arg(value_delimiter = ','))]
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub calendar: Vec<String>,
 
     /// Pairs of columns whose combinations are features
     #[cfg_attr(feature = "clap", arg(long, value_name = "A:B,C:D", help_heading = INPUT))]
     #[cfg_attr(feature = "clap", arg(value_delimiter = ','))]
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cross: Vec<String>,
 
-    /// A column of row weights: a row of weight 2 counts twice, and one of 0 is not learned
+    /// A column of sample weights: a row of weight 2 counts twice, and one of 0 is not learned
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = INPUT))]
     pub weight: Option<String>,
 
@@ -181,24 +165,20 @@ pub struct ReadOptions {
     /// The clock: a column of dates, times or Unix seconds, whose hour, weekday and month are
     /// features. Default: the only column of dates, if it is in order
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = TIME))]
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<String>,
 
     /// How times are written, if that is unclear: day-first, month-first, unix, unix-ms, unix-us,
     /// unix-ns, or a pattern such as "%d/%m/%Y %H:%M"
     #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", help_heading = TIME))]
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub date_format: Option<String>,
 
     /// A column that says when each row's label became known. It is learned then, and not before
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = TIME))]
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub label_time: Option<String>,
 
     /// Read events: a row without a label is predicted and held, and a later row with its --id and
     /// a label is that label
     #[cfg_attr(feature = "clap", arg(long, help_heading = TIME))]
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub join: bool,
 
     /// The format. Default: from the extension, else from the first rows
@@ -215,7 +195,6 @@ pub struct ReadOptions {
 
     /// How a table's cells are quoted. Default: double
     #[cfg_attr(feature = "clap", arg(long, value_name = "STYLE", help_heading = INPUT))]
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub quotes: Option<Quotes>,
 
     /// Whether a table starts with a row of column names. Without one, columns are named 0, 1, ...
@@ -257,19 +236,17 @@ pub struct ReadOptions {
     #[serde(skip)]
     pub only: Vec<String>,
 
-    #[doc(hidden)]
+    /// Which features may be derived unasked.
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(skip)]
     pub deriving: Deriving,
 
     /// Whether the first labels decide a task that nothing else does. Otherwise it is binary.
-    #[doc(hidden)]
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(skip)]
     pub infers_task: bool,
 
     /// The label of a row whose wait ends, which must be a class even if no row has it.
-    #[doc(hidden)]
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(skip)]
     pub default_label: Option<String>,

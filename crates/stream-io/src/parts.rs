@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fs, io};
 
-use stream_core::Batch;
+use stream_core::{Batch, message};
 
 use crate::context::Context;
 use crate::error::{InputError, Result, list};
@@ -22,7 +22,6 @@ struct Parts {
     name: String,
     rest: std::vec::IntoIter<PathBuf>,
     options: ReadOptions,
-    warnings: Vec<String>,
     done: Arc<AtomicU64>,
 }
 
@@ -65,27 +64,23 @@ pub(crate) fn open(
     find_files(folder, 0, &mut files).map_err(|cause| InputError::io("cannot list it", &cause))?;
     files.sort_by_cached_key(|path| natural_order(path));
     if files.is_empty() || files.iter().any(|file| file.extension() != files[0].extension()) {
-        let message = "this is a folder, and not one of part files that all have one ending; name one of its files";
+        let message = "this is a folder, and not one of part files that all have one ending; \
+                       name one of its files";
         return Err(InputError::new(message));
     }
     let inner = files[0].strip_prefix(folder).ok().and_then(Path::parent).into_iter().flatten();
     let keys = list(inner.filter_map(|name| Some(name.to_str()?.split_once('=')?.0)));
     if !keys.is_empty() {
-        context.warnings.push(format!(
-            "the rows are read folder by folder, and without {keys}, which only the folders' names hold"
+        context.schema.warnings.push(message!(
+            "the rows are read folder by folder, and without {}, which only the folders' names \
+             hold",
+            keys
         ));
     }
     let (count, mut rest) = (files.len() as u64, files.into_iter());
     let (first, name) = open_part(rest.next().unwrap_or_default(), context)?;
-    let options = context.options.clone();
-    let parts = Parts {
-        current: first.rows,
-        name,
-        rest,
-        options,
-        warnings: Vec::new(),
-        done: Arc::clone(done),
-    };
+    let (options, done) = (context.options.clone(), Arc::clone(done));
+    let parts = Parts { current: first.rows, name, rest, options, done };
     Ok(Opened {
         rows: Box::new(parts),
         format: format!("{}, in {count} parts", first.format),
@@ -101,11 +96,8 @@ impl Rows for Parts {
             let Some(path) = matches!(stop, Stop::Ended).then(|| self.rest.next()).flatten() else {
                 return Ok(stop);
             };
-            self.warnings.extend(std::iter::from_fn(|| self.current.take_warning()));
             self.done.fetch_add(1, Ordering::Relaxed);
-            let mut context =
-                Context { options: &self.options, schema, warnings: &mut self.warnings };
-            let (next, name) = open_part(path, &mut context)?;
+            let (next, name) = open_part(path, &mut Context { options: &self.options, schema })?;
             (self.current, self.name) = (next.rows, name);
         }
     }
@@ -116,9 +108,5 @@ impl Rows for Parts {
 
     fn wait(&mut self) -> Result<()> {
         self.current.wait().map_err(|error| error.in_input(&self.name))
-    }
-
-    fn take_warning(&mut self) -> Option<String> {
-        self.warnings.pop().or_else(|| self.current.take_warning())
     }
 }

@@ -1,5 +1,6 @@
 //! Parsing on another thread while the caller learns.
 
+use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
@@ -8,7 +9,7 @@ use std::time::Duration;
 use stream_core::Batch;
 
 use crate::error::{InputError, Result};
-use crate::reader::Status;
+use crate::status::{Status, lock};
 use crate::{Reader, Schema};
 
 const BATCHES_AHEAD: usize = 4;
@@ -24,7 +25,7 @@ pub enum Fetched {
     End,
 }
 
-/// A [`Reader`] that runs a few batches ahead on its own thread.
+/// A [`Reader`] that runs a few batches ahead on another thread. It dereferences to its [`Status`].
 ///
 /// Only [`next`](Self::next) ever waits for input. Dropping it does not: the thread ends after its
 /// current read.
@@ -76,39 +77,20 @@ impl ReadAhead {
         self.outcome.insert(outcome).clone()
     }
 
-    /// See [`Reader::decisions`].
-    pub fn decisions(&self) -> Vec<String> {
-        self.status.decisions()
-    }
-
-    /// See [`Reader::take_warnings`].
-    pub fn take_warnings(&self) -> Vec<String> {
-        self.status.take_warnings()
-    }
-
-    /// See [`Reader::skipped_rows`].
-    pub fn skipped_rows(&self) -> u64 {
-        self.status.skipped_rows()
-    }
-
-    /// See [`Reader::progress`].
-    pub fn progress(&self) -> (u64, Option<u64>) {
-        self.status.progress()
-    }
-
-    /// The names of many classes by their numbers, for at least the rows delivered so far.
-    pub fn class_names(&self) -> Arc<[String]> {
-        self.status.class_names()
-    }
-
     /// The schema itself if the input has ended, which spares a copy of a wide one, and else a copy.
-    #[doc(hidden)]
     pub fn take_schema(&mut self) -> Schema {
-        if self.outcome.is_some() { self.status.take_schema() } else { self.schema() }
+        if self.outcome.is_some() {
+            std::mem::take(&mut lock(&self.status.schema))
+        } else {
+            self.schema()
+        }
     }
+}
 
-    /// See [`Reader::schema`]. It may know features of rows that are still to be delivered.
-    pub fn schema(&self) -> Schema {
-        self.status.schema()
+impl Deref for ReadAhead {
+    type Target = Status;
+
+    fn deref(&self) -> &Status {
+        &self.status
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use stream_core::Batch;
+use stream_core::{Batch, Message, message};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::quote;
@@ -18,7 +18,7 @@ pub(crate) struct ReturningIds {
 }
 
 impl ReturningIds {
-    pub(crate) fn warning_for(&mut self, batch: &Batch) -> Option<String> {
+    pub(crate) fn warning_for(&mut self, batch: &Batch) -> Option<Message> {
         let all_have_labels = || batch.iter().all(|record| record.label.is_some());
         if self.has_warned || !batch.has_ids() || self.unlabelled.is_empty() && all_have_labels() {
             return None;
@@ -31,9 +31,9 @@ impl ReturningIds {
             } else if has_label && !self.unlabelled.is_empty() && self.unlabelled.contains(&hash())
             {
                 *self = Self { has_warned: true, ..Self::default() };
-                return Some(format!(
+                return Some(message!(
                     "the id {} came without a label and then with one, and is read as two rows; if \
-                     such rows are the labels of earlier ones, use --join",
+                     such rows are the labels of earlier ones, use {--join}",
                     quote(event.id)
                 ));
             }

@@ -13,39 +13,29 @@ pub(crate) trait Sink {
     }
 }
 
-impl Sink for Batch {
-    #[inline]
-    fn number(&mut self, index: u32, value: f64) {
-        self.push_number(index, value);
-    }
+macro_rules! sink_by_pushing {
+    ($rows:ty) => {
+        impl Sink for $rows {
+            #[inline]
+            fn number(&mut self, index: u32, value: f64) {
+                self.push_number(index, value);
+            }
 
-    #[inline]
-    fn category(&mut self, index: u32, group: u32) {
-        self.push_category(index, group);
-    }
+            #[inline]
+            fn category(&mut self, index: u32, group: u32) {
+                self.push_category(index, group);
+            }
 
-    #[inline]
-    fn season(&mut self, index: u32, season: Season) {
-        self.push_season(index, season);
-    }
+            #[inline]
+            fn season(&mut self, index: u32, season: Season) {
+                self.push_season(index, season);
+            }
+        }
+    };
 }
 
-impl Sink for RowBuf {
-    #[inline]
-    fn number(&mut self, index: u32, value: f64) {
-        self.push_number(index, value);
-    }
-
-    #[inline]
-    fn category(&mut self, index: u32, group: u32) {
-        self.push_category(index, group);
-    }
-
-    #[inline]
-    fn season(&mut self, index: u32, season: Season) {
-        self.push_season(index, season);
-    }
-}
+sink_by_pushing!(Batch);
+sink_by_pushing!(RowBuf);
 
 /// Sums the values of a feature that occurs more than once in a row, in the place of the first.
 #[derive(Clone, Debug, Default)]
@@ -53,23 +43,19 @@ pub(crate) struct Merger {
     sums: Vec<(u32, f64)>,
     /// Where each feature last stood in `sums`. Never cleared, as a stale place is seen to be so.
     places: Vec<u32>,
+    /// These go out as seasons, unless they share their index with something.
+    pub(crate) seasons: Vec<(u32, Season)>,
 }
 
 impl Merger {
     pub(crate) fn clear(&mut self) {
         self.sums.clear();
+        self.seasons.clear();
     }
 
     pub(crate) fn pour_into(&self, sink: &mut impl Sink) {
         for &(index, sum) in &self.sums {
-            sink.number(index, sum);
-        }
-    }
-
-    /// The same, where those of `seasons` that share their index with nothing go as seasons.
-    pub(crate) fn pour_with_seasons(&self, seasons: &[(u32, Season)], sink: &mut impl Sink) {
-        for &(index, sum) in &self.sums {
-            match seasons.iter().find(|(known, _)| *known == index && sum == 1.0) {
+            match self.seasons.iter().find(|(known, _)| *known == index && sum == 1.0) {
                 Some(&(_, season)) => sink.season(index, season),
                 None => sink.number(index, sum),
             }

@@ -2,30 +2,50 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-use stream_core::Time;
+use stream_core::{Message, Time, message};
 use unicode_segmentation::UnicodeSegmentation;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cell::Cell;
 use crate::date::is_date;
 use crate::error::quote;
-use crate::schema::Kind;
+use crate::kind::Kind;
 use crate::time_cell::{self, order_shown_by};
 
-const ID_DOUBT: &str = "looks like an identifier; if it is one, name it in --id or --drop";
 /// Fewer values than this cannot show that they are mostly distinct, so they must be long to be text.
 const FEW_VALUES: usize = 20;
 const LONG_PHRASE: usize = 5;
 /// From 1990 to 2100 in Unix milliseconds, which is how pandas writes dates in JSON.
 const DATES_IN_MILLISECONDS: std::ops::Range<f64> = 6.3e11..4.1e12;
 
+/// The kind of a column, judged from one value.
+pub(crate) fn kind_shown_by(cell: Cell<'_>) -> Kind {
+    match cell {
+        _ if cell.is_missing() => Kind::Undecided,
+        Cell::Number(_) => Kind::Numeric,
+        Cell::Time(_) => Kind::Date,
+        Cell::Written(..) if let Some(value) = cell.as_number() => {
+            if value.is_nan() {
+                Kind::Undecided
+            } else {
+                Kind::Numeric
+            }
+        }
+        Cell::Written(text, _) | Cell::Text(text) if is_date(text) => Kind::Date,
+        _ => Kind::Categorical,
+    }
+}
+
+fn id_doubt() -> Message {
+    message!("looks like an identifier; if it is one, name it in [{--id} or ]{--drop}")
+}
+
 /// A column as its input presents it.
 pub(crate) struct Heading {
     pub(crate) name: String,
     pub(crate) kind: Kind,
-    /// What to warn of if the column becomes a feature.
-    pub(crate) doubt: Option<String>,
+    /// Why it may not be what its kind says.
+    pub(crate) doubt: Option<Message>,
     /// The values that its kind was guessed from, unless the input declares it.
     pub(crate) survey: Option<Survey>,
 }
@@ -33,45 +53,39 @@ pub(crate) struct Heading {
 impl Heading {
     /// A column whose kind the input states.
     pub(crate) fn declared(name: String, kind: Kind) -> Self {
-        let doubt =
-            (kind.is_feature() && name.eq_ignore_ascii_case("id")).then(|| ID_DOUBT.to_owned());
+        let doubt = (kind.is_feature() && name.eq_ignore_ascii_case("id")).then(id_doubt);
         Self { name, kind, doubt, survey: None }
     }
 
-    /// Whether its dates have the day or the month first, if they show it.
-    pub(crate) fn date_order(&self) -> Option<String> {
-        self.survey.as_ref()?.date_order()
+    /// What to warn of if the column becomes a feature.
+    pub(crate) fn warning(&self) -> Option<Message> {
+        Some(message!("column {} {}", quote(&self.name), self.doubt.clone()?))
     }
 }
 
-/// It is saved with a model while a guess is open, by the names of its fields.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+/// What a column's values have been. Its private fields serve only a sample, and are not saved.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Survey {
-    numbers: Tally,
-    texts: Tally,
+    pub(crate) numbers: Tally,
+    pub(crate) texts: Tally,
     /// The texts without their letter case and closing punctuation.
-    plain_texts: Tally,
-    phrases: u16,
-    long_phrases: u16,
-    dates: Vec<String>,
-    first_text: Option<String>,
-    #[serde(skip)]
+    pub(crate) plain_texts: Tally,
+    pub(crate) phrases: u16,
+    pub(crate) long_phrases: u16,
+    pub(crate) dates: Vec<String>,
+    pub(crate) first_text: Option<String>,
     last_number: Option<f64>,
     /// How many numbers were one more than the number before.
-    #[serde(skip)]
     steps_of_one: usize,
-    #[serde(skip)]
     has_fraction: bool,
     /// The numbers, for as long as all of them could be dates.
-    #[serde(skip)]
     milliseconds: Vec<f64>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Tally {
-    count: u16,
-    distinct: BTreeSet<u64>,
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tally {
+    pub(crate) count: u16,
+    pub(crate) distinct: BTreeSet<u64>,
 }
 
 impl Tally {
@@ -221,17 +235,21 @@ impl Survey {
         let doubt = if self.kind() == Kind::Text {
             None
         } else if self.looks_like_id(&name) {
-            Some(ID_DOUBT.to_owned())
+            Some(id_doubt())
         } else if self.kind() == Kind::Categorical
             && self.numbers.distinct.len() > self.texts.distinct.len()
         {
             let text = self.first_text.as_deref().unwrap_or_default();
-            Some(format!(
-                "mixes numbers with text such as {text}, and is read as categories; if that text \
-                 stands for a missing number, empty those cells"
+            Some(message!(
+                "mixes numbers with text such as {}, and is read as categories; if that text \
+                 stands for a missing number, empty those cells",
+                text
             ))
         } else if self.plain_texts.distinct.len() < self.texts.distinct.len() {
-            Some("has values that differ only in letter case or a full stop, and are read as different categories".to_owned())
+            Some(message!(
+                "has values that differ only in letter case or a full stop, and are read as \
+                 different categories"
+            ))
         } else {
             None
         };

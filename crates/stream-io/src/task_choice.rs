@@ -1,28 +1,27 @@
 //! Settles the task of an input that has just been opened.
 
-use stream_core::Task;
+use stream_core::{Message, Task, message};
 
 use crate::error::Result;
 use crate::formats::Rows;
 use crate::label_survey::LabelSurvey;
-use crate::schema::{Kind, too_many_classes};
+use crate::schema::too_many_classes;
 use crate::{Labels, ReadOptions, Schema};
 
 pub(crate) struct TaskChoice {
     /// The task in words, with the reason for it if it was inferred.
-    pub(crate) note: String,
+    pub(crate) note: Message,
     /// What lets the reading go on past bad rows, and with the same task.
-    pub(crate) skip_options: String,
+    pub(crate) skip_options: Message,
 }
 
 pub(crate) fn choose(
     rows: &mut dyn Rows,
     options: &ReadOptions,
     schema: &mut Schema,
-    warnings: &mut Vec<String>,
 ) -> Result<TaskChoice> {
     let mut choice =
-        TaskChoice { note: schema.task().to_string(), skip_options: "--skip-bad-rows".to_owned() };
+        TaskChoice { note: schema.task().into(), skip_options: message!("{--skip-bad-rows}") };
     let is_open = options.infers_task && options.task.is_none() && !schema.has_labels();
     let needs_classes = schema.task() == Task::Multiclass && schema.class_names().len() <= 1;
     if options.labels != Labels::Required || !(is_open || needs_classes) {
@@ -30,19 +29,21 @@ pub(crate) fn choose(
     }
     let mut survey = LabelSurvey::default();
     rows.survey_labels(schema, &mut survey);
-    let label = schema.columns.of_kind(Kind::Label).last().map(str::to_owned);
+    let label = schema.label_column().map(str::to_owned);
     survey.is_nominal |= label.as_ref().is_some_and(|label| options.categorical.contains(label));
     let (task, reason) = survey.task();
     if is_open && options.skip_bad_rows && task != Task::Binary {
-        warnings.push(format!(
-            "{reason}, but --skip-bad-rows without --task learns two values and skips the rest; \
-             add --task {task}"
+        schema.warnings.push(message!(
+            "{}, but {--skip-bad-rows} without {--task} learns two values and skips the rest; add \
+             {--task {}}",
+            reason,
+            task
         ));
     } else if is_open {
         schema.set_task(task)?;
-        choice.note = format!("{task}, as {reason}; --task overrules that");
+        choice.note = message!("{}, as {}; {--task} overrules that", task, reason);
         if task != Task::Binary {
-            choice.skip_options = format!("--task {task} with --skip-bad-rows");
+            choice.skip_options = message!("{--task {}} with {--skip-bad-rows}", task);
         }
     }
     if schema.task() == Task::Multiclass {
@@ -53,7 +54,7 @@ pub(crate) fn choose(
         options
             .default_label
             .iter()
-            .try_for_each(|text| schema.target_meant_by(text, None).map(drop))?;
+            .try_for_each(|text| schema.label_meant_by(text, None).map(drop))?;
     }
     Ok(choice)
 }

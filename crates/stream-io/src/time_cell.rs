@@ -3,7 +3,7 @@
 use jiff::civil::{self, Date};
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
-use stream_core::Time;
+use stream_core::{Time, message};
 
 use crate::cell::Cell;
 use crate::error::{InputError, Result, quote};
@@ -47,9 +47,9 @@ pub(crate) fn check_format(format: &str) -> Result<()> {
     if is_word || written.is_ok_and(|text| by_pattern(format, &text).is_some()) {
         return Ok(());
     }
-    Err(InputError::new(format!(
-        "--date-format {} is not day-first, month-first, unix, unix-ms, unix-us or unix-ns, nor a \
-         pattern with a year, month and day, such as \"%d/%m/%Y %H:%M\"",
+    Err(InputError::new(message!(
+        "{--date-format {}} is not day-first, month-first, unix, unix-ms, unix-us or unix-ns, nor \
+         a pattern with a year, month and day, such as \"%d/%m/%Y %H:%M\"",
         quote(format)
     )))
 }
@@ -87,9 +87,9 @@ pub(crate) fn read(cell: Cell<'_>, format: &mut Option<String>) -> Result<Option
     };
     time.map(Some).ok_or_else(|| {
         let expected = format.as_deref().map(|format| format!(" in the format {}", quote(format)));
-        InputError::bad_row(format!(
+        InputError::bad_row(message!(
             "{} is not a date or time{}; write it as 2024-03-01 09:30:00 or as Unix seconds, or \
-             describe it with --date-format",
+             describe it with {--date-format}",
             quote(&*text),
             expected.unwrap_or_default()
         ))
@@ -112,10 +112,12 @@ fn with_day_and_month(text: &str, format: &mut Option<String>) -> Result<Option<
     match format.as_deref() {
         Some(DAY_FIRST) => Ok(by_dates(&DAY_FIRST_DATES, text)),
         Some(MONTH_FIRST) => Ok(by_dates(&MONTH_FIRST_DATES, text)),
-        None if by_dates(&DAY_FIRST_DATES, text).is_some() => Err(InputError::new(format!(
+        None if by_dates(&DAY_FIRST_DATES, text).is_some() => Err(InputError::new(message!(
             "the dates so far, such as {}, could have the day or the month first; say which with \
-             --date-format {DAY_FIRST} or --date-format {MONTH_FIRST}",
-            quote(text)
+             {--date-format {}} or {--date-format {}}",
+            quote(text),
+            DAY_FIRST,
+            MONTH_FIRST
         ))),
         _ => Ok(None),
     }

@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "SCORE", ignore_case = true)]
     rank_by: Option<RankBy>,
 
-    /// For a number: the share of labels that its interval is to hold. Default: 0.9
+    /// For regression: the share of labels that a prediction interval is to hold. Default: 0.9
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     coverage: Option<f64>,
 

@@ -66,7 +66,7 @@ impl Args {
             feed.hide_progress();
         }
         console::note(match feed.reader.task() {
-            Task::Binary => "effects: in log-odds of a yes",
+            Task::Binary => "effects: in log-odds of the positive class",
             Task::Multiclass => "effects: in log-odds of the predicted class, which (base) names",
             Task::Regression => "effects: in the label's unit",
         });

@@ -35,8 +35,8 @@ pub struct Args {
     #[arg(long)]
     profile: Option<String>,
 
-    /// Default: csv for an output that ends in .csv and for many classes on standard output, else
-    /// libsvm. In csv, many classes are named c0, c1, ...
+    /// Default: csv for an output that ends in .csv and for multiclass on standard output, else
+    /// libsvm. In csv, the classes of multiclass are named c0, c1, ...
     #[arg(long)]
     format: Option<Format>,
 

@@ -57,12 +57,13 @@ impl Args {
             ("says yes".to_owned(), policy_line(Some(policy), threshold))
         });
         let gauges = prequential.gauges();
+        let columns = model.schema().describe().into_iter();
         let facts = own
             .chain(coverage)
             .chain(policy)
             .chain(clock)
             .chain(gauge_lines(&gauges))
-            .chain(model.schema().describe());
+            .chain(columns.map(|(name, value)| (name.to_owned(), value.to_string())));
         let facts: String = facts.map(|(name, value)| format!("{name}: {value}\n")).collect();
 
         let columns = match &self.importance(model)[..] {

@@ -76,7 +76,7 @@ fn heading(kind: &str) -> String {
     let name = kind.to_uppercase().replace('_', " ");
     match kind {
         "learners" => {
-            format!("{name}\n  For a yes or no, and for many classes as one against the rest.")
+            format!("{name}\n  For binary classification, and for multiclass as one-vs-rest.")
         }
         _ => name,
     }

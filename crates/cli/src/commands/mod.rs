@@ -24,7 +24,7 @@ Examples:
   driftline generate sea | driftline run -       Try it on a synthetic stream
   driftline compare clicks.csv                   Rank several learners";
 
-/// Learn a yes or no, a class or a number from data streams whose rules change.
+/// Online classification and regression on data streams with concept drift.
 #[derive(Parser)]
 #[command(name = "driftline", version, after_help = EXAMPLES)]
 pub struct Cli {

@@ -145,7 +145,7 @@ fn name(finding: &Finding, schema: &Schema, earlier_rows: u64) -> ColumnChange {
                 (before, after) = (1.0 - before, 1.0 - after);
             }
             let class =
-                category.map(|class| schema.target_text(if is_binary { 1 } else { class }.into()));
+                category.map(|class| schema.label_text(if is_binary { 1 } else { class }.into()));
             (schema.column_of_group(None).unwrap_or("label").to_owned(), class)
         }
     };

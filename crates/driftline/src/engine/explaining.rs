@@ -54,10 +54,14 @@ impl OpenRow<'_> {
                  some rows to predict or learn first",
             );
         }
-        Ok(encoder.get_or_insert_default().preview_with(schema, |schema, row| {
-            let scorer = Scorer { model, schema, is_batch };
-            reference.of(scorer, model.recent_rows()).explain(scorer, row.as_row())
-        })?)
+        Ok(encoder.get_or_insert_default().preview_with(
+            schema,
+            &mut RowBuf::default(),
+            |schema, row| {
+                let scorer = Scorer { model, schema, is_batch };
+                reference.of(scorer, model.recent_rows()).explain(scorer, row.as_row())
+            },
+        )?)
     }
 }
 

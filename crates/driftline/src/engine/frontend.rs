@@ -1,7 +1,7 @@
 //! What the front ends need of an engine, beyond what programs do.
 
 use eval::{Reply, Scorecard};
-use stream_core::{Arrival, Batch, Delay};
+use stream_core::{Arrival, Batch, Delay, Wording, message};
 use stream_io::{Encoder, Schema};
 
 use super::{Engine, Options, set_coverage};
@@ -15,9 +15,11 @@ impl Engine {
         let Model { prequential, schema, .. } = &mut self.model;
         let task = prequential.task();
         if let Some(asked) = options.read.task.replace(task).filter(|&asked| asked != task) {
-            return refuse(format!(
-                "--task {asked} contradicts the model, whose task is {task}; leave the option out, \
-                 or start a new model"
+            return refuse(message!(
+                "{--task {}} contradicts the model, whose task is {}; leave the option out, or \
+                 start a new model",
+                asked,
+                task
             ));
         }
         options.check_for(task)?;
@@ -62,10 +64,14 @@ impl Engine {
         let timing = self.model.prequential.timing();
         if arrival == Arrival::AtLabelTime {
             if timing.delay != Delay::NONE {
-                return refuse("--delay and --label-time both say when labels come; leave out one");
+                return refuse(message!(
+                    "{--delay} and {--label-time} both say when labels come; leave out one"
+                ));
             }
             if !has_times {
-                return refuse("--label-time needs a clock; give the rows' times with --time");
+                return refuse(message!(
+                    "{--label-time} needs a clock; give the rows' times with {--time}"
+                ));
             }
         }
         if has_times { Ok(()) } else { require_no_clock(timing) }
@@ -77,8 +83,12 @@ impl Engine {
     }
 
     /// Adds the same to a server's page.
-    pub fn add_report_to(&self, page: &mut report::Page) {
-        self.report().live().add_to(page, &self.model, self.scorecard.recent_forecasts());
+    pub fn add_report_to(&self, page: &mut report::Page, wording: Wording) {
+        self.report().live().worded(wording).add_to(
+            page,
+            &self.model,
+            self.scorecard.recent_forecasts(),
+        );
     }
 
     /// What [`save`](Self::save) writes.

@@ -99,7 +99,7 @@ impl LiveEngine {
     }
 
     /// As [`Engine::take_warnings`].
-    pub fn take_warnings(&mut self) -> Vec<String> {
+    pub fn take_warnings(&mut self) -> Vec<stream_core::Message> {
         self.engine.take_warnings()
     }
 
@@ -165,12 +165,12 @@ impl LiveEngine {
             let had_clock = schema.time_column().is_some();
             let encoded = match (message.id, message.label) {
                 (None, None) => encoder.preview(schema, &mut row),
-                _ => trial.encode(encoder, schema, &mut row),
+                _ => encoder.encode(schema, &mut row).map(|()| trial.add_row(schema)),
             };
             encoded.map_err(of("features"))?;
             own_time = if had_clock { own_time } else { encoder.last_time() };
         }
-        let target = message.label.map(|label| match trial.target(label, schema)? {
+        let target = message.label.map(|label| match trial.label(label, schema)? {
             Some(target) => Ok(target),
             None => refuse("it is empty; send none until it is known"),
         });

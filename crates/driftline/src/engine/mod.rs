@@ -13,7 +13,7 @@ mod snapshot;
 use std::path::Path;
 
 use eval::{LabelFate, Reply, Scorecard};
-use stream_core::{Batch, Event, Record, RowBuf, SpecError, Task, Time};
+use stream_core::{Batch, Event, Message, Record, RowBuf, SpecError, Task, Time, message};
 use stream_io::{Encoder, Schema, Value};
 
 pub use self::job::{Job, JobOptions, Written};
@@ -56,7 +56,7 @@ pub struct Engine {
     /// Made when a row is first given in memory, as a file names its columns by itself.
     encoder: Option<Encoder>,
     row: RowBuf,
-    warning: Option<String>,
+    warning: Option<Message>,
     has_met_foreign_row: bool,
     inputs: Vec<String>,
     skipped_rows: u64,
@@ -118,8 +118,9 @@ impl Engine {
     fn decide(&mut self, task: Task) -> Result<(), Error> {
         let Some(spec) = &self.model.undecided else { return Ok(()) };
         let remedy = |error: SpecError| {
-            Error::Options(format!(
-                "{error}. If the first labels mislead, name the task with --task"
+            Error::Options(message!(
+                "{}. If the first labels mislead, name the task with {--task}",
+                error.to_string()
             ))
         };
         *self = Self::new(Model::for_task(spec, task).map_err(remedy)?, self.options.clone())?;
@@ -146,7 +147,7 @@ impl Engine {
         time: Option<Time>,
     ) -> Result<LabelFate, Error> {
         let (weight, id) = (Schema::weight(weight)?, checked_id(id)?);
-        let Some(label) = self.encoding()?.1.target_in_memory(label)? else {
+        let Some(label) = self.encoding()?.1.label(label)? else {
             return refuse("the label is missing; give none until it is known");
         };
         self.row.clear();
@@ -193,7 +194,7 @@ impl Engine {
 
     /// What has turned out about the rows that were given in memory, since the last call.
     #[inline]
-    pub fn take_warnings(&mut self) -> Vec<String> {
+    pub fn take_warnings(&mut self) -> Vec<Message> {
         self.model.schema.take_warnings().into_iter().chain(self.warning.take()).collect()
     }
 

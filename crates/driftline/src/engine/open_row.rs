@@ -1,7 +1,7 @@
 //! One row of named values, on its way to an answer.
 
 use eval::{Answer, Reply};
-use stream_core::{Arrival, Delay, Record, Time};
+use stream_core::{Arrival, Delay, Record, Time, message};
 use stream_io::{Encoder, Name, Schema, Value};
 
 use super::{Engine, checked_id};
@@ -92,11 +92,11 @@ impl OpenRow<'_> {
     fn encode_with(&mut self, label: Value<'_>) -> Result<(Option<Time>, Option<f64>), Error> {
         let schema = &mut self.0.model.schema;
         if schema.class_name(true).is_some() && schema.class_name(false).is_some() {
-            let label = schema.target_in_memory(label)?;
+            let label = schema.label(label)?;
             return Ok((self.encode_for_learning()?, label));
         }
-        schema.check_target(label)?;
-        Ok((self.encode_for_learning()?, self.0.model.schema.target_in_memory(label)?))
+        schema.check_label(label)?;
+        Ok((self.encode_for_learning()?, self.0.model.schema.label(label)?))
     }
 
     #[inline]
@@ -117,10 +117,10 @@ impl OpenRow<'_> {
         let encoder = encoder.get_or_insert_default();
         if !*has_met_foreign_row && encoder.is_foreign_to(&model.schema) {
             *has_met_foreign_row = true;
-            *warning = Some(format!(
+            *warning = Some(message!(
                 "the model knows none of a row's names, so it took the row for an empty one; its \
                  features have names like `{}`",
-                model.schema.feature_name(0).escape_debug()
+                model.schema.feature_name(0).escape_debug().to_string()
             ));
         }
         Ok(encoder.preview(&mut model.schema, row)?)

@@ -1,7 +1,7 @@
 //! What an engine is told.
 
 use eval::{Policy, Prequential, Scoring};
-use stream_core::Task;
+use stream_core::{Task, message};
 use stream_io::ReadOptions;
 
 use crate::timing_options::refuse;
@@ -15,7 +15,7 @@ pub struct Options {
     pub read: ReadOptions,
     /// When labels come.
     pub timing: TimingOptions,
-    /// When to say yes.
+    /// The decision threshold.
     pub decision: DecisionOptions,
     /// What is measured.
     pub scoring: Scoring,
@@ -33,12 +33,15 @@ pub struct Options {
 impl Options {
     /// Refuses an option that would do nothing in this task.
     pub(crate) fn check_for(&self, task: Task) -> Result<(), Error> {
-        let decisions = self.decision().flags().map(|flag| (flag, Task::Binary));
+        let decisions = self.decision().given().map(|option| (option, Task::Binary));
         let mut particular =
-            decisions.chain(self.coverage.and(Some(("--coverage", Task::Regression))));
-        match particular.find(|&(_, own)| own != task) {
-            Some((flag, own)) => refuse(format!(
-                "{flag} is for the task {own}, and the task is {task}; leave it out"
+            decisions.chain(self.coverage.and(Some((message!("{--coverage}"), Task::Regression))));
+        match particular.find(|(_, own)| *own != task) {
+            Some((option, own)) => refuse(message!(
+                "{} is for the task {}, and the task is {}; leave it out",
+                option,
+                own,
+                task
             )),
             None => Ok(()),
         }
@@ -65,8 +68,9 @@ pub(crate) fn set_coverage(
     match coverage {
         Some(share) if share > 0.0 && share < 1.0 => prequential.set_coverage(share),
         Some(share) => {
-            return refuse(format!(
-                "--coverage must be above 0 and below 1, such as 0.9, not {share}"
+            return refuse(message!(
+                "{--coverage} must be above 0 and below 1, such as 0.9, not {}",
+                share
             ));
         }
         None => {}

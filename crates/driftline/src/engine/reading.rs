@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut, Range};
 use std::time::Duration;
 
 use eval::Reply;
-use stream_core::{Batch, Event, Task};
+use stream_core::{Batch, Event, Message, Task};
 use stream_io::{Fetched, Input, Labels, ReadAhead, Reader, Schema};
 
 use super::{Engine, Options};
@@ -27,7 +27,7 @@ impl Engine {
         &mut self,
         input: &Input,
         mut served: impl FnMut(Event<'_>, &Reply),
-    ) -> Result<Vec<String>, Error> {
+    ) -> Result<Vec<Message>, Error> {
         let (mut reading, mut batch) = (self.open(input)?, Batch::default());
         while reading.next(&mut batch, Duration::MAX)? != Fetched::End {
             let replies = reading.run(&batch, 0..batch.len());

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use stream_core::Delay;
+use stream_core::{Delay, NamedOption};
 use stream_io::ReadOptions;
 use toml::{Spanned, Value};
 
@@ -31,6 +31,12 @@ pub struct ExperimentFile {
     pub curve_points: Option<u16>,
     pub streams: Spanned<Vec<Spanned<TextOr<StreamTable>>>>,
     pub learners: Spanned<Vec<Spanned<TextOr<LearnerTable>>>>,
+}
+
+/// An option as an experiment's file has it, at its top or under a stream's `read`.
+pub fn toml_key(option: &NamedOption) -> Option<String> {
+    let value = option.literal().map(|value| format!(" = {value}")).unwrap_or_default();
+    Some(format!("`{}{value}`", option.name))
 }
 
 #[derive(Default, Deserialize)]

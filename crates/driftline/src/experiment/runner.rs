@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
+use stream_core::Message;
 
+use super::definition::toml_key;
 use super::plan::RunId;
 use super::{Backlog, Experiment, Pass, Results, Run, Shard, Source};
 use crate::{Error, Finish};
@@ -79,7 +81,7 @@ impl Runner<'_> {
             .source
             .check_unchanged()
             .err()
-            .or(poured.as_ref().err().map(ToString::to_string));
+            .or(poured.as_ref().err().map(|error| Message::from(error.clone()).worded(toml_key)));
         let record = |((id, fingerprint), finish): (&(RunId, String), Finish)| Run {
             stream: stream.name.clone(),
             learner: experiment.learners[id.learner].name.clone(),

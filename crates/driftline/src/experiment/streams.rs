@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 
 use eval::Timing;
 use sha2::{Digest, Sha256};
-use stream_core::{Batch, Spec, Task};
+use stream_core::{Batch, Message, Spec, Task};
 use stream_io::{Input, InputError, ReadOptions, Reader, Schema};
 use synth::toml_file::{TomlError, TomlFile};
 use synth::{ChangePoint, Definition};
 use toml::Spanned;
 
-use super::definition::{StreamTable, TextOr};
-use crate::error::Wording;
+use super::definition::{StreamTable, TextOr, toml_key};
 use crate::stream_file::load_definition;
 use crate::timing_options::read_for;
 use crate::{Error, TimingOptions};
@@ -102,7 +101,7 @@ pub fn plan(
         }
     };
     if let Some(Err(error)) = source.as_mut().map(|source| source.settle(timing)) {
-        return Err(file.error(span, Wording::Keys.apply(&error.to_string())));
+        return Err(file.error(span, Message::from(error).worded(toml_key)));
     }
     Ok(source.map(|source| StreamPlan { name: table.name.unwrap_or(default_name), source }))
 }

@@ -21,15 +21,15 @@ pub(crate) use self::scorer::Scorer;
 
 /// Why a row got its answer: `base` and the effects add up to `total`.
 ///
-/// The unit is the label's own for a number, the log-odds of a yes for a yes or no, and the log-odds
-/// of the predicted class against all the others for many classes.
+/// The unit is the label's own in regression, the log-odds of the positive class in binary
+/// classification, and those of the predicted class against all the others in multiclass.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Explanation {
     /// The answer that is explained. It is not serialised.
     #[serde(skip)]
     pub answer: Answer,
-    /// Of many classes, the predicted one.
+    /// In multiclass, the predicted class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub class: Option<String>,
     /// The answer, in the unit of the effects.

@@ -20,7 +20,6 @@ const CHECKSUM_BYTES: usize = 4;
 const UNNAMED_FEATURES: usize = 1 << 26;
 
 const MODEL: Section = Section::new("model", 1);
-const SCHEMA: Section = Section::new("schema", 1);
 
 #[derive(Serialize, Deserialize)]
 struct SavedRecipe {
@@ -64,7 +63,7 @@ impl Model {
             MODEL,
             &SavedRecipe { task: self.task().to_string(), spec: self.spec().to_string() },
         );
-        out.section(SCHEMA, |out| out.write(schema));
+        schema.save(&mut out);
         self.prequential.save(&mut out);
 
         let mut bytes = out.into_bytes();
@@ -81,10 +80,7 @@ impl Model {
         let format = format_of(bytes)?;
         let mut input = StateReader::new(checked_body(bytes)?, 0);
         let mut model = Self::of(SavedRecipe::read(&mut input, format)?.check()?);
-        model.schema = match format {
-            1 => input.read()?,
-            _ => input.required_section(SCHEMA, StateReader::read)?,
-        };
+        model.schema.restore(&mut input)?;
         StateError::unless(model.schema.task() == model.task(), "its labels are of another task")?;
         let features = Some(model.schema.feature_count()).filter(|&count| count > 0);
         let mut input = input.with_feature_count(features.unwrap_or(UNNAMED_FEATURES));

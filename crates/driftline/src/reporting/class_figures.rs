@@ -1,4 +1,4 @@
-//! The part of a page about many classes.
+//! The part of a page about a multiclass task.
 
 use std::cmp::Reverse;
 

@@ -3,6 +3,7 @@
 use eval::{CurvePoint, Decisions, OperatingPoint, Outcomes, Policy, Summary};
 use report::words::{count, counted, decimal, percent, quantity};
 use report::{Axis, Chart, Page, Series, Table};
+use stream_core::{Message, message};
 
 use super::Report;
 
@@ -102,20 +103,23 @@ impl Report {
     }
 
     /// What to go by, if one class is rare. Until a policy is chosen, it is a warning.
-    pub(super) fn rarity_advice(&self) -> Option<String> {
+    pub(super) fn rarity_advice(&self) -> Option<Message> {
         let summary = &self.summary;
         let instead = match (rare_class(summary)?, self.policy()) {
-            (_, Some(Policy::Costs { .. })) => "the cost".to_owned(),
-            (false, _) => "the AUC, or make the rare class the yes with --positive".to_owned(),
-            (true, Some(_)) => "precision and recall".to_owned(),
-            (true, None) => format!(
-                "the precision-recall AUC, which is {} where guessing gets {}, and say when to say \
-                 yes with --cost-fp and --cost-fn, --alert-rate or --threshold",
+            (_, Some(Policy::Costs { .. })) => "the cost".into(),
+            (false, _) => {
+                message!("the AUC, or make the rare class the positive one with {--positive}")
+            }
+            (true, Some(_)) => "precision and recall".into(),
+            (true, None) => message!(
+                "the precision-recall AUC, which is {} where guessing gets {}, and set the \
+                 decision threshold with {--cost-fp} and {--cost-fn}, {--alert-rate} or \
+                 {--threshold}",
                 decimal(summary.pr_auc),
                 decimal(base_rate(summary))
             ),
         };
-        Some(format!("{}. Go by {instead}", rarity(summary)?))
+        Some(message!("{}. Go by {}", rarity(summary)?, instead))
     }
 
     pub(super) fn cost_warning(&self) -> Option<String> {

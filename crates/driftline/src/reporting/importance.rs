@@ -26,7 +26,9 @@ impl Report {
             return;
         }
         let answer = match self.summary.task() {
-            Task::Binary => "the log-odds of a yes, where 0.7 doubles or halves the odds",
+            Task::Binary => {
+                "the log-odds of the positive class, where 0.7 doubles or halves the odds"
+            }
             Task::Multiclass => {
                 "the log-odds of the predicted class, where 0.7 doubles or halves its odds"
             }

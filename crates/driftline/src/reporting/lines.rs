@@ -20,7 +20,7 @@ pub fn timing_line(model: &Model) -> String {
     let (timing, arrival) = (model.prequential.timing(), model.schema.arrival());
     let pending_rows = model.prequential.rows_pending() as u64;
     let spelled = |target: f64| match model.task() {
-        Task::Multiclass => format!("`{}`", model.schema.target_text(target).escape_debug()),
+        Task::Multiclass => format!("`{}`", model.schema.label_text(target).escape_debug()),
         _ => target.to_string(),
     };
     let length = |delay| match delay {

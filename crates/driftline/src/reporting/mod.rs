@@ -16,13 +16,12 @@ mod text;
 mod warnings;
 
 use eval::{OperatingPoint, Scorecard, Summary, Timing};
-use stream_core::{Class, Gauge, Time};
+use stream_core::{Class, Gauge, NamedOption, Time, Wording};
 
 pub use self::decisions::policy_line;
 pub use self::lines::{drift_line, gauge_lines, timing_line};
 pub use self::rank_by::RankBy;
 pub use self::ranking::{Comparison, Ranking};
-use crate::error::Wording;
 use crate::{Change, Importance, Model};
 
 /// The name of a class, or its number if it has none, as in rows that a program has encoded.
@@ -51,7 +50,7 @@ pub struct Report {
     pub clock: Option<Time>,
     /// The learner's readings.
     pub gauges: Vec<Gauge>,
-    /// The names of many classes, by their numbers.
+    /// The names of a multiclass task's classes, by their numbers.
     pub class_names: Vec<String>,
     /// The share of labels that a regression's intervals were to hold.
     pub target_coverage: Option<f64>,
@@ -59,10 +58,10 @@ pub struct Report {
     pub changes: Option<Vec<Change>>,
     /// The columns by how much they matter, if the engine's options asked for that.
     pub importance: Option<Vec<Importance>>,
-    /// For a yes or no, what a spread of thresholds would have made of the run, falling. They trace
-    /// the precision-recall curve.
+    /// For binary classification, what a spread of thresholds would have made of the run, falling.
+    /// They trace the precision-recall curve.
     pub operating_points: Vec<OperatingPoint>,
-    /// The label's column and the class that is a yes, each in backticks, if they are known.
+    /// The label's column and the positive class, each in backticks, if they are known.
     label: Option<String>,
     positive_class: Option<String>,
     /// Whether the model learned nothing from the rows.
@@ -73,7 +72,7 @@ pub struct Report {
     timing_line: Option<String>,
     /// Whether labels were taken as they really came, so that no option says when they do.
     is_live: bool,
-    /// How its page names options.
+    /// How its text names options.
     wording: Wording,
 }
 
@@ -92,7 +91,7 @@ impl Report {
             positive_class: model.schema.class_name(true).map(quoted),
             is_batch: false,
             is_live: false,
-            wording: Wording::Flags,
+            wording: NamedOption::as_flag,
             skipped_rows,
             pending_rows: model.prequential.rows_pending() as u64,
             clock: model.prequential.clock(),
@@ -107,13 +106,13 @@ impl Report {
         }
     }
 
-    /// The same, with a page that names options this way.
+    /// The same, with warnings and advice that name options this way.
     pub fn worded(self, wording: Wording) -> Self {
         Self { wording, ..self }
     }
 
     pub(crate) fn live(self) -> Self {
-        Self { is_live: true, ..self.worded(Wording::Keywords) }
+        Self { is_live: true, ..self }
     }
 
     /// Without what only a model that is learning has.

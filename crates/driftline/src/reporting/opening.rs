@@ -2,7 +2,7 @@
 
 use eval::{Outcomes, Summary};
 use report::words::{count, counted};
-use stream_core::Task;
+use stream_core::{Message, Task, message};
 
 use super::Report;
 use super::decisions::{amount, base_rate, cheaper_constant, plain, rare_class, to_digits};
@@ -49,7 +49,7 @@ impl Report {
             ("How good", self.how_good()),
             ("Against what", self.against_what()),
             ("What changed", self.what_changed()),
-            ("What to do", Some(self.what_to_do())),
+            ("What to do", Some(self.what_to_do().worded(self.wording))),
         ];
         parts.into_iter().filter_map(|(heading, text)| Some((heading, text?))).collect()
     }
@@ -59,7 +59,7 @@ impl Report {
         let label = self.label.as_deref().unwrap_or("the label");
         let subject = match &self.positive_class {
             Some(class) => format!("whether {label} is {class}"),
-            None if summary.task() == Task::Binary => format!("whether {label} is a yes"),
+            None if summary.task() == Task::Binary => format!("whether {label} is positive"),
             None => label.to_owned(),
         };
         let rows = counted(summary.rows, "row");
@@ -134,7 +134,7 @@ impl Report {
         }
         let [(_, last), (_, usual)] = summary.baselines();
         let (last, usual) = (last?, usual?);
-        let rivals = match summary.task() {
+        let baselines = match summary.task() {
             Task::Regression => format!(
                 "repeating the last known label was off by {}, and giving the average so far by {}",
                 rounded(last),
@@ -148,7 +148,7 @@ impl Report {
             ),
         };
         Some(format!(
-            "Two rules need no model: {rivals}. Against the better of the two, the model's error \
+            "Two rules need no model: {baselines}. Against the better of the two, the model's error \
              is {}.",
             compared(error, last.min(usual))
         ))
@@ -218,7 +218,7 @@ impl Report {
         })
     }
 
-    /// The latest rows beside the whole run, with a rival to show whether they were just harder.
+    /// The latest rows beside the whole run, with a baseline to show whether they were just harder.
     fn lately(&self) -> Option<String> {
         let summary @ Summary { rows, recent_rows, .. } = &self.summary;
         let start = format!(" Over the last {}", counted(*recent_rows, "labelled row"));
@@ -234,22 +234,24 @@ impl Report {
                 counted(recent.false_positives, "false alarm")
             ));
         }
-        let (own, rival) = self.recent_errors()?;
+        let (own, baseline) = self.recent_errors()?;
         Some(match summary.task() {
             Task::Regression => {
-                let [own, rival] = [own, rival].map(rounded);
-                format!("{start} it was off by {own}, and the better of the two rules by {rival}.")
+                let [own, baseline] = [own, baseline].map(rounded);
+                format!(
+                    "{start} it was off by {own}, and the better of the two rules by {baseline}."
+                )
             }
             _ => {
-                let [own, rival] = [own, rival].map(share);
+                let [own, baseline] = [own, baseline].map(share);
                 format!(
-                    "{start} it was wrong {own} of the time, and the better of the two rules {rival}."
+                    "{start} it was wrong {own} of the time, and the better of the two rules {baseline}."
                 )
             }
         })
     }
 
-    /// The model's, and the better rival's.
+    /// The model's, and the better baseline's.
     fn recent_errors(&self) -> Option<(f64, f64)> {
         let Summary { model, no_change, majority, regression, .. } = &self.summary;
         let [own, last, usual] = match regression {
@@ -259,20 +261,21 @@ impl Report {
         Some((own?, last?.min(usual?)))
     }
 
-    fn what_to_do(&self) -> String {
-        if let Some(obstacle) = self.obstacle() {
-            return obstacle.to_owned();
+    fn what_to_do(&self) -> Message {
+        match self.obstacle() {
+            Some(obstacle) => obstacle,
+            None if self.timing_line.is_some() || self.is_batch || self.is_live => self.next_step(),
+            None => message!(
+                "{} These figures assume that each label is known before the next row. If yours \
+                 come later, say when with {--delay} or {--label-time}, or the figures will \
+                 flatter the model.",
+                self.next_step()
+            ),
         }
-        let timing = (self.timing_line.is_none() && !self.is_batch && !self.is_live).then_some(
-            "These figures assume that each label is known before the next row. If yours come \
-             later, say when with --delay or --label-time, or the figures will flatter the model.",
-        );
-        let steps = [Some(self.next_step()), timing.map(str::to_owned)];
-        steps.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     /// Why the scores cannot be gone by, or the model is of no use.
-    fn obstacle(&self) -> Option<&'static str> {
+    fn obstacle(&self) -> Option<Message> {
         let summary @ Summary { rows, positives, .. } = &self.summary;
         let fewest = (summary.task() == Task::Binary).then(|| *positives.min(&(rows - positives)));
         let is_beaten = match self.goes_by_yeses() || rare_class(summary).is_some() {
@@ -280,79 +283,86 @@ impl Report {
             false => summary.baselines().iter().any(|(_, error)| *error <= summary.error()),
         };
         Some(if *rows == 0 {
-            "No row has had a label, so nothing has been learned or scored. Send the labels, or \
-             name their column with --label."
+            message!(
+                "No row has had a label, so nothing has been learned or scored. Send the labels[, \
+                 or name their column with {--label}]."
+            )
         } else if fewest == Some(0) {
             "Every label was the same, so there is nothing to tell apart yet. Check the labels \
              before you go by any figure here."
+                .into()
         } else if *rows < ROWS_TO_JUDGE || fewest.is_some_and(|rows| rows < RARE_ROWS_TO_JUDGE) {
             "Give it more rows. With so few labels, or so few of one class, these figures are \
              mostly chance."
+                .into()
         } else if is_beaten && self.is_batch {
             "Do not rely on this model for such rows. Let it learn from some with driftline run \
              --load."
+                .into()
         } else if is_beaten {
             "Do not rely on this model yet, as it does no better than having none. Add columns \
              that bear on the label, or see whether another learner does better with driftline \
              compare."
+                .into()
         } else {
             return None;
         })
     }
 
-    fn next_step(&self) -> String {
+    fn next_step(&self) -> Message {
         let has_fallen_behind =
-            self.recent_errors().is_some_and(|(own, rival)| own > NOTABLY_MORE * rival);
-        let step = match (self.summary.task(), self.policy()) {
-            (_, Some(_)) if self.costs().is_some() => {
-                return self.cost_advice().unwrap_or_default();
-            }
+            self.recent_errors().is_some_and(|(own, baseline)| own > NOTABLY_MORE * baseline);
+        match (self.summary.task(), self.policy()) {
+            (_, Some(_)) if self.costs().is_some() => self.cost_advice().unwrap_or_default(),
             (_, Some(_)) => {
                 "If that is too many false alarms or too many misses, the table of thresholds \
-                 below shows what you would get for more yeses or fewer."
+                 below shows what you would get for more yeses or fewer.".into()
             }
             _ if self.goes_by_yeses() => {
-                "Choose when to say yes, as 0.5 seldom suits rare positives. Give what a false \
-                 alarm and a miss cost you with --cost-fp and --cost-fn, or the share of rows that \
-                 you can follow up with --alert-rate, or set --threshold from the table below."
+                message!(
+                    "Choose when to say yes, as 0.5 seldom suits rare positives. Give what a false \
+                     alarm and a miss cost you with {--cost-fp} and {--cost-fn}, or the share of \
+                     rows that you can follow up with {--alert-rate}, or set {--threshold} from \
+                     the table below.")
             }
             _ if has_fallen_behind => {
                 "Look at the latest rows, on which the model has fallen behind a rule that needs \
-                 none. A column may have changed its meaning or gone missing."
+                 none. A column may have changed its meaning or gone missing.".into()
             }
             (Task::Binary, _) => {
-                "If a miss and a false alarm do not cost you the same, give their costs with \
-                 --cost-fn and --cost-fp, or set --threshold from the table below."
+                message!(
+                    "If a miss and a false alarm do not cost you the same, give their costs with \
+                     {--cost-fn} and {--cost-fp}, or set {--threshold} from the table below.")
             }
             (Task::Multiclass, _) => {
-                "See below which classes it mixes up. A column that tells those apart would help most."
+                "See below which classes it mixes up. A column that tells those apart would help most.".into()
             }
             (Task::Regression, _) => {
-                "Plan with each forecast's range, and not its single number. For a range that \
-                 holds more outcomes or a narrower one, set --coverage."
+                message!(
+                    "Plan with each forecast's range, and not its single number. For a range that \
+                     holds more outcomes or a narrower one, set {--coverage}.")
             }
-        };
-        step.to_owned()
+        }
     }
 
-    fn cost_advice(&self) -> Option<String> {
+    fn cost_advice(&self) -> Option<Message> {
         let decisions = self.summary.decisions?;
         let (cost, (answer, constant)) = (decisions.cost()?, cheaper_constant(&decisions)?);
         let best = self.best_point().zip(self.costs());
         let best = best.map(|(point, costs)| (point.threshold, point.outcomes.cost(costs)));
         Some(match best.filter(|&(_, least)| cost > NOTABLY_MORE * least && least < constant) {
-            Some((threshold, least)) => format!(
-                "Try --threshold {} in place of the costs: in hindsight it would have cost {}, as \
-                 this learner's probabilities run too high or too low.",
+            Some((threshold, least)) => message!(
+                "Try {--threshold {}} in place of the costs: in hindsight it would have cost {}, \
+                 as this learner's probabilities run too high or too low.",
                 plain(threshold),
                 amount(least)
             ),
             None if cost >= constant => {
-                format!("At these costs the model saves nothing yet: always say {answer}.")
+                message!("At these costs the model saves nothing yet: always say {}.", answer)
             }
             None => {
                 "Keep these costs: even in hindsight, no threshold would have been much cheaper."
-                    .to_owned()
+                    .into()
             }
         })
     }

@@ -51,10 +51,10 @@ impl Report {
 
     fn add_opening(&self, page: &mut Page) {
         for (heading, text) in self.opening() {
-            page.point(&format!("{heading}."), &self.wording.apply(&text));
+            page.point(&format!("{heading}."), &text);
         }
         for warning in self.other_warnings() {
-            page.warning(&format!("Warning: {}.", self.wording.apply(&warning)));
+            page.warning(&format!("Warning: {}.", warning.worded(self.wording)));
         }
     }
 

@@ -1,7 +1,7 @@
 //! The scores by which learners can be ranked.
 
 use eval::{Policy, Summary};
-use stream_core::Task;
+use stream_core::{Task, message};
 
 use crate::timing_options::refuse;
 
@@ -24,11 +24,11 @@ pub enum RankBy {
     /// The highest average precision, which suits rare positives
     #[cfg_attr(feature = "clap", value(aliases = ["pr_auc", "average-precision"]))]
     PrAuc,
-    /// The largest share of yeses that were right
+    /// The highest precision: the share of positive predictions that were right
     Precision,
-    /// The largest share of positives that got a yes
+    /// The highest recall: the share of positives that were predicted so
     Recall,
-    /// The highest F1, or of many classes the highest macro F1
+    /// The highest F1, or for multiclass the highest macro F1
     #[cfg_attr(feature = "clap", value(aliases = ["macro-f1", "macro_f1"]))]
     F1,
     /// The least cost of wrong answers
@@ -67,9 +67,9 @@ impl RankBy {
         use RankBy::*;
         let offered: &[Self] = match task {
             Task::Binary if self == Cost && policy.and_then(Policy::costs).is_none() => {
-                return refuse(
-                    "--rank-by cost needs costs; give them with --cost-fp and --cost-fn",
-                );
+                return refuse(message!(
+                    "{--rank-by cost} needs costs; give them with {--cost-fp} and {--cost-fn}"
+                ));
             }
             Task::Binary => &[Error, RecentError, LogLoss, Auc, PrAuc, Precision, Recall, F1, Cost],
             Task::Multiclass => &[Error, RecentError, LogLoss, F1],
@@ -80,7 +80,7 @@ impl RankBy {
         }
         let names: Vec<_> = offered.iter().map(|own| own.name()).collect();
         let (name, names) = (self.name(), names.join(", "));
-        refuse(format!("the task {task} has no {name}; give --rank-by one of {names}"))
+        refuse(message!("the task {} has no {}; give {--rank-by} one of {}", task, name, names))
     }
 
     /// The score, negated where more is better.

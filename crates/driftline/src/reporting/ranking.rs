@@ -4,7 +4,7 @@ use eval::{Policy, RegressionSummary, Summary};
 use report::Table;
 use report::words::{bytes, count, decimal, percent, quantity};
 use serde::{Serialize, Serializer};
-use stream_core::{Batch, SpecError, Task};
+use stream_core::{Batch, Message, SpecError, Task, message};
 use stream_io::{Input, Reader, Schema};
 
 use super::RankBy;
@@ -47,7 +47,7 @@ fn default_learners(task: Task) -> &'static str {
 }
 
 impl Comparison {
-    /// From specs that are separated by commas. The task's trivial rivals are always added.
+    /// From specs that are separated by commas. The task's naive baselines are always added.
     pub fn new(specs: &str) -> Result<Self, SpecError> {
         let (specs, mut task) = (split_specs(specs), None);
         for spec in &specs {
@@ -63,7 +63,7 @@ impl Comparison {
         Self { rank_by: score.into(), ..self }
     }
 
-    /// The trivial rivals are in the ranking so that copying labels is not mistaken for learning.
+    /// The naive baselines are in the ranking so that copying labels is not mistaken for learning.
     fn specs_for(&self, task: Task) -> Vec<String> {
         let mut specs = if self.specs.is_empty() {
             split_specs(default_learners(task))
@@ -189,15 +189,17 @@ fn rows_per_second(finish: &Finish) -> Option<f64> {
 
 impl Ranking {
     /// What would make the order easy to misread.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Message> {
         let Some(summary) = summaries(&self.learners).next() else { return Vec::new() };
         let goes_by_error = matches!(self.rank_by, RankBy::Error | RankBy::RecentError);
         let remedy = match rare_class(summary) {
-            Some(true) => "--rank-by pr-auc, or give costs with --cost-fp and --cost-fn",
-            _ => "--rank-by auc or --rank-by log-loss",
+            Some(true) => {
+                message!("{--rank-by pr-auc}, or give costs with {--cost-fp} and {--cost-fn}")
+            }
+            _ => message!("{--rank-by auc} or {--rank-by log-loss}"),
         };
         let rarity = rarity(summary).filter(|_| goes_by_error);
-        let advice = rarity.map(|rarity| format!("{rarity}. Use {remedy}"));
+        let advice = rarity.map(|rarity| message!("{}. Use {}", rarity, remedy));
         advice.into_iter().chain(super::warnings::arrival_warnings(summary)).collect()
     }
 

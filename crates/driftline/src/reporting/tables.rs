@@ -9,7 +9,7 @@ use stream_core::Task;
 
 use super::{Report, class_name};
 
-/// A table with a column for the model and for each of its rivals.
+/// A table with a column for the model and for each of its baselines.
 struct BesideRivals<'a, S> {
     table: Table,
     scores: [&'a S; 3],

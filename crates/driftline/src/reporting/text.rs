@@ -24,7 +24,9 @@ impl Report {
         let mut heading = self.heading();
         if let Some(policy) = self.policy() {
             heading += &format!("\nsays yes {}", policy_line(Some(policy), self.summary.threshold));
-            heading.extend(self.rarity_advice().map(|advice| format!("\n{advice}")));
+            heading.extend(
+                self.rarity_advice().map(|advice| format!("\n{}", advice.worded(self.wording))),
+            );
         }
         format!("{heading}\n\n{}\n{}", tables.join("\n"), lines.join("\n"))
     }
@@ -63,7 +65,7 @@ impl Report {
 
     pub(super) fn remarks(&self) -> Vec<String> {
         let mut lines = vec![match self.is_batch {
-            true => "neither the model nor its rivals learned from these rows".to_owned(),
+            true => "neither the model nor its baselines learned from these rows".to_owned(),
             false => format!("drift signalled: {}", drift_line(&self.summary.drifts)),
         }];
         lines.extend(gauge_lines(&self.gauges).map(|(name, value)| format!("{name}: {value}")));

@@ -2,7 +2,7 @@
 
 use eval::Summary;
 use report::words::{counted, percent, quantity};
-use stream_core::Task;
+use stream_core::{Message, Task, message};
 
 use super::{Report, class_name, decisions, quoted};
 
@@ -16,14 +16,21 @@ impl Report {
     /// What would make the figures easy to misread.
     pub fn warnings(&self) -> Vec<String> {
         let rarity = self.rarity_advice().filter(|_| self.policy().is_none());
-        rarity.into_iter().chain(self.other_warnings()).collect()
+        rarity
+            .into_iter()
+            .chain(self.other_warnings())
+            .map(|text| text.worded(self.wording))
+            .collect()
     }
 
     /// All but that a class is rare, which a page opens with.
-    pub(super) fn other_warnings(&self) -> Vec<String> {
+    pub(super) fn other_warnings(&self) -> Vec<Message> {
         let mut warnings = score_warnings(&self.summary);
-        warnings.extend(self.cost_warning().or_else(|| self.blind_rows_warning()));
-        warnings.extend(self.coverage_warning().or_else(|| self.lone_class_warning()));
+        warnings
+            .extend(self.cost_warning().or_else(|| self.blind_rows_warning()).map(Message::from));
+        warnings.extend(
+            self.coverage_warning().or_else(|| self.lone_class_warning()).map(Message::from),
+        );
         warnings.extend(arrival_warnings(&self.summary));
         warnings
     }
@@ -53,12 +60,12 @@ impl Report {
     }
 }
 
-fn score_warnings(summary: &Summary) -> Vec<String> {
+fn score_warnings(summary: &Summary) -> Vec<Message> {
     let Summary { rows, positives, .. } = summary;
     if *rows == 0 {
-        return vec!["no row had a label, so nothing was learned or scored".to_owned()];
+        return vec!["no row had a label, so nothing was learned or scored".into()];
     }
-    // Of a rare class, a rival's error rate means something only if it is below that of ignoring it.
+    // Of a rare class, a baseline's error rate counts only if it is below that of ignoring it.
     let ignoring = summary.majority.error_rate.filter(|_| decisions::rare_class(summary).is_some());
     let is_ahead =
         |error: Option<f64>| error < summary.error() && (ignoring.is_none() || error < ignoring);
@@ -73,36 +80,39 @@ fn score_warnings(summary: &Summary) -> Vec<String> {
         let (own, theirs) = (spell(summary.error()), spell(theirs));
         format!("the model loses to {name} ({way}): it errs {own} against {theirs}")
     };
-    let mut warnings: Vec<String> = ahead.map(loses).collect();
+    let mut warnings: Vec<Message> = ahead.map(loses).map(Message::from).collect();
     if summary.task() == Task::Binary && (*positives == 0 || positives == rows) {
         let class = if *positives == 0 { "negative" } else { "positive" };
         let labelled_share = *rows as f64 / (rows + summary.unlabelled_rows) as f64;
         warnings.push(if labelled_share < FEW_LABELS {
-            format!(
-                "every label was {class}; if only that class is ever reported, give the other with \
-                 --wait and --default-label"
+            message!(
+                "every label was {}; if only that class is ever reported, give the other with \
+                 {--wait} and {--default-label}",
+                class
             )
         } else {
-            format!("every label was {class}; check --label and --positive")
+            message!("every label was {}; check [{--label} and ]{--positive}", class)
         });
     }
     warnings
 }
 
-pub(super) fn arrival_warnings(Summary { arrivals, .. }: &Summary) -> impl Iterator<Item = String> {
+pub(super) fn arrival_warnings(
+    Summary { arrivals, .. }: &Summary,
+) -> impl Iterator<Item = Message> {
     let warnings = [
         (
             arrivals.out_of_order,
             "row",
-            "came out of order; the clock stood still, so sort by time if you can",
+            "came out of order; the clock stood still, so sort by time if you can".into(),
         ),
         (
             arrivals.evicted_rows,
             "row",
-            "stopped waiting for lack of room; raise --max-waiting, or set --wait",
+            message!("stopped waiting for lack of room; raise {--max-waiting}, or set {--wait}"),
         ),
-        (arrivals.undated_labels, "label", "had no label time, and went unlearned"),
+        (arrivals.undated_labels, "label", "had no label time, and went unlearned".into()),
     ];
     let happened = warnings.into_iter().filter(|(count, ..)| *count > 0);
-    happened.map(|(count, noun, what)| format!("{} {what}", counted(count, noun)))
+    happened.map(|(count, noun, what)| message!("{} {}", counted(count, noun), what))
 }

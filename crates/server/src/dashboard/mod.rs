@@ -12,6 +12,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::model::{Model, Slot, State};
+use crate::settings::json_key;
 
 pub const SCRIPT: &str = include_str!("script.js");
 
@@ -71,7 +72,7 @@ const KEPT_FOR: u32 = 100;
 impl Drawing {
     fn of(engine: &Engine, width: f64) -> Self {
         let (start, mut page) = (Instant::now(), Page::new("").with_figure_width(width));
-        engine.add_report_to(&mut page);
+        engine.add_report_to(&mut page, json_key);
         Self { html: page.into_body(), width, stale_at: start + KEPT_FOR * start.elapsed() }
     }
 }

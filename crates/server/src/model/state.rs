@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use bytes::Bytes;
-use driftline::frontend::Wording;
 use driftline::frontend::live::{DELAY_BINS, Fault, LiveEngine, split_record, with_record};
 use driftline::{ModelError, Time};
 use serde_json::{Value, json};
@@ -11,7 +10,7 @@ use serde_json::{Value, json};
 use crate::dashboard::Drawing;
 use crate::limits;
 use crate::refusal::{Refusal, Result};
-use crate::settings::Settings;
+use crate::settings::{Settings, json_key};
 use crate::store::Entry;
 use crate::wire::{self, Event, Kind, Reply};
 
@@ -45,7 +44,7 @@ impl State {
         let (events, is_array) = wire::events_of(body, wanted)?;
         let messages: Vec<_> = events.iter().map(Event::message).collect();
         let outcomes = self.live.take(&messages, now).map_err(|fault| refusal(fault, is_array))?;
-        self.notices.extend(self.live.take_warnings());
+        self.notices.extend(self.live.take_warnings().iter().map(|notice| notice.worded(json_key)));
         self.notices.drain(..self.notices.len().saturating_sub(KEPT_NOTICES));
 
         let schema = self.live.engine().model().schema();
@@ -101,13 +100,13 @@ impl State {
                  a slip, go back to a snapshot"
             )
         });
-        self.notices.iter().map(|notice| Wording::Keywords.apply(notice)).chain(ahead).collect()
+        self.notices.iter().cloned().chain(ahead).collect()
     }
 
     /// The object of `run --json`, with what only a server has.
     pub fn status(&self, name: &str, events: u64) -> Value {
-        let report = self.live.engine().report();
-        let warnings = report.warnings().into_iter().map(|text| Wording::Keywords.apply(&text));
+        let report = self.live.engine().report().worded(json_key);
+        let warnings = report.warnings().into_iter();
         let ends = DELAY_BINS.map(Some).into_iter().chain([None]);
         let delays = ends.zip(self.live.label_delays());
         let delays = delays.map(|(end, labels)| json!({"within_seconds": end, "labels": labels}));

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use stream_core::Message;
+
 use super::Encoder;
 use crate::error::{InputError, Result, list};
-use crate::schema::Kind;
+use crate::kind::Kind;
 use crate::{Schema, number};
 
-#[doc(hidden)]
 impl Encoder {
     /// Refuses a frame that lacks a column, as a file would be refused. Returns whether each column
     /// is to be pushed, and a warning. `has_times` says that times are given beside the frame.
@@ -16,7 +17,7 @@ impl Encoder {
         names: &[&str],
         has_times: bool,
         schema: &Schema,
-    ) -> Result<(Vec<bool>, Option<String>)> {
+    ) -> Result<(Vec<bool>, Option<Message>)> {
         let mut present = HashSet::new();
         let repeated = list(names.iter().copied().filter(|name| !present.insert(*name)));
         if !repeated.is_empty() {

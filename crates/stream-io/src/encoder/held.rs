@@ -8,8 +8,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use crate::cell::{Cell, HeldCell, keep};
 use crate::error::{InputError, Result, utf8};
-use crate::schema::{Key, Kind, Stamps, Terms, kind_shown_by, rank_of_number};
+use crate::kind::Kind;
+use crate::schema::{Key, Stamps, Terms, rank_of_number};
 use crate::sink::Sink;
+use crate::survey::kind_shown_by;
 use crate::{Schema, time_cell};
 
 /// Past this many columns, new names are features with no column, so that an endless vocabulary
@@ -180,9 +182,11 @@ impl Held {
         }
     }
 
-    /// Calls `add` with the feature, if any, of an entry that has no column.
+    /// Adds the feature, if any, of an entry that has no column.
     #[inline]
-    fn loose(&self, entry: &Entry, mut add: impl FnMut(Key<'_>, f64) -> Result<()>) -> Result<()> {
+    fn loose(&self, entry: &Entry, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
+        let mut add =
+            |key: Key<'_>, value| schema.intern(key).map(|index| sink.number(index, value));
         let cell = self.cell(entry);
         let added = if matches!(cell, Cell::Number(_)) || kind_shown_by(cell) != Kind::Categorical {
             cell.finite_or_missing()
@@ -201,10 +205,7 @@ impl Held {
     ) -> Result<()> {
         self.entries.iter().try_for_each(|entry| match entry.column {
             Some(at) => schema.encode_observed(at, self.cell(entry), sink),
-            None => self.loose(entry, |key, value| {
-                sink.number(schema.intern(key)?, value);
-                Ok(())
-            }),
+            None => self.loose(entry, schema, sink),
         })?;
         if self.time.is_some() {
             schema.ensure_clock();
@@ -212,29 +213,6 @@ impl Held {
         if schema.may_derive {
             schema.derive(self.cells(), self.time, terms)?;
             terms.grow(schema, sink)?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn look_up(
-        &self,
-        terms: &mut Terms,
-        schema: &Schema,
-        sink: &mut impl Sink,
-    ) -> Result<()> {
-        self.entries.iter().try_for_each(|entry| match entry.column {
-            Some(at) => schema.encode_known(at, self.cell(entry), sink),
-            None if kind_shown_by(self.cell(entry)) == Kind::Date => Ok(()),
-            None => self.loose(entry, |key, value| {
-                if let Some(index) = schema.find(key) {
-                    sink.number(index, value);
-                }
-                Ok(())
-            }),
-        })?;
-        if schema.may_derive {
-            schema.derive(self.cells(), self.time, terms)?;
-            terms.look_up(schema, sink)?;
         }
         Ok(())
     }

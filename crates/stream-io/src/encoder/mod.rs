@@ -9,9 +9,11 @@ use stream_core::{Batch, RowBuf, Time};
 use self::held::Held;
 pub(crate) use self::held::MAX_COLUMNS;
 pub use self::sample::Sample;
-use crate::cell::Cell;
-use crate::error::Result;
-use crate::schema::{Key, Kind, Terms};
+use crate::cell::{Cell, Value};
+use crate::error::{InputError, Result};
+use crate::json::{flatten, reason_of};
+use crate::kind::Kind;
+use crate::schema::{Key, Terms};
 use crate::sink::{Merger, Sink};
 use crate::{ReadOptions, Schema, number};
 
@@ -25,35 +27,6 @@ pub enum Name<'a> {
     Index(u64),
     /// A key or a column name.
     Text(&'a str),
-}
-
-/// One value of a row.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Value<'a> {
-    /// A number. NaN is a missing value, and infinity an error.
-    Number(f64),
-    /// A category; in a numeric column, it must spell a number.
-    Text(&'a str),
-    /// The category `true` or `false`; in a numeric column, 1 or 0.
-    Flag(bool),
-    /// A date or time. It is left out, unless its column is the clock.
-    Time(Time),
-    /// An unknown value, as opposed to zero.
-    Missing,
-}
-
-impl<'a> From<Value<'a>> for Cell<'a> {
-    #[inline]
-    fn from(value: Value<'a>) -> Self {
-        match value {
-            Value::Number(number) => Self::Number(number),
-            Value::Text(text) => Self::Text(text.as_bytes()),
-            Value::Flag(flag) => Self::Flag(flag),
-            Value::Time(time) => Self::Time(time),
-            Value::Missing => Self::Missing,
-        }
-    }
 }
 
 /// Builds rows from named values, exactly as a [`Reader`](crate::Reader) would from a file.
@@ -72,8 +45,8 @@ impl<'a> From<Value<'a>> for Cell<'a> {
 /// assert_eq!(schema.feature_name(1), "job=nurse");
 ///
 /// encoder.push(Name::Text("job"), Value::Text("pilot"));
-/// encoder.encode_known(&schema, &mut row)?;
-/// assert!(row.as_row().features().is_empty());
+/// encoder.preview(&mut schema, &mut row)?;
+/// assert_eq!((row.as_row().width(), schema.feature_count()), (3, 2));
 /// # Ok::<(), stream_io::InputError>(())
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -133,6 +106,17 @@ impl Encoder {
         Cell::with_whole(whole, |cell| self.push_named(name, cell));
     }
 
+    /// Adds the values of a JSON object, named as those of a line of JSON Lines are.
+    pub fn push_json(&mut self, object: &str) -> Result<()> {
+        let mut push = |name: &[u8], cell: Cell<'_>| self.push_cell(Key::named(name), cell);
+        flatten(object.as_bytes(), &mut Vec::with_capacity(64), &mut push).map_err(|cause| {
+            let reason = reason_of(&cause);
+            InputError::bad_row(format!(
+                "{reason}; give one object of names and values, nested less than 128 deep"
+            ))
+        })
+    }
+
     #[inline]
     fn push_named(&mut self, name: Name<'_>, cell: Cell<'_>) {
         match name {
@@ -153,7 +137,6 @@ impl Encoder {
     }
 
     /// The time of the open row.
-    #[doc(hidden)]
     pub fn time(&mut self, schema: &Schema) -> Result<Option<Time>> {
         let given = self.held.time;
         self.held.locate(schema);
@@ -167,7 +150,6 @@ impl Encoder {
     }
 
     /// A hash of the open row's names and values, whatever their order.
-    #[doc(hidden)]
     pub fn fingerprint(&self) -> u128 {
         self.held.fingerprint()
     }
@@ -194,34 +176,23 @@ impl Encoder {
     /// Replaces `row` with what [`encode`](Self::encode) would give, and leaves `schema` as it was.
     /// This is the row to predict, as some learners are less sure of a row with new features.
     pub fn preview(&mut self, schema: &mut Schema, row: &mut RowBuf) -> Result<()> {
-        row.clear();
-        let mark = schema.mark();
-        let result = self.grow(schema, row).inspect_err(|_| row.clear());
-        schema.roll_back(mark);
-        self.clear();
-        result
+        self.preview_with(schema, row, |_, _| ())
     }
 
-    /// Replaces `row` with the open row, leaving out what `schema` does not know.
-    pub fn encode_known(&mut self, schema: &Schema, row: &mut RowBuf) -> Result<()> {
+    /// The same, and shows the row to `look` while the schema can still name what is new in it.
+    #[inline]
+    pub fn preview_with<T>(
+        &mut self,
+        schema: &mut Schema,
+        row: &mut RowBuf,
+        look: impl FnOnce(&Schema, &RowBuf) -> T,
+    ) -> Result<T> {
         row.clear();
-        self.held.locate(schema);
-        let result = self.held.sort().and_then(|()| {
-            self.held.find_time(schema)?;
-            self.last_time = self.held.time;
-            if schema.hash_bits.is_none() {
-                return self.held.look_up(&mut self.terms, schema, row);
-            }
-            self.merger.clear();
-            self.held
-                .look_up(&mut self.terms, schema, &mut self.merger)
-                .map(|()| self.merger.pour_into(row))
-        });
-        if result.is_err() {
-            row.clear();
-        }
+        let mark = schema.mark();
+        let seen = self.grow(schema, row).inspect_err(|_| row.clear()).map(|()| look(schema, row));
+        schema.roll_back(mark);
         self.clear();
-        result
+        seen
     }
 
     /// Replaces `row` with a row of an array, given as indices and values. The result is that of
@@ -259,7 +230,6 @@ impl Encoder {
     }
 
     /// A sparse row leaves out its zeros, but in a numbered column of codes 0 is a category.
-    #[doc(hidden)]
     pub fn push_zero_codes(&mut self, schema: &Schema) {
         for index in schema.categorical_columns().filter_map(|name| number::index(name.as_bytes()))
         {
@@ -274,7 +244,6 @@ impl Encoder {
     }
 
     /// Whether the open row has values, and the model knows none of their names.
-    #[doc(hidden)]
     #[inline]
     pub fn is_foreign_to(&mut self, schema: &Schema) -> bool {
         if self.held.is_empty() || schema.feature_count() == 0 || self.held.has_known_name(schema) {

@@ -1,13 +1,12 @@
 //! The first rows of a table in memory, from which its columns are judged as a file's are.
 
-use super::{Encoder, Value};
-use crate::error::{InputError, Result, quote};
-use crate::schema::Kind;
+use super::Encoder;
+use crate::error::{InputError, Result};
+use crate::kind::Kind;
 use crate::survey::{Heading, Survey};
-use crate::{Schema, number};
+use crate::{Schema, Value, number};
 
 /// The first values of one column.
-#[doc(hidden)]
 pub struct Sample {
     name: String,
     /// Nothing if the table declares the column to be categories.
@@ -18,16 +17,17 @@ impl Sample {
     /// How many rows of a file decide its columns.
     pub const ROWS: usize = 1023;
 
+    /// An empty sample.
     pub fn new(name: &str, is_categorical: bool) -> Self {
         Self { name: name.to_owned(), survey: (!is_categorical).then(Survey::default) }
     }
 
+    /// Adds the next value.
     pub fn add(&mut self, value: Value<'_>) {
         self.survey.iter_mut().for_each(|survey| survey.add(value.into()));
     }
 }
 
-#[doc(hidden)]
 impl Encoder {
     /// Adds to `schema` the columns that it lacks. `has_times` says that times are given beside them.
     pub fn adopt(&self, samples: Vec<Sample>, has_times: bool, schema: &mut Schema) -> Result<()> {
@@ -39,7 +39,7 @@ impl Encoder {
                 Some(survey) => survey.into_heading(name),
                 None => Heading::declared(name, Kind::Categorical),
             };
-            let Heading { name, kind, doubt, .. } = &heading;
+            let Heading { name, kind, .. } = &heading;
             let is_bare_number = number::index(name.as_bytes()).is_some()
                 && matches!(kind, Kind::Numeric | Kind::Undecided);
             match self.declared.iter().find(|(declared, _)| declared == name) {
@@ -47,9 +47,7 @@ impl Encoder {
                 Some(&(_, kind)) => schema.declare(name, kind)?,
                 None => {
                     schema.add_surveyed(&heading);
-                    schema.warnings.extend(doubt.iter().map(|doubt| {
-                        format!("column {} {}", quote(name), doubt.replace("--id or ", ""))
-                    }));
+                    schema.warnings.extend(heading.warning());
                 }
             }
             if let Some(at) = schema.columns.position(name.as_bytes()) {

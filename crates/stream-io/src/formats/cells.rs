@@ -1,7 +1,6 @@
 //! The unquoted cells of one record.
 
-/// The most columns of a table. It keeps a line of nothing but delimiters from filling memory.
-pub(super) const MAX_CELLS: usize = 1 << 20;
+use crate::cell::MAX_CELLS;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Cells {

@@ -1,15 +1,17 @@
 //! LIBSVM: `label index:value index:value ...`.
 
-use stream_core::Batch;
+use stream_core::{Batch, Message, message};
 
-use super::Context;
 use super::numbered::NumberedRows;
-use super::text::{Parser, split_once, words};
+use super::text::Parser;
+use super::words::{split_once, words};
 use crate::cell::Cell;
+use crate::context::Context;
 use crate::error::{InputError, Result, list, quote};
+use crate::kind::Kind;
 use crate::label_survey::LabelSurvey;
 use crate::number::{self, MAX_INDEX_DIGITS};
-use crate::schema::{Key, Kind};
+use crate::schema::Key;
 use crate::{Encoder, Format, Labels, Schema};
 
 pub(super) struct Libsvm {
@@ -26,8 +28,9 @@ impl Libsvm {
         context.refuse_times_and_joins(Format::Libsvm)?;
         let Context { options, schema, .. } = context;
         if options.label.is_some() {
-            let message =
-                "LIBSVM has no named columns, and its label comes first; leave out --label";
+            let message = message!(
+                "LIBSVM has no named columns, and its label comes first; leave out {--label}"
+            );
             return Err(InputError::new(message));
         }
         let is_named = |name: &&str| number::index(name.as_bytes()).is_none();
@@ -100,7 +103,7 @@ impl Parser for Libsvm {
             for &(index, value) in self.pairs.iter().filter(|(_, value)| *value != 0.0) {
                 batch.push_number(schema.dictionary.intern_number(index)?, value);
             }
-            return schema.close_row(label, 1.0, batch);
+            return schema.label_in(label).map(|label| batch.finish_row(label, 1.0));
         }
         self.encoder.clear();
         if self.label_is_feature {
@@ -123,20 +126,24 @@ fn label_among(line: &[u8]) -> Cell<'_> {
 }
 
 fn pair(word: &[u8]) -> Result<(u64, f64)> {
-    let fault = |what: &str| InputError::bad_row(format!("{} {what}", quote(word)));
+    let fault = |what: Message| InputError::bad_row(message!("{} {}", quote(word), what));
     let Some((index, value)) = split_once(word, b':') else {
-        return Err(fault("is not index:value; correct it, or set --format if this is not LIBSVM"));
+        return Err(fault(message!(
+            "is not index:value; correct it, or set {--format} if this is not LIBSVM"
+        )));
     };
     let (number, length) = number::whole(index, 0);
     if length != index.len() || !(1..=MAX_INDEX_DIGITS).contains(&length) {
-        return Err(fault("does not start with an index, a whole number of at most 18 digits"));
+        return Err(fault(
+            "does not start with an index, a whole number of at most 18 digits".into(),
+        ));
     }
     let is_missing = !value.is_empty() && Cell::written(value).is_missing();
     match number::plain(value) {
         _ if is_missing => Ok((number, f64::NAN)),
         Some(value) if !value.is_infinite() => Ok((number, value)),
         _ => Err(fault(
-            "has no finite number as its value; correct it, or write NaN if it is missing",
+            "has no finite number as its value; correct it, or write NaN if it is missing".into(),
         )),
     }
 }

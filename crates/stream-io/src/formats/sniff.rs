@@ -1,6 +1,8 @@
 //! Which format an input has.
 
-use super::text::{split_once, words};
+use stream_core::message;
+
+use super::words::{split_once, words};
 use crate::error::{InputError, Result};
 use crate::{Format, number};
 
@@ -27,13 +29,17 @@ pub(super) fn check_is_text(sample: &[u8]) -> Result<()> {
     let first_line = start.split(|&byte| byte == b'\n').next().unwrap_or(start);
     let lower = start.trim_ascii_start().to_ascii_lowercase();
     let fault = if start.get(257..262) == Some(b"ustar") {
-        "this is a tar archive; unpack it first"
+        "this is a tar archive; unpack it first".into()
     } else if first_line.contains(&0) {
-        "this is not text, or it is UTF-16 without a byte-order mark; if so, use --encoding utf-16le"
+        message!(
+            "this is not text, or it is UTF-16 without a byte-order mark; if so, use \
+             {--encoding utf-16le}"
+        )
     } else if lower.starts_with(b"version https://git-lfs") {
-        "this is a Git LFS pointer and not the data; fetch it with `git lfs pull`"
+        "this is a Git LFS pointer and not the data; fetch it with `git lfs pull`".into()
     } else if [&b"<!doctype"[..], b"<html", b"<?xml"].iter().any(|tag| lower.starts_with(tag)) {
         "this is a web page or XML and not rows of data; download the raw file, or export it as CSV"
+            .into()
     } else {
         return Ok(());
     };

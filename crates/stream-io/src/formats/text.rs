@@ -1,21 +1,14 @@
 //! The loop that all text formats share: lines in, rows out, faults with their line.
 
-use memchr::{memchr, memchr_iter};
+use memchr::memchr_iter;
 use stream_core::Batch;
 
-use super::arff::Arff;
-use super::csv::Csv;
-use super::jsonl::{Jsonl, first_labelled_line};
-use super::libsvm::Libsvm;
-use super::vw::Vw;
-use super::{Context, Opened, Rows, Stop, is_full, sniff};
-use crate::error::{InputError, Result};
+use super::rows::{Opened, Rows, Stop, is_full};
+use super::words::{line_length, without_line_end};
+use crate::error::Result;
 use crate::label_survey::LabelSurvey;
 use crate::source::Lines;
-use crate::{Format, Labels, Schema};
-
-/// How far into a file of JSON Lines its first label is looked for.
-const LABEL_SEARCH_BYTES: usize = 32 << 20;
+use crate::{Format, Schema};
 
 pub(super) trait Parser: Send + 'static {
     /// Makes the changes to the schema that stand whether or not the first line of `text` is refused.
@@ -45,23 +38,6 @@ pub(super) trait Parser: Send + 'static {
 
     /// Shows `survey` the label of such a record, if it has one and is not at fault.
     fn survey_label(&mut self, record: &[u8], schema: &Schema, survey: &mut LabelSurvey);
-
-    fn take_warning(&mut self) -> Option<String> {
-        None
-    }
-}
-
-#[inline]
-pub(super) fn line_length(text: &[u8]) -> Option<usize> {
-    memchr(b'\n', text).map(|at| at + 1)
-}
-
-pub(super) fn words(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> + Clone {
-    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
-}
-
-pub(super) fn split_once(text: &[u8], mark: u8) -> Option<(&[u8], &[u8])> {
-    text.iter().position(|&byte| byte == mark).map(|at| (&text[..at], &text[at + 1..]))
 }
 
 /// A parser that is ready once the first `skip` bytes, its title and header, are passed over.
@@ -72,91 +48,16 @@ pub(super) struct Start<P> {
 }
 
 impl<P: Parser> Start<P> {
-    fn at_once(parser: P, format: Format) -> Self {
+    pub(super) fn at_once(parser: P, format: Format) -> Self {
         Self { parser, skip: 0, format: format.to_string() }
     }
 
-    fn into_rows(self, mut lines: Lines, line: u64) -> Opened {
+    pub(super) fn into_rows(self, mut lines: Lines, line: u64) -> Opened {
         let line = line + memchr_iter(b'\n', &lines.text()[..self.skip]).count() as u64;
         lines.consume(self.skip);
         let rows = Box::new(TextRows { lines, parser: self.parser, line });
         Opened { rows, format: self.format, total: None }
     }
-}
-
-/// Decides how to read text from as little of it as will do.
-pub(super) fn open(mut lines: Lines, name: &str, context: &mut Context<'_>) -> Result<Opened> {
-    let mut line = 1;
-    loop {
-        let (sample, is_all) = lines.sample();
-        sniff::check_is_text(sample)?;
-        let found = sniff::by_content(sample, context.options.labels == Labels::Required);
-        let options = context.options;
-        let is_table = options.delimiter.is_some() || options.header.is_some();
-        let named = options.format.or(sniff::by_name(name)).or(is_table.then_some(Format::Csv));
-        let is_blank = sample.trim_ascii().is_empty();
-        match named.or(found).filter(|_| !is_blank) {
-            Some(format @ Format::Libsvm) => {
-                return Ok(Start::at_once(Libsvm::new(context)?, format).into_rows(lines, line));
-            }
-            Some(format @ Format::Vw) => {
-                return Ok(Start::at_once(Vw::new(context)?, format).into_rows(lines, line));
-            }
-            Some(format @ Format::Jsonl) => {
-                let mut sample = sample.to_vec();
-                let needs_label = options.labels == Labels::Required && options.label.is_none();
-                if needs_label && first_labelled_line(&sample).is_none() {
-                    sample.extend(
-                        first_labelled_line(lines.look_ahead(LABEL_SEARCH_BYTES))
-                            .unwrap_or_default(),
-                    );
-                }
-                let parser = Jsonl::new(&sample, is_all, context)?;
-                return Ok(Start::at_once(parser, format).into_rows(lines, line));
-            }
-            Some(format @ Format::Arff) => {
-                let parser = Arff::new(&mut lines, &mut line, context)?;
-                lines.sample();
-                return Ok(Start::at_once(parser, format).into_rows(lines, line));
-            }
-            Some(Format::Csv | Format::Tsv) => {
-                if let Some(start) = Csv::new(sample, is_all, context)? {
-                    return Ok(start.into_rows(lines, line));
-                }
-            }
-            Some(Format::Parquet) => {
-                let message = "this is not Parquet, whatever its name says; set --format";
-                return Err(InputError::new(message));
-            }
-            None if is_all => {
-                // Nothing but blank lines and comments: pass over them and look again.
-                let skip = sample.len();
-                line += memchr_iter(b'\n', sample).count() as u64;
-                lines.consume(skip);
-                if lines.has_ended() && lines.text().is_empty() {
-                    let start = Start {
-                        parser: NoRows,
-                        skip: 0,
-                        format: "none, as there are no rows".into(),
-                    };
-                    return Ok(start.into_rows(lines, line));
-                }
-                continue;
-            }
-            None => {}
-        }
-        lines.wait_for_line().map_err(|error| error.at("line", line))?;
-    }
-}
-
-struct NoRows;
-
-impl Parser for NoRows {
-    fn row(&mut self, _record: &[u8], _schema: &mut Schema, _batch: &mut Batch) -> Result<()> {
-        Ok(())
-    }
-
-    fn survey_label(&mut self, _record: &[u8], _schema: &Schema, _survey: &mut LabelSurvey) {}
 }
 
 struct TextRows<P> {
@@ -226,10 +127,6 @@ impl<P: Parser> Rows for TextRows<P> {
     fn wait(&mut self) -> Result<()> {
         self.lines.wait().map_err(|error| error.at("line", self.line))
     }
-
-    fn take_warning(&mut self) -> Option<String> {
-        self.parser.take_warning()
-    }
 }
 
 /// A record without its line end, unless it is blank.
@@ -238,11 +135,4 @@ fn content_of(record: &[u8]) -> Option<&[u8]> {
     // Some Windows programs end a file with Ctrl-Z, and joined files keep their marks.
     let record = record.strip_prefix("\u{feff}".as_bytes()).unwrap_or(record);
     (!matches!(record.trim_ascii(), b"" | b"\x1a")).then(|| without_line_end(record))
-}
-
-pub(super) fn without_line_end(mut record: &[u8]) -> &[u8] {
-    while let [rest @ .., b'\n' | b'\r'] = record {
-        record = rest;
-    }
-    record
 }

@@ -1,22 +1,21 @@
-//! The classes of a stream that has many, numbered as they first appear.
+//! The classes of a multiclass task, numbered as they first appear.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use foldhash::fast::RandomState;
-use serde::{Deserialize, Serialize};
-use stream_core::{Class, MAX_CLASSES};
+use stream_core::{Class, MAX_CLASSES, Message, message};
 
 use crate::cell::Cell;
 use crate::error::{InputError, Result, quote, utf8};
 use crate::{Value, number};
 
-/// A class as it was first written. It is part of the model file format.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A class as it was first written.
+#[derive(Clone, Debug)]
 pub(super) struct Spelling {
     pub(super) text: String,
     /// Whether its source declared it to be text, so that a program gets `"7"` back and not `7`.
-    is_text: bool,
+    pub(super) is_text: bool,
 }
 
 impl Spelling {
@@ -50,9 +49,10 @@ pub(crate) fn class_key(cell: Cell<'_>) -> Cow<'_, [u8]> {
 }
 
 pub(crate) fn too_many_classes() -> InputError {
-    InputError::new(format!(
-        "the label has more than {MAX_CLASSES} classes, which is the limit; if it is an identifier, \
-         name the real label with --label, and if it is a quantity, use --task regression"
+    InputError::new(message!(
+        "the label has more than {} classes, which is the limit; [if it is an identifier, name the \
+         real label with {--label}, and ]if it is a quantity, use {--task regression}",
+        MAX_CLASSES
     ))
 }
 
@@ -92,7 +92,7 @@ impl Classes {
         if self.spellings.len() < MAX_CLASSES { Ok(()) } else { Err(too_many_classes()) }
     }
 
-    pub(super) fn add(&mut self, cell: Cell<'_>, warnings: &mut Vec<String>) -> Result<Class> {
+    pub(super) fn add(&mut self, cell: Cell<'_>, warnings: &mut Vec<Message>) -> Result<Class> {
         self.check_new(cell)?;
         let (class, key) = (self.spellings.len() as Class, class_key(cell));
         let text = String::from_utf8_lossy(cell.text().trim_ascii()).into_owned();
@@ -100,7 +100,7 @@ impl Classes {
         lowered.pop_if(|last| *last == b'.');
         if !self.has_warned && !self.lowered.insert(lowered) {
             self.has_warned = true;
-            warnings.push(format!(
+            warnings.push(message!(
                 "the label {} differs from another only in letter case or a full stop, and is a \
                  class of its own",
                 quote(&text)

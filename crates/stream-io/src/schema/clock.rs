@@ -1,11 +1,12 @@
 //! The columns that say when a row happened and how its label comes.
 
-use stream_core::{Arrival, Batch, Time};
+use stream_core::{Arrival, Batch, Time, message};
 
-use super::{Kind, Schema};
+use super::Schema;
 use crate::cell::Cell;
 use crate::error::{InputError, Result};
-use crate::{Deriving, ReadOptions, Value, time_cell};
+use crate::kind::Kind;
+use crate::{Value, time_cell};
 
 /// What a row's cells say about time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,21 +27,6 @@ impl Stamps {
 }
 
 impl Schema {
-    /// The column that is the clock, if there is one.
-    pub fn time_column(&self) -> Option<&str> {
-        self.clock_position().map(|at| &*self.columns[at].name)
-    }
-
-    /// The same, unless it is the clock only because it was the only column of dates.
-    #[doc(hidden)]
-    pub fn named_clock(&self) -> Option<&str> {
-        self.columns.of_kind(Kind::Time).next()
-    }
-
-    pub(crate) fn clock_position(&self) -> Option<usize> {
-        self.columns.iter().position(|column| column.kind.is_clock())
-    }
-
     /// How the labels of its inputs come.
     pub fn arrival(&self) -> Arrival {
         let has = |kind| self.columns.of_kind(kind).next().is_some();
@@ -57,12 +43,6 @@ impl Schema {
         self.replace_kind(Kind::LabelTime, Kind::Dropped);
     }
 
-    pub(crate) fn replace_kind(&mut self, old: Kind, new: Kind) {
-        self.columns.iter_mut().filter(|column| column.kind == old).for_each(|column| {
-            (column.kind, column.guess) = (new, None);
-        });
-    }
-
     /// The time that `value` stands for, by the rules for a file's time column; nothing if it is
     /// missing.
     pub fn time(&mut self, value: Value<'_>) -> Result<Option<Time>> {
@@ -73,19 +53,16 @@ impl Schema {
     }
 
     /// A schema that reads times as this one does and has nothing else, on which to try them out.
-    #[doc(hidden)]
     pub fn times_only(&self) -> Self {
         Self { date_format: self.date_format.clone(), ..Self::default() }
     }
 
     /// Goes on reading times as `trial` has found that they are written.
-    #[doc(hidden)]
     pub fn keep_date_format(&mut self, trial: &Self) {
         self.date_format.clone_from(&trial.date_format);
     }
 
     /// Refuses a row that lacks its time, or whose label is dated before it.
-    #[doc(hidden)]
     #[inline]
     pub fn check_times(time: Option<Time>, label_time: Option<Time>) -> Result<()> {
         let time =
@@ -93,47 +70,16 @@ impl Schema {
         let Some(label_time) = label_time.filter(|at| at.unix_micros() < time.unix_micros()) else {
             return Ok(());
         };
-        Err(InputError::bad_row(format!(
-            "the label's time, {label_time}, is before its row's, {time}; correct it, or check \
-             that --time and --label-time are not swapped"
+        Err(InputError::bad_row(message!(
+            "the label's time, {}, is before its row's, {}; correct it, or check that {--time} and \
+             {--label-time} are not swapped",
+            label_time,
+            time
         )))
-    }
-
-    /// Takes in the options about time that do not name columns.
-    pub(super) fn start_clock(&mut self, options: &ReadOptions) -> Result<()> {
-        let refuse = |message: &str| Err(InputError::new(message));
-        if let Some(format) = &options.date_format {
-            time_cell::check_format(format)?;
-            self.date_format = Some(format.clone());
-        }
-        self.deriving =
-            if options.label_time.is_some() { Deriving::ForTiming } else { options.deriving };
-        if options.time.as_ref().is_some_and(|clock| options.calendar.contains(clock)) {
-            self.has_month = Some(true);
-        } else if options.join || options.label_time.is_some() {
-            self.expect_uneven_waits();
-        }
-        if options.time.is_some() {
-            self.replace_kind(Kind::FoundClock, Kind::Date);
-        } else if self.deriving == Deriving::ForTiming {
-            self.replace_kind(Kind::FoundClock, Kind::Time);
-        }
-        match (options.join, options.label_time.is_some()) {
-            (true, true) => refuse(
-                "--join and --label-time are two ways to say when a label comes; keep --join if \
-                 labels are rows of their own, and --label-time if each row has its label",
-            ),
-            (false, false) => Ok(()),
-            _ => {
-                self.forget_arrival();
-                Ok(())
-            }
-        }
     }
 
     /// Says that labels will come out of their rows' order. A new model then leaves out its clock's
     /// month: the weight of the present month would be learned from its quickest labels alone.
-    #[doc(hidden)]
     #[inline]
     pub fn expect_uneven_waits(&mut self) {
         if self.feature_count() == 0 {
@@ -172,7 +118,8 @@ impl Schema {
         stamps.is_label = has_label && has_id;
         let named = |kind| self.columns.of_kind(kind).next();
         if !has_id && let Some(name) = named(Kind::JoinId) {
-            let message = "the id is missing; under --join, every row and every label needs one";
+            let message =
+                message!("the id is missing; under {--join}, every row and every label needs one");
             return Err(InputError::bad_row(message).in_column(name));
         }
         match Self::check_times(stamps.time, stamps.label_time) {

@@ -1,70 +1,13 @@
-//! Named columns and what each is for.
+//! Named columns.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::guess::Guess;
+use crate::kind::Kind;
 use crate::number;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Numeric,
-    Categorical,
-    /// Empty so far: its first value will decide.
-    Undecided,
-    Label,
-    Weight,
-    Id,
-    Dropped,
-    Date,
-    /// The clock.
-    Time,
-    LabelTime,
-    /// An id by which labels are joined to their rows.
-    JoinId,
-    /// Dates whose hour, weekday and month are features.
-    Calendar,
-    /// Its words are features.
-    Text,
-    /// The clock, though nobody named it, so that it can be absent or unreadable and do no harm.
-    FoundClock,
-    /// Numbers, found after words that had been taken for categories. Its words are missing values.
-    MostlyNumeric,
-}
-
-impl Kind {
-    /// Whether a table must have it for its model to work.
-    pub(crate) fn is_feature(self) -> bool {
-        self.is_plain_feature() || matches!(self, Self::Text | Self::Calendar)
-    }
-
-    /// Whether a cell gives at most one feature.
-    pub(crate) fn is_plain_feature(self) -> bool {
-        matches!(self, Self::Numeric | Self::MostlyNumeric | Self::Categorical | Self::Undecided)
-    }
-
-    pub(crate) fn is_clock(self) -> bool {
-        matches!(self, Self::Time | Self::FoundClock)
-    }
-
-    pub(crate) fn has_derived_features(self) -> bool {
-        self.is_clock() || matches!(self, Self::Text | Self::Calendar)
-    }
-
-    /// The option that gives a column this kind, if only one column can have it.
-    pub(crate) fn sole_option(self) -> Option<&'static str> {
-        match self {
-            Self::Label => Some("--label"),
-            Self::Weight => Some("--weight"),
-            Self::Id | Self::JoinId => Some("--id"),
-            Self::Time => Some("--time"),
-            Self::LabelTime => Some("--label-time"),
-            _ => None,
-        }
-    }
-}
+use crate::survey::Survey;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Column {
@@ -80,6 +23,14 @@ pub(crate) struct Column {
     pub(crate) guess: Option<Box<Guess>>,
     /// The order of day and month that a calendar column has shown.
     pub(crate) date_order: Option<String>,
+}
+
+/// What is known of a column whose kind is still open to review.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Guess {
+    pub(super) survey: Survey,
+    /// The size of the sample that it came from. No review of fewer values overrules that.
+    pub(super) sampled: usize,
 }
 
 /// The rank of a feature whose name is `number`. These follow the named columns in ascending

@@ -8,18 +8,18 @@ use std::io::Write;
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
-use stream_core::{Cycle, Season, Time};
+use stream_core::{Cycle, Message, Season, Time, message};
 use unicode_segmentation::UnicodeSegmentation;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Key, Kind, Schema};
+use super::Schema;
+use super::dictionary::{Key, SUFFIX_MARK};
 use crate::cell::Cell;
 use crate::error::{InputError, Result, list, quote, utf8};
+use crate::kind::Kind;
 use crate::sink::{Merger, Sink};
 use crate::time_cell;
 
-/// In the dictionary, this byte tells a suffix from a category.
-pub(super) const SUFFIX_MARK: u8 = 1;
 /// Once a model has this many features, new derived ones share so many buckets for each column.
 const MAX_NAMED: usize = 1 << 19;
 const BUCKETS: u64 = 1 << 18;
@@ -39,7 +39,6 @@ pub(crate) struct Terms {
     suffixes: Vec<u8>,
     words: HashSet<u64, RandomState>,
     merger: Merger,
-    seasons: Vec<(u32, Season)>,
 }
 
 #[derive(Clone, Debug)]
@@ -113,7 +112,7 @@ impl Terms {
 
     /// The indices that its seasons were last given.
     pub(crate) fn seasons(&self) -> &[(u32, Season)] {
-        &self.seasons
+        &self.merger.seasons
     }
 
     /// Replaces the terms from `first` on with the products of those before `second` and the rest.
@@ -133,44 +132,28 @@ impl Terms {
         self.terms.drain(first..end);
     }
 
-    /// Adds the terms to a row. `index_of` takes a key, and whether it is only to be looked up.
-    fn pour(
-        &mut self,
-        sink: &mut impl Sink,
-        mut index_of: impl FnMut(Key<'_>, bool) -> Result<Option<u32>>,
-    ) -> Result<()> {
+    /// Adds the terms to a row. New features join `schema`.
+    pub(crate) fn grow(&mut self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
         self.merger.clear();
-        self.seasons.clear();
         for term in self.terms.iter().filter(|term| term.value != 0.0) {
             let (column, suffix) = (term.column as u32, &self.suffixes[term.suffix.clone()]);
-            let mut index = index_of(Key::Category(column, suffix), true)?;
-            if index.is_none() {
+            let index = if schema.feature_count() < MAX_NAMED || schema.hash_bits.is_some() {
+                schema.intern(Key::Category(column, suffix))?
+            } else if let Some(index) = schema.find(Key::Category(column, suffix)) {
+                index
+            } else {
                 let mut bucket = std::io::Cursor::new([SUFFIX_MARK; 16]);
                 bucket.set_position(1);
                 write!(bucket, ":#{}", xxh3_64(suffix) % BUCKETS)
                     .expect("a bucket's name is short");
                 let bucket = &bucket.get_ref()[..bucket.position() as usize];
-                index = index_of(Key::Category(column, bucket), false)?;
-            }
-            index.into_iter().for_each(|index| self.merger.number(index, term.value));
-            self.seasons.extend(index.zip(term.season));
+                schema.intern(Key::Category(column, bucket))?
+            };
+            self.merger.number(index, term.value);
+            self.merger.seasons.extend(term.season.map(|season| (index, season)));
         }
-        self.merger.pour_with_seasons(&self.seasons, sink);
+        self.merger.pour_into(sink);
         Ok(())
-    }
-
-    /// New features join `schema`.
-    pub(crate) fn grow(&mut self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
-        self.pour(sink, |key, is_by_name| {
-            let is_full = schema.feature_count() >= MAX_NAMED && schema.hash_bits.is_none();
-            if is_by_name && is_full { Ok(schema.find(key)) } else { schema.intern(key).map(Some) }
-        })
-    }
-
-    pub(crate) fn look_up(&mut self, schema: &Schema, sink: &mut impl Sink) -> Result<()> {
-        self.pour(sink, |key, is_by_name| {
-            Ok(schema.find(key).filter(|_| is_by_name || schema.hash_bits.is_none()))
-        })
     }
 }
 
@@ -276,7 +259,7 @@ impl Schema {
     }
 
     /// What is wrong with the first of `crosses` that does not name two columns of features.
-    pub(crate) fn fault_in_crosses(&self, crosses: &[String]) -> Option<String> {
+    pub(crate) fn fault_in_crosses(&self, crosses: &[String]) -> Option<Message> {
         let gives_features = |side: Side| match self.columns[side.column].kind {
             Kind::Time | Kind::FoundClock | Kind::Calendar => true,
             kind => kind.is_feature() && side.part.is_none(),
@@ -286,9 +269,10 @@ impl Schema {
         };
         let cross = crosses.iter().find(|cross| !is_sound(cross))?;
         let names = list(self.feature_columns().chain(self.time_column()));
-        Some(format!(
-            "--cross {} is not two columns with a colon between; choose from {names}",
-            quote(cross)
+        Some(message!(
+            "{--cross {}} is not two columns with a colon between; choose from {}",
+            quote(cross),
+            names
         ))
     }
 

@@ -4,13 +4,17 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use stream_core::Batch;
 use stream_core::prefetch::{CACHED_BYTES, prefetch};
+use stream_core::{Batch, message};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::error::{InputError, Result, utf8};
 use crate::number;
 use crate::options::MAX_FEATURES;
+
+pub(super) const HASH_BITS: std::ops::RangeInclusive<u8> = 1..=30;
+/// In a [`Key::Category`], this byte tells a derived feature's suffix from a category.
+pub(super) const SUFFIX_MARK: u8 = 1;
 
 /// What a feature is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,7 +97,9 @@ impl Keys {
 }
 
 fn out_of_memory() -> InputError {
-    InputError::new("there is no memory for more features; bound their number with --hash-bits 22")
+    InputError::new(message!(
+        "there is no memory for more features; bound their number with {--hash-bits 22}"
+    ))
 }
 
 /// Gives each key the next index when it is first seen.
@@ -131,8 +137,8 @@ impl Dictionary {
         self.limit = limit.min(u32::MAX as usize - 1);
     }
 
-    pub(super) fn key(&self, index: u32) -> Key<'_> {
-        self.keys.get(index)
+    pub(super) fn key(&self, index: u32) -> Option<Key<'_>> {
+        ((index as usize) < self.len()).then(|| self.keys.get(index))
     }
 
     #[inline(always)]
@@ -190,9 +196,9 @@ impl Dictionary {
 
     fn add(&mut self, key: Key<'_>) -> Result<u32> {
         if self.len() >= self.limit {
-            return Err(InputError::new(format!(
+            return Err(InputError::new(message!(
                 "there are more than {} distinct features; leave out columns of identifiers with \
-                 --drop, bound the number with --hash-bits, or raise --max-features",
+                 {--drop}, bound the number with {--hash-bits}[, or raise {--max-features}]",
                 self.limit
             )));
         }

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{Key, Kind, Schema};
+use super::{Key, Schema};
 use crate::cell::Cell;
-use crate::date::is_date;
 use crate::error::Result;
+use crate::kind::Kind;
 use crate::sink::Sink;
 
 impl Schema {
@@ -93,54 +93,5 @@ impl Schema {
         self.columns[at].index = Some(index);
         self.just_numbered.push(at);
         Ok(index)
-    }
-
-    /// As [`encode`](Self::encode), leaving out a feature that has no index yet.
-    #[inline]
-    pub(crate) fn encode_known(
-        &self,
-        at: usize,
-        cell: Cell<'_>,
-        sink: &mut impl Sink,
-    ) -> Result<()> {
-        let column = &self.columns[at];
-        let kind = if column.kind == Kind::Undecided { kind_shown_by(cell) } else { column.kind };
-        match kind {
-            Kind::Numeric | Kind::MostlyNumeric | Kind::Undecided => {
-                let value = self.number_in(at, cell).map_err(|e| e.in_column(&column.name))?;
-                let index = column.index.or_else(|| self.find(Key::named(column.name.as_bytes())));
-                if let Some(index) = index.filter(|_| value != 0.0) {
-                    sink.number(index, value);
-                }
-            }
-            Kind::Categorical => {
-                let index = self
-                    .category_in(at, cell)
-                    .and_then(|v| self.find(Key::Category(at as u32, &v)));
-                if let Some((index, group)) = index.zip(column.group) {
-                    sink.category(index, group);
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-}
-
-/// The kind of a column, judged from one value.
-pub(crate) fn kind_shown_by(cell: Cell<'_>) -> Kind {
-    match cell {
-        _ if cell.is_missing() => Kind::Undecided,
-        Cell::Number(_) => Kind::Numeric,
-        Cell::Time(_) => Kind::Date,
-        Cell::Written(..) if let Some(value) = cell.as_number() => {
-            if value.is_nan() {
-                Kind::Undecided
-            } else {
-                Kind::Numeric
-            }
-        }
-        Cell::Written(text, _) | Cell::Text(text) if is_date(text) => Kind::Date,
-        _ => Kind::Categorical,
     }
 }

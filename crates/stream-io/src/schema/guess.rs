@@ -3,25 +3,19 @@
 //! A guess from few values stays open, and is reviewed by the sample's own rules as more come. Only
 //! a numeric column is never reviewed: text in it stops the run with the column's name.
 
-use serde::{Deserialize, Serialize};
+use stream_core::{Message, message};
 
-use super::{Kind, Schema, kind_shown_by};
+use super::Schema;
+use super::columns::Guess;
 use crate::Deriving;
 use crate::cell::Cell;
 use crate::error::{list, quote};
-use crate::survey::{Chronology, Heading, Survey};
+use crate::kind::Kind;
+use crate::survey::{Chronology, Heading, Survey, kind_shown_by};
 
 /// The numbers of values at which a guess is reviewed. The last review is final.
 const REVIEWS: [usize; 3] = [8, 32, ENOUGH_VALUES];
 const ENOUGH_VALUES: usize = 128;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Guess {
-    survey: Survey,
-    /// The size of the sample that it came from. No review of fewer values overrules that.
-    sampled: usize,
-}
 
 impl Schema {
     fn set_kind(&mut self, at: usize, kind: Kind) {
@@ -49,7 +43,7 @@ impl Schema {
             Kind::Calendar => &mut self.columns[at].date_order,
             _ => return,
         };
-        *order = order.take().or_else(|| heading.date_order());
+        *order = order.take().or_else(|| heading.survey.as_ref()?.date_order());
     }
 
     /// Makes the only column of whole dates the clock, if it is in order. Returns a warning if it
@@ -57,7 +51,7 @@ impl Schema {
     pub(crate) fn find_clock<'a>(
         &mut self,
         columns: impl Iterator<Item = (usize, &'a Survey)>,
-    ) -> Option<String> {
+    ) -> Option<Message> {
         if self.deriving == Deriving::Nothing || self.time_column().is_some() {
             return None;
         }
@@ -74,9 +68,9 @@ impl Schema {
                 self.columns[at].guess.take_if(|_| is_needed);
                 None
             }
-            [(at, Chronology::Ambiguous, _)] => Some(format!(
+            [(at, Chronology::Ambiguous, _)] => Some(message!(
                 "column {} is left out, as its dates could have the day or the month first; say \
-                 which with --date-format day-first or month-first, and it can be the clock",
+                 which with {--date-format day-first} or month-first, and it can be the clock",
                 quote(&self.columns[at].name)
             )),
             _ => None,
@@ -94,11 +88,15 @@ impl Schema {
     }
 
     /// Rows in memory come with no list of decisions, so what is left out must be said.
-    pub(crate) fn warn_of_dates(&mut self, warning: Option<String>) {
+    pub(crate) fn warn_of_dates(&mut self, warning: Option<Message>) {
         let names = list(self.columns.of_kind(Kind::Date));
         self.warnings.extend(warning.or_else(|| {
             (!names.is_empty()).then(|| {
-                format!("left out as dates or times: {names}; to learn from them, use --time or --calendar")
+                message!(
+                    "left out as dates or times: {}; to learn from them, use {--time} or \
+                     {--calendar}",
+                    names
+                )
             })
         }));
     }
@@ -137,7 +135,7 @@ impl Schema {
         self.set_kind(at, kind);
         let kind = self.columns[at].kind;
         if before != Kind::Undecided && kind != before {
-            self.warnings.push(format!(
+            self.warnings.push(message!(
                 "column {} {}",
                 quote(&self.columns[at].name),
                 correction(before, kind)
@@ -149,22 +147,37 @@ impl Schema {
     }
 }
 
-fn correction(before: Kind, now: Kind) -> &'static str {
+fn correction(before: Kind, now: Kind) -> Message {
     match (before, now) {
         (Kind::FoundClock, Kind::Date) => {
-            "is out of order, so it is no longer the clock and is left out; to keep it, use --time or --calendar"
+            message!(
+                "is out of order, so it is no longer the clock and is left out; to keep it, use \
+                 {--time} or {--calendar}"
+            )
         }
         (_, Kind::MostlyNumeric) => {
-            "has turned out to be numbers, and its words now count as missing; if they are codes, use --categorical"
+            message!(
+                "has turned out to be numbers, and its words now count as missing; if they are \
+                 codes, use {--categorical}"
+            )
         }
         (_, Kind::Text) => {
-            "has turned out to be free text, and its words are now features; if they are codes, use --categorical"
+            message!(
+                "has turned out to be free text, and its words are now features; if they are \
+                 codes, use {--categorical}"
+            )
         }
         (_, Kind::Date) => {
-            "has turned out to be dates, and is now left out; to learn from it, use --time or --calendar"
+            message!(
+                "has turned out to be dates, and is now left out; to learn from it, use {--time} \
+                 or {--calendar}"
+            )
         }
         _ => {
-            "has turned out to be categories, and is now read so; --categorical or --text settles it from the start"
+            message!(
+                "has turned out to be categories, and is now read so; {--categorical} or {--text} \
+                 settles it from the start"
+            )
         }
     }
 }

@@ -1,250 +1,209 @@
-//! Which label value is positive.
-//!
-//! The first label decides, so that a file, a slow pipe and a run that is resumed after any row
-//! all agree: it is positive if it is a usual word for that, and otherwise negative. The next
-//! distinct value takes the other side.
+//! Labels of any task as numbers: 0 or 1, the number of a class, or the quantity itself.
 
-use std::fmt;
+use stream_core::{Batch, Class, Task, message};
 
-use crate::cell::Cell;
+use super::Schema;
+use crate::Value;
+use crate::cell::{Cell, wrong_mark};
 use crate::error::{InputError, Result, quote, utf8};
+use crate::kind::Kind;
 
-const POSITIVE_WORDS: &[&str] =
-    &["+", "true", "t", "yes", "y", "up", "on", "positive", "pos", "spam"];
-const NEGATIVE_WORDS: &[&str] =
-    &["-", "false", "f", "no", "n", "down", "off", "negative", "neg", "ham"];
-
-/// A label value. Numbers compare as numbers, and words in any letter case.
-#[derive(Clone, Debug)]
-pub(super) struct Class {
-    pub(super) spelling: String,
-    folded: String,
-}
-
-impl Class {
-    pub(super) fn new(cell: Cell<'_>) -> Result<Self> {
-        let spelling = utf8(&cell.text())?.trim().to_owned();
-        let folded = match cell.as_number() {
-            Some(number) if number.is_finite() && !matches!(cell, Cell::Flag(_)) => {
-                (number + 0.0).to_string()
-            }
-            _ => spelling.to_lowercase(),
-        };
-        Ok(Self { spelling, folded })
+impl Schema {
+    /// The names of the classes of a multiclass task by their numbers, as they were first written.
+    pub fn class_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.classes.spellings.iter().map(|spelling| &*spelling.text)
     }
 
-    /// The side that the value takes by common usage.
-    fn usual_side(&self) -> Option<bool> {
-        let word = self.folded.as_str();
-        if word == "1" || POSITIVE_WORDS.contains(&word) {
-            Some(true)
-        } else {
-            (word == "0" || word == "-1" || NEGATIVE_WORDS.contains(&word)).then_some(false)
-        }
+    /// One of those classes as a program would give it: a number, a flag or text.
+    pub fn class_value(&self, class: Class) -> Option<Value<'_>> {
+        self.classes.spellings.get(class as usize).map(|spelling| spelling.value())
     }
-}
 
-/// The side that a cell takes by common usage.
-pub(crate) fn usual_side(cell: Cell<'_>) -> Option<bool> {
-    Class::new(cell).ok()?.usual_side()
-}
-
-impl PartialEq for Class {
-    fn eq(&self, other: &Self) -> bool {
-        self.folded == other.folded
+    /// The class that `value` is, if it has been seen.
+    pub fn find_class(&self, value: Value<'_>) -> Option<Class> {
+        self.classes.find(value.into())
     }
-}
 
-impl fmt::Display for Class {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&quote(&self.spelling))
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct LabelMap {
-    /// The negative class and the positive one, as far as they have been seen.
-    pub(super) classes: [Option<Class>; 2],
-    /// Whether every value but the positive one is negative.
-    pub(super) one_against_rest: bool,
-    /// The classes as this input spells them, which may be `true` where an earlier one had `1`.
-    met: [Option<Class>; 2],
-    /// Texts that have been resolved before.
-    shortcuts: Vec<(Box<[u8]>, bool)>,
-}
-
-impl LabelMap {
-    pub(super) fn start_input(&mut self, positive: Option<&str>) -> Result<()> {
-        self.met = [None, None];
-        self.shortcuts.clear();
-        let Some(positive) = positive else {
-            return Ok(());
-        };
-        let class = Class::new(Cell::Text(positive.as_bytes()))?;
-        if self.classes != [None, None] && self.side_of(&class) != Some(true) {
-            return Err(InputError::new(format!(
-                "--positive {class} contradicts the model, whose positive class is {}; \
-                 leave the option out, or start a new model",
-                self.describe()
+    /// Sets its task, unless it already has labels of another.
+    pub fn set_task(&mut self, task: Task) -> Result<()> {
+        if task != self.task && self.has_labels() {
+            return Err(InputError::new(message!(
+                "{--task {}} contradicts the model, whose task is {}; leave the option out, or \
+                 start a new model",
+                task,
+                self.task
             )));
         }
-        self.classes[1] = Some(class);
-        self.one_against_rest = true;
+        self.task = task;
         Ok(())
     }
 
-    /// Lets the next label spell its class as another input might.
-    pub(super) fn forget_spellings(&mut self) {
-        self.met = [None, None];
+    pub(crate) fn has_labels(&self) -> bool {
+        self.task != Task::Binary || self.labels.classes != [None, None]
     }
 
-    /// Forgets the classes that were met in a column which has turned out not to be the label.
-    pub(crate) fn forget_guessed(&mut self) {
-        let positive = self.classes[1].take().filter(|_| self.one_against_rest);
-        *self = Self {
-            classes: [None, positive],
-            one_against_rest: self.one_against_rest,
-            ..Self::default()
-        };
+    /// A schema with these labels and nothing else, on which to try out labels.
+    pub fn labels_only(&self) -> Self {
+        let (labels, classes) = (self.labels.clone(), self.classes.clone());
+        Self { task: self.task, labels, classes, ..Self::default() }
     }
 
-    /// Of a row's several labels, the positive one if it is among them and was chosen by the user.
-    pub(crate) fn chosen_among<'a>(
-        &self,
-        mut labels: impl Iterator<Item = &'a [u8]>,
-    ) -> Option<&'a [u8]> {
-        let is_positive = |text: &&[u8]| Class::new(Cell::written(text)).ok() == self.classes[1];
-        labels.find(is_positive).filter(|_| self.one_against_rest)
-    }
-
-    /// The label that a user means by `text`, which must not depend on the labels still to come.
-    pub(super) fn meant_by(&self, text: &str) -> Result<Option<bool>> {
-        let cell = Cell::Text(text.as_bytes());
-        if cell.is_missing() {
-            return Ok(None);
-        }
-        let class = Class::new(cell)?;
-        let known = self.classes.iter().position(|known| known.as_ref() == Some(&class));
-        let other = || if self.one_against_rest { Some(false) } else { class.usual_side() };
-        known.map(|side| side == 1).or_else(other).map(Some).ok_or_else(|| {
-            InputError::new(format!(
-                "{class} is not known as a yes or a no; give 0 or 1, or name the positive class \
-                 with --positive"
-            ))
-        })
-    }
-
-    /// The label of a text that has been resolved before.
+    /// A row's weight, by the rules for a file's column of weights.
     #[inline]
-    pub(crate) fn shortcut(&self, text: &[u8]) -> Option<bool> {
-        // Labels are a few bytes long, for which a call to memcmp costs more than the loop.
-        let same =
-            |known: &[u8]| known.len() == text.len() && known.iter().zip(text).all(|(a, b)| a == b);
-        self.shortcuts.iter().find(|(known, _)| same(known)).map(|&(_, label)| label)
+    pub fn weight(given: f64) -> Result<f64> {
+        Cell::Number(given).weight()
     }
 
-    /// The label that `cell` gives a row. An error changes nothing.
-    pub(crate) fn resolve(&mut self, cell: Cell<'_>) -> Result<Option<bool>> {
-        const MAX_SHORTCUTS: usize = 16;
-        if cell.is_missing() {
-            return Ok(None);
+    /// The label that a program's `value` stands for; nothing if it is missing. An error changes
+    /// nothing.
+    #[inline]
+    pub fn label(&mut self, value: Value<'_>) -> Result<Option<f64>> {
+        match self.task {
+            Task::Binary => Ok(self.binary_label(value)?.map(f64::from)),
+            _ => self.label_in(value.into()),
         }
-        let text = match cell {
-            Cell::Number(0.0) => b"0".into(),
-            Cell::Number(1.0) => b"1".into(),
-            _ => cell.text(),
+    }
+
+    /// By the rules for a file's label column, and two more: true is the same as 1, and a bool
+    /// names a class as a prediction does, whatever the classes are called.
+    #[inline]
+    fn binary_label(&mut self, value: Value<'_>) -> Result<Option<bool>> {
+        let bit = match value {
+            Value::Flag(flag) => flag,
+            Value::Number(number) if number == 0.0 || number == 1.0 => number == 1.0,
+            _ => return self.binary_label_in(value),
         };
-        if let Some(label) = self.shortcut(&text) {
-            return Ok(Some(label));
+        let is_called =
+            |side, word| self.class_name(side).is_some_and(|name| name.eq_ignore_ascii_case(word));
+        if is_called(true, "false") {
+            return Ok(Some(!bit));
         }
-        if cell.as_number().is_some_and(f64::is_infinite) {
-            return Err(InputError::bad_row(format!("{} is not a label; correct it", quote(text))));
+        let is_flag = matches!(value, Value::Flag(_));
+        let names_a_class = is_flag && self.class_name(bit).is_some();
+        if names_a_class || is_called(true, "true") || is_called(false, "false") {
+            return Ok(Some(bit));
         }
-        let class = Class::new(cell)?;
-        let side = self.side_of(&class).ok_or_else(|| self.third_value(&class))?;
-        if !self.one_against_rest {
-            self.classes[usize::from(side)].get_or_insert_with(|| class.clone());
-        }
-        self.met[usize::from(side)].get_or_insert(class);
-        if self.shortcuts.len() < MAX_SHORTCUTS {
-            self.shortcuts.push((text.into(), side));
-        }
-        Ok(Some(side))
+        let side = self.binary_label_in(Value::Number(f64::from(bit)))?;
+        Ok(if is_flag { Some(bit) } else { side })
     }
 
-    fn side_of(&self, class: &Class) -> Option<bool> {
-        let holder = |side: bool| {
-            self.met[usize::from(side)].as_ref().or(self.classes[usize::from(side)].as_ref())
+    fn binary_label_in(&mut self, value: Value<'_>) -> Result<Option<bool>> {
+        let was_usual = self.labels.is_usual();
+        let label = self.labels.resolve(value.into())?;
+        if was_usual {
+            self.warnings.extend(self.labels.warning_if_unusual());
+        }
+        Ok(label)
+    }
+
+    /// Refuses what [`label`](Self::label) would refuse, and changes nothing.
+    #[inline]
+    pub fn check_label(&self, value: Value<'_>) -> Result<()> {
+        let cell = Cell::from(value);
+        match self.task {
+            Task::Binary => self.labels_only().binary_label(value).map(drop),
+            Task::Multiclass if is_blank(cell) || self.classes.find(cell).is_some() => Ok(()),
+            Task::Multiclass => self.classes.check_new(cell),
+            Task::Regression => number_in(cell).map(drop),
+        }
+    }
+
+    /// The label that an option means by `text`, under the option `positive`.
+    pub fn label_meant_by(&mut self, text: &str, positive: Option<&str>) -> Result<Option<f64>> {
+        if self.task != Task::Binary {
+            return self.label_in(Cell::written(text.as_bytes()));
+        }
+        let mut labels = self.labels.clone();
+        labels.start_input(positive)?;
+        Ok(labels.meant_by(text)?.map(f64::from))
+    }
+
+    /// A label as an option would spell it.
+    pub fn label_text(&self, label: f64) -> String {
+        let name = match self.task {
+            Task::Binary => self.class_name(label == 1.0),
+            Task::Multiclass => self.class_names().nth(label as usize),
+            Task::Regression => None,
         };
-        if let Some(side) = [true, false].into_iter().find(|&side| holder(side) == Some(class)) {
-            return Some(side);
+        name.map_or_else(|| label.to_string(), str::to_owned)
+    }
+
+    /// The label in a file's cell. An error changes nothing.
+    #[inline]
+    pub(crate) fn label_in(&mut self, cell: Cell<'_>) -> Result<Option<f64>> {
+        if self.task == Task::Binary {
+            return Ok(self.labels.resolve(cell)?.map(f64::from));
         }
-        if let Some(side) = class.usual_side()
-            && self.met[usize::from(side)].is_none()
-            && holder(side).is_some_and(|known| known.usual_side() == Some(side))
-            && !self.one_against_rest
-        {
-            return Some(side);
-        }
-        match &self.classes {
-            _ if self.one_against_rest => Some(false),
-            [None, None] => Some(class.usual_side().unwrap_or(false)),
-            [None, Some(_)] => Some(false),
-            [Some(_), None] => Some(true),
-            [Some(_), Some(_)] => None,
+        match self.known_label(cell) {
+            None if self.task == Task::Regression => number_in(cell),
+            None if !is_blank(cell) => Ok(Some(self.classes.add(cell, &mut self.warnings)?.into())),
+            known => Ok(known),
         }
     }
 
-    fn third_value(&self, class: &Class) -> InputError {
-        let known =
-            (0..2).filter_map(|side| self.met[side].as_ref().or(self.classes[side].as_ref()));
-        let is_numeric = known.clone().chain([class]).all(|c| c.folded.parse::<f64>().is_ok());
-        let known: Vec<String> = known.map(Class::to_string).collect();
-        let tasks = if is_numeric { "regression or --task multiclass" } else { "multiclass" };
-        let error = InputError::bad_row(format!(
-            "the label has more than two classes: {} and {class}; correct it if it is a slip, or \
-             start a model with --task {tasks}, or tell one class from the rest with --positive \
-             VALUE, or name another column with --label",
-            known.join(", ")
-        ));
-        if is_numeric { error.not_to_skip() } else { error }
-    }
-
-    pub(crate) fn describe(&self) -> String {
-        match &self.classes {
-            [_, Some(positive)] if self.one_against_rest => {
-                format!("{positive} (every other value is negative)")
-            }
-            [Some(negative), Some(positive)] if self.is_usual() => {
-                format!("{positive} ({negative} is negative)")
-            }
-            [Some(negative), Some(positive)] => {
-                format!("{positive} ({negative} is negative, by their order; --positive chooses)")
-            }
-            [None, Some(positive)] => positive.to_string(),
-            [Some(negative), None] => format!("whichever value is not {negative}"),
-            [None, None] => "not known, as no label has been seen".to_owned(),
-        }
-    }
-
-    /// Whether the sides are those that anyone would expect, or were chosen by the user.
-    pub(crate) fn is_usual(&self) -> bool {
-        let [Some(negative), Some(positive)] = &self.classes else {
-            return true;
-        };
-        match (negative.usual_side(), positive.usual_side()) {
-            (Some(true), _) | (_, Some(false)) | (None, None) => self.one_against_rest,
-            _ => true,
-        }
-    }
-
-    /// A warning for an input that has ended without the value that `--positive` names.
-    pub(crate) fn positive_never_met(&self) -> Option<String> {
-        match (&self.classes[1], &self.met) {
-            (Some(positive), [Some(other), None]) if self.one_against_rest => Some(format!(
-                "no row has the positive label {positive}; the first label is {other}"
-            )),
+    /// The same, if it is a number or a class that has been seen.
+    #[inline]
+    pub(crate) fn known_label(&self, cell: Cell<'_>) -> Option<f64> {
+        match self.task {
+            Task::Multiclass if !cell.is_missing() => self.classes.find(cell).map(f64::from),
+            Task::Regression => cell.as_number().filter(|number| number.is_finite()),
             _ => None,
         }
     }
+
+    /// Closes the open row of `batch` with the label, weight and identifier among its columns,
+    /// each given as its position here and its argument to `cell`. `label` and `weight` serve
+    /// where there is no such column.
+    #[inline]
+    pub(crate) fn finish_row<'a>(
+        &mut self,
+        (mut label, mut weight): (Cell<'a>, f64),
+        columns: impl Iterator<Item = (usize, usize)>,
+        cell: impl Fn(usize) -> Cell<'a>,
+        batch: &mut Batch,
+    ) -> Result<()> {
+        let (mut label_column, mut id) = (None, None);
+        for (at, place) in columns {
+            let column = &self.columns[at];
+            match column.kind {
+                Kind::Label => (label, label_column) = (cell(place), Some(at)),
+                Kind::Weight => {
+                    weight = cell(place).weight().map_err(|e| e.in_column(&column.name))?
+                }
+                Kind::Id | Kind::JoinId => id = Some(cell(place).text()),
+                _ => {}
+            }
+        }
+        let id = id.as_deref().map(utf8).transpose()?;
+        // The label comes last because a new class, once recorded, is not rolled back.
+        let label = self.label_in(label).map_err(|error| match label_column {
+            Some(at) => error.in_column(&self.columns[at].name),
+            None => error,
+        })?;
+        batch.finish_row(label, weight);
+        if let Some(id) = id {
+            batch.name_last_row(id);
+        }
+        Ok(())
+    }
+}
+
+fn is_blank(cell: Cell<'_>) -> bool {
+    cell.is_missing() || matches!(cell, Cell::Text(text) if text.trim_ascii().is_empty())
+}
+
+fn number_in(cell: Cell<'_>) -> Result<Option<f64>> {
+    let fault = match cell.as_number() {
+        Some(number) if !number.is_infinite() => return Ok((!number.is_nan()).then_some(number)),
+        Some(_) => message!("a finite number; correct it, or leave it empty if it is not known"),
+        None if Cell::Written(&cell.text(), None).as_number().is_some() => wrong_mark(),
+        None => {
+            message!(
+                "a number; correct it, leave it empty if it is not known, or use \
+                 {--task multiclass} if the labels are classes"
+            )
+        }
+    };
+    Err(InputError::bad_row(message!("the label {} is not {}", quote(cell.text()), fault))
+        .not_to_skip())
 }

@@ -2,8 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{Key, Kind, Schema};
+use stream_core::{Message, message};
+
+use super::{Key, Schema};
 use crate::error::{list, quote};
+use crate::kind::Kind;
 
 impl Schema {
     pub(crate) fn has_feature(&self, name: &str) -> bool {
@@ -19,16 +22,18 @@ impl Schema {
         &self,
         names: &[&str],
         is_needed: impl Fn(Kind) -> bool,
-    ) -> Option<String> {
+    ) -> Option<Message> {
         let present: HashSet<&str> = names.iter().copied().collect();
         let needed = self.columns.iter().filter(|c| c.kind.is_feature() || is_needed(c.kind));
         let missing =
             list(needed.map(|column| &*column.name).filter(|name| !present.contains(name)));
         let found = list(names.iter().copied());
         if !missing.is_empty() {
-            return Some(format!(
-                "the model was trained with columns that are missing here: {missing}. The columns \
-                 here are {found}; add or rename them, or go on without them with --drop"
+            return Some(message!(
+                "the model was trained with columns that are missing here: {}. The columns here \
+                 are {}; add or rename them, or go on without them with {--drop}",
+                missing,
+                found
             ));
         }
         let shares_none = self.hash_bits.is_none()
@@ -36,16 +41,18 @@ impl Schema {
             && !names.iter().any(|name| self.has_feature(name));
         shares_none.then(|| {
             let example = quote(self.feature_name(0));
-            format!(
-                "the model knows none of the columns {found}; its features have names like {example}"
+            message!(
+                "the model knows none of the columns {}; its features have names like {}",
+                found,
+                example
             )
         })
     }
 
     /// Nobody asked for a clock that was found, so its lack is no error.
-    pub(crate) fn warning_of_lost_clock(&self, names: &[&str]) -> Option<String> {
+    pub(crate) fn warning_of_lost_clock(&self, names: &[&str]) -> Option<Message> {
         let clock = self.columns.of_kind(Kind::FoundClock).find(|name| !names.contains(name))?;
-        Some(format!(
+        Some(message!(
             "the model's clock, {}, is missing here, so these rows have no hour, weekday or month",
             quote(clock)
         ))
@@ -53,8 +60,9 @@ impl Schema {
 
     pub(crate) fn warning_of_untrained<'a>(
         names: impl IntoIterator<Item = &'a str>,
-    ) -> Option<String> {
+    ) -> Option<Message> {
         let names = list(names);
-        (!names.is_empty()).then(|| format!("left out, as the model was trained without: {names}"))
+        (!names.is_empty())
+            .then(|| message!("left out, as the model was trained without: {}", names))
     }
 }

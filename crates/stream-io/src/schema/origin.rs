@@ -1,14 +1,10 @@
 //! From a feature back to the user's own columns.
 
-use stream_core::RowBuf;
-
-use super::derived::SUFFIX_MARK;
-use super::{Key, Kind, Schema};
-use crate::Encoder;
-use crate::error::Result;
+use super::Schema;
+use super::dictionary::{Key, SUFFIX_MARK};
+use crate::kind::Kind;
 
 /// What a feature was made from. A column is given by its position in the schema.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
     /// The feature of this index is a column by itself.
@@ -22,11 +18,38 @@ pub enum Origin {
 }
 
 impl Schema {
+    /// A feature's name: its column, `column=value` for a category, or its index in the file.
+    pub fn feature_name(&self, index: u32) -> String {
+        match self.feature_origin(index) {
+            (column, Some(category)) => format!("{column}={category}"),
+            (name, None) => name,
+        }
+    }
+
+    /// The parts of a feature's name: its column, and its value if it is a category.
+    pub fn feature_origin(&self, index: u32) -> (String, Option<String>) {
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        match self.dictionary.key(index) {
+            None => (format!("feature {index}"), None),
+            Some(Key::Number(bucket)) if self.hash_bits.is_some() => {
+                (format!("bucket {bucket}"), None)
+            }
+            Some(Key::Number(number)) => (number.to_string(), None),
+            Some(Key::Name(name)) => (text(name), None),
+            Some(Key::Category(at, [SUFFIX_MARK, suffix @ ..])) => {
+                (format!("{}{}", self.columns[at as usize].name, text(suffix)), None)
+            }
+            Some(Key::Category(at, value)) => {
+                (self.columns[at as usize].name.to_string(), Some(text(value)))
+            }
+        }
+    }
+
     /// What the feature of this index was made from.
-    #[doc(hidden)]
     pub fn origin(&self, index: u32) -> Origin {
-        let key = ((index as usize) < self.feature_count()).then(|| self.dictionary.key(index));
-        let Some(Key::Category(at, text)) = key else { return Origin::Number(index) };
+        let Some(Key::Category(at, text)) = self.dictionary.key(index) else {
+            return Origin::Number(index);
+        };
         let (at, suffix) = (at as usize, text.strip_prefix(&[SUFFIX_MARK]));
         match suffix.map(|suffix| self.crossed_with(at, suffix)) {
             Some(Some(second)) => Origin::Cross(at, second),
@@ -36,7 +59,6 @@ impl Schema {
     }
 
     /// The name of the column that a feature comes from; of a cross, the first.
-    #[doc(hidden)]
     pub fn column_of(&self, origin: Origin) -> String {
         match origin {
             Origin::Number(index) => {
@@ -52,36 +74,18 @@ impl Schema {
     }
 
     /// The name of the categorical column that rows call `group`, or of the label's for none.
-    #[doc(hidden)]
     pub fn column_of_group(&self, group: Option<u32>) -> Option<&str> {
-        let Some(group) = group else { return self.columns.of_kind(Kind::Label).last() };
+        let Some(group) = group else { return self.label_column() };
         self.columns.iter().find(|column| column.group == Some(group)).map(|column| &*column.name)
     }
 
     /// What a feature says of its column: a category, a word, or such as `weekday=Mon`.
-    #[doc(hidden)]
     pub fn value_of(&self, index: u32) -> Option<String> {
-        let key = ((index as usize) < self.feature_count()).then(|| self.dictionary.key(index));
-        let Some(Key::Category(_, [SUFFIX_MARK, b':' | b'=', text @ ..] | text)) = key else {
+        let Some(Key::Category(_, [SUFFIX_MARK, b':' | b'=', text @ ..] | text)) =
+            self.dictionary.key(index)
+        else {
             return None;
         };
         Some(String::from_utf8_lossy(text).into_owned())
-    }
-}
-
-impl Encoder {
-    /// As [`preview`](Self::preview), and shows the row to `look` while the schema can still name
-    /// what is new in it.
-    #[doc(hidden)]
-    pub fn preview_with<T>(
-        &mut self,
-        schema: &mut Schema,
-        look: impl FnOnce(&Schema, &RowBuf) -> T,
-    ) -> Result<T> {
-        let (mark, mut row) = (schema.mark(), RowBuf::default());
-        let seen = self.grow(schema, &mut row).map(|()| look(schema, &row));
-        schema.roll_back(mark);
-        self.clear();
-        seen
     }
 }

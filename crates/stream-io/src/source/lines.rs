@@ -4,8 +4,8 @@ use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
 use memchr::{memchr, memchr_iter, memrchr};
+use stream_core::message;
 
-use super::Bytes;
 use super::pump::Pump;
 use crate::error::{InputError, Result};
 
@@ -15,6 +15,8 @@ const SAMPLE_LINES: usize = 1024;
 const SAMPLE_BYTES: usize = 4 << 20;
 /// How long a pipe gets to deliver a sample, so that `cat FILE |` is judged as the file would be.
 const PIPE_GRACE: Duration = Duration::from_millis(40);
+
+pub(crate) type Bytes = Box<dyn Read + Send>;
 
 enum Feed {
     File(Bytes),
@@ -68,9 +70,9 @@ impl Lines {
     }
 
     pub(crate) fn too_long(&self) -> InputError {
-        InputError::new(format!(
+        InputError::new(message!(
             "the row is longer than {} bytes; check for a quote that is never closed and that the \
-             file is text with one row a line, or raise --max-row-bytes",
+             file is text with one row a line, or raise {--max-row-bytes}",
             self.max_row_bytes
         ))
     }

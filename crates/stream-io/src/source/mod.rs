@@ -10,12 +10,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use stream_core::message;
 
+use self::lines::Bytes;
 pub(crate) use self::lines::Lines;
 use crate::error::{InputError, Result, quote};
 use crate::{Format, Input, ReadOptions};
-
-type Bytes = Box<dyn Read + Send>;
 
 /// An input that has been opened and not yet looked at.
 pub(crate) struct Source {
@@ -118,8 +118,8 @@ impl Source {
 fn encoding_named(name: &str) -> Result<&'static Encoding> {
     let label = |name: &str| Encoding::for_label_no_replacement(name.as_bytes());
     label(name).or_else(|| label(&name.replace('-', ""))).ok_or_else(|| {
-        InputError::new(format!(
-            "--encoding {} is not known; try utf-8, utf-16le, windows-1252, shift_jis or gbk",
+        InputError::new(message!(
+            "{--encoding {}} is not known; try utf-8, utf-16le, windows-1252, shift_jis or gbk",
             quote(name)
         ))
     })

@@ -5,8 +5,6 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use super::Bytes;
-
 const CHUNK_BYTES: usize = 64 << 10;
 const CHUNKS_AHEAD: usize = 4;
 
@@ -18,7 +16,7 @@ pub(super) struct Pump {
 
 impl Pump {
     /// The thread ends with the input, or at its first read after the pump is dropped.
-    pub(super) fn start(mut bytes: Bytes) -> Self {
+    pub(super) fn start(mut bytes: impl Read + Send + 'static) -> Self {
         let (sender, chunks) = mpsc::sync_channel(CHUNKS_AHEAD);
         thread::spawn(move || {
             let mut buffer = vec![0; CHUNK_BYTES];

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use stream_core::{Arrival, suggest};
+use stream_core::{Arrival, Message, message, suggest};
 
 use crate::context::Context;
 use crate::error::{InputError, Result, list, printable, quote};
-use crate::schema::{Key, Kind};
+use crate::kind::Kind;
+use crate::schema::Key;
 use crate::survey::Heading;
 use crate::{Labels, Schema};
 
@@ -27,7 +28,7 @@ pub(crate) fn bind(
     shape: Shape,
     context: &mut Context<'_>,
 ) -> Result<Vec<Option<usize>>> {
-    rename_repeats(&mut headings, context.warnings);
+    rename_repeats(&mut headings, &mut context.schema.warnings);
     let is_trained = context.schema.feature_count() > 0 || !context.schema.columns.is_empty();
     let has_columns = context.schema.columns.iter().any(|column| column.kind.is_feature());
     let joins = context.options.join || context.schema.arrival() == Arrival::ById;
@@ -45,10 +46,10 @@ pub(crate) fn bind(
     if is_trained {
         check_match(&headings, shape, joins, context)?;
     }
-    let Context { options, schema, warnings } = context;
+    let Context { options, schema } = context;
     let (mut positions, mut unknown, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
     for (heading, declared) in headings.iter().zip(declared) {
-        let Heading { name, kind, doubt, .. } = heading;
+        let Heading { name, kind, .. } = heading;
         let key = Key::named(name.as_bytes());
         if let Some(kind) = declared {
             schema.declare(name, kind)?;
@@ -59,7 +60,7 @@ pub(crate) fn bind(
                 unknown.extend(kind.is_feature().then_some(&**name));
             } else {
                 schema.add_surveyed(heading);
-                doubts.extend(doubt.iter().map(|doubt| format!("column {} {doubt}", quote(name))));
+                doubts.extend(heading.warning());
             }
         }
         let position = schema.columns.position(name.as_bytes());
@@ -68,30 +69,35 @@ pub(crate) fn bind(
     }
     if !is_trained {
         let surveys = positions.iter().zip(&headings);
-        warnings.extend(schema.find_clock(surveys.filter_map(|(at, h)| at.zip(h.survey.as_ref()))));
+        let warning = schema.find_clock(surveys.filter_map(|(at, h)| at.zip(h.survey.as_ref())));
+        schema.warnings.extend(warning);
     }
     if options.label_time.is_some() && schema.time_column().is_none() {
-        return Err(InputError::new(
-            "--label-time needs a clock; name the column of row times with --time",
-        ));
+        return Err(InputError::new(message!(
+            "{--label-time} needs a clock; name the column of row times with {--time}"
+        )));
     }
     match schema.fault_in_crosses(&options.cross) {
         Some(fault) if shape == Shape::Fixed => return Err(InputError::new(fault)),
-        fault => warnings.extend(fault.map(|fault| format!("in the first rows, {fault}"))),
+        fault => {
+            schema.warnings.extend(fault.map(|fault| message!("in the first rows, {}", fault)))
+        }
     }
     if joins {
         schema.replace_kind(Kind::Id, Kind::JoinId);
         if schema.id_column().is_none() {
-            let message = "--join needs ids to match labels to rows; name their column with --id";
+            let message = message!(
+                "{--join} needs ids to match labels to rows; name their column with {--id}"
+            );
             return Err(InputError::new(message));
         }
     }
-    warnings.extend(Schema::warning_of_untrained(unknown));
-    warnings.extend(doubts.into_iter().take(10));
+    schema.warnings.extend(Schema::warning_of_untrained(unknown));
+    schema.warnings.extend(doubts.into_iter().take(10));
     Ok(positions)
 }
 
-fn rename_repeats(headings: &mut [Heading], warnings: &mut Vec<String>) {
+fn rename_repeats(headings: &mut [Heading], warnings: &mut Vec<Message>) {
     let mut taken = HashSet::new();
     let mut renamed = Vec::new();
     for (position, heading) in headings.iter_mut().enumerate() {
@@ -102,7 +108,7 @@ fn rename_repeats(headings: &mut [Heading], warnings: &mut Vec<String>) {
     }
     if !renamed.is_empty() {
         let names = list(renamed.iter().map(String::as_str));
-        warnings.push(format!("some column names are repeated; the later ones are now {names}"));
+        warnings.push(message!("some column names are repeated; the later ones are now {}", names));
     }
 }
 
@@ -135,7 +141,7 @@ fn declared_kinds(
             Some(at) => {
                 let earlier = kinds[at].replace(kind).and_then(Kind::sole_option);
                 if let Some((one, other)) = earlier.zip(kind.sole_option()) {
-                    let message = format!("it can be only one of {other} and {one}");
+                    let message = message!("it can be only one of {} and {}", other, one);
                     return Err(InputError::new(message).in_column(name));
                 }
             }
@@ -146,7 +152,11 @@ fn declared_kinds(
                 let choices = choices(headings, name);
                 // Events begin with rows, and their labels may be a long way off.
                 if !(kind == Kind::Label && context.options.join) {
-                    context.warnings.push(format!("{} in the first rows; {choices}", absence()));
+                    context.schema.warnings.push(message!(
+                        "{} in the first rows; {}",
+                        absence(),
+                        choices
+                    ));
                 }
                 if !matches!(kind, Kind::Categorical) {
                     context.schema.declare(name, kind)?;
@@ -167,21 +177,22 @@ fn choose_label(
     (is_trained, joins): (bool, bool),
     context: &mut Context<'_>,
 ) -> Result<()> {
-    let Context { options, schema, warnings } = context;
+    let Context { options, schema } = context;
     let is_required = options.labels == Labels::Required;
     if options.label.is_some() {
         return Ok(());
     }
-    if let Some(name) = schema.columns.of_kind(Kind::Label).next() {
+    let known = schema.columns.of_kind(Kind::Label).next();
+    if let Some(name) = known {
         if is_required && !headings.iter().any(|heading| heading.name == name) {
-            let message = format!(
-                "the model's label column {} is missing; add it, or name another with --label",
+            let message = message!(
+                "the model's label column {} is missing; add it, or name another with {--label}",
                 quote(name)
             );
             if shape == Shape::Fixed {
                 return Err(InputError::new(message));
             }
-            warnings.extend((!joins).then_some(message));
+            schema.warnings.extend((!joins).then_some(message));
         }
         return Ok(());
     }
@@ -196,8 +207,9 @@ fn choose_label(
         .iter()
         .find_map(|name| free.clone().find(|&at| headings[at].name.eq_ignore_ascii_case(name)));
     if joins && named.is_none() && shape != Shape::Fixed {
-        warnings.push(format!(
-            "no label is among the first rows; its key is taken to be {}, unless --label names another",
+        schema.warnings.push(message!(
+            "no label is among the first rows; its key is taken to be {}, unless {--label} names \
+             another",
             quote(LABEL_NAMES[0])
         ));
         return schema.declare(LABEL_NAMES[0], Kind::Label);
@@ -209,7 +221,9 @@ fn choose_label(
     match named.or(last.filter(|_| is_required || !is_trained)) {
         Some(at) => declared[at] = Some(Kind::Label),
         None if is_required && !headings.is_empty() => {
-            return Err(InputError::new("no column is left to be the label; name it with --label"));
+            return Err(InputError::new(message!(
+                "no column is left to be the label; name it with {--label}"
+            )));
         }
         None => {}
     }
@@ -223,18 +237,18 @@ fn check_match(
     joins: bool,
     context: &mut Context<'_>,
 ) -> Result<()> {
-    let Context { options, schema, warnings } = context;
+    let Context { options, schema } = context;
     let names: Vec<&str> = headings.iter().map(|heading| &*heading.name).collect();
     let is_needed = |kind| match kind {
         Kind::Weight | Kind::LabelTime => options.labels == Labels::Required,
         Kind::Id => joins,
         kind => kind == Kind::Time,
     };
-    warnings.extend(schema.warning_of_lost_clock(&names));
+    schema.warnings.extend(schema.warning_of_lost_clock(&names));
     let Some(fault) = schema.mismatch(&names, is_needed) else { return Ok(()) };
     match shape {
         Shape::Fixed => return Err(InputError::new(fault)),
-        Shape::Open { .. } => warnings.push(format!("in the first rows, {fault}")),
+        Shape::Open { .. } => schema.warnings.push(message!("in the first rows, {}", fault)),
     }
     Ok(())
 }

@@ -11,7 +11,8 @@ use crate::Schema;
 use crate::cell::Cell;
 use crate::context::Context;
 use crate::error::Result;
-use crate::schema::{Kind, Stamps, Terms};
+use crate::kind::Kind;
+use crate::schema::{Stamps, Terms};
 use crate::sink::{Merger, Sink};
 use crate::survey::Heading;
 

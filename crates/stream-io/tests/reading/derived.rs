@@ -64,9 +64,9 @@ fn a_cross_is_the_product_of_its_sides_in_every_format() {
     let (mut encoder, mut row) = (Encoder::default(), RowBuf::default());
     encoder.push(Name::Text("kind"), Value::Text("a"));
     encoder.push(Name::Text("price"), Value::Number(5.0));
-    encoder.push(Name::Text("town"), Value::Text("Bath"));
-    encoder.encode_known(&csv.schema, &mut row).unwrap();
-    assert_eq!(show(row.as_row(), &csv.schema), " kind=a price:5 kind=a:price:5");
+    let mut schema = csv.saved().unwrap();
+    encoder.encode(&mut schema, &mut row).unwrap();
+    assert_eq!(show(row.as_row(), &schema), " kind=a price:5 kind=a:price:5");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use stream_core::RowBuf;
+use stream_core::{Persist, RowBuf};
 use stream_io::{Encoder, InputError, Name, Schema, Value};
 
 use crate::{options, read, read_with, show};
@@ -44,9 +44,9 @@ fn arrays_give_the_rows_of_libsvm() {
 }
 
 #[test]
-fn a_failure_or_a_look_up_changes_nothing() {
+fn a_failure_or_a_preview_changes_nothing() {
     let mut schema = read("a.csv", "age,job,late,y\n1,nurse,,1\n").schema;
-    let before = postcard::to_stdvec(&schema).unwrap();
+    let before = schema.saved_state();
     let mut encoder = Encoder::default();
     let values = [
         ("job", Value::Text("pilot")),
@@ -56,11 +56,12 @@ fn a_failure_or_a_look_up_changes_nothing() {
     ];
     let error = encode(&mut encoder, &mut schema, &values).unwrap_err();
     assert!(error.to_string().starts_with("column `speed`: `inf` is not a finite"), "{error}");
-    assert_eq!(postcard::to_stdvec(&schema).unwrap(), before);
+    assert_eq!(schema.saved_state(), before);
 
     let mut row = RowBuf::default();
     values[..3].iter().for_each(|&(name, value)| encoder.push(Name::Text(name), value));
     encoder.push(Name::Index(5), Value::Number(1.0));
-    encoder.encode_known(&schema, &mut row).unwrap();
-    assert_eq!(show(row.as_row(), &schema), " age:2");
+    let shown = encoder.preview_with(&mut schema, &mut row, |all, row| show(row.as_row(), all));
+    assert_eq!(shown.unwrap(), " age:2 job=pilot late=x 5:1");
+    assert_eq!(schema.saved_state(), before);
 }

@@ -5,6 +5,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
+use stream_core::Persist;
 
 use crate::{Outcome, options, read_with, resume};
 
@@ -121,8 +122,8 @@ fn assert_same([fast, full]: [Outcome; 2], settings: &str) {
     let latest = |read: &Outcome| (read.shown().split_off(read.rows.len() - 45), read.skipped);
     assert_eq!(latest(&fast), latest(&full), "{settings}");
     assert!(fast.rows == full.rows, "{settings}");
-    assert_eq!((&fast.targets, &fast.ids), (&full.targets, &full.ids), "{settings}");
-    let [fast, full] = [fast, full].map(|read| postcard::to_stdvec(&read.schema).unwrap());
+    assert_eq!(fast.ids, full.ids, "{settings}");
+    let [fast, full] = [fast, full].map(|read| read.schema.saved_state());
     assert!(fast == full, "the schemas differ under {settings}");
 }
 

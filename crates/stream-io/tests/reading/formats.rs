@@ -67,9 +67,9 @@ fn the_same_rows_are_the_same_in_every_format() {
 fn parquet_gives_the_classes_and_the_numbers_that_csv_does() {
     for task in ["multiclass", "regression"] {
         let members = format!(r#""label": "0", "task": "{task}""#);
-        let expected = read_with("-", csv(), &members).targets;
+        let expected = read_with("-", csv(), &members).labels();
         assert!(expected.iter().flatten().count() > 1000);
-        assert!(fixture("same_rows.parquet", &members).targets == expected);
+        assert!(fixture("same_rows.parquet", &members).labels() == expected);
     }
 }
 

@@ -10,6 +10,7 @@ mod guesses;
 mod labels;
 mod models;
 mod other_tools;
+#[cfg(unix)]
 mod pipes;
 mod properties;
 mod samples;
@@ -20,14 +21,13 @@ mod times;
 use std::fmt::Write;
 use std::io::Cursor;
 
-use stream_core::{Batch, Row, RowBuf};
+use stream_core::{Batch, Persist, Row, RowBuf, StateError, StateReader};
 use stream_io::{InputError, ReadOptions, Reader, Schema};
 
 #[derive(Default)]
 struct Outcome {
     rows: Vec<(RowBuf, Option<f64>, f64)>,
     ids: Vec<String>,
-    targets: Vec<Option<f64>>,
     schema: Schema,
     /// Decisions and warnings.
     notes: String,
@@ -44,11 +44,15 @@ impl Outcome {
         let (mut outcome, mut batch) = (Self::default(), Batch::default());
         while reader.fill(&mut batch).map_err(|error| outcome.error = Some(error)) == Ok(true) {
             outcome.rows.extend(batch.iter().map(|r| (r.row.into(), r.label, r.weight)));
-            outcome.targets.extend(batch.events().map(|event| event.record.label));
             outcome.ids.extend((0..batch.len()).map(|row| batch.id(row).to_owned()));
         }
-        outcome.notes = [reader.decisions(), reader.take_warnings()].concat().join("\n");
+        let notes = [reader.decisions(), reader.take_warnings()].concat();
+        outcome.notes = notes.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
         Self { schema: reader.schema(), skipped: reader.skipped_rows(), ..outcome }
+    }
+
+    fn labels(&self) -> Vec<Option<f64>> {
+        self.rows.iter().map(|(_, label, _)| *label).collect()
     }
 
     fn shown(&self) -> Vec<String> {
@@ -86,8 +90,13 @@ impl Outcome {
 
     /// The schema as a model file would hand it back.
     fn saved(&self) -> Option<Schema> {
-        Some(postcard::from_bytes(&postcard::to_stdvec(&self.schema).unwrap()).unwrap())
+        Some(restored(&self.schema.saved_state()).unwrap())
     }
+}
+
+fn restored(bytes: &[u8]) -> Result<Schema, StateError> {
+    let (mut schema, mut input) = (Schema::default(), StateReader::new(bytes, 0));
+    schema.restore(&mut input).and_then(|()| input.finish()).map(|()| schema)
 }
 
 fn show(row: Row<'_>, schema: &Schema) -> String {

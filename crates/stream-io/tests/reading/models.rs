@@ -1,8 +1,9 @@
 //! Reading for a model that has seen rows before.
 
-use stream_io::{Labels, Schema};
+use stream_core::{Persist, Section, StateError, StateWriter};
+use stream_io::Labels;
 
-use crate::{Outcome, options, read, read_with, resume};
+use crate::{Outcome, options, read, read_with, restored, resume};
 
 const TEXT: &str = "age,leak,job,won\n1,9,nurse,yes\n2,9,pilot,no\n";
 
@@ -70,17 +71,48 @@ fn buckets_never_move() {
         .has_rows(&["+ bucket 607363:2 bucket 802865:1 bucket 530033:3"]);
 }
 
+/// What `driftline run` of release 9cb4c38 kept of [`MIXED`], read with [`MIXED_OPTIONS`].
+const FORMAT_2: &[u8] = include_bytes!("../fixtures/schema_of_format_2");
+const MIXED: &str = "when,due,age,job,note,kind
+2024-03-01 09:30,13/03/2024,41,nurse,a b,cat
+2024-03-01 10:30,14/03/2024,7,pilot,c d,dog
+2024-03-02 10:30,15/03/2024,8,pilot,c e,7
+";
+const MIXED_OPTIONS: &str =
+    r#""task": "multiclass", "calendar": ["due"], "text": ["note"], "cross": ["job:age"]"#;
+
+#[test]
+fn a_schema_of_format_2_is_read_whole() {
+    let today = read_with("a.csv", MIXED, MIXED_OPTIONS).schema.saved_state();
+    assert!(restored(FORMAT_2).unwrap().saved_state() == today);
+    assert!(restored(&today).unwrap().saved_state() == today);
+}
+
+#[test]
+fn a_later_schema_is_called_that() {
+    for section in [Section::new("schema", 2), Section::new("featurizer", 1)] {
+        let mut out = StateWriter::default();
+        out.record(section, &0);
+        assert!(matches!(restored(&out.into_bytes()), Err(StateError::Newer(_))));
+    }
+}
+
 #[test]
 fn a_damaged_schema_is_refused_or_usable() {
-    let bytes = postcard::to_stdvec(&trained().schema).unwrap();
-    let mut refused = 0;
-    for (at, byte) in (0..bytes.len()).flat_map(|at| [0, 1, 2, 9, 0xff].map(|byte| (at, byte))) {
-        let mut damaged = bytes.clone();
-        damaged[at] = byte;
-        match postcard::from_bytes::<Schema>(&damaged) {
-            Ok(schema) => drop(resume("b.csv", TEXT, &options(""), Some(schema)).shown()),
-            Err(_) => refused += 1,
+    let today = restored(FORMAT_2).unwrap().saved_state();
+    for (bytes, text) in
+        [(trained().schema.saved_state(), TEXT), (today, MIXED), (FORMAT_2.to_vec(), MIXED)]
+    {
+        let mut refused = 0;
+        for (at, byte) in (0..bytes.len()).flat_map(|at| [0, 1, 2, 9, 0xff].map(|byte| (at, byte)))
+        {
+            let mut damaged = bytes.clone();
+            damaged[at] = byte;
+            match restored(&damaged) {
+                Ok(schema) => drop(resume("b.csv", text, &options(""), Some(schema)).shown()),
+                Err(_) => refused += 1,
+            }
         }
+        assert!(refused > bytes.len());
     }
-    assert!(refused > bytes.len());
 }

@@ -1,10 +1,11 @@
 //! Rows that arrive one at a time. A reader that waited for more would hang these tests.
 
 use std::io::{Cursor, Write, pipe};
+use std::os::fd::AsRawFd;
 use std::time::Duration;
 
 use stream_core::{Batch, RowBuf};
-use stream_io::{Fetched, Labels, ReadAhead, Reader};
+use stream_io::{Fetched, Input, Labels, ReadAhead, Reader};
 
 use crate::{options, read};
 
@@ -25,7 +26,8 @@ fn each_row_is_delivered_while_the_pipe_is_still_open() {
         write!(input, "{head}{row}").unwrap();
         let mut options = options("");
         options.labels = labels;
-        let mut ahead = ReadAhead::spawn(Reader::from_pipe(output, "-", &options, None).unwrap());
+        let path = Input::Path(format!("/dev/fd/{}", output.as_raw_fd()).into());
+        let mut ahead = ReadAhead::spawn(Reader::open(&path, &options, None).unwrap());
         let mut batch = Batch::default();
         for _ in 0..3 {
             assert_eq!(ahead.next(&mut batch, LONG).unwrap(), Fetched::Rows, "{row}");
@@ -42,7 +44,7 @@ fn each_row_is_delivered_while_the_pipe_is_still_open() {
 fn reading_ahead_keeps_the_order_and_puts_the_error_last() {
     let text: String =
         (1..30_000).map(|row| format!("1 1:{row}\n")).collect::<String>() + "1 oops\n";
-    let reader = Reader::from_pipe(Cursor::new(text.clone()), "-", &options(""), None).unwrap();
+    let reader = Reader::from_read(Cursor::new(text.clone()), "-", &options(""), None).unwrap();
     let (mut ahead, mut batch, mut rows) = (ReadAhead::spawn(reader), Batch::default(), Vec::new());
     let error = loop {
         match ahead.next(&mut batch, LONG) {
@@ -53,6 +55,7 @@ fn reading_ahead_keeps_the_order_and_puts_the_error_last() {
             batch.iter().map(|record| (RowBuf::from(record.row), record.label, record.weight)),
         );
     };
-    assert_eq!((error.line(), ahead.progress()), (Some(30_000), (text.len() as u64, None)));
+    assert!(error.to_string().starts_with("-, line 30000: "), "{error}");
+    assert_eq!(ahead.progress(), (text.len() as u64, None));
     assert!(rows == read("-", text).rows);
 }

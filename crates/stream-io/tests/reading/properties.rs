@@ -68,7 +68,7 @@ proptest! {
             for (values, label) in &rows {
                 let pairs = values.iter().enumerate().map(|(at, value)| format!(" {at}:{value:?}"));
                 text += &format!("{}{bar}{}\n", u8::from(*label), pairs.collect::<String>());
-                expected.push((values.iter().copied().filter(|&v| v != 0.0).collect(), Some(*label)));
+                expected.push((values.iter().copied().filter(|&v| v != 0.0).collect(), Some(f64::from(*label))));
             }
             let found = trickle(name, text.as_bytes(), step, "").rows.into_iter().map(|(row, label, _)| {
                 (row.as_row().features().iter().map(|f| f.value()).collect::<Vec<_>>(), label)
@@ -95,7 +95,7 @@ proptest! {
             encoder.push(Name::Text("a"), Value::Number(*number));
             encoder.push(Name::Text("b"), Value::Text(text));
             encoder.encode(&mut schema, &mut row).unwrap();
-            expected.push((row, Some(*label), 1.0));
+            expected.push((row, Some(f64::from(*label)), 1.0));
         }
         for (name, text) in [("a.csv", csv), ("a.arff", arff), ("a.jsonl", jsonl)] {
             let outcome = trickle(name, text.as_bytes(), step, members);
@@ -113,7 +113,7 @@ proptest! {
             let text = [head.as_bytes(), &bytes].concat();
             for members in ["", r#""skip-bad-rows": true, "positive": "1""#, r#""task": "multiclass""#, r#""task": "regression""#] {
                 let [whole, pieces] = [usize::MAX, step].map(|step| trickle(name, &text, step, members));
-                prop_assert_eq!((whole.shown(), &whole.targets), (pieces.shown(), &pieces.targets));
+                prop_assert_eq!((whole.shown(), whole.labels()), (pieces.shown(), pieces.labels()));
                 prop_assert_eq!(whole.error.map(|e| e.to_string()), pieces.error.map(|e| e.to_string()));
             }
         }

@@ -49,7 +49,7 @@ fn published_files_are_read_or_refused_with_their_cause() {
             Err(cause) => _ = outcome.fails_with(&[cause]),
             Ok(counts) => {
                 assert!(outcome.error.is_none(), "{:?}", outcome.error);
-                let positives = outcome.rows.iter().filter(|row| row.1 == Some(true)).count();
+                let positives = outcome.rows.iter().filter(|row| row.1 == Some(1.0)).count();
                 assert_eq!((outcome.rows.len(), positives), *counts, "{name}");
             }
         }

@@ -131,16 +131,16 @@ fn classes_and_numbers_are_the_same_in_every_format() {
         let lines =
             labels.into_iter().chain([missing]).map(|label| line.replace("LABEL", label) + "\n");
         let outcome = infer(&(head.to_owned() + &lines.collect::<String>().repeat(300)));
-        outcome.has_rows(&["? 0:2"; 1500]);
+        assert!(outcome.error.is_none() && outcome.shown().iter().all(|row| &row[1..] == " 0:2"));
         let expected: Vec<_> = targets.map(Some).into_iter().chain([None]).collect();
-        assert_eq!(outcome.targets, expected.repeat(300), "{line}");
+        assert_eq!(outcome.labels(), expected.repeat(300), "{line}");
     }
 }
 
 #[test]
 fn a_decimal_comma_and_a_declared_type_are_heeded() {
     assert_eq!(
-        infer("x;y\n1;2,5\n2;1.000,25\n3;-\n4;7\n").targets,
+        infer("x;y\n1;2,5\n2;1.000,25\n3;-\n4;7\n").labels(),
         [Some(2.5), Some(1000.25), None, Some(7.0)]
     );
     let nominal =
@@ -154,7 +154,7 @@ fn classes_keep_their_spelling_and_their_numbers_in_a_saved_schema() {
     first.says("`A` differs from another only in letter case");
     let next =
         resume("-", table("true Ko\u{308}ln new 7".split(' ')), &inferring(""), first.saved());
-    assert_eq!(next.targets, [5.0, 0.0, 7.0, 2.0].map(Some));
+    assert_eq!(next.labels(), [5.0, 0.0, 7.0, 2.0].map(Some));
     let names: Vec<_> = next.schema.class_names().collect();
     assert_eq!(names, ["Köln", "007", "7", "a", "A", "TRUE", "2.5", "new"]);
     let values = [Value::Text("007"), Value::Number(7.0), Value::Flag(true), Value::Number(2.5)];

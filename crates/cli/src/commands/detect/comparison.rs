@@ -35,7 +35,7 @@ impl Comparison {
         self.labels.task() == Task::Regression
     }
 
-    /// The absolute error of a number, or 1 for a wrong class; nothing if either value is missing.
+    /// The absolute error of a regression, or 1 for a wrong class; nothing if either value is missing.
     #[inline]
     pub fn loss(&mut self, predicted: Value<'_>, actual: Value<'_>) -> Result<Option<f64>> {
         if self.labels.task() == Task::Binary {
@@ -45,9 +45,8 @@ impl Comparison {
                 pair => return Ok(pair.context(ADVICE)?.map(|(a, p)| f64::from(a != p))),
             }
         }
-        let actual = self.labels.target_in_memory(actual)?;
-        let distance =
-            actual.zip(self.labels.target_in_memory(predicted)?).map(|(a, p)| (a - p).abs());
+        let actual = self.labels.label(actual)?;
+        let distance = actual.zip(self.labels.label(predicted)?).map(|(a, p)| (a - p).abs());
         Ok(distance.map(|d| d.min(if self.is_of_numbers() { f64::MAX } else { 1.0 })))
     }
 

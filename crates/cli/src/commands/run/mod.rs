@@ -105,8 +105,8 @@ pub struct Args {
     #[command(flatten)]
     columns: AnswerColumns,
 
-    /// For a number: the share of labels that its interval is to hold. Default: 0.9, or the loaded
-    /// model's
+    /// For regression: the share of labels that a prediction interval is to hold. Default: 0.9, or
+    /// the loaded model's
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     coverage: Option<f64>,
 

@@ -39,7 +39,7 @@ impl Args {
     fn spec(&self, default: &str) -> Result<String> {
         let mut spec: Spec =
             self.learner.as_deref().unwrap_or(default).parse().context("--learner")?;
-        // A loaded model of many classes has its scaler inside.
+        // A loaded multiclass model has its scaler inside.
         if let Some(base) = spec.get("base").filter(|_| self.scale && spec.name() == "one-vs-rest")
         {
             spec = base.parse().context("--learner")?;
@@ -47,7 +47,7 @@ impl Args {
         let takes = |task| Model::for_task(&spec.to_string(), task).is_ok();
         ensure!(
             !self.scale || takes(Task::Binary) || !takes(Task::Regression),
-            "--scale is for learners of classes; leave it out"
+            "--scale is for classifiers; leave it out"
         );
         Ok(if self.scale && spec.name() != "scale" {
             format!("scale:base=({spec})")

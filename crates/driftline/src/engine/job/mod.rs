@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use eval::Reply;
-use stream_core::Batch;
+use stream_core::{Batch, message};
 use stream_io::Input;
 
 use self::claim::Claim;
@@ -101,10 +101,11 @@ impl Job {
         if is_finished && self.options.load.is_some() {
             return Ok(());
         }
-        refuse(format!(
-            "--resume cannot go on, as the last run that saved {} {difference}; run that one \
-             again, or leave out --resume to start anew",
-            self.claim.path().display()
+        refuse(message!(
+            "{--resume} cannot go on, as the last run that saved {} {}; run that one again, or \
+             leave out {--resume} to start anew",
+            self.claim.path().display().to_string(),
+            difference
         ))
     }
 
@@ -183,10 +184,10 @@ impl Job {
     }
 
     fn different_rows(&self) -> Error {
-        Error::Options(format!(
-            "--resume cannot go on, as this input does not begin with the rows that {} has learned; \
-             give it the same input, or leave out --resume to start anew",
-            self.claim.path().display()
+        Error::Options(message!(
+            "{--resume} cannot go on, as this input does not begin with the rows that {} has \
+             learned; give it the same input, or leave out {--resume} to start anew",
+            self.claim.path().display().to_string()
         ))
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use stream_core::{Event, StateReader, StateWriter, Task, Time};
+use stream_core::{Event, Persist, StateReader, Task, Time};
 use stream_io::{Input, Schema};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -130,14 +130,13 @@ impl Record {
 }
 
 pub(super) fn write_first_schema(claim: &Claim, schema: &Schema) -> Result<(), Error> {
-    let mut out = StateWriter::default();
-    out.write(schema);
-    WholeFile::open(&claim.beside("job-columns"))?.write(out.into_bytes())
+    WholeFile::open(&claim.beside("job-columns"))?.write(schema.saved_state())
 }
 
 pub(super) fn read_first_schema(claim: &Claim) -> Result<Schema, Error> {
-    let path = claim.beside("job-columns");
-    let schema = fs::read(&path)
-        .and_then(|bytes| StateReader::new(&bytes, 0).read().map_err(io::Error::other));
-    schema.map_err(Error::file("read", &path))
+    let (path, mut schema) = (claim.beside("job-columns"), Schema::default());
+    let read = fs::read(&path).and_then(|bytes| {
+        schema.restore(&mut StateReader::new(&bytes, 0)).map_err(io::Error::other)
+    });
+    read.map(|()| schema).map_err(Error::file("read", &path))
 }

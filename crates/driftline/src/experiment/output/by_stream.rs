@@ -73,7 +73,7 @@ impl<'a> ByStream<'a> {
         self.fill(spelling, measure, false)
     }
 
-    /// The learners' errors, and then those of any trivial rival that is not among them.
+    /// The learners' errors, and then those of any naive baseline that is not among them.
     pub fn errors(&self, spelling: Spelling) -> Table {
         let mut table = self.table(spelling, Summary::error);
         for (position, name) in ["no-change", self.second_rival].into_iter().enumerate() {

@@ -29,7 +29,7 @@ impl Column {
 
 impl Results {
     /// The columns of `runs.csv`, by name. Those of a task that no run had are left out, but for
-    /// a yes or no's.
+    /// binary classification's.
     pub fn columns(&self) -> Vec<(&'static str, Column)> {
         let runs = || self.runs().iter();
         let text = |pick: fn(&Run) -> Option<&str>| {

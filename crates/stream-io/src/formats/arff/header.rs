@@ -1,10 +1,11 @@
 //! The declarations above `@data`.
 
 use super::tokens::{Tokens, ends_word};
+use crate::cell::MAX_CELLS;
 use crate::error::{InputError, Result, quote, utf8};
-use crate::formats::cells::{Cells, MAX_CELLS};
-use crate::formats::text::line_length;
-use crate::schema::Kind;
+use crate::formats::cells::Cells;
+use crate::formats::words::line_length;
+use crate::kind::Kind;
 use crate::source::Lines;
 
 pub(super) struct Attribute {

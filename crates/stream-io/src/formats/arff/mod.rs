@@ -6,13 +6,13 @@ mod tokens;
 use stream_core::Batch;
 
 use self::tokens::{Tokens, ends_word};
-use super::Context;
 use super::cells::Cells;
 use super::text::Parser;
 use crate::cell::Cell;
+use crate::context::Context;
 use crate::error::{InputError, Result, quote};
+use crate::kind::Kind;
 use crate::label_survey::LabelSurvey;
-use crate::schema::Kind;
 use crate::source::Lines;
 use crate::survey::{Heading, Survey};
 use crate::table::{DelimitedRows, Link, Table};

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use stream_core::{Message, message};
+
 use super::split::{Dialect, SPACES, Split, split, trim};
 use crate::cell::Cell;
+use crate::context::Context;
 use crate::date::is_date;
 use crate::error::{InputError, Result, quote};
-use crate::formats::Context;
 use crate::formats::cells::Cells;
-use crate::formats::text::line_length;
-use crate::schema::Kind;
+use crate::formats::words::line_length;
+use crate::kind::Kind;
 use crate::survey::Survey;
 use crate::table::LABEL_NAMES;
 use crate::{Decimal, Quotes, number};
@@ -77,8 +79,9 @@ pub(super) fn parse_delimiter(text: &str) -> Result<u8> {
         b"tab" | b"\\t" => Ok(b'\t'),
         b"space" => Ok(SPACES),
         &[byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n.+-".contains(&byte) => Ok(byte),
-        _ => Err(InputError::new(format!(
-            "--delimiter {} cannot separate cells; give one character such as `;`, or `tab` or `space`",
+        _ => Err(InputError::new(message!(
+            "{--delimiter {}} cannot separate cells; give one character such as `;`, or `tab` or \
+             `space`",
             quote(text)
         ))),
     }
@@ -206,7 +209,7 @@ fn looks_like_header(first: &Record, body: &[Record], context: &Context<'_>) -> 
 pub(super) fn find_decimal<'a>(
     numbers: impl Iterator<Item = &'a [u8]>,
     delimiter: u8,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Message>,
 ) -> Result<Option<Decimal>> {
     let (mut points, mut commas, mut either) = (0, 0, None);
     for value in numbers.filter(|value| value.iter().any(|byte| b".,".contains(byte))) {
@@ -225,15 +228,16 @@ pub(super) fn find_decimal<'a>(
         return Ok((!b";\t".contains(&delimiter)).then_some(Decimal::Point));
     };
     if value.contains(&b',') {
-        return Err(InputError::new(format!(
-            "the comma in {} may mark decimals or thousands; say which with --decimal comma or \
-             --decimal point",
+        return Err(InputError::new(message!(
+            "the comma in {} may mark decimals or thousands; say which with {--decimal comma} or \
+             {--decimal point}",
             quote(value)
         )));
     }
     if delimiter == b';' {
-        warnings.push(format!(
-            "the point in {} is read as a decimal point; if it marks thousands, use --decimal comma",
+        warnings.push(message!(
+            "the point in {} is read as a decimal point; if it marks thousands, use \
+             {--decimal comma}",
             quote(value)
         ));
     }

@@ -3,17 +3,18 @@
 mod layout;
 mod split;
 
-use stream_core::Batch;
+use stream_core::{Batch, Message, message};
 
 use self::layout::Record;
 use self::split::{Dialect, SPACES, Split, split, trim, whole_cell};
-use super::Context;
-use super::cells::{Cells, MAX_CELLS};
-use super::text::{Parser, Start, line_length};
-use crate::cell::Cell;
+use super::cells::Cells;
+use super::text::{Parser, Start};
+use super::words::line_length;
+use crate::cell::{Cell, MAX_CELLS};
+use crate::context::Context;
 use crate::error::{InputError, Result, quote, utf8};
+use crate::kind::Kind;
 use crate::label_survey::LabelSurvey;
-use crate::schema::Kind;
 use crate::survey::{Heading, Survey};
 use crate::table::{DelimitedRows, Table};
 use crate::{Decimal, Format, Labels, Quotes, Schema, number, scan};
@@ -34,7 +35,8 @@ pub(super) struct Csv {
     /// The fewest cells of a row: a delimiter at the end of the header promises no column.
     least_cells: usize,
     cells: Cells,
-    warnings: Vec<String>,
+    /// About all rows from here on, so they wait until no bad row can roll them back.
+    warnings: Vec<Message>,
 }
 
 impl Csv {
@@ -55,7 +57,7 @@ impl Csv {
         let dialect = Dialect { delimiter, quotes };
         let records = layout::records(sample, dialect);
         if records.is_empty() {
-            let message = "every cell is empty; check the file, or set --delimiter";
+            let message = message!("every cell is empty; check the file, or set {--delimiter}");
             return if is_all { Err(InputError::new(message)) } else { Ok(None) };
         }
         let (width, count) = layout::common_width(&records);
@@ -86,9 +88,9 @@ impl Csv {
             None => positional_names(&body, width, context),
         };
         if names.len() == 1 && options.labels == Labels::Required {
-            return Err(InputError::new(format!(
-                "there is only one column, starting with {}, and so nothing to learn from; \
-                 set --delimiter or --format if that is not so",
+            return Err(InputError::new(message!(
+                "there is only one column, starting with {}, and so nothing to learn from; set \
+                 {--delimiter} or {--format} if that is not so",
                 quote(records[top].value(0))
             )));
         }
@@ -96,12 +98,13 @@ impl Csv {
         let least_cells =
             headings.iter().rposition(|h| h.kind != Kind::Dropped).map_or(0, |at| at + 1);
         let table = Table::new(headings, context)?;
+        let mut warnings = Vec::new();
         let decimal = match options.decimal {
             Some(mark) => Some(mark),
             None => {
                 let numeric = numeric_inputs(&table, context.schema);
                 let values = numeric.flat_map(|at| body.iter().map(move |row| row.value(at)));
-                layout::find_decimal(values, delimiter, context.warnings)?
+                layout::find_decimal(values, delimiter, &mut warnings)?
             }
         };
         let quick = quick_rows(&table, context.schema, dialect, decimal);
@@ -114,7 +117,7 @@ impl Csv {
             header: header.map(|header| sample[header.span.clone()].trim_ascii().to_vec()),
             least_cells,
             cells: Cells::default(),
-            warnings: Vec::new(),
+            warnings,
         };
         let skip = match header {
             Some(header) => header.span.end,
@@ -177,9 +180,9 @@ impl Csv {
         {
             return Ok(());
         }
-        let doubt = format!(
+        let doubt = message!(
             "a quote in {} runs over lines that look like rows of their own; if quotes are plain \
-             text here, use --quotes none, and if this is one row, --quotes double",
+             text here, use {--quotes none}, and if this is one row, {--quotes double}",
             quote(record)
         );
         if self.dialect.delimiter == b'\t' {
@@ -288,6 +291,13 @@ fn survey(names: Vec<String>, body: &[&Record]) -> Vec<Heading> {
 
 impl Parser for Csv {
     #[inline]
+    fn before_row(&mut self, _text: &[u8], schema: &mut Schema) {
+        if !self.warnings.is_empty() {
+            schema.warnings.append(&mut self.warnings);
+        }
+    }
+
+    #[inline]
     fn quick_row<'a>(
         &mut self,
         text: &'a [u8],
@@ -315,10 +325,6 @@ impl Parser for Csv {
             Some(Cell::Written(text, decimal))
         };
         self.quick.as_mut()?.row(text, cell, schema, batch)
-    }
-
-    fn take_warning(&mut self) -> Option<String> {
-        self.warnings.pop()
     }
 
     fn record_length(&mut self, text: &[u8], is_all: bool) -> Option<usize> {
@@ -354,10 +360,10 @@ impl Parser for Csv {
             return Ok(());
         }
         if !is_whole {
-            return Err(InputError::bad_row(format!(
+            return Err(InputError::bad_row(message!(
                 "{} has a quote that does not close at the end of its cell; close it, and write a \
-                 quote within quotes as \"\". If this file writes \\\", use --quotes backslash, and if \
-                 its quotes are plain text, --quotes none",
+                 quote within quotes as \"\". If this file writes \\\", use {--quotes backslash}, \
+                 and if its quotes are plain text, {--quotes none}",
                 quote(record)
             )));
         }
@@ -365,7 +371,7 @@ impl Parser for Csv {
             return Ok(());
         }
         if self.is_total(schema) {
-            self.warnings.push(format!("{} is left out, as a row of totals", quote(record)));
+            schema.warnings.push(message!("{} is left out, as a row of totals", quote(record)));
             return Ok(());
         }
         if !fits {
@@ -381,12 +387,7 @@ impl Parser for Csv {
                 self.quick = quick_rows(&self.table, schema, self.dialect, self.decimal);
             }
         }
-        self.table.row(
-            None,
-            |at| Cell::Written(trim(self.cells.get(at)), self.decimal),
-            1.0,
-            schema,
-            batch,
-        )
+        let cell = |at| Cell::Written(trim(self.cells.get(at)), self.decimal);
+        self.table.row(None, cell, 1.0, schema, batch)
     }
 }

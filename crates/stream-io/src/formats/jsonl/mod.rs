@@ -1,23 +1,22 @@
-//! JSON Lines. Nested objects and arrays are flattened into names such as `user.age` and `x.0`.
+//! JSON Lines.
 
 mod quick;
 
 use std::collections::HashMap;
-use std::fmt;
-use std::io::Write;
 
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
-use stream_core::Batch;
+use stream_core::{Batch, message};
 
 use self::quick::FlatObjects;
-use super::Context;
-use super::cells::MAX_CELLS;
-use super::text::{Parser, line_length};
+use super::text::Parser;
+use super::words::line_length;
 use crate::cell::Cell;
+use crate::context::Context;
 use crate::encoder::MAX_COLUMNS;
 use crate::error::{InputError, Result, quote, utf8};
+use crate::json::{flatten, reason_of};
+use crate::kind::Kind;
 use crate::label_survey::LabelSurvey;
-use crate::schema::{Key, Kind};
+use crate::schema::Key;
 use crate::survey::Survey;
 use crate::table::{LABEL_NAMES, Shape, bind};
 use crate::{Encoder, Labels, Schema};
@@ -125,10 +124,12 @@ impl Jsonl {
         schema.replace_kind(Kind::Label, Kind::Undecided);
         schema.labels.forget_guessed();
         schema.columns.add(label, Kind::Label);
-        schema.warnings.push(format!(
-            "`{label}` is the label from here on. The rows before it were learned with {} as \
-             theirs; to avoid that, use --label {label}",
-            quote(self.guessed_label.take().unwrap_or_default())
+        schema.warnings.push(message!(
+            "`{}` is the label from here on. The rows before it were learned with {} as theirs; to \
+             avoid that, use {--label {}}",
+            label,
+            quote(self.guessed_label.take().unwrap_or_default()),
+            label
         ));
     }
 
@@ -168,7 +169,7 @@ impl Parser for Jsonl {
     }
 
     fn survey_label(&mut self, record: &[u8], schema: &Schema, survey: &mut LabelSurvey) {
-        let Some(label) = schema.columns.of_kind(Kind::Label).last() else { return };
+        let Some(label) = schema.label_column() else { return };
         let mut add = |name: &[u8], cell: Cell<'_>| {
             if name == label.as_bytes() {
                 survey.add(cell);
@@ -196,26 +197,6 @@ impl Parser for Jsonl {
     }
 }
 
-impl Encoder {
-    /// Adds the values of a JSON object, named as those of a line of JSON Lines are.
-    #[doc(hidden)]
-    pub fn push_json(&mut self, object: &str) -> Result<()> {
-        let mut push = |name: &[u8], cell: Cell<'_>| self.push_cell(Key::named(name), cell);
-        flatten(object.as_bytes(), &mut Vec::with_capacity(64), &mut push).map_err(|cause| {
-            let reason = reason_of(&cause);
-            InputError::bad_row(format!(
-                "{reason}; give one object of names and values, nested less than 128 deep"
-            ))
-        })
-    }
-}
-
-fn reason_of(cause: &serde_json::Error) -> String {
-    let text = cause.to_string();
-    let reason = text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason);
-    crate::error::printable(reason.as_bytes())
-}
-
 /// Python writes `NaN` and `Infinity`, which JSON does not have. This puts quotes around them.
 fn without_bare_nan(line: &[u8]) -> Vec<u8> {
     let (mut mended, mut rest) = (Vec::with_capacity(line.len()), line);
@@ -237,127 +218,4 @@ fn without_bare_nan(line: &[u8]) -> Vec<u8> {
         rest = &rest[length..];
     }
     mended
-}
-
-fn flatten(
-    line: &[u8],
-    path: &mut Vec<u8>,
-    emit: &mut impl FnMut(&[u8], Cell<'_>),
-) -> serde_json::Result<()> {
-    path.clear();
-    let mut json = serde_json::Deserializer::from_slice(line);
-    de::Deserializer::deserialize_map(
-        &mut json,
-        &mut Flatten { path, emit, count: 0, name_bytes: 0 },
-    )?;
-    json.end()
-}
-
-struct Flatten<'a, F> {
-    path: &'a mut Vec<u8>,
-    emit: &'a mut F,
-    count: usize,
-    name_bytes: usize,
-}
-
-impl<F: FnMut(&[u8], Cell<'_>)> Flatten<'_, F> {
-    #[inline]
-    fn leaf<E: de::Error>(&mut self, cell: Cell<'_>) -> Result<(), E> {
-        // A long key above a long array is repeated in every name.
-        const MAX_NAME_BYTES: usize = 64 << 20;
-        self.count += 1;
-        self.name_bytes += self.path.len();
-        if self.count > MAX_CELLS || self.name_bytes > MAX_NAME_BYTES {
-            return Err(E::custom("more values than a row can hold"));
-        }
-        (self.emit)(self.path, cell);
-        Ok(())
-    }
-}
-
-impl<'de, F: FnMut(&[u8], Cell<'_>)> DeserializeSeed<'de> for &mut Flatten<'_, F> {
-    type Value = ();
-
-    fn deserialize<D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        json.deserialize_any(self)
-    }
-}
-
-impl<'de, F: FnMut(&[u8], Cell<'_>)> Visitor<'de> for &mut Flatten<'_, F> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
-        self.leaf(Cell::Missing)
-    }
-
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<(), E> {
-        self.leaf(Cell::Flag(value))
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<(), E> {
-        Cell::with_whole(value.into(), |cell| self.leaf(cell))
-    }
-
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<(), E> {
-        Cell::with_whole(value.into(), |cell| self.leaf(cell))
-    }
-
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {
-        self.leaf(Cell::Number(value))
-    }
-
-    fn visit_str<E: de::Error>(self, value: &str) -> Result<(), E> {
-        self.leaf(Cell::written(value.trim().as_bytes()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let parent = self.path.len();
-        for position in 0.. {
-            self.path.truncate(parent);
-            write!(self.path, ".{position}").map_err(de::Error::custom)?;
-            if items.next_element_seed(&mut *self)?.is_none() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
-        if !self.path.is_empty() {
-            self.path.push(b'.');
-        }
-        let parent = self.path.len();
-        while members.next_key_seed(AppendKey(self.path))?.is_some() {
-            members.next_value_seed(&mut *self)?;
-            self.path.truncate(parent);
-        }
-        Ok(())
-    }
-}
-
-struct AppendKey<'a>(&'a mut Vec<u8>);
-
-impl<'de> DeserializeSeed<'de> for AppendKey<'_> {
-    type Value = ();
-
-    fn deserialize<D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        json.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for AppendKey<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a key")
-    }
-
-    fn visit_str<E: de::Error>(self, key: &str) -> Result<(), E> {
-        self.0.extend_from_slice(key.trim().as_bytes());
-        Ok(())
-    }
 }

@@ -1,11 +1,10 @@
 //! Finds the values of a flat object for the fast path. Lines tend to repeat their keys, so what
 //! stands between two values is first taken to be what stood there before.
 
-use serde::de::DeserializeSeed;
 use stream_core::Batch;
 
-use super::Flatten;
 use crate::cell::Cell;
+use crate::json::with_scalar;
 use crate::recent::Packed;
 use crate::table::{OpenRow, QuickRows};
 use crate::{Schema, number, scan};
@@ -148,19 +147,4 @@ fn quoted_length(text: &[u8]) -> Option<usize> {
             end => return (end == b'"').then_some(at + 1),
         }
     }
-}
-
-/// Lends the cell that the full parser makes of a value that is no array or object.
-#[inline(never)]
-fn with_scalar(json: &[u8], mut take: impl FnMut(Cell<'_>) -> Option<()>) -> Option<()> {
-    if let [b'[' | b'{', ..] = json {
-        return None;
-    }
-    let mut taken = None;
-    let emit = &mut |_: &[u8], cell: Cell<'_>| taken = take(cell);
-    let mut parser = serde_json::Deserializer::from_slice(json);
-    Flatten { path: &mut Vec::new(), emit, count: 0, name_bytes: 0 }
-        .deserialize(&mut parser)
-        .ok()?;
-    parser.end().ok().and(taken)
 }

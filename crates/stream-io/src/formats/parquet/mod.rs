@@ -9,15 +9,16 @@ use std::fs::File;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use stream_core::Batch;
+use stream_core::{Batch, message};
 
 use self::pandas::Frame;
 use self::slices::{Slices, StoredTable};
 use self::values::{Plan, Values};
-use super::{Context, Opened, Rows, Stop, is_full};
+use super::rows::{Opened, Rows, Stop, is_full};
+use crate::context::Context;
 use crate::error::{InputError, Result};
+use crate::kind::Kind;
 use crate::label_survey::LabelSurvey;
-use crate::schema::Kind;
 use crate::survey::{Heading, Survey};
 use crate::table::{Link, QuickRows, Table};
 use crate::{Format, Schema};
@@ -67,8 +68,10 @@ pub(super) fn open(
 
     let plans = table.used.iter().map(|link| {
         plans[link.input].take().ok_or_else(|| {
-            let message = "it does not hold one number or text a row; split it into columns that \
-                           do, or leave it out with --drop";
+            let message = message!(
+                "it does not hold one number or text a row; split it into columns that do, or \
+                 leave it out with {--drop}"
+            );
             InputError::new(message).in_column(&context.schema.columns[link.schema].name)
         })
     });

@@ -10,8 +10,8 @@ use jiff::tz::TimeZone;
 use stream_core::Time;
 
 use crate::cell::{Cell, HeldCell};
+use crate::kind::Kind;
 use crate::recent::Packed;
-use crate::schema::Kind;
 
 /// How a column is decoded.
 #[derive(Clone)]

@@ -2,21 +2,18 @@
 
 use crate::cell::Cell;
 use crate::error::{InputError, Result, quote, utf8};
-use crate::formats::text::{split_once, words};
+use crate::formats::words::{split_once, words};
 use crate::number;
 
 pub(super) struct Head<'a> {
     pub label: Cell<'a>,
     pub weight: f64,
     pub tag: Option<&'a str>,
+    pub doubt: Option<&'static str>,
 }
 
 impl<'a> Head<'a> {
-    pub(super) fn parse(
-        text: &'a [u8],
-        has_bar: bool,
-        mut warn: impl FnMut(&'static str),
-    ) -> Result<Self> {
+    pub(super) fn parse(text: &'a [u8], has_bar: bool) -> Result<Self> {
         // As in Vowpal Wabbit, what precedes a tab is no part of the line, unless it is all there is.
         let after_tab = split_once(text, b'\t').map(|(_, rest)| rest);
         let text = after_tab.filter(|rest| !rest.trim_ascii().is_empty()).unwrap_or(text);
@@ -38,16 +35,16 @@ impl<'a> Head<'a> {
                 quote(text.trim_ascii())
             )));
         }
-        if initial.is_some() {
-            warn("initial predictions, the third number before the |, are ignored");
-        }
-        if label.is_none() && tag.is_some_and(is_number) {
-            warn("a number that touches the | is a tag and not a label; put a space after a label");
-        }
+        let doubt = if label.is_none() && tag.is_some_and(is_number) {
+            Some("a number that touches the | is a tag and not a label; put a space after a label")
+        } else {
+            initial.and(Some("initial predictions, the third number before the |, are ignored"))
+        };
         Ok(Self {
             label: label.map_or(Cell::Missing, Cell::written),
             weight: weight.map_or(Ok(1.0), |word| Cell::written(word).weight())?,
             tag: tag.map(|tag| utf8(tag.strip_prefix(b"'").unwrap_or(tag))).transpose()?,
+            doubt,
         })
     }
 }

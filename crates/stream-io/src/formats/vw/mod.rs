@@ -2,17 +2,19 @@
 
 mod head;
 
-use stream_core::Batch;
+use stream_core::{Batch, message};
 
 use self::head::Head;
-use super::Context;
 use super::numbered::NumberedRows;
-use super::text::{Parser, split_once, without_line_end};
+use super::text::Parser;
+use super::words::{split_once, without_line_end};
 use crate::cell::Cell;
+use crate::context::Context;
 use crate::error::{InputError, Result, quote};
+use crate::kind::Kind;
 use crate::label_survey::LabelSurvey;
 use crate::recent::{Packed, Recent};
-use crate::schema::{Key, Kind};
+use crate::schema::Key;
 use crate::sink::{Merger, Sink};
 use crate::{Encoder, Format, Labels, Schema, number, scan};
 
@@ -36,7 +38,6 @@ pub(super) struct Vw {
     settled_features: usize,
     /// Each warning is given once.
     warned: Vec<&'static str>,
-    warnings_taken: usize,
 }
 
 impl Vw {
@@ -44,15 +45,16 @@ impl Vw {
         context.refuse_times_and_joins(Format::Vw)?;
         let Context { options, schema, .. } = context;
         if options.label.is_some() || options.weight.is_some() || !options.categorical.is_empty() {
-            return Err(InputError::new(
+            return Err(InputError::new(message!(
                 "Vowpal Wabbit text has its label and weight at the start of a line, and its \
-                 categories as bare features; leave out --label, --weight and --categorical",
-            ));
+                 categories as bare features; leave out {--label}, {--weight} and {--categorical}"
+            )));
         }
         if !options.cross.is_empty() {
-            return Err(InputError::new(
-                "Vowpal Wabbit text has no columns for --cross; convert it to CSV, JSON Lines or Parquet",
-            ));
+            return Err(InputError::new(message!(
+                "Vowpal Wabbit text has no columns for {--cross}; convert it to CSV, JSON Lines or \
+                 Parquet"
+            )));
         }
         match options.id.as_deref() {
             Some(id) if schema.id_column() == Some(id) => {}
@@ -61,9 +63,10 @@ impl Vw {
                 schema.declare(TAG, Kind::Id)?;
             }
             Some(id) => {
-                let message = format!(
-                    "there is no column {}; for each line's tag, use --id {TAG}",
-                    quote(id)
+                let message = message!(
+                    "there is no column {}; for each line's tag, use {--id {}}",
+                    quote(id),
+                    TAG
                 );
                 return Err(InputError::new(message));
             }
@@ -84,15 +87,6 @@ impl Vw {
             last_place: NAMESPACES as u32,
             settled_features: 0,
             warned: Vec::new(),
-            warnings_taken: 0,
-        })
-    }
-
-    fn head<'a>(&mut self, text: &'a [u8], has_bar: bool) -> Result<Head<'a>> {
-        Head::parse(text, has_bar, |warning| {
-            if !self.warned.contains(&warning) {
-                self.warned.push(warning);
-            }
         })
     }
 
@@ -109,11 +103,14 @@ impl Vw {
             scan::first(text, |bytes| bytes.is(b'|') | bytes.is(b'\n')).unwrap_or(text.len());
         let has_bar = text.get(at) == Some(&b'|');
         let mut head = match &text[..at] {
-            label @ (b"1 " | b"-1 " | b"0 ") => {
-                Head { label: Cell::written(&label[..label.len() - 1]), weight: 1.0, tag: None }
-            }
-            head if has_bar => self.head(head, true)?,
-            head => self.head(without_line_end(head), false)?,
+            label @ (b"1 " | b"-1 " | b"0 ") => Head {
+                label: Cell::written(&label[..label.len() - 1]),
+                weight: 1.0,
+                tag: None,
+                doubt: None,
+            },
+            head if has_bar => Head::parse(head, true)?,
+            head => Head::parse(without_line_end(head), false)?,
         };
         self.settled_features = schema.feature_count();
         self.merger.clear();
@@ -133,9 +130,13 @@ impl Vw {
             encoder.grow(schema, batch)?;
         }
         self.merger.pour_into(batch);
-        schema.close_row(head.label, head.weight, batch)?;
+        batch.finish_row(schema.label_in(head.label)?, head.weight);
         if let Some(tag) = head.tag {
             batch.name_last_row(tag);
+        }
+        if let Some(doubt) = head.doubt.filter(|doubt| !self.warned.contains(doubt)) {
+            self.warned.push(doubt);
+            schema.warnings.push(doubt.into());
         }
         Ok(Some(at + 1))
     }
@@ -329,14 +330,8 @@ impl Parser for Vw {
     fn survey_label(&mut self, record: &[u8], _schema: &Schema, survey: &mut LabelSurvey) {
         let head = split_once(record, b'|').map(|(head, _)| head);
         let is_comment = record.trim_ascii_start().starts_with(b"#");
-        if !is_comment && let Ok(head) = self.head(head.unwrap_or(record), head.is_some()) {
+        if !is_comment && let Ok(head) = Head::parse(head.unwrap_or(record), head.is_some()) {
             survey.add(head.label);
         }
-    }
-
-    fn take_warning(&mut self) -> Option<String> {
-        let warning = self.warned.get(self.warnings_taken)?;
-        self.warnings_taken += 1;
-        Some((*warning).to_owned())
     }
 }

@@ -4,8 +4,8 @@ use stream_core::Batch;
 
 use super::{QuickRows, Step};
 use crate::cell::Cell;
+use crate::kind::Kind;
 use crate::recent::Packed;
-use crate::schema::Kind;
 use crate::table::Table;
 use crate::{Schema, number, scan};
 

@@ -15,8 +15,9 @@ pub(crate) use self::delimited::DelimitedRows;
 use self::same_day::SameDay;
 use self::stage::{Found, Stage};
 use crate::cell::Cell;
+use crate::kind::Kind;
 use crate::recent::{Packed, Recent};
-use crate::schema::{Kind, Mark};
+use crate::schema::Mark;
 use crate::sink::{Merger, Sink};
 use crate::{Schema, time_cell};
 
@@ -26,8 +27,7 @@ pub(crate) enum Step {
     /// A numeric column with this feature index.
     Number(u32),
     Category,
-    /// The label, in each task.
-    Label,
+    /// The label of a classification, and that of a regression.
     Class,
     Quantity,
     Weight,
@@ -47,7 +47,7 @@ impl Step {
 
     #[inline(always)]
     pub(crate) fn remembers(self) -> bool {
-        matches!(self, Self::Category | Self::Label | Self::Class)
+        matches!(self, Self::Category | Self::Class)
     }
 }
 
@@ -194,7 +194,7 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
     pub(crate) fn recall(&mut self, place: usize, step: Step, value: Packed) -> bool {
         let Some((index, group)) = self.quick.recent.get(place, value) else { return false };
         match step {
-            Step::Label | Step::Class => (self.label, self.has_value) = (Some(index.into()), true),
+            Step::Class => (self.label, self.has_value) = (Some(index.into()), true),
             _ => self.put(place, Found::Category(index, group)),
         }
         true
@@ -268,17 +268,14 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
     }
 
     fn add_label(&mut self, cell: Cell<'_>) -> Option<(Step, Option<(u32, u32)>)> {
-        self.has_value = true;
-        if self.schema.task() == Task::Binary {
-            let label = self.schema.labels.shortcut(&cell.text())?;
-            self.label = Some(label.into());
-            return Some((Step::Label, Some((label.into(), 0))));
-        }
-        let target = self.schema.known_target(cell)?;
-        self.label = Some(target);
+        let label = match self.schema.task() {
+            Task::Binary => self.schema.labels.shortcut(&cell.text())?.into(),
+            _ => self.schema.known_label(cell)?,
+        };
+        (self.label, self.has_value) = (Some(label), true);
         Some(match self.schema.task() {
-            Task::Multiclass => (Step::Class, Some((target as u32, 0))),
-            _ => (Step::Quantity, None),
+            Task::Regression => (Step::Quantity, None),
+            _ => (Step::Class, Some((label as u32, 0))),
         })
     }
 

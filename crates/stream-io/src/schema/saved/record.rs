@@ -1,0 +1,53 @@
+//! The record in the section `schema`. These types are part of the model file format.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use stream_core::Task;
+use stream_core::state::bulk;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct SavedSchema {
+    pub task: Task,
+    /// Each has its name, its kind as a position in `KINDS`, and its group.
+    #[serde(with = "bulk")]
+    pub columns: Vec<(String, u8, Option<u32>)>,
+    /// These two are by the position of their column.
+    pub guesses: BTreeMap<usize, SavedGuess>,
+    pub date_orders: BTreeMap<usize, String>,
+    pub negative: Option<String>,
+    pub positive: Option<String>,
+    pub one_against_rest: bool,
+    /// Each has its text, and whether that was declared to be text.
+    #[serde(with = "bulk")]
+    pub classes: Vec<(String, bool)>,
+    pub hash_bits: Option<u8>,
+    pub date_format: Option<String>,
+    pub crosses: Vec<String>,
+    pub has_month: Option<bool>,
+    pub is_format_1: bool,
+    #[serde(with = "bulk")]
+    pub dictionary: SavedDictionary,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct SavedDictionary {
+    /// For each feature, twice its number, or one more than twice the length of its text.
+    pub features: Vec<u64>,
+    /// For each feature with a text: 0 for a name, or one more than a category's column.
+    pub owners: Vec<u32>,
+    /// The texts, end to end.
+    pub texts: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedGuess {
+    pub sampled: usize,
+    /// The numbers, texts and plain texts: each has a count, and a hash of each distinct value.
+    #[serde(with = "bulk")]
+    pub tallies: [(u16, BTreeSet<u64>); 3],
+    pub phrases: u16,
+    pub long_phrases: u16,
+    pub dates: Vec<String>,
+    pub first_text: Option<String>,
+}
