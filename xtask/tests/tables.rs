@@ -49,7 +49,7 @@ fn the_peers_script_lets_labels_arrive_as_we_do() {
 
 #[test]
 fn naive_bayes_and_the_tree_are_within_a_point_of_moas() {
-    let Some(data) = test_data::folder("many classes beside MOA") else { return };
+    let Some(data) = test_data::folder("multiclass learners beside MOA") else { return };
     for table in ["multiclass/insects", "multiclass/gas"] {
         for (learner, peer) in
             [("naive-bayes", "MOA naive Bayes"), ("hoeffding-tree", "MOA Hoeffding tree")]

@@ -151,11 +151,15 @@ impl<S: DecaySchedule> Learner for Ftrl<S> {
 
         let signal = self.schedule.observe(probability, example.label());
         let decay = self.schedule.decay();
-        let slope = (probability - example.target()) * example.weight();
-        self.state.bias.add(slope, bias, decay);
+        let margin_gradient = (probability - example.target()) * example.weight();
+        self.state.bias.add(margin_gradient, bias, decay);
         let features = self.state.features.as_mut_slice();
         for (feature, &weight) in row.tame().zip(&self.row_weights) {
-            features[feature.index() as usize].add(slope * feature.value(), weight, decay);
+            features[feature.index() as usize].add(
+                margin_gradient * feature.value(),
+                weight,
+                decay,
+            );
         }
         self.state.past_count = decay * past_count + 1.0;
         Outcome::new(probability, signal)

@@ -41,6 +41,8 @@
 //!
 //! The paper that proposes Follow-the-Regularized-Leader with Adaptive Decaying Proximal
 //! (FTRL-ADP), Algorithms 2 and 3.
+//!
+//! This crate is internal. Programs use the `driftline` crate.
 
 mod adaptive;
 mod entries;

@@ -72,9 +72,9 @@ fn loss(rounds: &[Round], weights: impl Fn(&Round) -> Vector) -> f64 {
 
 fn best_in_hindsight(rounds: &[Round]) -> Vector {
     (0..300).fold([0.0; 3], |w, _| {
-        let slope =
+        let gradient =
             |i: usize| rounds.iter().map(|r| (sigmoid(dot(w, r.x)) - r.y) * r.x[i]).sum::<f64>();
-        std::array::from_fn(|i| w[i] - 2.0 * slope(i) / rounds.len() as f64)
+        std::array::from_fn(|i| w[i] - 2.0 * gradient(i) / rounds.len() as f64)
     })
 }
 

@@ -4,6 +4,8 @@
 //! drift. Each constant here documents and registers one detector; [`catalog`] builds them by name.
 //! [`FeatureWatch`] watches the features instead, and needs no labels. The watch behind a report's
 //! changes is here too, and [`ChangeKind`] lists what it finds.
+//!
+//! This crate is internal. Programs use the `driftline` crate.
 
 mod adwin;
 mod changes;
@@ -25,7 +27,6 @@ use stream_core::{Catalog, DetectorEntry};
 
 pub use adwin::ADWIN;
 pub use changes::ChangeKind;
-#[doc(hidden)]
 pub use changes::{ChangeWatch, Finding, Watched};
 pub use ddm::DDM;
 pub use eddm::EDDM;

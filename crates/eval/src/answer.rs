@@ -8,9 +8,9 @@ use crate::LabelFate;
 /// What was said about a row before its label was known.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
-    /// A yes or a no, with its probability.
+    /// A binary decision, with its probability.
     Decision(Decision),
-    /// The probability of each of many classes.
+    /// The probability of each class.
     Classes(Distribution),
     /// A number, with its interval.
     Forecast(Forecast),
@@ -23,14 +23,14 @@ impl Answer {
         if let Self::Decision(decision) = self { Some(decision.probability) } else { None }
     }
 
-    /// The yes or no, if the task is binary.
+    /// The decision, if the task is binary.
     #[inline]
     pub fn is_yes(&self) -> Option<bool> {
         if let Self::Decision(decision) = self { Some(decision.is_yes) } else { None }
     }
 }
 
-/// A yes or a no as it was served, with the probability that it came from.
+/// A binary decision as it was served, with the probability that it came from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Decision {

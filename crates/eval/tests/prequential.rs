@@ -96,7 +96,7 @@ fn undefined_scores_are_absent() {
 }
 
 #[test]
-fn late_labels_reach_neither_the_learner_nor_its_rivals_early() {
+fn late_labels_reach_neither_the_learner_nor_its_baselines_early() {
     let (summary, calls) =
         run(&[(0.1, YES), (0.2, None), (0.3, YES), (0.4, YES), (0.6, YES)], 2, Scoring::default());
     let expected = [

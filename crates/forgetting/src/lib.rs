@@ -12,6 +12,8 @@
 //!
 //! The methods are those of Cornuéjols, "On-line learning: where are we so far?" (2009), which
 //! these pages call the survey.
+//!
+//! This crate is internal. Programs use the `driftline` crate.
 
 mod base;
 mod ensembles;

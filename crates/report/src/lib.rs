@@ -22,12 +22,13 @@
 //! page.paragraph("Lower is better.").table(&table).figure(figure);
 //! assert!(page.html().contains("<td>slow</td>"));
 //! ```
+//!
+//! This crate is internal. Programs use the `driftline` crate.
 
 mod figure;
 mod page;
 mod table;
 mod text;
-#[doc(hidden)]
 pub mod words;
 
 pub use figure::{Axis, Bars, Chart, Figure, HeatMap, Palette, Panel, RankDiagram, Series};

@@ -16,7 +16,6 @@ pub struct Page {
 
 impl Page {
     /// The style sheet of every page.
-    #[doc(hidden)]
     pub const STYLE: &str = include_str!("page.css");
 
     /// A page with `title` as its first heading.
@@ -30,13 +29,11 @@ impl Page {
     }
 
     /// Draws figures to fit so many pixels, so that a narrow screen need not shrink their text.
-    #[doc(hidden)]
     pub fn with_figure_width(self, figure_width: f64) -> Self {
         Self { figure_width, ..self }
     }
 
     /// What has been added, for a document of the caller's.
-    #[doc(hidden)]
     pub fn into_body(self) -> String {
         self.body
     }

@@ -48,7 +48,7 @@ pub enum DefinitionError {
 }
 
 impl Definition {
-    /// The names of the built-in streams of two classes.
+    /// The names of the built-in binary streams.
     pub fn builtin_names() -> impl Iterator<Item = &'static str> {
         Self::builtin_names_of(Task::Binary)
     }

@@ -6,7 +6,7 @@ use stream_core::{Domain, Entry, Param, RowBuf, Settings};
 /// The source of all randomness in a stream.
 pub type Random = rand_chacha::ChaCha8Rng;
 
-/// The registration of a generator. Its parameters always include `rows`, and for two classes `flips`.
+/// The registration of a generator. Its parameters always include `rows`, and for a binary one `flips`.
 pub type GeneratorEntry = Entry<dyn Generator>;
 
 pub(crate) const ROWS: Param =

@@ -10,16 +10,18 @@
 //! assert_eq!(stream.count(), 400);
 //! # Ok::<(), synth::DefinitionError>(())
 //! ```
+//!
+//! This crate is internal. Programs use the `driftline` crate.
 
 mod clouds;
 mod definition;
+mod draws;
 mod generator;
 mod paper;
 mod stream;
 mod stress;
 mod survey;
 mod tasks;
-#[doc(hidden)]
 pub mod toml_file;
 
 use stream_core::Task;
@@ -28,7 +30,7 @@ pub use definition::{Definition, DefinitionError};
 pub use generator::{ChangePoint, Generator, GeneratorEntry, Random};
 pub use stream::Stream;
 
-/// Every generator of two classes.
+/// Every generator for binary classification.
 pub fn generators() -> Vec<&'static GeneratorEntry> {
     let families = [
         paper::GENERATORS,  // The FTRL-ADP paper's.
@@ -42,7 +44,7 @@ pub fn generators() -> Vec<&'static GeneratorEntry> {
 pub fn generators_of(task: Task) -> Vec<&'static GeneratorEntry> {
     match task {
         Task::Binary => generators(),
-        Task::Multiclass => tasks::OF_CLASSES.iter().collect(),
-        Task::Regression => tasks::OF_NUMBERS.iter().collect(),
+        Task::Multiclass => tasks::MULTICLASS.iter().collect(),
+        Task::Regression => tasks::REGRESSION.iter().collect(),
     }
 }

@@ -11,7 +11,7 @@ const BATCH_ROWS: usize = 1024;
 
 /// Rows that are drawn as they are asked for.
 ///
-/// As an iterator it gives a yes or a no. For many classes or for numbers that says only whether the
+/// As an iterator it gives a binary label. In the other tasks that says only whether the
 /// label is above 0, so use [`targets`](Self::targets) or [`fill`](Self::fill).
 pub struct Stream {
     generator: Box<dyn Generator>,

@@ -1,4 +1,4 @@
-//! The streams of many classes, and of numbers.
+//! The streams of multiclass classification and regression.
 
 use std::collections::BTreeSet;
 use std::f64::consts::PI;

@@ -32,8 +32,8 @@ pub fn delays(trials: &[Trial]) -> Table {
     let mut table = Table::new(["stream".to_owned()].into_iter().chain(columns.concat()));
     for trial in trials {
         let cells = trial.late.iter().flat_map(|run| {
-            let [ours, rival] = [&run.model, &run.no_change].map(|s| trial.percent(s.errors));
-            [error(ours).strong_if(ours <= rival), error(rival).strong_if(rival <= ours)]
+            let [ours, other] = [&run.model, &run.no_change].map(|s| trial.percent(s.errors));
+            [error(ours).strong_if(ours <= other), error(other).strong_if(other <= ours)]
         });
         table.push([Cell::from(&trial.stream)].into_iter().chain(cells));
     }

@@ -37,7 +37,7 @@ pub struct Dense {
     pub arff: Input,
 }
 
-/// The same texts of many classes for driftline and for Vowpal Wabbit.
+/// The same multiclass texts for driftline and for Vowpal Wabbit.
 pub struct Texts {
     pub csv: Input,
     pub vw: Input,

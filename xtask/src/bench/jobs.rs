@@ -1,4 +1,4 @@
-//! The jobs on streams of two classes.
+//! The jobs on binary streams.
 
 use std::path::Path;
 

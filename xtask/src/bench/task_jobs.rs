@@ -1,4 +1,4 @@
-//! The jobs on real tables, many classes and numbers.
+//! The jobs on real tables of each task.
 
 use std::path::Path;
 

@@ -44,7 +44,7 @@ fn table(study: &Study) -> Table {
     for learner in &learners {
         let cell = |stream: &&str| {
             let own = error(stream, learner);
-            let is_least = learners.iter().all(|rival| own <= error(stream, rival));
+            let is_least = learners.iter().all(|other| own <= error(stream, other));
             Cell::from(format!("{own:.1}")).strong_if(is_least)
         };
         table.push([Cell::from(learner)].into_iter().chain(streams.iter().map(cell)));

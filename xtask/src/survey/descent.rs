@@ -6,8 +6,8 @@ use report::{Axis, Chart, Series, Table};
 use stream_core::math::{ln, sigmoid};
 use synth::Definition;
 
+use super::answer::{Answer, verdict};
 use super::study::{Rows, cells, is_clearly_lower, mean, position_of_least};
-use super::{Answer, verdict};
 
 const STREAM: &str = "recurring:concepts=1,features=20,flips=0.05,rows=36000";
 const DRAWS: u64 = 20;
@@ -29,9 +29,10 @@ fn descend<'a>(width: usize, steps: impl Iterator<Item = (Examples<'a>, f64)>) -
     let (mut weights, mut next) = (vec![0.0; width], vec![0.0; width]);
     for (rows, rate) in steps {
         for (row, label) in rows {
-            let slope = (probability(&weights, row) - f64::from(*label)) / rows.len() as f64;
+            let margin_gradient =
+                (probability(&weights, row) - f64::from(*label)) / rows.len() as f64;
             for feature in row.as_row().features() {
-                next[feature.index() as usize] -= rate * slope * feature.value();
+                next[feature.index() as usize] -= rate * margin_gradient * feature.value();
             }
         }
         weights.copy_from_slice(&next);

@@ -6,10 +6,10 @@ use anyhow::Result;
 use eval::{CurvePoint, Summary};
 use report::Table;
 
+use super::answer::{Answer, verdict};
 use super::study::{
     Probes, Study, cells, error_of, gauge_of, is_clearly_lower, load, mean, readings, timeline,
 };
-use super::{Answer, verdict};
 
 /// The rows that count as just before or just after a change.
 const NEAR: u64 = 1024;

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use report::{Axis, Bars, Chart, Figure, Series, Table};
 
+use super::answer::{Answer, verdict};
 use super::study::{
     Probes, Study, cells, definition, is_clearly_lower, load, mean, position_of_least,
 };
-use super::{Answer, verdict};
 
 /// Each learner's mean error on a stream.
 fn mean_errors(study: &Study, stream: &str) -> Vec<f64> {
@@ -30,7 +30,7 @@ pub fn strategies() -> Result<Answer> {
     let is_beaten = |learner: &&str| {
         streams.iter().any(|stream| {
             let own = study.errors(stream, learner);
-            learners.iter().any(|rival| is_clearly_lower(&study.errors(stream, rival), &own))
+            learners.iter().any(|other| is_clearly_lower(&study.errors(stream, other), &own))
         })
     };
     let winners = streams.iter().map(|stream| {

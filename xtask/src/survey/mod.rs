@@ -1,5 +1,6 @@
 //! `reproduce-survey`: each question that the survey raises, answered from seeded runs.
 
+mod answer;
 mod comparison;
 mod descent;
 mod drift;
@@ -12,8 +13,8 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use report::{Figure, Table};
 
+use self::answer::Answer;
 use crate::workspace;
 
 const INTRODUCTION: &str = "\
@@ -34,23 +35,6 @@ pub struct Options {
     /// Also compare the learners on the published streams in this folder
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
-}
-
-/// One question, with what the runs say.
-struct Answer {
-    /// Names its figure.
-    name: &'static str,
-    question: &'static str,
-    /// What was run, and what counts as a yes.
-    method: String,
-    verdict: String,
-    table: Table,
-    figure: Figure,
-}
-
-/// "Yes." or "No.", then the evidence.
-fn verdict(holds: bool, evidence: &str) -> String {
-    format!("**{}.** {evidence}", if holds { "Yes" } else { "No" }).trim_end().to_owned()
 }
 
 /// The answers and their figures, by file name.

@@ -5,8 +5,8 @@ use driftline::{Example, Kliep, Row};
 use report::{Axis, Bars, Chart, Series, Table};
 use stream_core::math::exp;
 
+use super::answer::{Answer, verdict};
 use super::study::{cells, definition, draw, held_out_error, is_clearly_lower, load, mean};
-use super::{Answer, verdict};
 
 const WEIGHTINGS: [&str; 3] = ["equal weights", "KLIEP", "true ratio"];
 /// The share of the true ratio's variance that estimates must explain.

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use eval::Criterion;
 use report::{Axis, Chart, Series, Table};
 
+use super::answer::{Answer, verdict};
 use super::study::{Study, cells, is_clearly_lower, load, mean, percent};
-use super::{Answer, verdict};
 
 pub fn constant() -> Result<Answer> {
     let study = Study::run(load("survey-tracking")?)?;
@@ -72,7 +72,7 @@ pub fn criterion() -> Result<Answer> {
     let chart = decays.iter().zip(&criteria).fold(empty, |chart, (decay, terms)| {
         let lambdas = std::iter::successors(Some(0.1), |lambda| Some(lambda * 1.25)).take(52);
         let points = lambdas.map(|lambda| {
-            let least = criteria.iter().map(|rival| rival.at(lambda)).fold(f64::INFINITY, f64::min);
+            let least = criteria.iter().map(|other| other.at(lambda)).fold(f64::INFINITY, f64::min);
             (lambda, terms.at(lambda) / least)
         });
         chart.line(Series::new(&format!("decay {decay}"), points))

@@ -9,7 +9,7 @@ use tracker::{Auto, Part, multi_learner_without, regressor_without};
 
 use super::{Standing, TableFile, loss};
 
-/// Each part, and the tasks that have it. reports/auto has the cheap experts of a yes or no.
+/// Each part, and the tasks that have it. reports/auto has the online experts of binary classification.
 const PARTS: [(&str, Part, &[Task]); 4] = [
     ("history", Part::History, &Task::ALL),
     ("boosted trees", Part::BoostedTrees, &Task::ALL),

@@ -110,7 +110,7 @@ impl Rule for Sgd {
     fn update(&self, clock: &mut Clock, cells: &mut Cells<f64>, step: Step<'_>) {
         clock.rows += 1.0;
         clock.rate = self.rate * pow(clock.rows, -self.power);
-        let size = clock.rate * step.slope();
+        let size = clock.rate * step.margin_gradient();
         cells.change(step.example.row(), |weight, x| *weight -= size * x);
     }
 }
@@ -133,7 +133,7 @@ impl Rule for Rda {
     fn update(&self, clock: &mut Clock, cells: &mut Cells<f64>, step: Step<'_>) {
         clock.rows += 1.0;
         clock.rate = 1.0 / (self.gamma * clock.rows.sqrt());
-        let slope = step.slope();
-        cells.change(step.example.row(), |descent, x| *descent -= slope * x);
+        let margin_gradient = step.margin_gradient();
+        cells.change(step.example.row(), |descent, x| *descent -= margin_gradient * x);
     }
 }

@@ -66,7 +66,7 @@ impl Step<'_> {
 
     /// The derivative of the weighted logistic loss by `w.x`.
     #[inline]
-    fn slope(self) -> f64 {
+    fn margin_gradient(self) -> f64 {
         (self.probability - self.example.target()) * self.example.weight()
     }
 

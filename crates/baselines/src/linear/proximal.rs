@@ -135,9 +135,9 @@ impl Rule for Proximal {
 
     #[inline]
     fn update(&self, _: &mut (), cells: &mut Cells<Cell>, step: Step<'_>) {
-        let slope = step.slope();
+        let margin_gradient = step.margin_gradient();
         cells.change(step.example.row(), |cell, x| {
-            let (gradient, before) = (slope * x, cell.gradient_length);
+            let (gradient, before) = (margin_gradient * x, cell.gradient_length);
             cell.gradient_length = (before * before + gradient * gradient).sqrt();
             let sigma = (cell.gradient_length - before) * self.stiffness;
             cell.gradients += gradient;

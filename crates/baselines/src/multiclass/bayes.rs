@@ -1,4 +1,4 @@
-//! Naive Bayes for many classes.
+//! Multiclass naive Bayes.
 
 use stream_core::{
     Class, Example, Learner, LearnerEntry, Multiclass, Outcome, Persist, Row, Signal, StateError,

@@ -1,4 +1,4 @@
-//! Any learner of two classes, once for each of many.
+//! Any binary classifier, once for each class.
 
 use stream_core::{
     Class, Domain, Example, Learner, LearnerEntry, MAX_CLASSES, Multiclass, Outcome, Param,
@@ -18,7 +18,7 @@ const BASE: Param = Param::new(
 /// row, and a row costs as much as all the members together.
 pub(crate) const ENTRY: LearnerEntry<Multiclass> = LearnerEntry {
     name: "one-vs-rest",
-    summary: "a learner of two classes for each class, against all the others",
+    summary: "a binary classifier for each class, against all the others",
     params: &[BASE],
     build: |settings| {
         Ok(Box::new(OneVsRest { base: settings.learner(&BASE).clone(), members: Vec::new() }))

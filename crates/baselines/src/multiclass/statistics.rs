@@ -1,4 +1,4 @@
-//! What a set of rows says of each feature within each of many classes.
+//! What a set of rows says of each feature within each class.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;

@@ -1,4 +1,4 @@
-//! The Hoeffding tree for many classes.
+//! The multiclass Hoeffding tree.
 
 use serde::{Deserialize, Serialize};
 use stream_core::math::log2;

@@ -74,8 +74,8 @@ impl Node {
             Self::Fork { test, children, alternate } => {
                 let child = &mut children[test.branch(example.row())];
                 let probability = child.learn(example, growth, place.below());
-                if let Some((rival, trial)) = alternate.as_deref_mut() {
-                    let theirs = rival.learn(example, growth, place.beside());
+                if let Some((challenger, trial)) = alternate.as_deref_mut() {
+                    let theirs = challenger.learn(example, growth, place.beside());
                     trial.lead += super::hit(example, theirs) - super::hit(example, probability);
                     trial.weight += example.weight();
                 }
@@ -105,8 +105,8 @@ impl Node {
                     *alternate =
                         better.map(|split| Box::new((Self::fork(split), Trial::default())));
                 }
-                if let Some((rival, _)) = alternate.as_deref_mut() {
-                    rival.review(window, growth, place.beside(), scratch);
+                if let Some((challenger, _)) = alternate.as_deref_mut() {
+                    challenger.review(window, growth, place.beside(), scratch);
                 }
                 window.sort_by_cached_key(|example| test.branch(example.row()));
                 let mut rest = window;

@@ -6,7 +6,7 @@ use super::bins::BINS;
 use super::tally::ChiSquared;
 
 const SWEEPS: usize = 4;
-/// The penalty on the square of a level's effect, in units of curvature.
+/// The penalty on the square of a level's effect, in units of the Hessian.
 const RIDGE: f64 = 0.5;
 
 /// An effect for each bin, before the cut and after.
@@ -88,18 +88,18 @@ impl<'a> Additive<'a> {
             let Term { codes, is_split, table } = &mut terms[at];
             let level =
                 |row: usize| (usize::from(*is_split && row >= *cut), usize::from(codes[row]));
-            let mut slopes = table.map(|side| side.map(|effect| -RIDGE * effect));
-            let mut curvatures = [[RIDGE; BINS]; 2];
+            let mut gradients = table.map(|side| side.map(|effect| -RIDGE * effect));
+            let mut hessians = [[RIDGE; BINS]; 2];
             for (row, (&label, &margin)) in response.iter().zip(&*margins).enumerate() {
-                let ((side, bin), (mean, curvature)) = (level(row), link(*is_logistic, margin));
-                slopes[side][bin] += f64::from(label) - mean;
-                curvatures[side][bin] += curvature;
+                let ((side, bin), (mean, hessian)) = (level(row), link(*is_logistic, margin));
+                gradients[side][bin] += f64::from(label) - mean;
+                hessians[side][bin] += hessian;
             }
             // Newton's step overshoots where a probability is near 0 or 1.
             let most = if *is_logistic { 2.0 } else { f64::MAX };
             let steps: Table = std::array::from_fn(|side| {
                 std::array::from_fn(|bin| {
-                    (slopes[side][bin] / curvatures[side][bin]).clamp(-most, most)
+                    (gradients[side][bin] / hessians[side][bin]).clamp(-most, most)
                 })
             });
             for (row, margin) in margins.iter_mut().enumerate() {

@@ -10,7 +10,8 @@ use stream_core::Task;
 
 use super::additive::{Additive, Table};
 use super::bins::{self, BINS};
-use super::history::{History, SCALES};
+use super::history::History;
+use super::step::SCALES;
 use super::step::{BLOCKS, Series, Step, Unrest, caution, critical_surprise};
 use super::tally::ChiSquared;
 use super::{ChangeKind, Finding, Watched};

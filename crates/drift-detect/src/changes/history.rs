@@ -5,11 +5,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use stream_core::{Row, Time};
 
-use super::step::{BLOCKS, Unrest};
+use super::step::{BLOCKS, SCALES, Unrest};
 use super::{ChangeKind, Finding, Watched};
 
-/// The most rows of a window, and the rows from one test of it to the next.
-pub(super) const SCALES: [(usize, u64); 3] = [(512, 128), (2048, 512), (8192, 1024)];
 const LEAST_WINDOW: usize = 384;
 const LEAST_KEPT: usize = 1024;
 const MOST_COLUMNS: usize = 128;

@@ -26,7 +26,7 @@ use self::log::Log;
 /// The most values that are kept of rows, and of labelled rows. An effect takes more rows to show.
 const ROW_VALUES: usize = 32 << 10;
 const LESSON_VALUES: usize = 96 << 10;
-/// Of a yes or no, so many rows of the commoner class are kept for each of the rarer.
+/// In binary classification, so many rows of the commoner class are kept for each of the rarer.
 const CONTROLS_PER_CASE: f64 = 4.0;
 /// The labels over which the classes are counted.
 const CLASS_MEMORY: f64 = 100_000.0;

@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use stream_core::math::ln;
 
-use super::history::SCALES;
 use super::tally::{ChiSquared, Tally};
 
 /// A step is looked for between a few blocks, and then placed between these many.
 const ROUGH_BLOCKS: usize = 8;
+/// The most rows of a window, and the rows from one test of it to the next.
+pub(super) const SCALES: [(usize, u64); 3] = [(512, 128), (2048, 512), (8192, 1024)];
 pub(super) const BLOCKS: usize = 64;
 /// A step must have a steady stretch before it, and must have lasted.
 const CUTS: RangeInclusive<usize> = BLOCKS / 4..=BLOCKS * 3 / 4;

@@ -7,7 +7,8 @@ use stream_core::Task;
 use stream_core::math::ln;
 
 use super::bins::{self, BINS};
-use super::history::{Column, History, SCALES};
+use super::history::{Column, History};
+use super::step::SCALES;
 use super::step::{BLOCKS, Series, Step, Unrest, caution, critical_surprise};
 use super::{ChangeKind, Finding, Watched};
 

@@ -23,7 +23,7 @@ pub struct CurvePoint {
     /// For numbers, the summed absolute errors so far of the learner and of the last label.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub absolute_errors: Option<[f64; 2]>,
-    /// For a yes or no, the true positives, false positives and false negatives so far, as served.
+    /// In binary classification, the true positives, false positives and false negatives so far, as served.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outcomes: Option<[u64; 3]>,
 }

@@ -19,9 +19,9 @@ const EVEN_ENDS: u64 = 1 << 20;
 const MOST_LOOSE: usize = 1024;
 /// Bins are looked up for so many rows at a time, so that no search waits for another.
 const ABREAST: usize = 8;
-/// From one operating point to the next, the yeses grow by the less of these shares of themselves
+/// From one operating point to the next, the alerts grow by the less of these shares of themselves
 /// and of all rows.
-const STEP_OF_YESES: u64 = 16;
+const STEP_OF_ALERTS: u64 = 16;
 const STEP_OF_ROWS: u64 = 64;
 
 /// Probabilities are held as their bits, which are in the same order.
@@ -191,14 +191,15 @@ impl Ranking {
         let start = |place: usize| f64::from_bits(bins[place].0);
         let (mut points, mut first) = (Vec::<OperatingPoint>::new(), 1);
         while first < bins.len() {
-            let step = (rank(first) / STEP_OF_YESES).min(rank(bins.len()) / STEP_OF_ROWS);
+            let step = (rank(first) / STEP_OF_ALERTS).min(rank(bins.len()) / STEP_OF_ROWS);
             let within_step = (first..bins.len()).take_while(|&at| rank(at) <= rank(first) + step);
             let last = within_step.last().unwrap_or(first);
             let threshold = roundest(start(last), start(first - 1));
             let cut = (first..last).find(|&place| start(place) <= threshold).unwrap_or(last);
-            let yeses = sum(above[cut], bins[cut].1.counts_above(bins[cut].0, threshold.to_bits()));
-            let noes = difference(all, yeses);
-            let outcomes = Outcomes::of([0, 1].map(|label| [noes[label], yeses[label]]));
+            let alerts =
+                sum(above[cut], bins[cut].1.counts_above(bins[cut].0, threshold.to_bits()));
+            let noes = difference(all, alerts);
+            let outcomes = Outcomes::of([0, 1].map(|label| [noes[label], alerts[label]]));
             if points.last().is_none_or(|before| before.threshold > threshold) {
                 points.push(OperatingPoint { threshold, outcomes });
             }
@@ -281,8 +282,8 @@ mod tests {
             let points = ranking.operating_points();
             assert!((5..200).contains(&points.len()), "shape {number}: {}", points.len());
             for OperatingPoint { threshold, outcomes } in points {
-                let yeses = rows.iter().filter(|row| row.0 > threshold);
-                let exact = [yeses.clone().count(), yeses.filter(|row| row.1).count()];
+                let alerts = rows.iter().filter(|row| row.0 > threshold);
+                let exact = [alerts.clone().count(), alerts.filter(|row| row.1).count()];
                 for (found, count) in [outcomes.yeses(), outcomes.true_positives].iter().zip(exact)
                 {
                     let gap = found.abs_diff(count as u64);

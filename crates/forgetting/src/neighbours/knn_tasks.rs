@@ -1,4 +1,4 @@
-//! [`KNN`] for many classes, and for numbers.
+//! [`KNN`] for multiclass classification and regression.
 
 use stream_core::{
     Class, Domain, Example, Gauge, Learner, LearnerEntry, MAX_CLASSES, Multiclass, Outcome, Param,
@@ -9,17 +9,17 @@ use super::knn::{FORGET, KNN, Knn, SEED};
 use super::store::{K, SCALE, SIZE, Search, Store};
 use crate::base::Mean;
 
-/// The learners of this crate that take many classes by themselves.
+/// The multiclass learners of this crate.
 ///
 /// `knn` is as [`KNN`]: with `s` a class's share of the vote and `c` classes, `p = (k*s + 1/c)/(k + 1)`.
 pub static MULTICLASS_LEARNERS: &[LearnerEntry<Multiclass>] = &[LearnerEntry {
     name: KNN.name,
     summary: KNN.summary,
     params: KNN.params,
-    build: |settings| Ok(Box::new(OfClasses { knn: Knn::new(settings), classes: 0 })),
+    build: |settings| Ok(Box::new(MulticlassKnn { knn: Knn::new(settings), classes: 0 })),
 }];
 
-/// The learners of this crate that take numbers.
+/// The regressors of this crate.
 ///
 /// `knn` is as [`KNN`], and gives the weighted mean of the nearest rows' labels. Labels agree by
 /// being close, and there is no other class to be `farthest` from.
@@ -37,13 +37,13 @@ const FORGET_NUMBER: Param = Param::new(
     FORGET.help,
 );
 
-struct OfClasses {
+struct MulticlassKnn {
     knn: Knn<Class>,
     /// All that have been learned, even if none of their rows is still stored.
     classes: usize,
 }
 
-impl OfClasses {
+impl MulticlassKnn {
     fn count_votes(&self, search: &Search) -> Vec<f64> {
         let votes = || self.knn.store.votes(&search.nearest);
         let (voters, total) = (search.nearest.len() as f64, votes().map(|v| v.1).sum::<f64>());
@@ -56,7 +56,7 @@ impl OfClasses {
     }
 }
 
-impl Learner<Multiclass> for OfClasses {
+impl Learner<Multiclass> for MulticlassKnn {
     fn predict(&self, row: Row<'_>) -> Vec<f64> {
         let mut search = Search::default();
         self.knn.store.search(row, self.knn.k, &mut search);
@@ -79,7 +79,7 @@ impl Learner<Multiclass> for OfClasses {
     }
 }
 
-impl Persist for OfClasses {
+impl Persist for MulticlassKnn {
     fn save(&self, out: &mut StateWriter) {
         out.write(&self.classes);
         self.knn.save(out);

@@ -1,8 +1,10 @@
 //! Horizontal bars.
 
+use super::Axis;
 use super::axis::short_number;
 use super::canvas::{Anchor, Canvas, widest};
-use super::{Axis, Draw, Palette, Style};
+use super::draw::Draw;
+use super::palette::{Palette, Style};
 
 const ROW_HEIGHT: f64 = 22.0;
 

@@ -1,9 +1,11 @@
 //! Lines, bands and points on two axes.
 
+use super::Axis;
 use super::axis::Scale;
 use super::canvas::{Anchor, Canvas, Point, text_width, widest};
+use super::draw::{Draw, Key};
+use super::palette::{Palette, Style};
 use super::thin::thin;
-use super::{Axis, Draw, Key, Palette, Style};
 
 /// More markers than this in one series add size to a file and nothing to the picture.
 const MAX_MARKERS: usize = 1000;

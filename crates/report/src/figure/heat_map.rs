@@ -1,8 +1,10 @@
 //! A shaded grid of numbers.
 
+use super::Axis;
 use super::axis::short_number;
 use super::canvas::{Anchor, Canvas, widest};
-use super::{Axis, Draw, Palette};
+use super::draw::Draw;
+use super::palette::Palette;
 
 const ROW_HEIGHT: f64 = 24.0;
 /// One hue, light enough throughout to print dark numbers on.

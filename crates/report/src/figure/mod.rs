@@ -8,6 +8,7 @@ mod bars;
 mod calendar;
 mod canvas;
 mod chart;
+mod draw;
 mod heat_map;
 mod palette;
 mod ranks;
@@ -21,32 +22,10 @@ pub use palette::Palette;
 pub use ranks::RankDiagram;
 
 use canvas::{Anchor, Canvas, LINE_HEIGHT, text_width};
-use palette::Style;
+use draw::Draw;
 
 const MARGIN: f64 = 10.0;
 const PANEL_TITLE_HEIGHT: f64 = 24.0;
-
-/// What each kind of panel does for its figure.
-trait Draw: std::fmt::Debug + Send + Sync {
-    fn title(&self) -> &str;
-
-    fn height(&self, width: f64) -> f64;
-
-    fn keys(&self, _palette: &mut Palette) -> Vec<Key> {
-        Vec::new()
-    }
-
-    fn draw(&self, canvas: &mut Canvas, palette: &mut Palette);
-}
-
-/// One entry of a legend.
-#[derive(PartialEq)]
-struct Key {
-    name: String,
-    style: Style,
-    line: bool,
-    markers: bool,
-}
 
 /// A [`Chart`], [`Bars`], [`HeatMap`] or [`RankDiagram`].
 #[derive(Debug)]

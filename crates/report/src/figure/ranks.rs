@@ -1,7 +1,8 @@
 //! Demšar's critical-difference diagram.
 
 use super::canvas::{Anchor, Canvas, LINE_HEIGHT, widest};
-use super::{Draw, Palette, Style};
+use super::draw::Draw;
+use super::palette::{Palette, Style};
 
 const AXIS_HEIGHT: f64 = 44.0;
 const GROUP_HEIGHT: f64 = 7.0;

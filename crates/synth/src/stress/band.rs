@@ -7,7 +7,7 @@ use rand::RngExt;
 use stream_core::math::exp;
 use stream_core::{Domain, Param, RowBuf};
 
-use super::FEATURES;
+use super::params::FEATURES;
 use crate::generator::{FLIPS, ROWS};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
 

@@ -3,7 +3,8 @@
 
 use stream_core::{Domain, Param, RowBuf};
 
-use super::{FEATURES, logistic_label, normal, zipf_rank};
+use super::params::FEATURES;
+use crate::draws::{logistic_label, normal, zipf_rank};
 use crate::generator::{FLIPS, ROWS};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
 

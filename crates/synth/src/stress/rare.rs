@@ -3,7 +3,8 @@
 use rand::RngExt;
 use stream_core::{Domain, Param, RowBuf};
 
-use super::{FEATURES, normal};
+use super::params::FEATURES;
+use crate::draws::normal;
 use crate::generator::{FLIPS, ROWS};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
 

@@ -7,7 +7,7 @@ use rand::RngExt;
 use stream_core::math::{cos, sin};
 use stream_core::{Domain, Param, RowBuf};
 
-use super::normal;
+use crate::draws::normal;
 use crate::generator::{FLIPS, ROWS};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
 

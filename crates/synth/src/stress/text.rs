@@ -4,7 +4,7 @@
 use rand::RngExt;
 use stream_core::{Domain, Param, RowBuf};
 
-use super::{logistic_label, normal, zipf_rank};
+use crate::draws::{logistic_label, normal, zipf_rank};
 use crate::generator::{FLIPS, ROWS};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
 

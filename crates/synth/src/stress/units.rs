@@ -5,7 +5,8 @@ use rand::RngExt;
 use stream_core::math::pow;
 use stream_core::{Domain, Param, RowBuf};
 
-use super::{FEATURES, normal};
+use super::params::FEATURES;
+use crate::draws::normal;
 use crate::generator::{FLIPS, ROWS};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
 

@@ -4,7 +4,8 @@
 use rand::RngExt;
 use stream_core::{Param, RowBuf};
 
-use super::{ROW_COUNT, draw_against};
+use super::params::ROW_COUNT;
+use crate::draws::draw_against;
 use crate::generator::{FLIPS, ROWS};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
 

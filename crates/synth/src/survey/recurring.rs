@@ -2,7 +2,8 @@
 
 use stream_core::{Domain, Param, RowBuf, Settings};
 
-use super::{FEATURES, draw_against, normal};
+use super::params::FEATURES;
+use crate::draws::{draw_against, normal};
 use crate::generator::{FLIPS, ROWS, Segments};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
 

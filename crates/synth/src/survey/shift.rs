@@ -5,7 +5,7 @@
 
 use stream_core::{Domain, Param, RowBuf};
 
-use super::normal;
+use crate::draws::normal;
 use crate::generator::{FLIPS, ROWS, Segments};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
 

@@ -1,4 +1,4 @@
-//! Streams of many classes, and of numbers.
+//! The streams of multiclass classification and regression.
 
 mod clusters;
 mod friedman;
@@ -7,5 +7,5 @@ mod roles;
 
 use crate::GeneratorEntry;
 
-pub static OF_CLASSES: &[GeneratorEntry] = &[clusters::ENTRY, led::ENTRY];
-pub static OF_NUMBERS: &[GeneratorEntry] = &[friedman::ENTRY];
+pub static MULTICLASS: &[GeneratorEntry] = &[clusters::ENTRY, led::ENTRY];
+pub static REGRESSION: &[GeneratorEntry] = &[friedman::ENTRY];

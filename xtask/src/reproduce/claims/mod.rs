@@ -148,16 +148,16 @@ pub fn report(
     output.file(&format!("{name}.md"), details);
 }
 
-/// Each stream with each of `ours` and each of `rivals`.
-fn triples<'a>(streams: &[&'a str], ours: &[&'a str], rivals: &[&'a str]) -> Vec<[&'a str; 3]> {
+/// Each stream with each of `ours` and each of `others`.
+fn triples<'a>(streams: &[&'a str], ours: &[&'a str], others: &[&'a str]) -> Vec<[&'a str; 3]> {
     let mut triples = Vec::new();
     for &stream in streams {
         for &learner in ours {
             triples.extend(
-                rivals
+                others
                     .iter()
-                    .filter(|&&rival| rival != learner)
-                    .map(|&rival| [stream, learner, rival]),
+                    .filter(|&&other| other != learner)
+                    .map(|&other| [stream, learner, other]),
             );
         }
     }

@@ -21,8 +21,8 @@ pub fn real(study: &Study, adp: &str) -> Vec<Claim> {
         };
         Claim::new(text, test, triples.into_iter().map(check))
     };
-    let lower = |text, streams: &[&str], ours: &[&str], rivals: &[&str]| {
-        claim(text, "lower error", triples(streams, ours, rivals), &|gap| gap < 0.0)
+    let lower = |text, streams: &[&str], ours: &[&str], others: &[&str]| {
+        claim(text, "lower error", triples(streams, ours, others), &|gap| gap < 0.0)
     };
     let all_streams = paper::TABLE3.map(|(stream, _)| stream);
     let printed_gap =

@@ -76,9 +76,9 @@ impl Seeds<'_> {
         }
     }
 
-    /// The final errors of each of `ours` against each of `rivals`.
-    pub fn against(&self, streams: &[&str], ours: &[&str], rivals: &[&str]) -> Vec<Pair> {
-        triples(streams, ours, rivals).into_iter().map(|triple| self.pair(triple)).collect()
+    /// The final errors of each of `ours` against each of `others`.
+    pub fn against(&self, streams: &[&str], ours: &[&str], others: &[&str]) -> Vec<Pair> {
+        triples(streams, ours, others).into_iter().map(|triple| self.pair(triple)).collect()
     }
 
     /// Each learner on the clean form of each stream against itself on the noisy form.
@@ -91,8 +91,8 @@ impl Seeds<'_> {
         triples(streams, learners, &[""]).into_iter().map(pair).collect()
     }
 
-    /// What noise adds to the error of each of `ours` against what it adds for each of `rivals`.
-    pub fn cost_of_noise(&self, stream: &str, ours: &[&str], rivals: &[&str]) -> Vec<Pair> {
+    /// What noise adds to the error of each of `ours` against what it adds for each of `others`.
+    pub fn cost_of_noise(&self, stream: &str, ours: &[&str], others: &[&str]) -> Vec<Pair> {
         let cost = |learner: &str| {
             let noisy = self.errors(&format!("{stream}-noisy"), learner);
             let rises =
@@ -103,7 +103,7 @@ impl Seeds<'_> {
             place: format!("rise on {stream}"),
             sides: learners.map(cost),
         };
-        triples(&[stream], ours, rivals).into_iter().map(pair).collect()
+        triples(&[stream], ours, others).into_iter().map(pair).collect()
     }
 
     /// The paper's own test, over its five learners, finds no difference within each pair.

@@ -1,4 +1,4 @@
-//! How yeses and noes turned out.
+//! How decisions turned out.
 
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +37,7 @@ impl Outcomes {
         ratio(self.yeses() as f64, (self.yeses() + noes) as f64)
     }
 
-    /// The share of the yeses that were right.
+    /// The share of the alerts that were right.
     pub fn precision(self) -> Option<f64> {
         ratio(self.true_positives as f64, self.yeses() as f64)
     }
@@ -66,7 +66,7 @@ impl Outcomes {
     }
 }
 
-/// The yeses and noes that were served in a run.
+/// The decisions that were served in a run.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Decisions {

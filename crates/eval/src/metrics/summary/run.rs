@@ -16,11 +16,11 @@ pub struct Scores {
     pub error_rate: Option<f64>,
     /// The same, over the latest window.
     pub recent_error_rate: Option<f64>,
-    /// The share of yeses at the threshold that were right.
+    /// The share of alerts at the threshold that were right.
     pub precision: Option<f64>,
     /// The share of positives that got a yes at the threshold.
     pub recall: Option<f64>,
-    /// Cohen's kappa: the share of errors saved against guessing with the same rate of yeses.
+    /// Cohen's kappa: the share of errors saved against guessing with the same rate of alerts.
     pub kappa: Option<f64>,
     /// The share of errors saved against repeating the last label.
     pub temporal_kappa: Option<f64>,

@@ -1,7 +1,7 @@
 //! A threshold that moves so that a set share of the rows get a yes.
 //!
 //! It is a quantile of the recent scores. That alone would flood or fall silent until the scores
-//! from before a drift had aged out, so an account of the yeses given beyond the share shifts the
+//! from before a drift had aged out, so an account of the alerts given beyond the share shifts the
 //! quantile, to none at all when the account is full and to every row when it is overdrawn.
 //! No label is needed, so it does not matter how late they come.
 
@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 /// How many of the highest recent scores are kept.
 const KEPT: usize = 256;
-/// Scores are recent for as many rows as have this many yeses, and `KEPT` more.
-const YESES_IN_WINDOW: f64 = 16.0;
+/// Scores are recent for as many rows as have this many alerts, and `KEPT` more.
+const ALERTS_IN_WINDOW: f64 = 16.0;
 const ROWS_BETWEEN_PURGES: u64 = 16;
-/// The account holds this many yeses either way, or the chance spread of the yeses in so many rows.
+/// The account holds this many alerts either way, or the chance spread of the alerts in so many rows.
 /// More would pick better rows where likely ones come in bursts, and hold the share less tightly.
 const LEAST_SLACK: f64 = 6.0;
 const ROWS_OF_SLACK: f64 = 3600.0;
@@ -24,7 +24,7 @@ pub(super) struct AlertRate {
     rows: u64,
     /// The latest rows, of which those are the highest.
     window: u64,
-    /// The yeses given, less the share of the rows.
+    /// The alerts given, less the share of the rows.
     excess: f64,
 }
 
@@ -56,7 +56,7 @@ impl AlertRate {
     pub fn record(&mut self, score: f64, is_yes: bool, share: f64) {
         self.excess += f64::from(is_yes) - share;
         self.rows += 1;
-        self.window = (self.window + 1).min((YESES_IN_WINDOW / share + KEPT as f64) as u64);
+        self.window = (self.window + 1).min((ALERTS_IN_WINDOW / share + KEPT as f64) as u64);
         if self.rows.is_multiple_of(ROWS_BETWEEN_PURGES) {
             self.highest.retain(|&(_, row)| self.rows - row < self.window);
         }
@@ -100,7 +100,7 @@ mod tests {
     }
 
     #[test]
-    fn whatever_the_scores_the_yeses_stay_within_the_slack_of_the_share() {
+    fn whatever_the_scores_the_alerts_stay_within_the_slack_of_the_share() {
         let shapes: [fn(f64, f64) -> f64; 6] = [
             |_, _| 0.0,
             |_, _| 1.0,
@@ -121,16 +121,16 @@ mod tests {
     }
 
     #[test]
-    fn the_share_holds_across_jumps_and_the_yeses_go_to_the_highest_scores() {
+    fn the_share_holds_across_jumps_and_the_alerts_go_to_the_highest_scores() {
         let chances = uniform(60_000);
         let level = |row: usize| [0.2, 0.8, 0.0][row / 20_000];
         let scores: Vec<_> = (0..).zip(&chances).map(|(row, u)| level(row) + u / 10.0).collect();
-        let yeses = decide(&scores, 0.01);
+        let alerts = decide(&scores, 0.01);
         for start in (0..=50_000).step_by(500) {
-            let count = yeses[start..start + 10_000].iter().filter(|&&is_yes| is_yes).count();
+            let count = alerts[start..start + 10_000].iter().filter(|&&is_yes| is_yes).count();
             assert!((90..=110).contains(&count), "{count} from row {start}");
         }
-        let are_high = yeses.iter().zip(&chances).filter(|&(&is_yes, &u)| is_yes && u > 0.97);
+        let are_high = alerts.iter().zip(&chances).filter(|&(&is_yes, &u)| is_yes && u > 0.97);
         assert!(are_high.count() > 550);
     }
 }

@@ -1,4 +1,4 @@
-//! From a probability to a yes or a no.
+//! From a probability to a binary decision.
 
 use serde::{Deserialize, Serialize};
 
@@ -43,7 +43,7 @@ impl Policy {
         Some([false_positive, false_negative])
     }
 
-    /// The share of yeses that it holds, if it does.
+    /// The share of alerts that it holds, if it does.
     pub fn alert_rate(self) -> Option<f64> {
         if let Self::AlertRate(share) = self { Some(share) } else { None }
     }
