@@ -1,22 +1,24 @@
 //! The default learner of driftline, which has nothing to tune.
 //!
 //! No one memory length suits every stream, and no one kind of model, so `auto` runs many side by
-//! side and lets the answers that were served choose among them. [`Auto`] is the learner of a yes
-//! or no; [`MULTICLASS_LEARNERS`] and [`REGRESSORS`] have those of many classes and of a number.
+//! side and lets the answers that were served choose among them. [`auto`] builds it for any task.
 //!
-//! | module | job |
+//! | folder | job |
 //! |---|---|
-//! | `model`, and the files beside it | the cheap experts of a yes or no, which are `auto-fast` |
-//! | `boosting` | gradient-boosted trees, fitted a step at a time |
-//! | `table` | label history and those trees, on top of a cheap margin |
-//! | `binary_table`, `number` | that layer for a yes or no, and for a number |
-//! | `classes` | many classes: a shortlist, and a judge of its clues |
+//! | `binary`, `multiclass`, `regression` | the learner of each task, and the experts that are its own |
+//! | `tabular` | target statistics and boosted trees, on top of the online experts' margin |
+//! | `linear`, `gbdt` | Kalman filters and a softmax; gradient-boosted trees, fitted a step at a time |
+//! | `features` | the scaler, a row's columns and groups, and their target statistics |
+//! | `ensemble` | mixing, gating, sample weights and the drift alarm |
+//! | `loss`, `simd` | objectives and observations; arithmetic on many numbers at once |
+//! | `trace` | what each expert said when a row was served |
+//! | `state` | the sections of saved state, and the readers of old files |
 //!
 //! # Equations
 //!
-//! Each cheap expert is eight Kalman filters for logistic regression, the *lanes*, which differ in their
-//! prior variance and in the variance `q` that a weight gains with each row. With mean `μ` and
-//! covariance `S`, a lane answers a row `x` and learns its label `y` by
+//! Each online expert of binary classification is eight Kalman filters for logistic regression, the
+//! *lanes*, which differ in their prior variance and in the variance `q` that a weight gains with
+//! each row. With mean `μ` and covariance `S`, a lane answers a row `x` and learns its label `y`:
 //!
 //! ```text
 //! m = μ·x      s = x'Sx      p = sigmoid(m / sqrt(1 + πs/8))      c = max(p(1-p), 1e-4)
@@ -35,7 +37,7 @@
 //! A fifth expert compares the distances to the nearest recent positives and negatives. Lanes, and
 //! then experts, are averaged by their posterior weights, with a small fixed share handed back
 //! after each row. A row of which the bank is sure goes no further, and the forest and the stack
-//! rest between trials unless they lower the loss.
+//! are gated off between trials unless they lower the loss.
 //!
 //! # Parameters
 //!
@@ -63,45 +65,21 @@
 //! `auto` is driftline's own. It takes the step that the FTRL-ADP paper leaves for later: a
 //! forgetting factor that adapts in the manner of recursive least squares.
 
-mod alarm;
-mod answer;
-mod auto;
-mod bank;
-mod binary_table;
-mod block;
-mod boosting;
-mod class_weights;
-mod classes;
-mod dispatch;
-mod effort;
-mod entries;
-mod experts;
-mod forest;
-mod joint;
-mod kalman;
-mod label_order;
-mod lanes;
-mod lateness;
-mod lesson;
-mod memory;
-mod mixer;
-mod model;
-mod neighbours;
-mod number;
-mod part;
-mod picks;
-mod revision;
-mod scale;
-mod scaler;
-mod stack;
-mod table;
-#[cfg(test)]
-mod transcription;
-mod tree;
+mod binary;
+mod catalog;
+mod ensemble;
+mod features;
+mod gbdt;
+mod linear;
+mod loss;
+mod multiclass;
+mod regression;
+mod simd;
+mod state;
+mod tabular;
+mod trace;
 
-pub use auto::Auto;
-pub use entries::{
-    LEARNERS, MULTICLASS_LEARNERS, REGRESSORS, multi_learner_without, regressor_without,
-};
-pub use part::Part;
-pub use scale::Scale;
+pub use binary::Auto;
+pub use catalog::{AutoTask, LEARNERS, MULTICLASS_LEARNERS, REGRESSORS, auto};
+pub use ensemble::{Part, Parts};
+pub use features::Scale;

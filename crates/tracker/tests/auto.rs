@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use stream_core::{Example, Learner, Persist, RowBuf, Signal, StateReader};
 use synth::{Definition, Stream};
-use tracker::{Auto, Part};
+use tracker::{Auto, Part, Parts};
 
 /// `Φ(-1.5)` in percent: the Bayes error of `rotating` at its default radius.
 const BAYES: f64 = 6.68;
@@ -120,7 +120,7 @@ fn a_rule_that_stops_being_linear_wakes_the_trees() {
 
 #[test]
 fn the_trees_earn_their_place() {
-    let [with, without] = [Auto::default(), Auto::without(Part::Trees)]
+    let [with, without] = [Auto::default(), Auto::new(Parts::ALL.without(Part::Trees))]
         .map(|mut model| error(&mut model, stream("band")));
     assert!(with < without / 2.0, "{with} against {without}");
 }
@@ -162,12 +162,12 @@ fn the_weights_single_out_the_columns_that_matter() {
 fn late(rows: &[(RowBuf, bool)], delay: usize) -> Vec<f64> {
     let (mut model, mut waiting) = (Auto::default(), VecDeque::new());
     let answers = rows.iter().map(|(row, label)| {
-        let mut notes = Vec::new();
-        let probability = model.predict_traced(row.as_row(), &mut notes);
-        waiting.push_back((Example::new(row.as_row(), *label), notes));
+        let mut trace = Vec::new();
+        let probability = model.predict_traced(row.as_row(), &mut trace);
+        waiting.push_back((Example::new(row.as_row(), *label), trace));
         if waiting.len() > delay {
-            let (example, notes) = waiting.pop_front().unwrap();
-            model.learn_late(example, &notes, 0.0);
+            let (example, trace) = waiting.pop_front().unwrap();
+            model.learn_late(example, &trace, 0.0);
         }
         probability
     });
@@ -244,7 +244,7 @@ fn a_hundred_million_rows_leave_the_model_sound() {
 #[test]
 fn a_forecast_is_used_again_only_for_its_own_row_and_model() {
     let rows: Vec<_> = stream("sea").take(3000).collect();
-    let [mut plain, mut asked, mut other] = [(); 3].map(|()| Auto::fast());
+    let [mut plain, mut asked, mut other] = [(); 3].map(|()| Auto::new(Parts::FAST));
     for (at, (row, label)) in rows.iter().enumerate() {
         let (row, elsewhere) = (row.as_row(), rows[at / 2].0.as_row());
         let example = Example::new(row, *label);

@@ -3,75 +3,55 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use stream_core::{
-    Class, Cycle, Example, Learner, Multiclass, Persist, Regression, RowBuf, Season, Signal,
-    StateReader, likeliest,
+    Binary, Class, Cycle, Example, Label, Learner, Multiclass, Regression, RowBuf, Season, Signal,
+    StateReader, Task, likeliest,
 };
-use tracker::{
-    Auto, MULTICLASS_LEARNERS, Part, REGRESSORS, multi_learner_without, regressor_without,
-};
+use tracker::{AutoTask, Part, Parts, auto};
 
 type Rows = Vec<(RowBuf, f64)>;
 
 /// More than any row here has.
 const WIDTH: usize = 200;
 
-/// A learner of any task, whose answer is a probability, a class or a number.
-enum Model {
-    Binary(Auto),
-    Classes(Box<dyn Learner<Multiclass>>),
-    Number(Box<dyn Learner<Regression>>),
+/// A prediction as one number: a probability, a class or a quantity.
+trait Answer {
+    fn number(self) -> f64;
 }
 
-fn catalog() -> stream_core::Catalog {
-    stream_core::Catalog::default().with_learners(MULTICLASS_LEARNERS).with_learners(REGRESSORS)
+impl Answer for f64 {
+    fn number(self) -> f64 {
+        self
+    }
 }
 
-impl Model {
-    fn binary() -> Self {
-        Self::Binary(Auto::default())
+impl Answer for Vec<f64> {
+    fn number(self) -> f64 {
+        likeliest(&self).map_or(-1.0, f64::from)
+    }
+}
+
+struct Model<T: AutoTask>(Box<dyn Learner<T>>);
+
+impl<T: AutoTask<Prediction: Answer>> Model<T> {
+    fn new() -> Self {
+        Self(auto(Parts::ALL))
     }
 
-    fn classes() -> Self {
-        Self::Classes(catalog().learner_for("auto").unwrap().build())
-    }
-
-    fn number() -> Self {
-        Self::Number(catalog().learner_for("auto").unwrap().build())
+    fn without(part: Part) -> Self {
+        Self(auto(Parts::ALL.without(part)))
     }
 
     fn serve(&mut self, row: &RowBuf) -> (f64, Vec<f64>) {
-        let (row, mut notes) = (row.as_row(), Vec::new());
-        let answer = match self {
-            Self::Binary(model) => (model.predict_traced(row, &mut notes), model.row_served()).0,
-            Self::Number(model) => (model.predict_traced(row, &mut notes), model.row_served()).0,
-            Self::Classes(model) => {
-                let probabilities = model.predict_traced(row, &mut notes);
-                model.row_served();
-                likeliest(&probabilities).map_or(-1.0, f64::from)
-            }
-        };
-        (answer, notes)
+        let mut trace = Vec::new();
+        let answer = self.0.predict_traced(row.as_row(), &mut trace).number();
+        self.0.row_served();
+        (answer, trace)
     }
 
-    fn learn(&mut self, (row, label): &(RowBuf, f64), notes: &[f64]) -> Signal {
-        let row = row.as_row();
-        match self {
-            Self::Binary(model) => model.learn_late(Example::new(row, *label > 0.5), notes, 0.0),
-            Self::Classes(model) => {
-                model.learn_late(Example::weighted(row, *label as Class, 1.0).unwrap(), notes, 0.0)
-            }
-            Self::Number(model) => {
-                model.learn_late(Example::weighted(row, *label, 1.0).unwrap(), notes, 0.0)
-            }
-        }
-    }
-
-    fn state(&mut self) -> &mut dyn Persist {
-        match self {
-            Self::Binary(model) => model,
-            Self::Classes(model) => &mut **model,
-            Self::Number(model) => &mut **model,
-        }
+    /// In binary classification, any class but the first is positive.
+    fn learn(&mut self, (row, label): &(RowBuf, f64), trace: &[f64]) -> Signal {
+        let label = Label::from_number(*label).or(Label::from_number(1.0)).unwrap();
+        self.0.learn_late(Example::weighted(row.as_row(), label, 1.0).unwrap(), trace, 0.0)
     }
 
     /// The answers when the labels of each `lot` of rows come together after it.
@@ -79,8 +59,8 @@ impl Model {
         let mut answers = Vec::new();
         for rows in rows.chunks(lot) {
             let served: Vec<_> = rows.iter().map(|(row, _)| self.serve(row)).collect();
-            for (labelled, (answer, notes)) in rows.iter().zip(served) {
-                self.learn(labelled, &notes);
+            for (labelled, (answer, trace)) in rows.iter().zip(served) {
+                self.learn(labelled, &trace);
                 answers.push(answer);
             }
         }
@@ -96,8 +76,8 @@ impl Model {
             .rev()
             .take(count)
             .map(|(answer, (_, label))| (answer - label).abs());
-        match self {
-            Self::Number(_) => (gaps.map(|gap| gap * gap).sum::<f64>() / count as f64).sqrt(),
+        match T::TASK {
+            Task::Regression => (gaps.map(|gap| gap * gap).sum::<f64>() / count as f64).sqrt(),
             _ => gaps.filter(|&gap| gap > 0.5).count() as f64 / count as f64,
         }
     }
@@ -126,17 +106,15 @@ fn interaction(count: usize) -> Rows {
 
 #[test]
 fn the_boosted_trees_find_an_interaction_in_every_task() {
-    let rows = interaction(6000);
-    let yes_or_no: Rows = rows.iter().map(|(row, class)| (row.clone(), class % 2.0)).collect();
-    let cases = [
-        (Model::binary(), Model::Binary(Auto::without(Part::BoostedTrees)), &yes_or_no),
-        (Model::classes(), Model::Classes(multi_learner_without(Part::BoostedTrees)), &rows),
-        (Model::number(), Model::Number(regressor_without(Part::BoostedTrees)), &rows),
-    ];
-    for (whole, lacking, rows) in cases {
-        let (with, without) = (whole.error(rows, 50), lacking.error(rows, 50));
+    fn check<T: AutoTask<Prediction: Answer>>(rows: &Rows) {
+        let with = Model::<T>::new().error(rows, 50);
+        let without = Model::<T>::without(Part::BoostedTrees).error(rows, 50);
         assert!(with < without / 3.0, "{with} against {without}");
     }
+    let rows = interaction(6000);
+    check::<Binary>(&rows.iter().map(|(row, class)| (row.clone(), class % 2.0)).collect());
+    check::<Multiclass>(&rows);
+    check::<Regression>(&rows);
 }
 
 #[test]
@@ -151,25 +129,26 @@ fn interleaved_series_are_followed_through_their_seasons_and_out_of_their_range(
         (row, f64::from(weekly) + 0.05 * f64::from(series * day) + noise(rng))
     });
     let (with, without) = (
-        Model::number().error(&rows, 10),
-        Model::Number(regressor_without(Part::History)).error(&rows, 10),
+        Model::<Regression>::new().error(&rows, 10),
+        Model::<Regression>::without(Part::TargetStatistics).error(&rows, 10),
     );
-    assert!(with < 1.3 && with < 0.85 * without, "{with}, and {without} without history");
+    assert!(with < 1.3 && with < 0.85 * without, "{with}, and {without} without target statistics");
 }
 
 #[test]
-fn history_is_trusted_no_further_than_it_reaches_when_labels_are_late() {
+fn target_statistics_are_trusted_no_further_than_they_reach_when_labels_are_late() {
     // The level changes every 20 rows, so it is unknown by the time that a lot of 500 is served.
     let mut level = 0.0;
     let rows = drawn(12_000, |position, rng| {
         level = if position % 20 == 0 { noise(rng) } else { level };
         (RowBuf::from_dense(&[noise(rng)]), level)
     });
-    let (prompt, late) = (Model::number().error(&rows, 1), Model::number().error(&rows, 500));
+    let (prompt, late) =
+        (Model::<Regression>::new().error(&rows, 1), Model::<Regression>::new().error(&rows, 500));
     assert!(prompt < 0.4 && late < 1.1, "{prompt} and {late}");
 
     // The same if what was served is lost.
-    let mut model = Model::number();
+    let mut model = Model::<Regression>::new();
     let squares = rows[500..].iter().zip(&rows).map(|((row, label), old)| {
         model.learn(old, &[]);
         (model.serve(row).0 - label).powi(2)
@@ -192,7 +171,7 @@ fn a_number_survives_a_wild_start_a_long_run_of_zeros_and_a_change_of_unit() {
             let x = noise(rng);
             (RowBuf::from_dense(&[x]), distort(position, 100.0 + 10.0 * x + noise(rng)))
         });
-        let error = Model::number().error(&rows, 5);
+        let error = Model::<Regression>::new().error(&rows, 5);
         assert!(error < 1.15, "case {case}: {error}");
     }
 }
@@ -205,23 +184,23 @@ fn hundreds_of_classes_are_told_apart() {
         let class = rng.random_range(0..centres.len());
         (RowBuf::from_dense(&centres[class].map(|at| at + 0.3 * noise(rng))), class as f64)
     });
-    let error = Model::classes().error(&rows, 20);
+    let error = Model::<Multiclass>::new().error(&rows, 20);
     assert!(error < 0.02, "{error}");
 }
 
 #[test]
-fn classes_that_came_sorted_are_all_predicted_when_frozen() {
+fn classes_that_came_sorted_are_all_predicted_in_a_batch() {
     let of_class = |class: usize, rng: &mut ChaCha8Rng| {
         let values = [0, 1, 2].map(|axis| noise(rng) + 4.0 * f64::from(axis == class));
         (RowBuf::from_dense(&values), class as f64)
     };
     for each in [50, 6000] {
-        let mut model = Model::classes();
+        let mut model = Model::<Multiclass>::new();
         model.run(&drawn(3 * each, |position, rng| of_class(position / each, rng)), 1);
-        let Model::Classes(model) = model else { panic!() };
+
         let errors = drawn(600, |_, rng| of_class(rng.random_range(0..3), rng)).into_iter().filter(
             |(row, class)| {
-                likeliest(&model.predict_in_batch(row.as_row())) != Some(*class as Class)
+                likeliest(&model.0.predict_in_batch(row.as_row())) != Some(*class as Class)
             },
         );
         let errors = errors.count();
@@ -231,56 +210,65 @@ fn classes_that_came_sorted_are_all_predicted_when_frozen() {
 
 #[test]
 fn a_changed_rule_is_signalled_once_and_soon() {
-    let mut rows = interaction(8000);
-    rows[5000..].iter_mut().for_each(|(_, class)| *class = (*class + 1.0) % 3.0);
-    for mut model in [Model::classes(), Model::number()] {
+    fn check<T: AutoTask<Prediction: Answer>>() {
+        let (mut rows, mut model) = (interaction(8000), Model::<T>::new());
+        rows[5000..].iter_mut().for_each(|(_, class)| *class = (*class + 1.0) % 3.0);
         let mut drifts = |at: &usize| {
-            let notes = model.serve(&rows[*at].0).1;
-            model.learn(&rows[*at], &notes) == Signal::Drift
+            let trace = model.serve(&rows[*at].0).1;
+            model.learn(&rows[*at], &trace) == Signal::Drift
         };
         let found: Vec<_> = (0..rows.len()).filter(&mut drifts).collect();
         assert!(matches!(found[..], [5000..5300]), "{found:?}");
     }
+    check::<Multiclass>();
+    check::<Regression>();
 }
 
 /// A fit takes over a hundred rows, so most of these stops are in the middle of one.
 #[test]
 fn a_model_that_is_saved_during_a_refit_goes_on_bit_for_bit() {
-    let rows = interaction(1500);
-    for fresh in [Model::binary, Model::classes, Model::number] {
+    fn check<T: AutoTask<Prediction: Answer>>() {
+        let (rows, fresh) = (interaction(1500), Model::<T>::new);
         let (mut model, mut answers) = (fresh(), Vec::new());
         for lot in rows.chunks(30) {
-            let bytes = model.state().saved_state();
+            let bytes = model.0.saved_state();
             model = fresh();
-            model.state().restore(&mut StateReader::new(&bytes, WIDTH)).unwrap();
+            model.0.restore(&mut StateReader::new(&bytes, WIDTH)).unwrap();
             answers.extend(model.run(lot, 30));
         }
         assert!(answers == fresh().run(&rows, 30));
     }
+    check::<Binary>();
+    check::<Multiclass>();
+    check::<Regression>();
 }
 
 #[test]
-fn damaged_state_and_notes_are_refused_or_harmless() {
-    let (rows, mut rng) = (interaction(340), ChaCha8Rng::seed_from_u64(3));
-    for fresh in [Model::binary, Model::classes, Model::number] {
+fn damaged_state_and_traces_are_refused_or_harmless() {
+    fn check<T: AutoTask<Prediction: Answer>>() {
+        let (rows, mut rng, fresh) =
+            (interaction(340), ChaCha8Rng::seed_from_u64(3), Model::<T>::new);
         let mut model = fresh();
         model.run(&rows[..300], 1);
-        let bytes = model.state().saved_state();
+        let bytes = model.0.saved_state();
         for _ in 0..300 {
             let (mut damaged, mut restored) = (bytes.clone(), fresh());
             damaged[rng.random_range(0..bytes.len())] = rng.random();
-            if restored.state().restore(&mut StateReader::new(&damaged, WIDTH)).is_ok() {
+            if restored.0.restore(&mut StateReader::new(&damaged, WIDTH)).is_ok() {
                 restored.run(&rows[300..], 1);
             }
         }
         for labelled in &rows {
-            let (answer, mut notes) = model.serve(&labelled.0);
+            let (answer, mut trace) = model.serve(&labelled.0);
             assert!(answer.is_finite());
-            let at = rng.random_range(0..notes.len());
-            notes[at] = [-1e300, -3e10, 0.5, 1e30, f64::NAN][rng.random_range(0..5)];
-            model.learn(labelled, &notes);
+            let at = rng.random_range(0..trace.len());
+            trace[at] = [-1e300, -3e10, 0.5, 1e30, f64::NAN][rng.random_range(0..5)];
+            model.learn(labelled, &trace);
         }
     }
+    check::<Binary>();
+    check::<Multiclass>();
+    check::<Regression>();
 }
 
 #[test]
@@ -289,9 +277,9 @@ fn a_count_is_never_forecast_below_zero_and_its_weights_are_in_its_unit() {
         let values = [noise(rng), noise(rng)];
         (RowBuf::from_dense(&values), (100.0 * values[0] + 10.0 * noise(rng)).max(0.0))
     });
-    let mut model = Model::number();
+    let mut model = Model::<Regression>::new();
     assert!(model.run(&rows, 1)[600..].iter().all(|&forecast| forecast >= 0.0));
-    let Model::Number(model) = model else { panic!() };
-    let weights = model.weights().unwrap().features;
+
+    let weights = model.0.weights().unwrap().features;
     assert!((weights[0] - 50.0).abs() < 6.0 && weights[1].abs() < 6.0, "{weights:?}");
 }

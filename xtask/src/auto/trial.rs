@@ -5,7 +5,7 @@ use driftline::Learner;
 use driftline::experiment::StreamPlan;
 use driftline::frontend::Contest;
 use eval::{Scoring, Summary};
-use tracker::{Auto, Part};
+use tracker::{Auto, Part, Parts};
 
 pub const DELAYS: [u64; 3] = [1, 48, 1000];
 pub const PARTS: [(&str, Part); 7] = [
@@ -35,8 +35,8 @@ impl Trial {
             Contest::new([(Box::new(model) as Box<dyn Learner>).into()], timing, Scoring::default())
         };
         let mut contests = vec![alone(Auto::default(), 0)];
-        contests.push(alone(Auto::fast(), 0));
-        contests.extend(PARTS.map(|(_, part)| alone(Auto::fast_without(part), 0)));
+        contests.push(alone(Auto::new(Parts::FAST), 0));
+        contests.extend(PARTS.map(|(_, part)| alone(Auto::new(Parts::FAST.without(part)), 0)));
         contests.extend(DELAYS.map(|delay| alone(Auto::default(), delay)));
         plan.source.pour(seed, |batch| {
             contests.iter_mut().for_each(|contest| contest.feed(batch));

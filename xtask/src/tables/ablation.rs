@@ -1,17 +1,18 @@
 //! What each of the costly parts of `auto` earns on the real tables.
 
 use anyhow::Result;
-use driftline::{Learner, Task};
+use driftline::Task;
 use eval::Prequential;
 use rayon::prelude::*;
 use report::{Cell, Table};
-use tracker::{Auto, Part, multi_learner_without, regressor_without};
+use stream_core::{Binary, Multiclass, Regression};
+use tracker::{Part, Parts, auto};
 
 use super::{Standing, TableFile, loss};
 
-/// Each part, and the tasks that have it. reports/auto has the online experts of binary classification.
+/// Each part, and the tasks that have it. reports/auto has the binary online experts.
 const PARTS: [(&str, Part, &[Task]); 4] = [
-    ("history", Part::History, &Task::ALL),
+    ("history", Part::TargetStatistics, &Task::ALL),
     ("boosted trees", Part::BoostedTrees, &Task::ALL),
     ("trees on history", Part::RecentTrees, &[Task::Binary, Task::Regression]),
     ("neighbours", Part::Neighbours, &[Task::Multiclass]),
@@ -45,9 +46,10 @@ pub fn markdown(tables: &[TableFile], standings: &[Standing]) -> Result<String> 
 }
 
 fn without(part: Part, task: Task) -> Prequential {
+    let parts = Parts::ALL.without(part);
     match task {
-        Task::Binary => (Box::new(Auto::without(part)) as Box<dyn Learner>).into(),
-        Task::Multiclass => multi_learner_without(part).into(),
-        Task::Regression => regressor_without(part).into(),
+        Task::Binary => auto::<Binary>(parts).into(),
+        Task::Multiclass => auto::<Multiclass>(parts).into(),
+        Task::Regression => auto::<Regression>(parts).into(),
     }
 }

@@ -1,0 +1,151 @@
+//! The online experts, the tabular experts on top of them, and what keeps both safe from class
+//! weights and sorted labels.
+
+use std::sync::OnceLock;
+
+use stream_core::{
+    Censored, Example, Gauge, Learner, Outcome, Persist, Row, Signal, StateError, StateReader,
+    StateWriter, Weights,
+};
+
+use super::class_weights::ClassWeights;
+use super::label_order::{LabelOrder, Refit};
+use super::online::{Online, Served, on_this_processor};
+use super::tabular::GatedTabular;
+use crate::ensemble::Parts;
+use crate::loss::Observation;
+use crate::state::{Component, components, old_models, old_traces, sections};
+use crate::trace::BinaryTrace;
+
+/// The default learner for binary classification. The [crate's page](crate) says how it works.
+///
+/// Its [`weights`](Learner::weights) are those of the linear experts on the scaled features, so
+/// their sizes can be compared. Its gauges are `memory_rows`, the memory length in favour, and
+/// `tree_gain`, the share of the linear experts' recent log loss that the trees save.
+pub struct Auto {
+    online: Box<dyn Online>,
+    class_weights: ClassWeights,
+    label_order: LabelOrder,
+    /// `auto-fast` has none.
+    tabular: Option<Box<GatedTabular>>,
+    /// Made by the first batch prediction since anything was learned.
+    refit: OnceLock<Option<Refit>>,
+}
+
+components!(Auto {
+    online: ONLINE, class_weights: CLASS_WEIGHTS, label_order: BINARY_LABEL_ORDER
+} if_any { tabular: GATED_TABULAR });
+
+impl Default for Auto {
+    fn default() -> Self {
+        Self::new(Parts::ALL)
+    }
+}
+
+impl Auto {
+    /// A learner with these parts.
+    pub fn new(parts: Parts) -> Self {
+        Self {
+            online: on_this_processor(parts),
+            class_weights: ClassWeights::default(),
+            label_order: LabelOrder::default(),
+            tabular: (!parts.is_fast).then(|| Box::new(GatedTabular::new(parts))),
+            refit: OnceLock::new(),
+        }
+    }
+
+    fn answer(&self, row: Row<'_>, mut trace: Option<&mut Vec<f64>>) -> f64 {
+        let base = self.online.predict(row, false, trace.as_deref_mut());
+        let probability = self.tabular.as_ref().map_or(base, |it| it.predict(row, base, trace));
+        self.class_weights.odds().apply(probability)
+    }
+
+    /// Counts an example, and returns it as the experts are to learn it.
+    #[inline]
+    fn admit<'a>(&mut self, example: Example<'a>) -> Example<'a> {
+        self.refit.take();
+        let example = self.class_weights.factor_out(example);
+        self.label_order.record(example);
+        example
+    }
+
+    #[inline]
+    fn learn_traced(&mut self, row: Row<'_>, seen: Observation, words: &[f64]) -> Signal {
+        let words = old_traces::binary(words);
+        let trace = BinaryTrace::decode(&words);
+        if let Some(tabular) = &mut self.tabular {
+            tabular.learn_late(row, seen, trace.as_ref(), self.online.labels());
+        }
+        self.online.learn(row, seen, trace.as_ref().map_or(Served::Unknown, Served::Earlier)).signal
+    }
+
+    fn after_loading(&mut self) -> bool {
+        self.refit.take();
+        self.class_weights.is_sound()
+    }
+}
+
+impl Learner for Auto {
+    fn predict(&self, row: Row<'_>) -> f64 {
+        self.answer(row, None)
+    }
+
+    fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> f64 {
+        self.answer(row, Some(trace))
+    }
+
+    fn predict_in_batch(&self, row: Row<'_>) -> f64 {
+        let probability = match self.refit.get_or_init(|| self.label_order.refit(&*self.online)) {
+            Some(refit) => refit.predict(row),
+            None => {
+                let base = self.online.predict(row, true, None);
+                self.tabular.as_ref().map_or(base, |it| it.predict_in_batch(row, base))
+            }
+        };
+        self.class_weights.odds().apply(probability)
+    }
+
+    fn learn(&mut self, example: Example<'_>) -> Outcome {
+        let odds = self.class_weights.odds();
+        let example = self.admit(example);
+        let Outcome { prediction: base, signal } =
+            self.online.learn(example.row(), Observation::of_label(example, 0.0), Served::JustNow);
+        let probability = self.tabular.as_mut().map_or(base, |it| it.learn(example, base));
+        Outcome::new(odds.apply(probability), signal)
+    }
+
+    fn learn_censored(&mut self, row: Row<'_>, trace: &[f64], mut censored: Censored) {
+        self.refit.take();
+        censored.weight = self.class_weights.of_unknown_class(censored.weight);
+        self.learn_traced(row, Observation::censored(censored), trace);
+    }
+
+    fn learn_late(&mut self, example: Example<'_>, trace: &[f64], prior_evidence: f64) -> Signal {
+        let example = self.admit(example);
+        self.learn_traced(example.row(), Observation::of_label(example, prior_evidence), trace)
+    }
+
+    fn row_served(&mut self) {
+        self.tabular.iter_mut().for_each(|tabular| tabular.row_served());
+    }
+
+    fn weights(&self) -> Option<Weights> {
+        let weights = self.online.weights();
+        Some(Weights { bias: weights.bias + self.class_weights.log_ratio(), ..weights })
+    }
+
+    fn gauges(&self) -> Vec<Gauge> {
+        self.online.gauges()
+    }
+}
+
+impl Persist for Auto {
+    fn save(&self, out: &mut StateWriter) {
+        self.save_in(sections::AUTO, out);
+    }
+
+    fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
+        self.restore_or_upgrade(sections::AUTO, input, old_models::binary)?;
+        self.label_order.reindex(input)
+    }
+}

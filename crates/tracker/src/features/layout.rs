@@ -1,0 +1,139 @@
+//! A sparse row as a line of a table: a column for each number, category and cycle of the calendar.
+
+use serde::{Deserialize, Serialize};
+use stream_core::state::bulk;
+use stream_core::{Cycle, Feature, FeatureTable, Row};
+
+use crate::gbdt::{Input, Kind};
+
+/// Columns are given out as features first appear. Indicators get few, or words would take all.
+pub(crate) const MAX_SOURCES: usize = 150;
+const MAX_INDICATORS: usize = 64;
+const MAX_MAGNITUDE: f64 = 1e30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Source {
+    Number,
+    /// A number that was 1 when first seen.
+    Indicator,
+    /// A categorical column, whose value is one more than its category's index.
+    Category(u32),
+    /// The minute, the weekday or the month of a column of times.
+    Minute(u32),
+    Weekday(u32),
+    Month(u32),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Layout {
+    #[serde(with = "bulk")]
+    sources: Vec<Source>,
+    /// One more than each feature's column; 0 if it has none.
+    #[serde(with = "bulk")]
+    columns: FeatureTable<u8>,
+    /// Indexes of `sources`: the columns that several features share, and how many are indicators.
+    #[serde(skip)]
+    shared: Vec<u8>,
+    #[serde(skip)]
+    indicators: usize,
+}
+
+fn source_of(feature: Feature) -> Source {
+    match (feature.season(), feature.category_of()) {
+        (Some(season), _) => match season.cycle() {
+            Cycle::Day => Source::Minute(season.column()),
+            Cycle::Week => Source::Weekday(season.column()),
+            _ => Source::Month(season.column()),
+        },
+        (_, Some(column)) => Source::Category(column),
+        _ if feature.value() == 1.0 => Source::Indicator,
+        _ => Source::Number,
+    }
+}
+
+impl Layout {
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// The columns as a fit reads them, if they start at the place `first`.
+    pub fn inputs(&self, first: usize) -> Vec<Input> {
+        let input = |(source, place): (&Source, usize)| Input {
+            place: place as u8,
+            kind: if matches!(source, Source::Category(_)) { Kind::Category } else { Kind::Number },
+        };
+        self.sources.iter().zip(first..).map(input).collect()
+    }
+
+    /// Rows of words alone have no column worth a split or a distance.
+    pub fn is_text_only(&self) -> bool {
+        self.indicators >= MAX_INDICATORS && self.indicators == self.sources.len()
+    }
+
+    #[inline]
+    fn own_column(&self, index: u32) -> Option<usize> {
+        usize::from(*self.columns.get(index)?).checked_sub(1)
+    }
+
+    fn shared_column(&self, source: Source) -> Option<usize> {
+        self.shared.iter().map(|&at| usize::from(at)).find(|&at| self.sources[at] == source)
+    }
+
+    /// Appends the row's value in each column.
+    pub fn lay_out(&self, row: Row<'_>, values: &mut Vec<f32>) {
+        let start = values.len();
+        values.resize(start + self.sources.len(), 0.0);
+        let values = &mut values[start..];
+        for &feature in row.features() {
+            let (column, value) = match source_of(feature) {
+                Source::Number | Source::Indicator => {
+                    let value = feature.value().clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE);
+                    (self.own_column(feature.index()), value as f32)
+                }
+                source => {
+                    let position = feature.season().map(|season| season.position().into());
+                    (self.shared_column(source), position.unwrap_or(feature.index() as f32 + 1.0))
+                }
+            };
+            if let Some(column) = column {
+                values[column] = value;
+            }
+        }
+        for at in row.missing().iter().filter_map(|&index| self.own_column(index)) {
+            values[at] = f32::NAN;
+        }
+    }
+
+    /// Gives columns to what is new in a row, and says whether there was any.
+    pub fn admit(&mut self, row: Row<'_>) -> bool {
+        let before = self.sources.len();
+        for &feature in row.features() {
+            let (source, column) = (source_of(feature), self.sources.len());
+            match source {
+                _ if column == MAX_SOURCES => break,
+                Source::Indicator if self.indicators >= MAX_INDICATORS => continue,
+                Source::Number | Source::Indicator
+                    if self.own_column(feature.index()).is_none() =>
+                {
+                    *self.columns.slot(feature.index()) = column as u8 + 1;
+                    self.indicators += usize::from(source == Source::Indicator);
+                }
+                Source::Number | Source::Indicator => continue,
+                _ if self.shared_column(source).is_none() => self.shared.push(column as u8),
+                _ => continue,
+            }
+            self.sources.push(source);
+        }
+        self.sources.len() > before
+    }
+
+    /// Rebuilds the indexes after loading, and says whether the rest is sound.
+    pub fn reindex(&mut self) -> bool {
+        let is_shared = |source: &Source| !matches!(source, Source::Number | Source::Indicator);
+        let columns = self.sources.iter().zip(0..=u8::MAX);
+        self.shared = columns.filter(|(source, _)| is_shared(source)).map(|(_, at)| at).collect();
+        self.indicators = self.sources.iter().filter(|&&it| it == Source::Indicator).count();
+        let count = self.sources.len();
+        count <= MAX_SOURCES && self.columns.as_slice().iter().all(|&at| usize::from(at) <= count)
+    }
+}

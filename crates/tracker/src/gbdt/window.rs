@@ -1,0 +1,104 @@
+//! The latest labelled rows, column by column.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+use stream_core::state::bulk;
+
+use crate::loss::WeightedLabel;
+
+/// A column's number fits in a byte among those that one fit uses.
+pub(crate) const MAX_COLUMNS: usize = 256;
+/// Wide rows get a shorter window, which bounds the memory and the model file.
+const MAX_VALUES: usize = 4_000_000;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Window {
+    /// Each starts at its first value other than zero, and is zero before.
+    #[serde(with = "bulk")]
+    columns: Vec<VecDeque<f32>>,
+    #[serde(with = "bulk")]
+    labels: VecDeque<WeightedLabel>,
+    /// The rows that have ever been kept.
+    end: u64,
+}
+
+impl Window {
+    pub fn len(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// The number that the next row gets.
+    pub fn end(&self) -> u64 {
+        self.end
+    }
+
+    /// While a fit `is_reading` it, the oldest rows stay longer.
+    pub fn keep(
+        &mut self,
+        values: &[f32],
+        label: WeightedLabel,
+        most_rows: usize,
+        is_reading: bool,
+    ) {
+        if self.columns.len() < values.len() {
+            self.columns.resize(values.len(), VecDeque::new());
+        }
+        let mut width = 1;
+        let padded = values.iter().chain(std::iter::repeat(&0.0));
+        for (at, (column, &value)) in self.columns.iter_mut().zip(padded).enumerate() {
+            if value != 0.0 || !column.is_empty() {
+                if column.len() == column.capacity() {
+                    // Each grows by an amount of its own, so that no one row waits for them all.
+                    column.reserve_exact(column.len() / 2 + 16 * (at + 1));
+                }
+                column.push_back(value);
+                width += 1;
+            }
+        }
+        self.labels.push_back(label);
+        self.end += 1;
+        // The oldest go in small lots, which saves a pass over the columns for most rows.
+        let rows = most_rows.min(MAX_VALUES / width);
+        if self.len() > rows + if is_reading { rows / 8 } else { 0 } {
+            self.shorten_to(rows - rows / 256);
+        }
+    }
+
+    fn shorten_to(&mut self, rows: usize) {
+        self.labels.drain(..self.labels.len().saturating_sub(rows));
+        for column in &mut self.columns {
+            column.drain(..column.len().saturating_sub(rows));
+        }
+    }
+
+    pub fn is_used(&self, column: usize) -> bool {
+        self.columns.get(column).is_some_and(|values| !values.is_empty())
+    }
+
+    /// A column's values in the `rows` rows before row `end`. Those that have left count as zero.
+    pub fn column(&self, column: usize, end: u64, rows: usize) -> Vec<f32> {
+        let mut found = vec![0.0; rows];
+        if let Some(values) = self.columns.get(column) {
+            let latest_first = values.iter().rev().skip(self.end.saturating_sub(end) as usize);
+            found.iter_mut().rev().zip(latest_first).for_each(|(to, from)| *to = *from);
+        }
+        found
+    }
+
+    /// The labels of the latest rows, oldest first. Their weights rise evenly, from the share `oldest`.
+    pub fn fading_labels(&self, rows: usize, oldest: f32) -> Vec<WeightedLabel> {
+        let fade = |(at, label): (usize, &WeightedLabel)| {
+            let recency = oldest + (1.0 - oldest) * at as f32 / rows as f32;
+            WeightedLabel { weight: label.weight * recency, ..*label }
+        };
+        self.labels.range(self.len() - rows..).enumerate().map(fade).collect()
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.columns.len() <= MAX_COLUMNS
+            && self.columns.iter().all(|column| column.len() <= self.len())
+            && self.labels.iter().all(|label| label.target.is_finite() && label.weight >= 0.0)
+            && (self.len() as u64..1 << 56).contains(&self.end)
+    }
+}

@@ -1,0 +1,272 @@
+//! The multiclass experts put together.
+
+use std::cell::RefCell;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use stream_core::{
+    Class, Example, Learner, Multiclass, Outcome, Persist, Row, Signal, StateError, StateReader,
+    StateWriter, Weights,
+};
+
+use super::candidates::ExpertScores;
+use super::label_order::SortedLabels;
+use super::neighbours::Neighbours;
+use super::reranker::Reranker;
+use super::trees::ClassTrees;
+use crate::ensemble::{Alarm, Part, Parts, SampleWeights};
+use crate::features::{ClassStatistics, Keys, Layout, Scaled, Scaler};
+use crate::gbdt::{Pace, Window};
+use crate::linear::Softmax;
+use crate::loss::WeightedLabel;
+use crate::state::{Component, components, old_models, old_traces, sections};
+use crate::trace::Shortlist;
+
+const WINDOW_ROWS: usize = 32_768;
+/// The labels over which the usual weight is averaged.
+const WEIGHT_MEMORY: u64 = 1024;
+
+thread_local!(static WORK: RefCell<Work> = RefCell::default());
+
+/// Scratch space for one row.
+#[derive(Clone, Debug, Default)]
+struct Work {
+    row: Vec<Scaled>,
+    values: Vec<f32>,
+    groups: Vec<u64>,
+    scores: ExpertScores,
+    shortlist: Shortlist,
+    inputs: Vec<f32>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct AutoClassifier {
+    parts: Parts,
+    /// Made by the first batch prediction since anything was learned.
+    refit: OnceLock<Option<Box<Self>>>,
+    scaler: Scaler,
+    layout: Layout,
+    keys: Keys,
+    window: Window,
+    linear: Softmax,
+    statistics: ClassStatistics,
+    neighbours: Neighbours,
+    trees: ClassTrees,
+    reranker: Reranker<false>,
+    batch_reranker: Reranker<true>,
+    pace: Pace,
+    alarm: Alarm,
+    weights: SampleWeights,
+    sorted: SortedLabels,
+    progress: Progress,
+}
+
+components!(AutoClassifier {
+    scaler: SCALER,
+    layout: LAYOUT,
+    keys: KEYS,
+    window: WINDOW,
+    linear: SOFTMAX,
+    statistics: CLASS_STATISTICS,
+    neighbours: CLASS_NEIGHBOURS,
+    trees: BOOSTING,
+    reranker: RERANKER,
+    batch_reranker: BATCH_RERANKER,
+    pace: PACE,
+    alarm: ALARM,
+    weights: SAMPLE_WEIGHTS,
+    sorted: CLASS_LABEL_ORDER,
+    progress: MULTICLASS_PROGRESS
+});
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Progress {
+    /// Whether the latest label came without its trace, so that nothing fleeting can be trusted.
+    is_trace_lost: bool,
+}
+
+impl AutoClassifier {
+    pub fn new(parts: Parts) -> Self {
+        let parts = if parts.is_fast { parts.without(Part::Neighbours) } else { parts };
+        Self { parts, ..Self::default() }
+    }
+
+    fn reads_columns(&self) -> bool {
+        (self.parts.has(Part::BoostedTrees) || self.parts.has(Part::Neighbours))
+            && !self.layout.is_text_only()
+    }
+
+    fn lay_out(&self, row: Row<'_>, Work { values, groups, .. }: &mut Work) {
+        values.clear();
+        self.layout.lay_out(row, values);
+        groups.clear();
+        groups.extend(self.keys.groups(&self.layout, values));
+        let last = self.statistics.top_classes(groups[0]).latest();
+        groups.insert(1, u64::MAX - u64::from(last.unwrap_or(0)));
+    }
+
+    fn ask_linear(&self, row: Row<'_>, classes: usize, work: &mut Work) {
+        self.scaler.scale(row, &mut work.row);
+        self.linear.predict(&work.row, classes, &mut work.scores.linear);
+    }
+
+    fn answer(&self, row: Row<'_>, is_batch: bool, work: &mut Work) -> Vec<f64> {
+        let classes = self.statistics.class_count();
+        self.ask_linear(row, classes, work);
+        self.lay_out(row, work);
+        let Work { values, groups, scores, shortlist, .. } = work;
+        scores.top_classes.clear();
+        scores.top_classes.extend(groups.iter().map(|&group| self.statistics.top_classes(group)));
+        scores.tree_classes.clear();
+        scores.tree_chances.clear();
+        scores.nearness.voters.clear();
+        if self.reads_columns() {
+            scores.tree_classes.extend(self.trees.predict(values, &mut scores.tree_chances));
+            self.neighbours.measure(values, classes, &mut scores.nearness);
+        }
+        scores.draw_up(&self.statistics, shortlist);
+
+        let chances = if is_batch {
+            self.batch_reranker.weigh(shortlist)
+        } else {
+            self.reranker.weigh(shortlist)
+        };
+        let chances = chances.0.map(f64::from);
+        // The rest is shared out as the linear model would have it.
+        let mut probabilities: Vec<f64> =
+            scores.linear.iter().map(|&chance| f64::from(chance) + 1e-9).collect();
+        shortlist.classes.iter().for_each(|&class| probabilities[class as usize] = 0.0);
+        let total: f64 = chances.iter().sum();
+        if shortlist.has_rest {
+            let factor =
+                chances[shortlist.classes.len()] / total / probabilities.iter().sum::<f64>();
+            probabilities.iter_mut().for_each(|probability| *probability *= factor);
+        }
+        for (&class, chance) in shortlist.classes.iter().zip(chances) {
+            probabilities[class as usize] = chance / total;
+        }
+        probabilities
+    }
+
+    /// Learns an example. `work` has its shortlist, and if it `is_prompt`, all else about its row.
+    fn take(&mut self, example: Example<'_, Class>, is_prompt: bool, work: &mut Work) -> Signal {
+        let (row, class) = (example.row(), example.label());
+        self.refit.take();
+        self.sorted.record(example);
+        self.weights.record(example.weight() as f32, 0, WEIGHT_MEMORY);
+        let weight = self.weights.normalised(example.weight() as f32);
+        let mut surprise = 1.0;
+        if let Some(lane) = work.shortlist.lane_of(class) {
+            surprise -= self.reranker.weigh(&work.shortlist).0[lane];
+            if !self.progress.is_trace_lost {
+                self.reranker.learn(&work.shortlist, lane, weight, &mut work.inputs);
+            }
+            self.batch_reranker.learn(&work.shortlist, lane, weight, &mut work.inputs);
+        }
+        let classes = self.statistics.class_count().max(class as usize + 1);
+        if !is_prompt || classes > work.scores.linear.len() {
+            self.ask_linear(row, classes, work);
+        }
+        self.linear.learn(&work.row, &work.scores.linear, class, weight);
+        self.scaler.learn(row);
+        let has_grown = self.layout.admit(row);
+        if has_grown {
+            self.keys.extend(&self.layout);
+        }
+        if has_grown || !is_prompt {
+            self.lay_out(row, work);
+        }
+        self.statistics.learn(&work.groups, class);
+        if self.reads_columns() {
+            let label = WeightedLabel { target: class as f32, weight };
+            self.window.keep(&work.values, label, WINDOW_ROWS, self.trees.is_reading());
+            if self.parts.has(Part::Neighbours) {
+                self.neighbours.keep(&work.values, class, &self.layout, &self.window);
+            }
+            if self.parts.has(Part::BoostedTrees) && self.pace.after_label() {
+                self.trees.advance(&self.window, &self.layout, classes);
+            }
+        }
+        if self.alarm.sounds_at(surprise) { Signal::Drift } else { Signal::Stable }
+    }
+
+    fn refitted(&self) -> Option<Box<Self>> {
+        let (examples, mut model) = (self.sorted.shuffled()?, Box::new(Self::new(self.parts)));
+        for example in examples {
+            model.learn(example);
+        }
+        Some(model)
+    }
+
+    fn after_loading(&mut self) -> bool {
+        self.refit.take();
+        let classes = self.statistics.class_count();
+        self.scaler.is_sound()
+            && self.layout.reindex()
+            && self.keys.is_sound(&self.layout)
+            && self.window.is_sound()
+            && self.linear.is_sound(classes)
+            && self.statistics.is_sound()
+            && self.neighbours.is_sound(classes, &self.layout)
+            && self.trees.has_only(classes)
+            && self.reranker.is_sound()
+            && self.batch_reranker.is_sound()
+            && self.weights.is_sound()
+    }
+}
+
+impl Learner<Multiclass> for AutoClassifier {
+    fn predict(&self, row: Row<'_>) -> Vec<f64> {
+        let is_live = self.parts.has(Part::TargetStatistics) && !self.progress.is_trace_lost;
+
+        WORK.with_borrow_mut(|work| self.answer(row, !is_live, work))
+    }
+
+    fn predict_in_batch(&self, row: Row<'_>) -> Vec<f64> {
+        let model = self.refit.get_or_init(|| self.refitted()).as_deref().unwrap_or(self);
+        WORK.with_borrow_mut(|work| model.answer(row, true, work))
+    }
+
+    fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> Vec<f64> {
+        let probabilities = self.predict(row);
+        WORK.with_borrow(|work| work.shortlist.encode(trace));
+        probabilities
+    }
+
+    fn learn(&mut self, example: Example<'_, Class>) -> Outcome<Vec<f64>> {
+        let probabilities = self.predict(example.row());
+        self.progress.is_trace_lost = false;
+        Outcome::new(probabilities, WORK.with_borrow_mut(|work| self.take(example, true, work)))
+    }
+
+    fn learn_late(&mut self, example: Example<'_, Class>, trace: &[f64], _: f64) -> Signal {
+        let trace = old_traces::multiclass(trace);
+        self.progress.is_trace_lost =
+            WORK.with_borrow_mut(|work| work.shortlist.decode(&trace)).is_none();
+        if self.progress.is_trace_lost {
+            self.predict(example.row());
+        }
+        WORK.with_borrow_mut(|work| self.take(example, false, work))
+    }
+
+    fn weights_for(&self, class: Class) -> Option<Weights> {
+        self.linear.weights_of(class).filter(|_| (class as usize) < self.statistics.class_count())
+    }
+
+    fn row_served(&mut self) {
+        if self.pace.after_row() {
+            self.trees.advance(&self.window, &self.layout, self.statistics.class_count());
+        }
+    }
+}
+
+impl Persist for AutoClassifier {
+    fn save(&self, out: &mut StateWriter) {
+        self.save_in(sections::AUTO, out);
+    }
+
+    fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
+        self.restore_or_upgrade(sections::AUTO, input, old_models::multiclass)?;
+        self.sorted.check(self.statistics.class_count(), input)
+    }
+}

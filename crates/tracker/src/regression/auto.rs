@@ -1,0 +1,202 @@
+//! The regression experts, and the label scale that is chosen for them.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+use stream_core::state::bulk;
+use stream_core::{
+    Example, Learner, Outcome, Persist, Regression, Row, RowBuf, Signal, StateError, StateReader,
+    StateWriter, Weights,
+};
+
+use super::experts::{RegressionExperts, Work};
+use super::label_scale::LabelScale;
+use crate::ensemble::Parts;
+use crate::loss::WeightedLabel;
+use crate::state::{Component, old_models, old_traces, sections};
+use crate::trace::RegressionTrace;
+
+/// The label scale is chosen from this many labels.
+const FIRST_LABELS: usize = 9;
+
+thread_local!(static WORK: RefCell<Work> = RefCell::default());
+
+enum Stage {
+    Gathering(FirstRows),
+    Learning(LabelScale, Box<RegressionExperts>),
+}
+
+/// The latest rows with their labels and weights, until there are enough and they differ.
+#[derive(Default, Serialize, Deserialize)]
+struct FirstRows {
+    #[serde(with = "bulk")]
+    rows: VecDeque<(RowBuf, f64, f64)>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Progress {
+    /// Whether the latest label came without its trace, so that no statistic can be trusted.
+    is_trace_lost: bool,
+    /// How many label scales there have been.
+    scales: u32,
+}
+
+pub(crate) struct AutoRegressor {
+    parts: Parts,
+    progress: Progress,
+    stage: Stage,
+}
+
+impl AutoRegressor {
+    pub fn new(parts: Parts) -> Self {
+        Self { parts, progress: Progress::default(), stage: Stage::Gathering(FirstRows::default()) }
+    }
+
+    fn answer(&self, margin: impl FnOnce(&RegressionExperts, &mut Work) -> f32) -> f64 {
+        match &self.stage {
+            Stage::Gathering(FirstRows { rows }) => rows.back().map_or(0.0, |(_, label, _)| *label),
+            Stage::Learning(scale, experts) => {
+                scale.forecast(WORK.with_borrow_mut(|work| margin(experts, work)))
+            }
+        }
+    }
+
+    /// Learns an example. What was served for it is in the thread's work.
+    fn take(&mut self, example: Example<'_, f64>) -> Signal {
+        let Stage::Learning(scale, experts) = &mut self.stage else {
+            self.gather(example);
+            return Signal::Stable;
+        };
+        let target = scale.admit(example.label());
+        if scale.is_outgrown() {
+            self.stage = Stage::Gathering(FirstRows::default());
+            self.gather(example);
+            return Signal::Drift;
+        }
+        target.map_or(Signal::Stable, |target| {
+            let label = WeightedLabel { target, weight: example.weight() as f32 };
+            WORK.with_borrow_mut(|work| experts.learn(example.row(), label, work))
+        })
+    }
+
+    fn gather(&mut self, example: Example<'_, f64>) {
+        let Stage::Gathering(FirstRows { rows }) = &mut self.stage else { return };
+        rows.drain(..rows.len().saturating_sub(FIRST_LABELS - 1));
+        rows.push_back((example.row().into(), example.label(), example.weight()));
+        let labels: Vec<f64> = rows.iter().map(|(_, label, _)| *label).collect();
+        if let Some(scale) = LabelScale::of(&labels).filter(|_| labels.len() == FIRST_LABELS) {
+            let rows = std::mem::take(rows);
+            self.progress.scales = self.progress.scales.wrapping_add(1);
+            self.stage = Stage::Learning(scale, Box::new(RegressionExperts::new(self.parts)));
+            for example in rows
+                .iter()
+                .filter_map(|(row, label, weight)| Example::weighted(row.as_row(), *label, *weight))
+            {
+                self.learn(example);
+            }
+        }
+    }
+}
+
+impl Learner<Regression> for AutoRegressor {
+    fn predict(&self, row: Row<'_>) -> f64 {
+        let live = self.answer(|experts, work| experts.predict(row, work));
+        if self.progress.is_trace_lost {
+            self.answer(|experts, _| experts.predict_in_batch(row, &mut Work::default()))
+        } else {
+            live
+        }
+    }
+
+    fn predict_in_batch(&self, row: Row<'_>) -> f64 {
+        self.answer(|experts, work| experts.predict_in_batch(row, work))
+    }
+
+    fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> f64 {
+        let prediction = self.predict(row);
+        match self.stage {
+            Stage::Gathering(_) => RegressionTrace::encode_unscaled(trace),
+            Stage::Learning(..) => {
+                WORK.with_borrow(|work| work.trace.encode(self.progress.scales, trace))
+            }
+        }
+        prediction
+    }
+
+    fn learn(&mut self, example: Example<'_, f64>) -> Outcome {
+        let prediction = self.predict(example.row());
+        self.progress.is_trace_lost = false;
+        Outcome::new(prediction, self.take(example))
+    }
+
+    fn learn_late(&mut self, example: Example<'_, f64>, trace: &[f64], _: f64) -> Signal {
+        self.progress.is_trace_lost = trace.is_empty();
+        if let Stage::Learning(_, experts) = &self.stage {
+            let trace = old_traces::regression(trace);
+            WORK.with_borrow_mut(|work| {
+                if work.trace.decode(self.progress.scales, &trace).is_none() {
+                    experts.replace_lost(example.row(), work);
+                }
+            });
+        }
+        self.take(example)
+    }
+
+    fn weights(&self) -> Option<Weights> {
+        let Stage::Learning(scale, experts) = &self.stage else { return None };
+        let (level, weights) = experts.linear_weights();
+        let features = weights.map(|weight| scale.size() * f64::from(weight)).collect();
+        Some(Weights { bias: scale.to_label(level), features })
+    }
+
+    fn row_served(&mut self) {
+        if let Stage::Learning(_, experts) = &mut self.stage {
+            experts.row_served();
+        }
+    }
+}
+
+impl Component for AutoRegressor {
+    fn write_to(&self, out: &mut StateWriter) {
+        out.record(sections::REGRESSION_PROGRESS, &self.progress);
+        match &self.stage {
+            Stage::Gathering(rows) => out.record(sections::FIRST_ROWS, rows),
+            Stage::Learning(scale, experts) => {
+                out.record(sections::LABEL_SCALE, scale);
+                experts.write_to(out);
+            }
+        }
+    }
+
+    fn read_from(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
+        self.progress = input.record(sections::REGRESSION_PROGRESS)?;
+        self.stage = match input.section(sections::LABEL_SCALE, StateReader::read_record)? {
+            Some(scale) => {
+                let mut experts = Box::new(RegressionExperts::new(self.parts));
+                experts.read_from(input)?;
+                Stage::Learning(scale, experts)
+            }
+            None => Stage::Gathering(input.record(sections::FIRST_ROWS)?),
+        };
+        Ok(())
+    }
+}
+
+impl Persist for AutoRegressor {
+    fn save(&self, out: &mut StateWriter) {
+        self.save_in(sections::AUTO, out);
+    }
+
+    fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
+        self.restore_or_upgrade(sections::AUTO, input, old_models::regression)?;
+        let is_sound = match &self.stage {
+            Stage::Gathering(FirstRows { rows }) => {
+                rows.iter().try_for_each(|(row, ..)| input.check_row(row.as_row()))?;
+                rows.iter().all(|(_, label, _)| label.abs() <= stream_core::MAX_LABEL)
+            }
+            Stage::Learning(scale, _) => scale.is_sound(),
+        };
+        StateError::unless(is_sound, "the labels of `auto` are impossible")
+    }
+}

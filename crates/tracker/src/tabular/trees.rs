@@ -1,0 +1,104 @@
+//! The long-term and the recent trees, and the window that both are fitted on.
+
+use serde::{Deserialize, Serialize};
+
+use super::columns::{self, OFFSET, Role};
+use crate::ensemble::{Part, Parts};
+use crate::features::{Keys, Layout};
+use crate::gbdt::{Crossfade, Fit, Fitting, Plan, Schedule, Window};
+use crate::loss::{Objective, WeightedLabel};
+use crate::state::components;
+
+const MAX_ROWS: usize = 100_000;
+
+/// After a drift, this many rows of the new rule are gathered for the next fits.
+const ROWS_AFTER_DRIFT: u64 = 256;
+/// The oldest row of a fit counts for this share of the newest.
+const OLDEST: f32 = 0.5;
+const LONG_TERM_PLAN: Plan = Plan { most_trees: 100, most_leaves: 32, rate: 0.15 };
+const RECENT_PLAN: Plan = Plan { most_trees: 56, most_leaves: 24, rate: 0.08 };
+const RECENT_SCHEDULE: Schedule = Schedule { least_wait: 64, fits_per_window: 1, cheap_rows: 0 };
+const LONG_TERM_SCHEDULE: Schedule = Schedule { cheap_rows: 24_000, ..RECENT_SCHEDULE };
+
+/// Each array has the long-term trees, then the recent ones.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Fitted {
+    ensembles: [Crossfade; 2],
+    /// The row of the window at which each is next fitted.
+    due: [u64; 2],
+    /// The row at which the rule last seemed to change.
+    drifted_at: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TabularTrees {
+    window: Window,
+    fitted: Fitted,
+    fitting: Fitting<Role>,
+}
+
+components!(TabularTrees { window: WINDOW } derived { fitted: TABULAR_TREES, fitting: FIT });
+
+impl TabularTrees {
+    pub fn is_fitting(&self) -> bool {
+        self.fitting.fit.is_some()
+    }
+
+    pub fn margin(&self, role: Role, values: &[f32]) -> Option<f32> {
+        self.fitted.ensembles[role as usize].margin(values, self.window.end())
+    }
+
+    pub fn keep(&mut self, values: &[f32], label: WeightedLabel) {
+        self.window.keep(values, label, MAX_ROWS, self.fitting.is_reading());
+    }
+
+    /// Has the trees fitted again as soon as there are some rows of the new rule.
+    pub fn take_drift(&mut self) {
+        self.fitted.drifted_at = self.window.end();
+        self.fitted.due = self.fitted.due.map(|due| due.min(self.window.end() + ROWS_AFTER_DRIFT));
+    }
+
+    /// A fit that waited would lose its rows as the window moved on.
+    pub fn abandon_fit(&mut self) {
+        if self.fitting.fit.take().is_some() {
+            self.fitted.due[self.fitting.purpose as usize] = self.window.end();
+        }
+    }
+
+    /// Takes one step of the fit that is under way, or begins one that is due.
+    pub fn advance(&mut self, objective: Objective, parts: Parts, layout: &Layout, keys: &Keys) {
+        let Self { window, fitted: Fitted { ensembles, due, drifted_at }, fitting } = self;
+        let now = window.end();
+        if fitting.fit.is_some() {
+            if let Some(ensemble) = fitting.advance(window) {
+                let role = fitting.purpose;
+                let until_next = due[role as usize].saturating_sub(now);
+                let rows = if role == Role::LongTerm { until_next / 3 } else { 0 };
+                ensembles[role as usize].hand_over(ensemble, now, rows);
+            }
+            return;
+        }
+        // The long-term trees keep the old rule, which may return. The recent ones mostly drop it.
+        let (role, plan, schedule, rows) = if due[1] < due[0] && parts.has(Part::RecentTrees) {
+            let since_drift = now.saturating_sub(*drifted_at).max(ROWS_AFTER_DRIFT) as usize;
+            (Role::Recent, RECENT_PLAN, RECENT_SCHEDULE, window.len().min(2 * since_drift))
+        } else {
+            (Role::LongTerm, LONG_TERM_PLAN, LONG_TERM_SCHEDULE, window.len())
+        };
+        if schedule.is_due(due[role as usize], window) {
+            let offsets = (role == Role::Recent).then(|| window.column(OFFSET, now, rows));
+            let inputs = columns::inputs(role, rows, layout, keys);
+            let labels = window.fading_labels(rows, OLDEST);
+            let fit = Fit::new(plan, objective, window, inputs, labels, offsets);
+            *fitting = Fitting { purpose: role, fit: Some(fit) };
+            due[role as usize] = schedule.next(rows, window);
+        }
+    }
+
+    fn after_loading(&mut self) -> bool {
+        self.window.is_sound()
+            && (self.window.len() > 0 || self.window.end() == 0)
+            && self.fitted.ensembles.iter().all(Crossfade::is_sound)
+            && self.fitting.is_sound()
+    }
+}
