@@ -38,13 +38,14 @@ class Server:
         self.folder, self.token, self.before, self.port = Path(folder), token, before, 0
         self.start()
 
-    def start(self):
+    def start(self, *flags):
         """Starts it, on the port that it had before if this is a restart."""
         names = {name: text for name, text in os.environ.items() if name != "DRIFTLINE_TOKEN"}
         names |= {"DRIFTLINE_TOKEN": self.token} if self.token else {}
-        command = [*(self.before or []), *self.command, "--port", str(self.port)]
-        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=names)
-        greeting = self.process.stderr.readline()
+        command = [*(self.before or []), *self.command, *flags, "--port", str(self.port)]
+        # A buffer would keep the lines after the greeting from `stop`.
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, bufsize=0, env=names)
+        greeting = self.process.stderr.readline().decode()
         found = re.search(r"at http://127\.0\.0\.1:(\d+)", greeting)
         assert found, greeting
         self.port, self.url = int(found[1]), f"http://127.0.0.1:{found[1]}"
@@ -52,13 +53,30 @@ class Server:
     def stop(self, how=signal.SIGTERM):
         """Returns what it has logged."""
         self.process.send_signal(how)
-        log = self.process.communicate(timeout=60)[1]
+        log = self.process.communicate(timeout=60)[1].decode()
         assert self.process.returncode == (0 if how == signal.SIGTERM else -how), log
         assert "panicked" not in log
         return log
 
     def kill(self):
         return self.stop(signal.SIGKILL)
+
+    def refusal(self, *flags):
+        """What a start that is refused says. It must leave the folder as it was."""
+        before, command = self.contents(), [*self.command, *flags, "--port", "0"]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=30)
+        assert done.returncode == 2, done.stderr
+        assert self.contents() == before
+        return done.stderr
+
+    def contents(self, part=""):
+        files = (file for file in (self.folder / part).rglob("*") if file.is_file())
+        return {str(file.relative_to(self.folder / part)): file.read_bytes() for file in files}
+
+    def snapshots(self):
+        """The files of all models, by their events, the last first."""
+        files = self.folder.glob("snapshots/*/*.snapshot")
+        return sorted(files, key=lambda file: -int(file.name.split("-")[0]))
 
     def client(self, model, **options):
         return Client(model, self.url, token=self.token, **options)
@@ -83,3 +101,7 @@ class Server:
         address = f"file:{self.folder / 'driftline.db'}?mode=ro"
         with closing(sqlite3.connect(address, uri=True)) as database:
             return database.execute(sql, values).fetchall()
+
+    def change_database(self, sql):
+        with closing(sqlite3.connect(self.folder / "driftline.db")) as database:
+            database.executescript(sql)

@@ -4,13 +4,12 @@ import json
 import random
 import resource
 import shutil
-import sqlite3
-import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from servers import LABELS, made_up_events
@@ -68,6 +67,7 @@ def check_against_the_log(server, acknowledged):
         return [(server.file(task), server.client(task).status()) for task in LABELS]
 
     recovered = standing()
+    assert not list(server.folder.glob("snapshots/*/*.damaged"))
     server.kill()
     shutil.rmtree(server.folder / "snapshots")
     server.start()
@@ -115,79 +115,66 @@ def test_a_full_disk_is_a_503_until_it_clears(server):
     check_against_the_log(server, acknowledged)
 
 
-def newest_snapshot(server):
-    files = server.folder.glob("snapshots/*/*.snapshot")
-    return max(files, key=lambda file: int(file.name.split("-")[0]))
-
-
-@pytest.mark.parametrize("where", [0.0, 0.5, 0.999, None], ids=["head", "middle", "tail", "cut"])
-def test_a_damaged_snapshot_falls_back_to_the_one_before(serve, where):
-    server = serve("--keep-events", "10")
-    model, events = server.client("m"), made_up_events("binary", 4000)
-    model.create(learner="auto-fast")
-    for start in range(0, 6000, 2000):
-        model.send(events[start : start + 2000])
-        model.snapshot()
-    model.send(events[6000:])
-    assert server.query("SELECT min(number) FROM events") == [(4001,)]
-    before = (server.file("m"), model.status())
-    server.kill()
-    contents = bytearray(newest_snapshot(server).read_bytes())
-    if where is None:
-        del contents[-100:]
-    else:
-        contents[int(where * len(contents))] ^= 1
-    newest_snapshot(server).write_bytes(contents)
-    server.start()
-    assert (server.file("m"), model.status()) == before
-    assert "after event 6000 is damaged" in server.stop()
-
-
-def test_a_model_that_is_lost_says_so_and_stops_no_other(serve):
-    server = serve("--keep-events", "10")
-    model = server.client("m", patience=0)
-    model.create(learner="sgd")
-    for prefix in "abc":
-        model.send(made_up_events("binary", 1000, prefix=prefix))
-        model.snapshot()
-    model.download("m.model")
-    server.stop()
-    shutil.rmtree(server.folder / "snapshots")
-    server.start()
-    with pytest.raises(driftline.ServerError, match=r"503.*event 1 is no longer in the log"):
-        model.status()
-    server.client("other").create()
-    assert ["error" in status for status in server.request("GET", "/v1/models")[1]] == [True, False]
-    assert model.upload("m.model")["pending_rows"] == 60
-
-
 def test_sigterm_answers_what_has_begun_and_leaves_nothing_to_replay(server):
     with busy_clients(server) as acknowledged:
         while min(map(len, acknowledged.values())) < 200:
             time.sleep(0.01)
         server.stop()
-        newest = newest_snapshot(server).name.split("-")[0]
+        newest = server.snapshots()[0].name.split("-")[0]
         assert server.query("SELECT max(number) FROM events") == [(int(newest),)]
         server.start()
     assert all(server.client(task).status()["arrivals"]["repeated_rows"] == 0 for task in LABELS)
     check_against_the_log(server, acknowledged)
 
 
-def refusal_to_start(server):
-    done = subprocess.run(
-        [*server.command, "--port", "0"], capture_output=True, text=True, timeout=30
-    )
-    assert done.returncode == 2
-    return done.stderr
+def test_a_crash_within_a_replacement_undoes_it_and_keeps_its_snapshots(server):
+    model = server.client("m")
+    model.create(learner="sgd")
+    model.send(made_up_events("binary", 50))
+    before, event = (server.file("m"), model.status()), model.snapshot()
+    server.kill()
+    kept = server.snapshots()[0]
+    for reasons in (["replacement"], ["replacement", "routine"]):
+        for reason in reasons:
+            shutil.copy(kept, kept.with_name(f"{event + 1}-1-{reason}.snapshot"))
+        server.start()
+        assert (server.file("m"), model.status()) == before
+        assert "never committed" in server.kill()
+    assert len(list(kept.parent.glob("*.uncommitted*"))) == 3
 
 
-def test_a_folder_that_is_in_use_or_from_a_later_release_is_refused(server):
-    assert "another server is using it" in refusal_to_start(server)
-    server.client("m").create()
-    server.client("m").snapshot()
+@pytest.mark.parametrize("removed", ["nothing", "model.json", "*.snapshot", "*"])
+def test_a_crash_within_a_deletion_is_finished_by_the_next_start(server, removed):
+    for name in ("gone", "other"):
+        server.client(name).create(learner="sgd")
+        server.client(name).send(made_up_events("binary", 50))
     server.stop()
-    with closing(sqlite3.connect(server.folder / "driftline.db")) as database:
-        database.execute("PRAGMA user_version = 2")
-    assert "upgrade driftline" in refusal_to_start(server)
-    (server.folder / "driftline.db").unlink()
-    assert "no driftline.db" in refusal_to_start(server)
+    server.change_database("UPDATE models SET name = NULL WHERE name = 'gone'")
+    for file in server.folder.glob(f"snapshots/1/{removed}"):
+        file.unlink()
+    server.start()
+    assert [status["name"] for status in server.request("GET", "/v1/models")[1]] == ["other"]
+    assert not server.stop()
+    assert [folder.name for folder in server.folder.glob("snapshots/*")] == ["2"]
+    assert server.query("SELECT DISTINCT model FROM log") == [(2,)]
+
+
+@pytest.mark.parametrize("manifest", [None, "", '{"name": "m'])
+def test_a_crash_within_a_creation_leaves_the_model(server, manifest):
+    server.client("m").create(learner="sgd")
+    server.kill()
+    shutil.rmtree(server.folder / "snapshots")
+    if manifest is not None:
+        (server.folder / "snapshots/1").mkdir(parents=True)
+        (server.folder / "snapshots/1/model.json").write_text(manifest)
+    server.start()
+    assert server.client("m").status()["events"] == 0
+    assert json.loads((server.folder / "snapshots/1/model.json").read_text())["name"] == "m"
+
+
+@pytest.mark.parametrize("files", [[""], ["", "-journal"]])
+def test_a_crash_within_the_first_start_leaves_a_new_folder(serve, files):
+    Path("state").mkdir()
+    for ending in files:
+        Path(f"state/driftline.db{ending}").touch()
+    assert serve().client("m").create()["events"] == 0

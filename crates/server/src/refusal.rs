@@ -46,6 +46,12 @@ impl Refusal {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, error)
     }
 
+    pub fn cannot_write(cause: impl Display) -> Self {
+        Self::unavailable(format!(
+            "the server cannot write to its disk ({cause}); make room, and retry"
+        ))
+    }
+
     pub fn no_model(name: &str) -> Self {
         let error = format!("there is no model `{name}`; create it with PUT /v1/models/{name}");
         Self::new(StatusCode::NOT_FOUND, error)

@@ -9,11 +9,13 @@ use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
-use crate::model::{Keeper, Model, cannot_write};
+use crate::error::Error;
+use crate::limits;
+use crate::model::{Keeper, Model};
+use crate::process::note;
 use crate::refusal::{Refusal, Result};
 use crate::settings::Settings;
 use crate::store::{Store, StoredModel};
-use crate::{Error, limits, note};
 
 /// How long a list of all models waits for those that are busy.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -28,8 +30,10 @@ pub struct Registry {
 
 impl Registry {
     pub fn open(store: Store, max_models: usize) -> Result<Arc<Self>, Error> {
-        let (stored, store) = (store.database.models()?, Arc::new(store));
-        let last_key = Mutex::new(stored.iter().map(|model| model.key).max().unwrap_or(0));
+        let (stored, store) = (store.database.reader()?.models()?, Arc::new(store));
+        // A folder that has only files that were set aside is no new model's.
+        let keys = stored.iter().map(|model| model.key).chain(store.folder.keys()?);
+        let last_key = Mutex::new(keys.max().unwrap_or(0));
         let registry = Arc::new(Self { store, models: RwLock::default(), max_models, last_key });
         for StoredModel { key, name, settings } in stored {
             match name {
@@ -78,7 +82,8 @@ impl Registry {
         }
         *last_key += 1;
         let created = self.store.database.create(*last_key, name.to_owned(), settings.to_json());
-        created.map_err(|cause| cannot_write(&cause))?;
+        created.map_err(Refusal::cannot_write)?;
+        self.store.update_manifest(*last_key);
         Ok((self.host(*last_key, name.to_owned(), settings.to_json()), true))
     }
 

@@ -24,7 +24,7 @@ pub struct Settings {
     /// binary, multiclass or regression. Default: binary, unless the learner has only another.
     #[schema(value_type = Option<String>, pattern = "^(binary|multiclass|regression)$")]
     pub task: Option<Task>,
-    /// The label that is a yes; every other is then a no.
+    /// The label of the positive class; every other is then negative.
     #[serde(deserialize_with = "label")]
     #[schema(value_type = Option<crate::wire::AnyScalar>)]
     pub positive: Option<String>,
@@ -38,20 +38,20 @@ pub struct Settings {
     /// The most rows that are held; past it, the wait of the oldest ends.
     #[schema(value_type = Option<u64>, minimum = 1)]
     pub max_waiting: Option<NonZeroU64>,
-    /// The probability above which the prediction is a yes. Default: 0.5.
+    /// The probability above which the prediction is positive. Default: 0.5.
     #[schema(minimum = 0, maximum = 1)]
     pub threshold: Option<f64>,
-    /// The cost of a wrong yes, which with `cost_fn` sets the threshold.
+    /// The cost of a false positive, which with `cost_fn` sets the threshold.
     pub cost_fp: Option<f64>,
-    /// The cost of a positive that is missed.
+    /// The cost of a false negative.
     pub cost_fn: Option<f64>,
-    /// The share of rows that get a yes, such as 0.01 or "1%".
+    /// The share of rows that are predicted positive, such as 0.01 or "1%".
     #[serde(deserialize_with = "share")]
     #[schema(value_type = Option<crate::wire::AnyScalar>)]
     pub alert_rate: Option<f64>,
-    /// Whether to watch the features for what changes. Default: true.
+    /// Whether to watch each feature for drift. Default: true.
     pub changes: Option<bool>,
-    /// The share of labels that a number's interval is to hold. Default: 0.9.
+    /// For regression: the share of labels that the prediction intervals are to cover. Default: 0.9.
     pub coverage: Option<f64>,
     /// Features whose values are categories, though they look like numbers or dates.
     pub categorical: Vec<String>,
@@ -103,7 +103,7 @@ fn share<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
     share.transpose().map_err(serde::de::Error::custom)
 }
 
-/// The settings that say when to say yes. One way takes the place of the others.
+/// The settings that set the decision threshold. One way takes the place of the others.
 const DECISIONS: [&[&str]; 3] = [&["threshold"], &["cost_fp", "cost_fn"], &["alert_rate"]];
 
 fn object_in(body: &[u8]) -> Result<Map<String, Value>> {
@@ -183,7 +183,7 @@ impl Settings {
         let model = Engine::start(learner, options).and_then(|engine| {
             Model::for_task(learner, engine.model().task()).map_err(Error::from)
         });
-        self.put_to_work(model.map_err(|cause| Refusal::worded(cause).in_field("learner"))?)
+        self.serve(model.map_err(|cause| Refusal::worded(cause).in_field("learner"))?)
     }
 
     /// The same for a trained model, which has its own learner and columns.
@@ -202,10 +202,10 @@ impl Settings {
             max_features: own.max_features.max(Some(room)),
             ..own
         };
-        settings.put_to_work(model)
+        settings.serve(model)
     }
 
-    fn put_to_work(mut self, model: Model) -> Result<(Self, LiveEngine)> {
+    fn serve(mut self, model: Model) -> Result<(Self, LiveEngine)> {
         (self.learner, self.task) = (Some(model.spec().to_string()), Some(model.task()));
         let live = LiveEngine::new(model, self.options()).map_err(Refusal::worded)?;
         Ok(self.spelled_out_by(live))

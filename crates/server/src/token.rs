@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::Error;
+use crate::error::Error;
 
 const VARIABLE: &str = "DRIFTLINE_TOKEN";
 

@@ -49,7 +49,7 @@ pub struct Fields<'a> {
     /// Names and values. Nested ones get names such as `user.age`.
     #[schema(value_type = Option<Object>)]
     features: Option<&'a RawValue>,
-    /// A yes or no, a class or a number.
+    /// A class, or for regression a number.
     #[schema(value_type = Option<AnyScalar>)]
     label: Option<&'a RawValue>,
     /// How many rows this one counts for. Default: 1.
@@ -259,14 +259,14 @@ pub struct Reply<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<AnyScalar>)]
     prediction: Option<Option<AnyScalar<'a>>>,
-    /// Of a yes, or of the predicted class.
+    /// Of the positive class, or in multiclass of the predicted class.
     #[serde(skip_serializing_if = "Option::is_none")]
     probability: Option<f64>,
     /// Of each of the 20 likeliest classes.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<std::collections::HashMap<String, f64>>)]
     probabilities: Option<Likeliest<'a>>,
-    /// The lower end of a number's interval.
+    /// For regression: the lower end of the prediction interval.
     #[serde(skip_serializing_if = "Option::is_none")]
     lower: Option<f64>,
     /// The upper end.

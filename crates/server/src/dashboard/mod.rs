@@ -2,17 +2,16 @@
 //! script only fetches it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use driftline::Delay;
 use driftline::frontend::live::DELAY_BINS;
-use driftline::{Delay, Engine};
 use report::words::{count, percent, quantity};
 use report::{Axis, Bars, Chart, Page, Series, Table};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::model::{Model, Slot, State};
-use crate::settings::json_key;
+use crate::model::{Drawing, Model, Slot, State};
 
 pub const SCRIPT: &str = include_str!("script.js");
 
@@ -59,24 +58,6 @@ pub struct ModelView {
     body: String,
 }
 
-/// A model's report as HTML. The model stands still while that is drawn, so it is kept for a while.
-pub struct Drawing {
-    html: String,
-    width: f64,
-    stale_at: Instant,
-}
-
-/// A drawing is kept for so many times as long as it took.
-const KEPT_FOR: u32 = 100;
-
-impl Drawing {
-    fn of(engine: &Engine, width: f64) -> Self {
-        let (start, mut page) = (Instant::now(), Page::new("").with_figure_width(width));
-        engine.add_report_to(&mut page, json_key);
-        Self { html: page.into_body(), width, stale_at: start + KEPT_FOR * start.elapsed() }
-    }
-}
-
 /// One model, with figures `width` pixels wide.
 pub fn model(state: &mut State, slots: &[Slot], width: f64) -> ModelView {
     let new_page = || Page::new("").with_figure_width(width);
@@ -86,7 +67,7 @@ pub fn model(state: &mut State, slots: &[Slot], width: f64) -> ModelView {
     }
     let engine = state.live.engine();
     let (report, latest) = (engine.report(), slots.last());
-    state.drawing.take_if(|drawing| drawing.width != width || drawing.stale_at < Instant::now());
+    state.drawing.take_if(|drawing| drawing.is_stale(width));
     let drawn = if report.summary.rows == 0 {
         "<p>No label has been learned yet. Scores and figures come with the first.</p>"
     } else {

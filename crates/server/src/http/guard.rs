@@ -11,7 +11,8 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use subtle::ConstantTimeEq;
 
-use super::{Server, body};
+use super::body;
+use super::server::Server;
 use crate::refusal::{Refusal, Result};
 
 /// These say nothing of any model.

@@ -19,7 +19,7 @@ const LATENCY_BINS: [f64; 12] =
 /// ends in `_total` is a counter.
 const FIGURES: [(&str, &str, &str); 17] = [
     ("events_total", "/events", "Events in its log, with those no longer kept"),
-    ("scored_rows_total", "/rows", "Rows whose answers have been scored by their labels"),
+    ("scored_rows_total", "/rows", "Rows whose predictions have been scored by their labels"),
     ("pending_rows", "/pending_rows", "Rows that wait for their labels"),
     ("expired_rows_total", "/arrivals/expired_rows", "Rows whose waits ended without a label"),
     ("evicted_rows_total", "/arrivals/evicted_rows", "Waits that the limit on waiting rows ended"),
@@ -27,13 +27,17 @@ const FIGURES: [(&str, &str, &str); 17] = [
     ("duplicate_labels_total", "/arrivals/duplicate_labels", "Labels for an id that had one"),
     ("unmatched_labels", "/arrivals/unmatched_labels", "Labels whose rows have not come"),
     ("drifts_total", "/drifts", "Drifts that the learner has signalled"),
-    ("error_ratio", "/error_rate", "The share of wrong answers"),
+    ("error_ratio", "/error_rate", "The error rate"),
     ("recent_error_ratio", "/recent_error_rate", "The same, over the latest 1,000 labels"),
-    ("no_change_recent_error_ratio", "/no_change_recent_error_rate", "That of the last label"),
-    ("log_loss", "/log_loss", "The mean log loss of the answers"),
+    (
+        "no_change_recent_error_ratio",
+        "/no_change_recent_error_rate",
+        "That of the no-change baseline",
+    ),
+    ("log_loss", "/log_loss", "The mean log loss of the predictions"),
     ("mae", "/mae", "The mean absolute error of the forecasts"),
     ("recent_mae", "/recent_mae", "The same, over the latest 1,000 labels"),
-    ("no_change_recent_mae", "/no_change_recent_mae", "That of the last label"),
+    ("no_change_recent_mae", "/no_change_recent_mae", "That of the no-change baseline"),
     ("coverage_ratio", "/coverage", "The share of labels within their intervals"),
 ];
 
@@ -81,7 +85,7 @@ impl Requests {
             all.register(of_models(name, help, &|_, status| status.pointer(place)?.as_f64())?)?;
         }
         let is_up = |_: &Model, status: &Value| Some(f64::from(status.get("error").is_none()));
-        all.register(of_models("up", "Whether it has been recovered from the disk", &is_up)?)?;
+        all.register(of_models("up", "Whether it has been loaded from the disk", &is_up)?)?;
         let queued = |model: &Model, _: &Value| Some(model.queued_requests() as f64);
         all.register(of_models("queued_requests", "Requests that wait their turn", &queued)?)?;
         TextEncoder::new().encode_to_string(&all.gather())

@@ -1,7 +1,7 @@
 //! Keeps a model in memory equal to its log on disk.
 //!
 //! Events are learned first, so that they can be logged with their answers. If they then cannot be
-//! committed, or the learner panics, the model is dropped and recovered from the disk.
+//! committed, or the learner panics, the model is dropped and loaded again from the disk.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,21 +10,21 @@ use bytes::Bytes;
 use driftline::Time;
 use serde_json::Value;
 
-use super::State;
-use super::snapshotting::Schedule;
+use super::loading::{self, EXPIRY};
+use super::snapshotting::Snapshotter;
+use super::state::{State, Unloadable};
+use crate::error::Error;
+use crate::process::{note, now};
 use crate::refusal::{Refusal, Result};
-use crate::store::{Entry, Snapshots, Store};
+use crate::store::{Entry, Reason, Snapshot, Snapshots, Store};
 use crate::wire::Kind;
-use crate::{Error, note};
 
-/// The kinds of entry that no client sends: time has ended waits, or the state was replaced.
-pub(super) const EXPIRY: &str = "expiry";
-pub(super) const REPLACEMENT: &str = "replacement";
-
-/// After a failure nothing is tried for this long, as each try may cost a recovery.
+/// After a failure nothing is tried for this long, as each try may cost a load.
 const REST: Duration = Duration::from_secs(1);
 /// The log is trimmed when this many events are over, which is cheaper than at every commit.
 const TRIMMED_AT_ONCE: u64 = 1000;
+/// The manifest follows the log at this pace, so that the loss of its latest events shows.
+const MANIFEST_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Keeper {
     pub name: String,
@@ -32,13 +32,18 @@ pub struct Keeper {
     pub(super) has_changed: bool,
     pub(super) store: Arc<Store>,
     pub(super) snapshots: Snapshots,
-    pub(super) first_settings: String,
+    first_settings: String,
     pub(super) state: Option<State>,
     /// The numbers of the first and the last event on disk.
-    pub(super) oldest: u64,
+    oldest: u64,
     pub(super) latest: u64,
-    pub(super) schedule: Schedule,
+    pub(super) snapshotter: Snapshotter,
+    /// Whether a replacement of this process has written snapshots and not committed them.
+    pub(super) is_replacing: bool,
     pub(super) last_commit: Duration,
+    /// Whether there have been commits since the manifest was written, and when it next may be.
+    is_manifest_stale: bool,
+    next_manifest: Instant,
     uncommitted: Vec<Entry>,
     failure: Option<(Instant, Refusal)>,
     is_deleted: bool,
@@ -46,7 +51,7 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    /// A model that is recovered when it is first needed.
+    /// A model that is loaded when it is first needed.
     pub fn new(store: Arc<Store>, key: i64, name: String, first_settings: String) -> Self {
         Self {
             name,
@@ -58,28 +63,67 @@ impl Keeper {
             state: None,
             oldest: 1,
             latest: 0,
-            schedule: Schedule::default(),
+            snapshotter: Snapshotter::default(),
+            is_replacing: false,
             last_commit: Duration::ZERO,
+            is_manifest_stale: false,
+            next_manifest: Instant::now(),
             uncommitted: Vec::new(),
             failure: None,
             is_deleted: false,
-            last_arrival: crate::now(),
+            last_arrival: now(),
         }
     }
 
     pub fn state(&mut self) -> Result<&mut State> {
         self.check_exists()?;
-        if self.state.is_none() {
-            let recovered = self.recover().map_err(|cause| {
-                note(format_args!("error: cannot recover `{}`: {cause}", self.name));
-                Refusal::unavailable(format!(
-                    "this model cannot be recovered: {cause}. Go back to a snapshot, put a model \
-                     file in its place, or delete it"
-                ))
-            });
-            self.state = Some(recovered?);
+        self.load().map_err(|why| {
+            note(format_args!("error: cannot load `{}`: {why}", self.name));
+            Refusal::unavailable(format!("this model cannot be loaded: {why}"))
+        })?;
+        Ok(self.state.as_mut().expect("it has just been loaded"))
+    }
+
+    pub(super) fn load(&mut self) -> Result<(), Unloadable> {
+        if self.state.is_some() {
+            return Ok(());
         }
-        Ok(self.state.as_mut().expect("it has just been recovered"))
+        self.find_end_of_log()?;
+        let loaded = loading::load(&self.store, self.key, &self.name, &self.first_settings);
+        let is_newer = matches!(loaded, Err(Unloadable::Newer(_)));
+        if !is_newer && !matches!(self.snapshots.manifest(), Ok(Some(_))) {
+            self.store.update_manifest(self.key);
+        }
+        let (state, work) = loaded?;
+        self.snapshotter.restart(self.snapshots.fallback_event().unwrap_or_default(), work);
+        self.state = Some(state);
+        Ok(())
+    }
+
+    /// Also takes the snapshots of a replacement that was never committed out of the way.
+    pub(super) fn find_end_of_log(&mut self) -> Result<(), Unloadable> {
+        self.await_snapshot();
+        (self.oldest, self.latest) = self.store.database.reader()?.logged(self.key)?.into_inner();
+        // The one whose name shows what they are goes last.
+        for &snapshot in Snapshot::uncommitted(&self.snapshots.list()?, self.latest).iter().rev() {
+            if self.is_replacing {
+                self.snapshots.remove(snapshot)?;
+                continue;
+            }
+            if let Err(newer @ Unloadable::Newer(_)) =
+                State::from_snapshot(&self.snapshots.read(snapshot)?)
+            {
+                return Err(newer);
+            }
+            let kept = self.snapshots.set_aside(snapshot, "uncommitted")?;
+            note(format_args!(
+                "warning: a replacement of `{}` was never committed, and is kept as {}",
+                self.name,
+                kept.display()
+            ));
+        }
+        self.is_replacing = false;
+        Ok(())
     }
 
     pub(super) fn check_exists(&self) -> Result<()> {
@@ -93,7 +137,7 @@ impl Keeper {
 
     /// The server's clock, which for one model never steps back.
     fn arrival(&mut self) -> Time {
-        let now = crate::now();
+        let now = now();
         if now.unix_micros() > self.last_arrival.unix_micros() {
             self.last_arrival = now;
         }
@@ -110,7 +154,7 @@ impl Keeper {
         let (now, start) = (self.arrival(), Instant::now());
         let state = self.state.as_mut().expect("it has just been checked");
         let answer = state.take(wanted, body, now, &mut self.uncommitted)?;
-        self.schedule.count_work(start.elapsed());
+        self.snapshotter.count_work(start.elapsed());
         Ok(answer)
     }
 
@@ -123,7 +167,8 @@ impl Keeper {
     }
 
     pub(super) fn has_chores(&self) -> bool {
-        self.is_overdue(crate::now()) || (self.state.is_some() && self.schedule.needs_attention())
+        let is_due = self.snapshotter.needs_attention() || self.is_manifest_due();
+        self.is_overdue(now()) || (self.state.is_some() && is_due)
     }
 
     /// Ends the waits that have run out, unless events have just done so.
@@ -132,7 +177,7 @@ impl Keeper {
         if self.uncommitted.is_empty() && self.is_overdue(now) && self.check_rested().is_ok() {
             let start = Instant::now();
             self.state.iter_mut().for_each(|state| state.live.advance(now));
-            self.schedule.count_work(start.elapsed());
+            self.snapshotter.count_work(start.elapsed());
             self.log(EXPIRY, now);
         }
     }
@@ -149,7 +194,7 @@ impl Keeper {
         let latest = self.latest + entries.len() as u64;
         let oldest = (latest + 1)
             .saturating_sub(self.store.kept_events)
-            .min(self.schedule.fallback_event + 1)
+            .min(self.snapshotter.fallback_event + 1)
             .min(self.oldest + TRIMMED_AT_ONCE + 2 * entries.len() as u64);
         let oldest = Some(oldest).filter(|&oldest| oldest >= self.oldest + TRIMMED_AT_ONCE);
         self.has_changed = true;
@@ -158,6 +203,7 @@ impl Keeper {
         self.last_commit = start.elapsed();
         appended.map_err(|cause| self.fail(&cause))?;
         (self.oldest, self.latest) = (oldest.unwrap_or(self.oldest), latest);
+        self.is_manifest_stale = true;
         if self.failure.take().is_some() {
             note(format_args!("`{}` is taking events again", self.name));
         }
@@ -169,7 +215,7 @@ impl Keeper {
             note(format_args!("error: cannot write the events of `{}`: {cause}", self.name));
         }
         self.distrust_memory();
-        let refusal = cannot_write(cause);
+        let refusal = Refusal::cannot_write(cause);
         self.failure = Some((Instant::now(), refusal.clone()));
         refusal
     }
@@ -186,16 +232,71 @@ impl Keeper {
 
     pub fn delete(&mut self) -> Result<()> {
         self.check_exists()?;
-        self.store.database.delete(self.key).map_err(|cause| cannot_write(&cause))?;
+        self.store.database.delete(self.key).map_err(Refusal::cannot_write)?;
         self.await_snapshot();
         self.distrust_memory();
         self.is_deleted = true;
         Ok(())
     }
-}
 
-pub fn cannot_write(cause: &Error) -> Refusal {
-    Refusal::unavailable(format!(
-        "the server cannot write to its disk ({cause}); make room, and retry"
-    ))
+    fn is_manifest_due(&self) -> bool {
+        self.is_manifest_stale && self.next_manifest <= Instant::now()
+    }
+
+    pub(super) fn update_manifest(&mut self) {
+        self.store.update_manifest(self.key);
+        (self.is_manifest_stale, self.next_manifest) = (false, Instant::now() + MANIFEST_INTERVAL);
+    }
+
+    pub(super) fn save_what_is_due(&mut self) {
+        if self.is_manifest_due() {
+            self.update_manifest();
+        }
+        if self.snapshotter.needs_attention() {
+            self.await_snapshot();
+            if self.snapshotter.is_due() {
+                self.begin_snapshot(Reason::Routine);
+            }
+        }
+    }
+
+    fn begin_snapshot(&mut self, reason: Reason) -> Snapshot {
+        let snapshot = Snapshot::now(self.latest, reason);
+        if let Some(state) = &self.state {
+            self.snapshotter.begin(self.snapshots.clone(), snapshot, state);
+        }
+        snapshot
+    }
+
+    fn await_snapshot(&mut self) {
+        if let Err(cause) = self.snapshotter.finish() {
+            note(format_args!("warning: no snapshot of `{}` was taken: {cause}", self.name));
+        }
+    }
+
+    pub fn take_snapshot(&mut self, reason: Reason) -> Result<Snapshot> {
+        self.state()?;
+        self.await_snapshot();
+        let snapshot = self.begin_snapshot(reason);
+        self.snapshotter.finish().map(|()| snapshot).map_err(Refusal::cannot_write)
+    }
+
+    /// The newest first.
+    pub fn kept_snapshots(&mut self) -> Result<Vec<Snapshot>> {
+        self.check_exists()?;
+        self.await_snapshot();
+        self.snapshots.list().map_err(Refusal::unavailable)
+    }
+
+    /// Leaves no event to be learned again, which a later release might learn differently.
+    pub fn close(&mut self) {
+        self.await_snapshot();
+        if self.snapshotter.has_unsaved_events() {
+            self.begin_snapshot(Reason::Routine);
+            self.await_snapshot();
+        }
+        if self.is_manifest_stale {
+            self.update_manifest();
+        }
+    }
 }

@@ -7,8 +7,9 @@ use driftline::frontend::live::{DELAY_BINS, Fault, LiveEngine, split_record, wit
 use driftline::{ModelError, Time};
 use serde_json::{Value, json};
 
-use crate::dashboard::Drawing;
+use super::drawing::Drawing;
 use crate::limits;
+use crate::process::now;
 use crate::refusal::{Refusal, Result};
 use crate::settings::{Settings, json_key};
 use crate::store::Entry;
@@ -17,6 +18,45 @@ use crate::wire::{self, Event, Kind, Reply};
 const KEPT_NOTICES: usize = 20;
 /// A clock in another time zone is ahead by less.
 const DAY_MICROS: i64 = 86_400_000_000;
+
+/// Why a model or a snapshot cannot be loaded.
+#[derive(Debug, thiserror::Error)]
+pub enum Unloadable {
+    /// It is sound, for all that this version can tell, and must be left as it is.
+    #[error("{0}")]
+    Newer(String),
+    #[error("{0}")]
+    Broken(String),
+}
+
+impl From<ModelError> for Unloadable {
+    fn from(cause: ModelError) -> Self {
+        match cause {
+            ModelError::Newer { .. } => Self::Newer(cause.to_string()),
+            // Their own words advise on model files.
+            ModelError::Altered => Self::Broken("a checksum does not match".into()),
+            ModelError::NotAModel | ModelError::Truncated(_) => {
+                Self::Broken("it is not a whole snapshot".into())
+            }
+            _ => Self::Broken(cause.to_string()),
+        }
+    }
+}
+
+impl From<std::io::Error> for Unloadable {
+    fn from(cause: std::io::Error) -> Self {
+        Self::Broken(cause.to_string())
+    }
+}
+
+impl From<rusqlite::Error> for Unloadable {
+    fn from(cause: rusqlite::Error) -> Self {
+        Self::Broken(format!(
+            "its log cannot be read ({cause}). If driftline.db is damaged, start the server once \
+             with --recover"
+        ))
+    }
+}
 
 pub struct State {
     pub settings: Settings,
@@ -76,7 +116,7 @@ impl State {
         }
         let mut explained = Vec::new();
         for (position, event) in events.iter().enumerate() {
-            let why = self.live.explain(&event.message(), crate::now());
+            let why = self.live.explain(&event.message(), now());
             let why = why.map_err(|fault| refusal(Fault { position, ..fault }, is_array))?;
             let reply =
                 Reply::new(event, Some(&why.answer), None, self.live.engine().model().schema());
@@ -93,7 +133,7 @@ impl State {
 
     pub fn warnings(&self) -> Vec<String> {
         let clock = self.live.engine().model().prequential().clock();
-        let ahead = clock.filter(|at| at.unix_micros() > crate::now().unix_micros() + DAY_MICROS);
+        let ahead = clock.filter(|at| at.unix_micros() > now().unix_micros() + DAY_MICROS);
         let ahead = ahead.map(|clock| {
             format!(
                 "an event was dated {clock}, and the model's clock never runs backward; if that was \
@@ -121,9 +161,12 @@ impl State {
         with_record(self.live.snapshot(), &self.settings.to_json())
     }
 
-    pub fn from_snapshot(bytes: &[u8]) -> Result<Self, ModelError> {
+    pub fn from_snapshot(bytes: &[u8]) -> Result<Self, Unloadable> {
         let (engine, settings): (_, String) = split_record(bytes)?;
-        let settings = Settings::parse(settings.as_bytes()).map_err(|_| ModelError::Altered)?;
+        // Their checksum is right, so settings that are refused are a later version's.
+        let settings = Settings::parse(settings.as_bytes()).map_err(|refusal| {
+            ModelError::Newer(format!("a setting that is unknown here ({})", refusal.error))
+        })?;
         let live = LiveEngine::from_snapshot(engine, settings.options())?;
         Ok((settings, live).into())
     }

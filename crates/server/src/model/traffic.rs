@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use crate::process::now;
+
 const SLOT_SECONDS: i64 = 5;
 const SLOTS: i64 = 120;
 /// Two bins to each doubling of the microseconds, up to a minute.
@@ -43,7 +45,7 @@ impl Slot {
 pub struct Traffic(VecDeque<Slot>);
 
 fn start_of_slot() -> i64 {
-    crate::now().unix_micros() / 1_000_000 / SLOT_SECONDS * SLOT_SECONDS
+    now().unix_micros() / 1_000_000 / SLOT_SECONDS * SLOT_SECONDS
 }
 
 impl Traffic {

@@ -10,7 +10,7 @@ use hyper_util::rt::TokioIo;
 use serde_json::Value;
 use tokio::net::TcpStream;
 
-use crate::Error;
+use crate::error::Error;
 use crate::settings::Settings;
 
 const PATIENCE: Duration = Duration::from_secs(30);

@@ -8,7 +8,7 @@ use serde_json::Value;
 use stream_core::Arrival;
 
 use super::table::{Features, Table};
-use crate::Error;
+use crate::error::Error;
 use crate::wire::Kind;
 
 pub struct Event {

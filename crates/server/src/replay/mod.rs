@@ -19,9 +19,11 @@ use serde_json::json;
 use self::client::Client;
 use self::events::Events;
 use self::table::Table;
+use crate::error::Error;
+use crate::process::note;
 use crate::registry::check_name;
 use crate::settings::Settings;
-use crate::{Error, note, token};
+use crate::token;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -138,7 +140,7 @@ impl Replay {
             ));
         }
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        runtime.map_err(Error::of)?.block_on(self.send(client, table))
+        runtime?.block_on(self.send(client, table))
     }
 
     async fn send(&self, mut client: Client, table: Table) -> Result<String, Error> {

@@ -9,8 +9,9 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 use stream_io::Deriving;
 
+use crate::error::Error;
+use crate::process::note;
 use crate::settings::Settings;
-use crate::{Error, note};
 
 pub struct Table {
     /// Those of a model that reads its rows as `run` would.

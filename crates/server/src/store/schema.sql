@@ -10,7 +10,7 @@ CREATE TABLE models (
 
 CREATE TABLE log (
     model INTEGER NOT NULL,
-    -- From 1, with no gaps.
+    -- From 1, with no gaps but before an entry of the kind `recovery`.
     number INTEGER NOT NULL,
     -- Unix microseconds.
     received INTEGER NOT NULL,

@@ -1,6 +1,6 @@
-//! One model's snapshots: files named `EVENT-SECONDS-REASON.snapshot`.
+//! One model's folder: its snapshots, named `EVENT-SECONDS-REASON.snapshot`, and its manifest.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::PathBuf;
 
@@ -9,7 +9,24 @@ use driftline::frontend::WholeFile;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Error;
+use super::folder::{move_file, names_in, sync_parent, unused};
+use super::reader::Stamp;
+use crate::error::Error;
+use crate::process::now;
+
+const MANIFEST: &str = "model.json";
+
+/// What shows whether a database is this model's, and what a recovery needs without one. Older
+/// folders lack it, and an operator may write one with only the name.
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    pub name: String,
+    /// Those that it was created with.
+    pub settings: Option<serde_json::Value>,
+    /// The events of its newest snapshot and of its latest commit, when this was written.
+    #[serde(default)]
+    pub events: Vec<Stamp>,
+}
 
 /// Why a snapshot was taken: to keep restarts short, on request, or around a replacement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -34,8 +51,16 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn now(event: u64, reason: Reason) -> Self {
-        let micros = crate::now().unix_micros() / 1_000_000 * 1_000_000;
+        let micros = now().unix_micros() / 1_000_000 * 1_000_000;
         Self { event, time: Time::from_unix_micros(micros).expect("it is now"), reason }
+    }
+
+    /// Those of a replacement that was not committed to a log that ends at `last_logged`.
+    pub fn uncommitted(newest_first: &[Self], last_logged: u64) -> &[Self] {
+        let ahead = &newest_first[..newest_first.partition_point(|one| one.event > last_logged)];
+        let is_next =
+            |one: &Self| (one.event, one.reason) == (last_logged + 1, Reason::Replacement);
+        if ahead.first().is_some_and(is_next) { ahead } else { &[] }
     }
 
     fn seconds(self) -> i64 {
@@ -70,31 +95,28 @@ pub struct Snapshots {
 }
 
 impl Snapshots {
-    pub(super) fn new(folder: PathBuf) -> Self {
+    pub fn new(folder: PathBuf) -> Self {
         Self { folder }
     }
 
     /// The newest first.
     pub fn list(&self) -> io::Result<Vec<Snapshot>> {
-        let mut all = Vec::new();
-        if self.folder.try_exists()? {
-            for entry in self.folder.read_dir()? {
-                all.extend(entry?.file_name().to_str().and_then(Snapshot::named));
-            }
-        }
+        let names = names_in(&self.folder)?;
+        let mut all: Vec<_> = names.iter().filter_map(|name| Snapshot::named(name)).collect();
         all.sort_by_key(|snapshot| std::cmp::Reverse((snapshot.event, snapshot.reason)));
         Ok(all)
     }
 
     pub fn read(&self, snapshot: Snapshot) -> io::Result<Vec<u8>> {
-        fs::read(self.folder.join(snapshot.file_name()))
+        let path = self.folder.join(snapshot.file_name());
+        let named = |cause| io::Error::other(format!("cannot read {}: {cause}", path.display()));
+        fs::read(&path).map_err(named)
     }
 
     pub fn write(&self, snapshot: Snapshot, bytes: &[u8]) -> Result<(), Error> {
-        if !self.folder.exists() {
-            fs::create_dir(&self.folder).map_err(Error::of)?;
-            // Not every system can sync a folder.
-            self.folder.parent().map(|parent| File::open(parent)?.sync_all());
+        if self.list()?.is_empty() {
+            fs::create_dir_all(&self.folder)?;
+            self.folder.ancestors().take(2).for_each(sync_parent);
         }
         let file = WholeFile::open(&self.folder.join(snapshot.file_name()));
         file.and_then(|file| file.write(bytes)).map_err(Error::of)
@@ -104,22 +126,47 @@ impl Snapshots {
         fs::remove_file(self.folder.join(snapshot.file_name()))
     }
 
-    /// Keeps the latest damaged one for inspection, out of the list.
-    pub fn set_aside(&self, snapshot: Snapshot) -> io::Result<()> {
-        fs::rename(self.folder.join(snapshot.file_name()), self.folder.join("damaged"))
+    /// Keeps it out of the list, under a name of its own.
+    pub fn set_aside(&self, snapshot: Snapshot, ending: &str) -> io::Result<PathBuf> {
+        let path = self.folder.join(snapshot.file_name());
+        let kept = unused(&path.with_added_extension(ending));
+        move_file(&path, &kept).map(|()| kept)
+    }
+
+    pub fn manifest(&self) -> io::Result<Option<Manifest>> {
+        match fs::read(self.folder.join(MANIFEST)) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+            read => Ok(serde_json::from_slice(&read?).ok()),
+        }
+    }
+
+    /// It is not synced, as one that a power cut has lost is written again at the next start.
+    pub(super) fn write_manifest(&self, manifest: &Manifest) -> io::Result<()> {
+        let draft = self.folder.join(format!(".{MANIFEST}"));
+        fs::create_dir_all(&self.folder)?;
+        fs::write(&draft, serde_json::to_vec(manifest)?)?;
+        fs::rename(draft, self.folder.join(MANIFEST))
     }
 
     pub(super) fn remove_all(&self) -> io::Result<()> {
-        if self.folder.try_exists()? { fs::remove_dir_all(&self.folder) } else { Ok(()) }
+        if self.folder.try_exists()? {
+            fs::remove_dir_all(&self.folder)?;
+            sync_parent(&self.folder);
+        }
+        Ok(())
     }
 
-    /// Removes those that are not worth keeping. Returns the event of the one to fall back on,
-    /// after which the log must stay whole.
+    /// The event of the snapshot to fall back on, after which the log must stay whole.
+    pub fn fallback_event(&self) -> io::Result<u64> {
+        Ok(self.list()?.get(1).map_or(0, |fallback| fallback.event))
+    }
+
+    /// Removes those that are not worth keeping, and returns the `fallback_event`.
     pub fn thin_out(&self) -> io::Result<u64> {
         let all = self.list()?;
         let kept = worth_keeping(&all);
         all.iter().filter(|one| !kept.contains(one)).try_for_each(|one| self.remove(*one))?;
-        Ok(all.get(1).map_or(0, |fallback| fallback.event))
+        self.fallback_event()
     }
 }
 

@@ -9,7 +9,7 @@ use axum::response::IntoResponse;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{JSON, Named, Shared};
+use super::common::{JSON, Named, Shared};
 use crate::limits;
 use crate::refusal::Result;
 use crate::wire::{Fields, Kind, Reply};
@@ -49,7 +49,7 @@ macro_rules! route {
 }
 
 route! {
-    /// Answers `features`, and holds the row for its label if it has an `id`.
+    /// Predicts from `features`, and holds the row for its label if it has an `id`.
     predict, "/v1/models/{name}/predict", Some(Kind::Predict)
 }
 route! {
@@ -57,7 +57,7 @@ route! {
     label, "/v1/models/{name}/label", Some(Kind::Label)
 }
 route! {
-    /// Answers `features`, then scores and learns their `label`.
+    /// Test-then-train: predicts from `features`, then scores and learns their `label`.
     learn, "/v1/models/{name}/learn", Some(Kind::Learn)
 }
 route! {
@@ -65,7 +65,7 @@ route! {
     mixed, "/v1/models/{name}/events", None
 }
 
-/// The answer that `features` would get, with each one's share of it. Nothing is kept.
+/// The answer that `features` would get, with each feature's attribution. Nothing is kept.
 #[utoipa::path(
     post,
     path = "/v1/models/{name}/explain",

@@ -9,9 +9,9 @@ use axum::response::{IntoResponse, Response};
 use driftline::Model;
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::models::{blocking, status_of};
-use super::{Named, Shared};
-use crate::http::{Server, body};
+use super::common::{Named, Shared, blocking, status_of};
+use crate::http::body;
+use crate::http::server::Server;
 use crate::limits;
 use crate::model::Keeper;
 use crate::refusal::{Refusal, Result};

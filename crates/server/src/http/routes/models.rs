@@ -1,7 +1,5 @@
 //! Creating, showing and deleting models.
 
-use std::sync::Arc;
-
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
@@ -9,9 +7,9 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde_json::Value;
 
-use super::{Named, Shared};
+use super::common::{Named, Shared, blocking, status_of};
 use crate::limits;
-use crate::model::{Keeper, Model};
+use crate::model::Keeper;
 use crate::refusal::{Refusal, Result};
 use crate::settings::Settings;
 
@@ -82,11 +80,11 @@ pub async fn update(
     status_of(&model, false).await
 }
 
-/// The features by how far they have moved recent answers.
+/// Feature importance: the features by the size of their effects on recent predictions.
 #[utoipa::path(
     get,
     path = "/v1/models/{name}/importance",
-    responses((status = 200, description = "The farthest first", body = Vec<Object>))
+    responses((status = 200, description = "The most important first", body = Vec<Object>))
 )]
 pub async fn importance(
     State(server): Shared,
@@ -117,16 +115,4 @@ pub async fn show(State(server): Shared, Named { name, .. }: Named) -> Result<Re
 pub async fn delete(State(server): Shared, Named { name, .. }: Named) -> Result<StatusCode> {
     server.models.get(&name)?.visit(move |keeper| server.models.delete(keeper)).await?;
     Ok(StatusCode::NO_CONTENT)
-}
-
-pub(super) async fn status_of(model: &Arc<Model>, is_new: bool) -> Result<Response> {
-    let code = if is_new { StatusCode::CREATED } else { StatusCode::OK };
-    Ok((code, Json(&*model.status().await?)).into_response())
-}
-
-/// Runs `work` to its end, even if the client goes away.
-pub(super) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Refusal::unavailable)?
 }

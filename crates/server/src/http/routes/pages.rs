@@ -5,7 +5,7 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::{Html, IntoResponse};
 
-use super::{Named, Shared};
+use super::common::{Named, Shared};
 use crate::dashboard;
 use crate::refusal::Result;
 

@@ -5,8 +5,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 
-use super::models::status_of;
-use super::{Named, Shared};
+use super::common::{Named, Shared, status_of};
 use crate::model::Keeper;
 use crate::refusal::Result;
 use crate::store::{Reason, Snapshot};
@@ -19,7 +18,9 @@ use crate::store::{Reason, Snapshot};
     responses((status = 200, description = "The newest first", body = Vec<Snapshot>))
 )]
 pub async fn list(State(server): Shared, Named { name, .. }: Named) -> Result<Json<Vec<Snapshot>>> {
-    server.models.get(&name)?.visit(Keeper::kept_snapshots).await.map(Json)
+    let mut all = server.models.get(&name)?.visit(Keeper::kept_snapshots).await?;
+    all.dedup_by_key(|snapshot| snapshot.event);
+    Ok(Json(all))
 }
 
 /// Takes a snapshot now.
