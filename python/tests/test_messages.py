@@ -65,7 +65,7 @@ def test_the_keywords_of_messages_are_those_that_models_take(root):
 
 def test_a_remedy_is_worded_for_python():
     model = Classifier()
-    with pytest.raises(ValueError) as refused:
+    with pytest.raises(ValueError, match="more than two classes") as refused:
         model.test_then_train([[1.0]] * 3, [0, 1, 2])
     assert str(refused.value).endswith(
         "start a model with `Regressor` or `MultiClassifier`, or tell one class from the rest with "
@@ -75,7 +75,7 @@ def test_a_remedy_is_worded_for_python():
         model.predict({"x": 1}, id="a", time="03/04/2024")
     with pytest.warns(UserWarning, match="if it is one, name it in `drop`$"):
         model.test_then_train(pd.DataFrame({"id": [7, 8, 9]}), [0, 0, 0])
-    assert "every label was negative; check `positive`" in model.report().warnings
+    assert "every label was negative; check `positive`" in model.report()["warnings"]
 
 
 def test_a_remedy_is_worded_for_the_server(server):

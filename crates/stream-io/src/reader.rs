@@ -73,6 +73,7 @@ impl Reader {
             name: name.to_owned(),
             rows: opened.rows,
             status: Arc::new(Status {
+                warnings: Mutex::new(schema.take_warnings()),
                 schema: Mutex::new(schema),
                 done,
                 total: opened.total,

@@ -139,10 +139,10 @@ fn a_kill_during_checkpoints_leaves_a_model_that_loads() {
 #[test]
 fn a_failed_save_leaves_the_last_good_model() {
     let bench = Workbench::new();
-    bench.ok("generate hyperplane:features=200,rows=50 --output wide.svm");
+    bench.ok("generate hyperplane:features=100,rows=50 --output wide.svm");
     bench.ok("run wide.svm --save m");
     let good = bench.bytes("m");
-    // A limit on file size fails the write as a full disk does.
+    // A limit on file size fails the write as a full disk does. The job's own files fit under it.
     let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" run wide.svm --load m --save m";
     let shell = Command::new("sh")
         .args(["-c", script, env!("CARGO_BIN_EXE_driftline")])

@@ -48,7 +48,7 @@ fn by_label_time(spec: &str, orders: &[Order]) -> Vec<f64> {
     }
     batch.set_arrival(Arrival::AtLabelTime);
     let mut served = Vec::new();
-    engine(spec, |_| {}).run(&batch, |reply: Reply| served.extend(reply.probability()));
+    engine(spec, |_| {}).run(&batch, |reply: Reply| served.extend(reply.probability())).unwrap();
     served
 }
 

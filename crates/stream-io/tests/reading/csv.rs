@@ -167,3 +167,9 @@ fn runs_of_zeros_keep_every_value_in_its_column() {
     let long = format!("{text}{}0\n{text}", "0,".repeat(WIDTH + 2));
     read_with("a.csv", long, options).fails_with(&["line 62", "23 cells"]);
 }
+
+#[test]
+fn warnings_about_the_columns_come_before_those_about_rows() {
+    let outcome = read_with("a.csv", "id,x,y\n1,2,1\n2,3,0\n3\n", r#""skip-bad-rows": true"#);
+    outcome.says("name it in --id or --drop\nskipped a.csv, line 4");
+}
