@@ -16,7 +16,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from stored_cases import CASES, RETIRED
+from stored_cases import CASES, RETIRED, digest
 
 import driftline
 
@@ -38,6 +38,8 @@ def check(found, expected, holds_auto, is_exact=True, place=""):
     if "sha256" in found and "facts" in found:
         is_exact = holds_auto or "auto" not in found["facts"]["learner"]
     for key, value in expected.items():
+        if (key, value) == ("weights", digest([])):
+            continue  # A learner that showed no weights may come to show some.
         if key in ("log_loss", "mae") and not is_exact:
             assert found[key] <= 1.02 * value, f"{place}/{key}"
         elif key not in ("sha256", "exactly") or is_exact:
