@@ -28,7 +28,9 @@ impl Engine {
         let (model, scorecard) = if format_of(bytes)? > 2 {
             split_record(bytes).map(|(model, Measurements { scorecard })| (model, scorecard))?
         } else {
-            let (model, Measurements { scorecard }) = split_record(bytes)?;
+            let (model, record) = checked_parts(bytes).ok_or(ModelError::Altered)?;
+            let Measurements { scorecard } =
+                ciborium::from_reader(record).map_err(|_| ModelError::Altered)?;
             (model, migrate_format_2(scorecard).ok_or(ModelError::Altered)?)
         };
         let engine = Self::new(Model::from_bytes(model)?, options);
@@ -38,7 +40,7 @@ impl Engine {
 }
 
 /// Beside model format 2, a binary scorecard has its progress among its own fields, and counts the
-/// scored rows only in its tally.
+/// scored rows only in its tally. A multiclass one has its confusion matrix as a map.
 fn migrate_format_2(mut scorecard: Value) -> Option<Scorecard> {
     const PROGRESS: [&str; 8] =
         ["scoring", "rows", "inherited", "clock", "drifts", "arrivals", "curve", "next_point"];
@@ -54,6 +56,11 @@ fn migrate_format_2(mut scorecard: Value) -> Option<Scorecard> {
         let progress = fields.extract_if(.., is_progress).chain([("scored".into(), scored.into())]);
         let progress = Value::Map(progress.collect());
         fields.push(("progress".into(), progress));
+    }
+    let is_confusion = |(name, _): &&mut (Value, Value)| name.as_text() == Some("confusion");
+    if let Some((_, confusion)) = card.as_map_mut()?.iter_mut().find(is_confusion) {
+        let pairs = confusion.as_map_mut()?.drain(..).map(|(key, rows)| vec![key, rows].into());
+        *confusion = Value::Array(pairs.collect());
     }
     let mut out = StateWriter::default();
     out.write_record(&scorecard);

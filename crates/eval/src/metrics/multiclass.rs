@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use stream_core::math::ln;
 use stream_core::{Class, Gauge, MAX_CLASSES};
 
@@ -32,8 +32,20 @@ pub(crate) struct MulticlassMetrics {
     margins: [Vec<Margins>; 3],
     /// For each of the latest scored rows, who of those three was wrong.
     recent: VecDeque<[bool; 3]>,
-    confusion: HashMap<(Class, Class), u64>,
+    #[serde(serialize_with = "as_pairs", deserialize_with = "from_pairs")]
+    confusion: Confusion,
     losses: f64,
+}
+
+type Confusion = HashMap<(Class, Class), u64>;
+
+/// A record's maps may only have keys that are text or numbers.
+fn as_pairs<S: Serializer>(confusion: &Confusion, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(confusion)
+}
+
+fn from_pairs<'de, D: Deserializer<'de>>(input: D) -> Result<Confusion, D::Error> {
+    Vec::deserialize(input).map(Confusion::from_iter)
 }
 
 impl MulticlassMetrics {
