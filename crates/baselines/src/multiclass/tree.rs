@@ -11,8 +11,9 @@ use super::scores::{are_sound, normalised, shares, slot};
 use super::statistics::Statistics;
 use crate::HOEFFDING_TREE;
 use crate::bayes::Normal;
-use crate::tree::growth::{Growth, NODE_SLOTS, max_slots};
-use crate::tree::split::{MIN_SHARE, THRESHOLDS, Test, weight_up_to};
+use crate::tree::growing::{GrowingTree, Splittable};
+use crate::tree::growth::Growth;
+use crate::tree::split::{MIN_SHARE, Split, THRESHOLDS, Test, weight_up_to};
 
 /// As [`HOEFFDING_TREE`]. With `k` classes a gain ranges over `log2(k)` bits, and so does its bound.
 pub(crate) const ENTRY: LearnerEntry<Multiclass> = LearnerEntry {
@@ -23,9 +24,7 @@ pub(crate) const ENTRY: LearnerEntry<Multiclass> = LearnerEntry {
 };
 
 pub(crate) fn fresh_tree(settings: &Settings) -> Box<dyn Learner<Multiclass>> {
-    let (growth, max_slots) = (Growth::new(settings), max_slots(settings));
-    let nodes = vec![Node::Leaf(Box::default())];
-    Box::new(Tree { growth, max_slots, nodes, slots: NODE_SLOTS, classes: 0 })
+    Box::new(Tree { tree: GrowingTree::new(settings), classes: 0 })
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -38,24 +37,9 @@ struct Leaf {
     weight_since_attempt: f64,
 }
 
-#[derive(Serialize, Deserialize)]
-enum Node {
-    Leaf(Box<Leaf>),
-    Fork(Test, usize),
-}
-
 struct Tree {
-    growth: Growth,
-    max_slots: usize,
-    nodes: Vec<Node>,
-    slots: usize,
+    tree: GrowingTree<Leaf>,
     classes: usize,
-}
-
-struct Split {
-    test: Test,
-    gain: f64,
-    branches: Vec<Vec<f64>>,
 }
 
 /// The entropy in bits, times the total weight.
@@ -68,7 +52,7 @@ fn information(weights: &[f64]) -> f64 {
         .sum()
 }
 
-impl Split {
+impl Split<Vec<f64>> {
     /// Nothing unless two branches get a fair share of the rows.
     fn new(test: Test, branches: Vec<Vec<f64>>, seen: &[f64]) -> Option<Self> {
         let whole: Vec<f64> =
@@ -99,7 +83,36 @@ impl Split {
 }
 
 impl Leaf {
-    fn attempt_split(&mut self, growth: &Growth) -> Option<Split> {
+    /// Returns what it would have predicted.
+    fn learn(&mut self, example: Example<'_, Class>, may_grow: bool) -> Vec<f64> {
+        let mut probabilities = self.statistics.posterior(&self.classes, example.row());
+        let hit = |scores: &[f64]| {
+            f64::from(likeliest(scores) == Some(example.label())) * example.weight()
+        };
+        let lead = hit(&self.classes) - hit(&probabilities);
+        if self.majority_lead > 0.0 {
+            probabilities = shares(&self.classes);
+        }
+        self.majority_lead += lead;
+        self.weight_since_attempt += example.weight();
+        *slot(&mut self.classes, example.label()) += example.weight();
+        self.statistics.add(example, may_grow);
+        probabilities
+    }
+}
+
+impl Splittable for Leaf {
+    type Classes = Vec<f64>;
+
+    fn inheriting(classes: Vec<f64>) -> Self {
+        Self { classes, ..Self::default() }
+    }
+
+    fn slots(&self) -> usize {
+        self.statistics.slots
+    }
+
+    fn attempt_split(&mut self, growth: &Growth) -> Option<Split<Vec<f64>>> {
         if self.weight_since_attempt < growth.grace {
             return None;
         }
@@ -113,7 +126,7 @@ impl Leaf {
             branches.push(vec![0.0; seen.len()]);
             Split::new(Test::Column { column, categories }, branches, seen)
         });
-        let mut splits: Vec<Split> =
+        let mut splits: Vec<_> =
             by_number.chain(by_column).filter(|split| split.gain > 0.0).collect();
         splits.sort_by(|a, b| a.gain.total_cmp(&b.gain));
         let best = splits.pop()?;
@@ -122,20 +135,14 @@ impl Leaf {
         let range = log2(self.classes.len().max(2) as f64);
         growth.is_decided(lead, self.classes.iter().sum::<f64>() / (range * range)).then_some(best)
     }
+
+    fn is_sound(&self) -> bool {
+        let fits = self.statistics.classes.len() <= self.classes.len();
+        fits && are_sound(&self.classes) && self.statistics.is_sound()
+    }
 }
 
 impl Tree {
-    fn descend(&self, row: Row<'_>) -> (&Leaf, usize, usize) {
-        let (mut position, mut depth) = (0, 0);
-        loop {
-            match &self.nodes[position] {
-                Node::Leaf(leaf) => return (leaf, position, depth),
-                Node::Fork(test, first_child) => position = first_child + test.branch(row),
-            }
-            depth += 1;
-        }
-    }
-
     /// Makes a leaf's answer one for every class of the tree.
     fn widen(&self, mut probabilities: Vec<f64>) -> Vec<f64> {
         probabilities.resize(self.classes, 0.0);
@@ -145,7 +152,7 @@ impl Tree {
 
 impl Learner<Multiclass> for Tree {
     fn predict(&self, row: Row<'_>) -> Vec<f64> {
-        let leaf = self.descend(row).0;
+        let leaf = self.tree.descend(row).0;
         self.widen(if leaf.majority_lead > 0.0 {
             shares(&leaf.classes)
         } else {
@@ -154,66 +161,27 @@ impl Learner<Multiclass> for Tree {
     }
 
     fn learn(&mut self, example: Example<'_, Class>) -> Outcome<Vec<f64>> {
-        let (_, position, depth) = self.descend(example.row());
-        let Node::Leaf(leaf) = &mut self.nodes[position] else {
-            unreachable!("a descent ends at a leaf")
-        };
-        let mut probabilities = leaf.statistics.posterior(&leaf.classes, example.row());
-        let hit = |scores: &[f64]| {
-            f64::from(likeliest(scores) == Some(example.label())) * example.weight()
-        };
-        let lead = hit(&leaf.classes) - hit(&probabilities);
-        if leaf.majority_lead > 0.0 {
-            probabilities = shares(&leaf.classes);
-        }
-        leaf.majority_lead += lead;
-        leaf.weight_since_attempt += example.weight();
-        *slot(&mut leaf.classes, example.label()) += example.weight();
-        let (may_grow, before) = (self.slots < self.max_slots, leaf.statistics.slots);
-        leaf.statistics.add(example, may_grow);
-        self.slots += leaf.statistics.slots - before;
-        if may_grow
-            && depth < self.growth.max_depth
-            && let Some(split) = leaf.attempt_split(&self.growth)
-        {
-            self.slots = self.slots - leaf.statistics.slots + NODE_SLOTS * split.branches.len();
-            self.nodes[position] = Node::Fork(split.test, self.nodes.len());
-            let leaf = |classes| Node::Leaf(Box::new(Leaf { classes, ..Leaf::default() }));
-            self.nodes.extend(split.branches.into_iter().map(leaf));
-        }
+        let probabilities =
+            self.tree.teach(example.row(), |leaf, may_grow| leaf.learn(example, may_grow));
         let probabilities = self.widen(probabilities);
         self.classes = self.classes.max(example.label() as usize + 1);
         Outcome::stable(probabilities)
     }
 
     fn gauges(&self) -> Vec<Gauge> {
-        vec![Gauge::new("nodes", self.nodes.len() as f64)]
+        vec![self.tree.size_gauge()]
     }
 }
 
 impl Persist for Tree {
     fn save(&self, out: &mut StateWriter) {
-        out.write(&(self.classes, &self.nodes));
+        out.write(&self.classes);
+        self.tree.save(out);
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        let (classes, nodes): (usize, Vec<Node>) = input.read()?;
-        let slots_of = |(position, node): (usize, &Node)| match node {
-            Node::Leaf(leaf) => {
-                let fits = leaf.statistics.classes.len() <= leaf.classes.len();
-                (fits && are_sound(&leaf.classes) && leaf.statistics.is_sound())
-                    .then(|| NODE_SLOTS + leaf.statistics.slots)
-            }
-            Node::Fork(test, first) => (*first > position
-                && first.saturating_add(test.branches()) <= nodes.len())
-            .then_some(NODE_SLOTS),
-        };
-        let slots = nodes
-            .iter()
-            .enumerate()
-            .try_fold(0_usize, |sum, node| sum.checked_add(slots_of(node)?));
-        StateError::unless(slots > Some(0) && classes <= MAX_CLASSES, "the tree is malformed")?;
-        (self.classes, self.slots, self.nodes) = (classes, slots.unwrap_or(0), nodes);
-        Ok(())
+        self.classes = input.read()?;
+        self.tree.restore(input)?;
+        StateError::unless(self.classes <= MAX_CLASSES, "the tree is malformed")
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stream_core::{Example, Row, StateError, StateReader, StateWriter};
 
+use super::growing::Splittable;
 use super::growth::Growth;
 use super::leaf::Leaf;
 use super::split::{Split, Test, best_split};

@@ -30,15 +30,6 @@ pub(crate) const MEMORY: Param = Param::new(
     "megabytes of nodes and statistics at which it stops growing",
 );
 
-/// A tree's size is counted in slots of about this many bytes, alike on every platform.
-const SLOT_BYTES: f64 = 128.0;
-/// The slots of a node; the statistics of a feature take one.
-pub(crate) const NODE_SLOTS: usize = 3;
-
-pub(crate) fn max_slots(settings: &Settings) -> usize {
-    (settings.number(&MEMORY) * 1e6 / SLOT_BYTES) as usize
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Growth {
     pub grace: f64,

@@ -1,12 +1,8 @@
-use serde::{Deserialize, Serialize};
-use stream_core::{
-    Example, Gauge, Learner, LearnerEntry, Outcome, Persist, Row, Settings, StateError,
-    StateReader, StateWriter,
-};
+use stream_core::{Example, Gauge, Learner, LearnerEntry, Outcome, Row, Settings};
 
-use super::growth::{DELTA, DEPTH, GRACE, Growth, MEMORY, NODE_SLOTS, TIE, max_slots};
+use super::growing::GrowingTree;
+use super::growth::{DELTA, DEPTH, GRACE, MEMORY, TIE};
 use super::leaf::Leaf;
-use super::split::{Split, Test};
 
 /// `hoeffding-tree`: a decision tree that splits a leaf once enough rows agree on the best test.
 ///
@@ -52,99 +48,19 @@ pub const HOEFFDING_TREE: LearnerEntry = LearnerEntry {
 };
 
 pub(crate) fn fresh_tree(settings: &Settings) -> Box<dyn Learner> {
-    let nodes = vec![Node::Leaf(Box::default())];
-    let (growth, max_slots) = (Growth::new(settings), max_slots(settings));
-    Box::new(HoeffdingTree { growth, max_slots, nodes, slots: NODE_SLOTS })
+    Box::new(GrowingTree::<Leaf>::new(settings))
 }
 
-#[derive(Serialize, Deserialize)]
-enum Node {
-    Leaf(Box<Leaf>),
-    /// Its children are side by side, and after it.
-    Fork {
-        test: Test,
-        first_child: usize,
-    },
-}
-
-struct HoeffdingTree {
-    growth: Growth,
-    max_slots: usize,
-    /// The root is first.
-    nodes: Vec<Node>,
-    slots: usize,
-}
-
-impl HoeffdingTree {
-    /// The leaf that a row reaches, with its position and depth.
-    #[inline]
-    fn descend(&self, row: Row<'_>) -> (&Leaf, usize, usize) {
-        let (mut position, mut depth) = (0, 0);
-        loop {
-            match &self.nodes[position] {
-                Node::Leaf(leaf) => return (leaf, position, depth),
-                Node::Fork { test, first_child } => position = first_child + test.branch(row),
-            }
-            depth += 1;
-        }
-    }
-
-    fn fork(&mut self, position: usize, split: Split) {
-        self.nodes[position] = Node::Fork { test: split.test, first_child: self.nodes.len() };
-        let children = split.branches.into_iter().map(Leaf::inheriting);
-        self.nodes.extend(children.map(|leaf| Node::Leaf(Box::new(leaf))));
-    }
-}
-
-impl Learner for HoeffdingTree {
+impl Learner for GrowingTree<Leaf> {
     fn predict(&self, row: Row<'_>) -> f64 {
         self.descend(row).0.predict(row)
     }
 
     fn learn(&mut self, example: Example<'_>) -> Outcome {
-        let (_, position, depth) = self.descend(example.row());
-        let Node::Leaf(leaf) = &mut self.nodes[position] else {
-            unreachable!("a descent ends at a leaf")
-        };
-        let (may_grow, before) = (self.slots < self.max_slots, leaf.statistics.size());
-        let probability = leaf.learn(example, may_grow);
-        self.slots += leaf.statistics.size() - before;
-        if may_grow
-            && depth < self.growth.max_depth
-            && let Some(split) = leaf.attempt_split(&self.growth)
-        {
-            self.slots = self.slots - leaf.statistics.size() + NODE_SLOTS * split.branches.len();
-            self.fork(position, split);
-        }
-        Outcome::stable(probability)
+        Outcome::stable(self.teach(example.row(), |leaf, may_grow| leaf.learn(example, may_grow)))
     }
 
     fn gauges(&self) -> Vec<Gauge> {
-        vec![Gauge::new("nodes", self.nodes.len() as f64)]
-    }
-}
-
-impl Persist for HoeffdingTree {
-    fn save(&self, out: &mut StateWriter) {
-        out.write(&self.nodes);
-    }
-
-    fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        let nodes: Vec<Node> = input.read()?;
-        let sound = nodes.iter().enumerate().all(|(position, node)| match node {
-            Node::Leaf(leaf) => leaf.is_sound(),
-            Node::Fork { test, first_child } => {
-                *first_child > position
-                    && first_child.saturating_add(test.branches()) <= nodes.len()
-            }
-        });
-        StateError::unless(sound && !nodes.is_empty(), "the tree is malformed")?;
-        let slots = nodes.iter().map(|node| match node {
-            Node::Leaf(leaf) => NODE_SLOTS + leaf.statistics.size(),
-            Node::Fork { .. } => NODE_SLOTS,
-        });
-        self.slots = slots.sum();
-        self.nodes = nodes;
-        Ok(())
+        vec![self.size_gauge()]
     }
 }

@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 use stream_core::{Example, Row};
 
+use super::growing::Splittable;
 use super::growth::Growth;
 use super::split::{Split, best_split};
 use crate::bayes::{Classes, Statistics};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Leaf {
-    pub statistics: Statistics,
+    statistics: Statistics,
     /// The classes that its parent's split expected it to get.
     inherited: Classes,
     /// By how much weight the majority class has been right more often than naive Bayes.
@@ -18,10 +19,6 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
-    pub fn inheriting(inherited: Classes) -> Self {
-        Self { inherited, ..Self::default() }
-    }
-
     #[inline]
     pub fn classes(&self) -> Classes {
         self.inherited.plus(self.statistics.classes())
@@ -52,10 +49,22 @@ impl Leaf {
         self.statistics.recount(examples);
         self.majority_lead /= 2.0;
     }
+}
 
-    /// The split to make, if an attempt is due and there is enough evidence.
+impl Splittable for Leaf {
+    type Classes = Classes;
+
+    fn inheriting(inherited: Classes) -> Self {
+        Self { inherited, ..Self::default() }
+    }
+
     #[inline]
-    pub fn attempt_split(&mut self, growth: &Growth) -> Option<Split> {
+    fn slots(&self) -> usize {
+        self.statistics.size()
+    }
+
+    #[inline]
+    fn attempt_split(&mut self, growth: &Growth) -> Option<Split> {
         if self.weight_since_attempt < growth.grace {
             return None;
         }
@@ -64,7 +73,7 @@ impl Leaf {
         growth.is_decided(lead, self.classes().total()).then_some(split)
     }
 
-    pub fn is_sound(&self) -> bool {
+    fn is_sound(&self) -> bool {
         self.statistics.is_sound() && self.inherited.is_sound()
     }
 }

@@ -2,6 +2,7 @@
 
 mod changing;
 pub(crate) mod cvfdt;
+pub(crate) mod growing;
 pub(crate) mod growth;
 pub(crate) mod hoeffding;
 mod leaf;

@@ -46,12 +46,12 @@ impl Test {
 }
 
 /// A test, with what it would do to the rows so far.
-pub(super) struct Split {
+pub(crate) struct Split<C = Classes> {
     pub test: Test,
     /// Information gain, in bits a row.
     pub gain: f64,
     /// The estimated classes of each branch.
-    pub branches: Vec<Classes>,
+    pub branches: Vec<C>,
 }
 
 /// The best split, and its lead in gain over the best on any other feature.
