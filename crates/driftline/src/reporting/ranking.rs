@@ -3,13 +3,14 @@
 use eval::{Policy, RegressionSummary, Summary};
 use report::Table;
 use report::words::{bytes, count, decimal, percent, quantity};
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use stream_core::{Batch, Message, SpecError, Task, message};
 use stream_io::{Input, Reader, Schema};
 
 use super::RankBy;
 use super::decisions::{amount, cheaper_constant, rare_class, rarity};
-use super::json::Metrics;
+use super::json::add_metrics;
 use crate::contest::Contest;
 use crate::engine::set_coverage;
 use crate::model::ModelRecipe;
@@ -234,30 +235,36 @@ impl Ranking {
     }
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Place<'a> {
-    Failed {
-        learner: &'a str,
-        failure: &'a str,
-    },
-    Measured {
-        #[serde(flatten)]
-        metrics: Box<Metrics<'a>>,
-        rows_per_second: Option<f64>,
-        model_bytes: u64,
-    },
+/// One learner of a ranking.
+struct Place<'a> {
+    learner: &'a str,
+    finish: &'a Finish,
+    class_names: &'a [String],
+}
+
+impl Serialize for Place<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mut map = out.serialize_map(None)?;
+        map.serialize_entry("learner", self.learner)?;
+        match &self.finish.outcome {
+            Err(failure) => map.serialize_entry("failure", failure)?,
+            Ok(run) => {
+                add_metrics(&mut map, &run.summary, self.class_names)?;
+                map.serialize_entry("rows_per_second", &rows_per_second(self.finish))?;
+                map.serialize_entry("model_bytes", &run.model_bytes)?;
+            }
+        }
+        map.end()
+    }
 }
 
 impl Serialize for Ranking {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_seq(self.learners.iter().map(|(learner, finish)| match &finish.outcome {
-            Err(failure) => Place::Failed { learner, failure },
-            Ok(run) => Place::Measured {
-                metrics: Box::new(Metrics::new(learner, &run.summary, &self.class_names)),
-                rows_per_second: rows_per_second(finish),
-                model_bytes: run.model_bytes,
-            },
+        let Self { learners, class_names, .. } = self;
+        out.collect_seq(learners.iter().map(|(learner, finish)| Place {
+            learner,
+            finish,
+            class_names,
         }))
     }
 }
