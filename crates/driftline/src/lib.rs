@@ -26,6 +26,7 @@ mod engine;
 mod error;
 pub mod experiment;
 mod explaining;
+mod listing;
 mod model;
 mod reporting;
 mod stream_file;
@@ -72,6 +73,7 @@ pub mod frontend {
     pub use crate::contest::Contest;
     pub use crate::engine::live;
     pub use crate::experiment::backlog::{Backlog, Pass};
+    pub use crate::listing::{Item, listing};
     pub use crate::reporting::{drift_line, gauge_lines, policy_line, timing_line};
     pub use crate::stream_file::load_definition;
     pub use crate::whole_file::WholeFile;

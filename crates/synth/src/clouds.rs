@@ -1,9 +1,9 @@
 //! Normal clouds whose centres travel in straight lines and bounce off the walls of the unit cube.
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 use stream_core::{Domain, Param, RowBuf, Settings};
 
+use crate::draws::normal;
 use crate::generator::ROWS;
 use crate::{ChangePoint, Random};
 
@@ -51,10 +51,7 @@ impl Clouds {
     /// Gives each centre a place and a direction.
     pub fn scatter(&mut self, random: &mut Random) {
         for centre in &mut self.centres {
-            centre.fill_with(|| Motion {
-                origin: random.random(),
-                velocity: random.sample(StandardNormal),
-            });
+            centre.fill_with(|| Motion { origin: random.random(), velocity: normal(random) });
             let length = centre.iter().map(|m| m.velocity * m.velocity).sum::<f64>().sqrt();
             centre.iter_mut().for_each(|motion| motion.velocity *= self.speed / length);
         }
@@ -63,8 +60,7 @@ impl Clouds {
     /// Fills `row` with a point of one cloud, as that stands after `position` rows.
     pub fn draw(&self, cloud: usize, position: u64, random: &mut Random, row: &mut RowBuf) {
         for (index, motion) in (0..).zip(&self.centres[cloud]) {
-            let offset: f64 = random.sample(StandardNormal);
-            row.push_number(index, motion.at(position) + self.sigma * offset);
+            row.push_number(index, motion.at(position) + self.sigma * normal(random));
         }
     }
 

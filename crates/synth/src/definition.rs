@@ -48,14 +48,10 @@ pub enum DefinitionError {
 }
 
 impl Definition {
-    /// The names of the built-in binary streams.
-    pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-        Self::builtin_names_of(Task::Binary)
-    }
-
-    /// The names of the built-in streams of one task.
-    pub fn builtin_names_of(task: Task) -> impl Iterator<Item = &'static str> {
-        stream_names().filter(move |name| Self::builtin(name).is_ok_and(|d| d.task() == task))
+    /// The built-in streams of one task, with their names.
+    pub fn builtins_of(task: Task) -> impl Iterator<Item = (&'static str, Self)> {
+        let all = stream_names().filter_map(|name| Some((name, Self::builtin(name).ok()?)));
+        all.filter(move |(_, definition)| definition.task() == task)
     }
 
     /// A built-in stream or a bare generator, by a spec such as `sea:profile=printed,rows=1000`.

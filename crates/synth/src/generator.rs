@@ -22,16 +22,14 @@ pub trait Generator: Send + Sync {
     /// Draws whatever is fixed before the first row.
     fn start(&mut self, _random: &mut Random) {}
 
-    /// Fills the empty `row`, which has `position` rows before it, and returns its true label.
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool;
-
-    /// As [`draw`](Self::draw), for any kind of label: 0 or 1, the number of a class, or a number.
-    fn draw_target(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
-        f64::from(self.draw(position, random, row))
-    }
+    /// Fills the empty `row`, which has `position` rows before it, and returns its true label: 0 or
+    /// 1, the number of a class, or a number.
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64;
 
     /// Where the rule changes, in order. A rule that changes at random gives those so far.
-    fn change_points(&self) -> Vec<ChangePoint>;
+    fn change_points(&self) -> Vec<ChangePoint> {
+        Vec::new()
+    }
 }
 
 /// A change of a stream's rule.

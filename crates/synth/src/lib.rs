@@ -30,21 +30,12 @@ pub use definition::{Definition, DefinitionError};
 pub use generator::{ChangePoint, Generator, GeneratorEntry, Random};
 pub use stream::Stream;
 
-/// Every generator for binary classification.
-pub fn generators() -> Vec<&'static GeneratorEntry> {
-    let families = [
-        paper::GENERATORS,  // The FTRL-ADP paper's.
-        survey::GENERATORS, // Those that show why each way of forgetting exists.
-        stress::GENERATORS, // Those that are hard on default settings.
-    ];
-    families.into_iter().flatten().collect()
-}
-
 /// Every generator of one task.
 pub fn generators_of(task: Task) -> Vec<&'static GeneratorEntry> {
-    match task {
-        Task::Binary => generators(),
-        Task::Multiclass => tasks::MULTICLASS.iter().collect(),
-        Task::Regression => tasks::REGRESSION.iter().collect(),
-    }
+    let families: &[&[GeneratorEntry]] = match task {
+        Task::Binary => &[paper::GENERATORS, survey::GENERATORS, stress::GENERATORS],
+        Task::Multiclass => &[tasks::MULTICLASS],
+        Task::Regression => &[tasks::REGRESSION],
+    };
+    families.iter().copied().flatten().collect()
 }

@@ -68,7 +68,7 @@ impl Stream {
             return None;
         }
         self.row.clear();
-        let target = self.generator.draw_target(self.position, &mut self.random, &mut self.row);
+        let target = self.generator.draw(self.position, &mut self.random, &mut self.row);
         self.position += 1;
         // Drawn even when nothing flips, so that a seed gives the same features at any noise.
         let is_flipped = self.random.random::<f64>() < self.flips;

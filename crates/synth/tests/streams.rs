@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use stream_core::{Batch, RowBuf, Spec};
+use stream_core::{Batch, RowBuf, Spec, Task};
 use synth::toml_file::TomlFile;
 use synth::{ChangePoint, Definition};
 
@@ -16,8 +16,8 @@ fn value(row: &RowBuf, index: usize) -> f64 {
 
 #[test]
 fn first_rows() {
-    for name in Definition::builtin_names() {
-        let profiles = Definition::builtin(name).unwrap().profiles().to_vec();
+    for (name, builtin) in Definition::builtins_of(Task::Binary) {
+        let profiles = builtin.profiles();
         let mut specs: Vec<_> =
             profiles.iter().map(|profile| format!("{name}:profile={profile}")).collect();
         if specs.is_empty() {
@@ -39,7 +39,7 @@ fn first_rows() {
 
 #[test]
 fn every_generator_is_seeded_and_fills_batches_with_the_same_rows() {
-    for entry in synth::generators() {
+    for entry in synth::generators_of(Task::Binary) {
         let definition = Definition::builtin(&format!("{}:rows=1500", entry.name)).unwrap();
         let rows: Vec<_> = definition.stream(1).collect();
         assert_eq!(rows.len(), 1500);

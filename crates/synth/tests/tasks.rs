@@ -24,7 +24,10 @@ fn changes(spec: &str) -> Vec<ChangePoint> {
 }
 
 fn names() -> impl Iterator<Item = &'static str> {
-    [Task::Multiclass, Task::Regression].into_iter().flat_map(Definition::builtin_names_of)
+    [Task::Multiclass, Task::Regression]
+        .into_iter()
+        .flat_map(Definition::builtins_of)
+        .map(|(name, _)| name)
 }
 
 /// The label less Friedman's function of the features at `inputs`.

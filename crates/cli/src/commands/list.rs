@@ -1,10 +1,10 @@
 //! `driftline list`.
 
 use anyhow::Result;
-use driftline::{Task, catalog};
+use driftline::frontend::{Item, listing};
 use serde_json::{Value, json};
-use stream_core::{Listing, Param};
-use synth::{Definition, generators_of};
+use stream_core::Param;
+use synth::Definition;
 
 use crate::console;
 
@@ -16,87 +16,39 @@ pub struct Args {
     json: bool,
 }
 
-struct Item {
-    name: &'static str,
-    summary: String,
-    params: &'static [Param],
-}
-
-fn items(listings: impl IntoIterator<Item = impl Into<Listing>>) -> Vec<Item> {
-    let item =
-        |Listing { name, summary, params }| Item { name, summary: summary.to_owned(), params };
-    listings.into_iter().map(Into::into).map(item).collect()
-}
-
-fn stream(name: &'static str) -> Result<Item> {
-    let definition = Definition::builtin(name)?;
-    let mut summary = format!("{} ({})", definition.summary(), definition.spec());
-    if !definition.profiles().is_empty() {
-        summary += &format!("; profiles {}", definition.profiles().join(", "));
-    }
-    Ok(Item { name, summary, params: &[] })
-}
-
 impl Args {
     pub fn run(&self) -> Result<()> {
-        let streams = |task| Definition::builtin_names_of(task).map(stream).collect::<Result<_>>();
-        let kinds = [
-            ("learners", items(catalog().learners(Task::Binary))),
-            ("multiclass_learners", items(catalog().learners(Task::Multiclass))),
-            ("regression_learners", items(catalog().learners(Task::Regression))),
-            ("detectors", items(catalog().detectors().iter().copied())),
-            ("generators", items(generators_of(Task::Binary))),
-            ("multiclass_generators", items(generators_of(Task::Multiclass))),
-            ("regression_generators", items(generators_of(Task::Regression))),
-            ("streams", streams(Task::Binary)?),
-            ("multiclass_streams", streams(Task::Multiclass)?),
-            ("regression_streams", streams(Task::Regression)?),
-        ];
-        let kinds = kinds.iter();
+        let kinds = listing(summarise).into_iter();
         Ok(console::print(if self.json {
-            kinds
-                .map(|(kind, items)| (*kind, items.iter().map(json_item).collect::<Value>()))
-                .collect::<Value>()
-                .to_string()
+            let kinds =
+                kinds.map(|(kind, items)| (kind, Value::from_iter(items.iter().map(json_item))));
+            Value::from_iter(kinds).to_string()
         } else {
-            kinds
-                .map(|(kind, items)| {
-                    format!(
-                        "{}\n{}\n",
-                        heading(kind),
-                        items.iter().map(text_item).collect::<String>()
-                    )
-                })
-                .collect()
+            kinds.map(|(kind, items)| text_section(kind, &items)).collect()
         })?)
     }
 }
 
-fn heading(kind: &str) -> String {
-    let name = kind.to_uppercase().replace('_', " ");
-    match kind {
-        "learners" => {
-            format!("{name}\n  For binary classification, and for multiclass as one-vs-rest.")
-        }
-        _ => name,
+fn summarise(stream: &Definition) -> String {
+    let mut summary = format!("{} ({})", stream.summary(), stream.spec());
+    if !stream.profiles().is_empty() {
+        summary += &format!("; profiles {}", stream.profiles().join(", "));
     }
+    summary
 }
 
-fn text_item(item: &Item) -> String {
-    let line = |param: &Param| {
-        format!(
-            "      {:<24}  {} ({})\n",
-            format!("{}={}", param.key, param.default),
-            param.help,
-            param.domain
-        )
-    };
-    format!(
-        "  {:<17} {}\n{}",
-        item.name,
-        item.summary,
-        item.params.iter().map(line).collect::<String>()
-    )
+fn text_section(kind: &str, items: &[Item]) -> String {
+    let mut text = kind.to_uppercase().replace('_', " ") + "\n";
+    if kind == "learners" {
+        text += "  For binary classification, and for multiclass as one-vs-rest.\n";
+    }
+    for Item { name, summary, params } in items {
+        text += &format!("  {name:<17} {summary}\n");
+        for Param { key, default, domain, help } in *params {
+            text += &format!("      {:<24}  {help} ({domain})\n", format!("{key}={default}"));
+        }
+    }
+    text + "\n"
 }
 
 fn json_item(item: &Item) -> Value {

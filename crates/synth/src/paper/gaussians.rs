@@ -4,9 +4,9 @@
 //! `1 - speed` of the rows and stays there; the next segment starts with an abrupt return.
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 use stream_core::{Domain, Param, RowBuf, Settings};
 
+use crate::draws::normal;
 use crate::generator::{FLIPS, ROWS, Segments};
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
 
@@ -66,13 +66,12 @@ impl Generator for Gaussians {
         2
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let label: bool = random.random();
         let side = 2.0 * f64::from(label) - 1.0;
-        let scatter =
-            |mean: f64| side * mean + self.sigma * random.sample::<f64, _>(StandardNormal);
+        let scatter = |mean: f64| side * mean + self.sigma * normal(random);
         row.set_dense(&[self.mean_at(position), 1.0].map(scatter));
-        label
+        f64::from(label)
     }
 
     fn change_points(&self) -> Vec<ChangePoint> {

@@ -57,7 +57,7 @@ impl Generator for Hyperplane {
         self.weights.fill_with(|| random.random());
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let mut margin = 0.0;
         for (index, weight) in (0..).zip(&self.weights) {
             let value: f64 = random.random();
@@ -70,7 +70,7 @@ impl Generator for Hyperplane {
                 *step = -*step;
             }
         }
-        margin >= 0.0
+        f64::from(margin >= 0.0)
     }
 
     fn change_points(&self) -> Vec<ChangePoint> {

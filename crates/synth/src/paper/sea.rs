@@ -34,10 +34,10 @@ impl Generator for Sea {
         3
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let values: [f64; 3] = std::array::from_fn(|_| 10.0 * random.random::<f64>());
         row.set_dense(&values);
-        values[0] + values[1] >= self.thresholds[self.segments.locate(position).0]
+        f64::from(values[0] + values[1] >= self.thresholds[self.segments.locate(position).0])
     }
 
     fn change_points(&self) -> Vec<ChangePoint> {

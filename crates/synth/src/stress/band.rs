@@ -9,7 +9,7 @@ use stream_core::{Domain, Param, RowBuf};
 
 use super::params::FEATURES;
 use crate::generator::{FLIPS, ROWS};
-use crate::{ChangePoint, Generator, GeneratorEntry, Random};
+use crate::{Generator, GeneratorEntry, Random};
 
 const FROM: Param =
     Param::new("from", "0.7", Domain::Closed(0.0, 1.0), "quantile at which the positives begin");
@@ -35,16 +35,12 @@ impl Generator for Band {
         self.features as usize
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let mut quantile = 0.0;
         for index in 0..self.features {
             quantile = random.random();
             row.push_number(index, exp(8.0 * quantile));
         }
-        self.positives.contains(&quantile)
-    }
-
-    fn change_points(&self) -> Vec<ChangePoint> {
-        Vec::new()
+        f64::from(self.positives.contains(&quantile))
     }
 }

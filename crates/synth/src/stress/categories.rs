@@ -6,7 +6,7 @@ use stream_core::{Domain, Param, RowBuf};
 use super::params::FEATURES;
 use crate::draws::{logistic_label, normal, zipf_rank};
 use crate::generator::{FLIPS, ROWS};
-use crate::{ChangePoint, Generator, GeneratorEntry, Random};
+use crate::{Generator, GeneratorEntry, Random};
 
 const VALUES: Param =
     Param::new("values", "300", Domain::Count(1, 10_000), "categories in each column");
@@ -35,16 +35,12 @@ impl Generator for Categories {
         self.weights.fill_with(|| normal(random));
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let terms = self.weights.chunks(self.values).enumerate().map(|(column, weights)| {
             let value = zipf_rank(self.values, random);
             row.push_category((column * self.values + value) as u32, column as u32);
             weights[value]
         });
-        logistic_label(terms.sum(), random)
-    }
-
-    fn change_points(&self) -> Vec<ChangePoint> {
-        Vec::new()
+        f64::from(logistic_label(terms.sum(), random))
     }
 }

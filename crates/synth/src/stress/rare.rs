@@ -6,7 +6,7 @@ use stream_core::{Domain, Param, RowBuf};
 use super::params::FEATURES;
 use crate::draws::normal;
 use crate::generator::{FLIPS, ROWS};
-use crate::{ChangePoint, Generator, GeneratorEntry, Random};
+use crate::{Generator, GeneratorEntry, Random};
 
 const SHARE: Param =
     Param::new("share", "0.005", Domain::Closed(0.0, 1.0), "share of positive rows");
@@ -35,16 +35,12 @@ impl Generator for Rare {
         self.features as usize
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let label = random.random_bool(self.share);
         for index in 0..self.features {
             let shift = if label && index < 2 { self.shift } else { 0.0 };
             row.push_number(index, normal(random) + shift);
         }
-        label
-    }
-
-    fn change_points(&self) -> Vec<ChangePoint> {
-        Vec::new()
+        f64::from(label)
     }
 }

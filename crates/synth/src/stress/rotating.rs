@@ -37,13 +37,13 @@ impl Generator for Rotating {
         2
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let label = random.random();
         let reach = if label { self.radius } else { -self.radius };
         let angle = TAU * self.turns * position as f64 / self.rows;
         row.push_number(0, reach * cos(angle) + normal(random));
         row.push_number(1, reach * sin(angle) + normal(random));
-        label
+        f64::from(label)
     }
 
     fn change_points(&self) -> Vec<ChangePoint> {

@@ -6,7 +6,7 @@ use stream_core::{Domain, Param, RowBuf};
 
 use crate::draws::{logistic_label, normal, zipf_rank};
 use crate::generator::{FLIPS, ROWS};
-use crate::{ChangePoint, Generator, GeneratorEntry, Random};
+use crate::{Generator, GeneratorEntry, Random};
 
 const WORDS: Param =
     Param::new("words", "20000", Domain::Count(1, 10_000_000), "size of the vocabulary");
@@ -38,16 +38,13 @@ impl Generator for Text {
         self.weights.fill_with(|| if random.random_bool(0.2) { 3.0 * normal(random) } else { 0.0 });
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         self.drawn.clear();
         self.drawn.extend((0..self.length).map(|_| zipf_rank(self.weights.len(), random) as u32));
         self.drawn.sort_unstable();
         self.drawn.dedup();
         self.drawn.iter().for_each(|&word| row.push_number(word, 1.0));
-        logistic_label(self.drawn.iter().map(|&word| self.weights[word as usize]).sum(), random)
-    }
-
-    fn change_points(&self) -> Vec<ChangePoint> {
-        Vec::new()
+        let margin = self.drawn.iter().map(|&word| self.weights[word as usize]).sum();
+        f64::from(logistic_label(margin, random))
     }
 }

@@ -48,7 +48,7 @@ impl Generator for Units {
         }
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let factor = if position < self.halfway { 1.0 } else { self.factor };
         row.push_number(0, FIRST_TIMESTAMP + 60.0 * position as f64);
         let terms = (1..).zip(&self.columns).map(|(index, [weight, unit, offset])| {
@@ -56,7 +56,7 @@ impl Generator for Units {
             row.push_number(index, (value + offset) * unit * factor);
             weight * value
         });
-        terms.sum::<f64>() > 0.0
+        f64::from(terms.sum::<f64>() > 0.0)
     }
 
     fn change_points(&self) -> Vec<ChangePoint> {

@@ -35,9 +35,10 @@ impl Generator for Mixture {
         PLANES[0].len()
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let turning_point = self.start as f64 + random.random::<f64>() * self.duration as f64;
-        draw_against(&PLANES[usize::from(position as f64 >= turning_point)], random, row)
+        let plane = &PLANES[usize::from(position as f64 >= turning_point)];
+        f64::from(draw_against(plane, random, row))
     }
 
     fn change_points(&self) -> Vec<ChangePoint> {

@@ -31,10 +31,10 @@ impl Generator for Rbf {
         self.0.scatter(random);
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let cloud = random.random_range(0..self.0.count());
         self.0.draw(cloud, position, random, row);
-        cloud % 2 == 1
+        f64::from(cloud % 2 == 1)
     }
 
     fn change_points(&self) -> Vec<ChangePoint> {

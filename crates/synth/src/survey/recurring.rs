@@ -55,9 +55,9 @@ impl Generator for Turns {
         }
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let segment = self.segments.locate(position).0;
-        draw_against(&self.planes[segment % self.planes.len()], random, row)
+        f64::from(draw_against(&self.planes[segment % self.planes.len()], random, row))
     }
 
     fn change_points(&self) -> Vec<ChangePoint> {

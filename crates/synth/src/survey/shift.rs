@@ -35,13 +35,13 @@ impl Generator for Shift {
         2
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let (mut x0, x1) = (normal(random), normal(random));
         if position >= self.halves.length {
             x0 = self.mean + self.sigma * x0;
         }
         row.set_dense(&[x0, x1]);
-        x1 > x0 * x0 - 1.0
+        f64::from(x1 > x0 * x0 - 1.0)
     }
 
     fn change_points(&self) -> Vec<ChangePoint> {

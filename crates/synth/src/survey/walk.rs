@@ -38,10 +38,10 @@ impl Generator for Walk {
         self.place = self.pieces * random.random::<f64>();
     }
 
-    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
+    fn draw(&mut self, _position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         self.place = (self.place + self.step * normal(random)).rem_euclid(self.pieces);
         row.push_number(0, self.place);
-        self.place % 2.0 >= 1.0
+        f64::from(self.place % 2.0 >= 1.0)
     }
 
     fn change_points(&self) -> Vec<ChangePoint> {

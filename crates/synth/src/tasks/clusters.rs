@@ -52,11 +52,7 @@ impl Generator for Clusters {
         self.clouds.scatter(random);
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
-        self.draw_target(position, random, row) > 0.0
-    }
-
-    fn draw_target(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let oldest = self.steps.locate(position).0;
         let class = (oldest + random.random_range(0..self.present)) % self.classes;
         let cloud = class * self.centres + random.random_range(0..self.centres);

@@ -4,11 +4,11 @@
 use std::f64::consts::PI;
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 use stream_core::math::sin;
 use stream_core::{Domain, Param, RowBuf};
 
 use super::roles::{Roles, SEGMENTS, TRANSITION};
+use crate::draws::normal;
 use crate::generator::ROWS;
 use crate::{ChangePoint, Generator, GeneratorEntry, Random};
 
@@ -50,17 +50,13 @@ impl Generator for Friedman {
         WIDTH
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
-        self.draw_target(position, random, row) > 0.0
-    }
-
-    fn draw_target(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let segment = self.roles.segment_of(position, random);
         let values: [f64; WIDTH] = std::array::from_fn(|_| random.random());
         row.set_dense(&values);
         let [a, b, c, d, e]: [f64; INPUTS] =
             std::array::from_fn(|input| values[self.roles.feature_of(input, segment)]);
-        let noise = self.noise_in(segment) * random.sample::<f64, _>(StandardNormal);
+        let noise = self.noise_in(segment) * normal(random);
         10.0 * sin(PI * a * b) + 20.0 * (c - 0.5) * (c - 0.5) + 10.0 * d + 5.0 * e + noise
     }
 

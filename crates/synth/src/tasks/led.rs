@@ -38,11 +38,7 @@ impl Generator for Led {
         WIDTH
     }
 
-    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> bool {
-        self.draw_target(position, random, row) > 0.0
-    }
-
-    fn draw_target(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
+    fn draw(&mut self, position: u64, random: &mut Random, row: &mut RowBuf) -> f64 {
         let segment = self.roles.segment_of(position, random);
         let digit = random.random_range(0..DIGITS.len());
         let mut lit: [bool; WIDTH] = std::array::from_fn(|_| random.random());
