@@ -105,11 +105,9 @@ impl<R: DerefMut<Target = ReadAhead>> Feed<R> {
         };
         let outcome = drain();
         self.bar.finish_and_clear();
-        if self.skipped_rows() > 0 {
-            console::warn(format_args!(
-                "skipped {}",
-                console::counted(self.skipped_rows(), "bad row")
-            ));
+        let skipped = self.reader.skipped_rows();
+        if skipped > 0 {
+            console::warn(format_args!("skipped {}", console::counted(skipped, "bad row")));
         }
         outcome
     }
@@ -126,10 +124,6 @@ impl<R: DerefMut<Target = ReadAhead>> Feed<R> {
     pub fn require_rows(&self) -> Result<()> {
         anyhow::ensure!(self.rows > 0, "{} has no rows", self.input);
         Ok(())
-    }
-
-    fn skipped_rows(&self) -> u64 {
-        self.reader.skipped_rows()
     }
 
     pub fn schema(&self) -> Schema {

@@ -1,8 +1,8 @@
 //! SIGINT, SIGTERM and SIGHUP, turned into an error so that work can be saved first.
 
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fmt, io};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -49,7 +49,8 @@ impl Interrupts {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted before the end of the input")]
 pub struct Interrupted(u8);
 
 impl Interrupted {
@@ -58,11 +59,3 @@ impl Interrupted {
         128 + self.0
     }
 }
-
-impl fmt::Display for Interrupted {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("interrupted before the end of the input")
-    }
-}
-
-impl std::error::Error for Interrupted {}

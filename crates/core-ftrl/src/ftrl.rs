@@ -116,11 +116,6 @@ impl<S: DecaySchedule> Ftrl<S> {
         self.schedule.decay()
     }
 
-    /// The schedule.
-    pub fn schedule(&self) -> &S {
-        &self.schedule
-    }
-
     #[inline]
     fn weight_of(&self, sums: Sums) -> f64 {
         self.penalties.weight(sums, self.state.past_count)

@@ -145,11 +145,6 @@ impl Batch {
         self.arrival = arrival;
     }
 
-    /// Whether [`events`](Self::events) says nothing about time that [`iter`](Self::iter) leaves out.
-    pub fn is_untimed(&self) -> bool {
-        self.times.is_empty() && self.arrival == Arrival::AfterDelay
-    }
-
     /// The finished rows, in order, with their ids and times.
     #[inline]
     pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'_>> {

@@ -77,8 +77,7 @@ impl Domain {
                 Self::Count(low, high) => {
                     value.fract() == 0.0 && low as f64 <= value && value <= high as f64
                 }
-                Self::Choice(_) | Self::Detector | Self::DetectorOr(_) => false,
-                Self::Learner(_) => false,
+                Self::Choice(_) | Self::Detector | Self::DetectorOr(_) | Self::Learner(_) => false,
             }
     }
 }

@@ -19,7 +19,7 @@ struct Record {
 
 pub struct Peers(Vec<Record>);
 
-/// `auto` against the best peer on one stream. RegressionScores are in percent.
+/// `auto` against the best peer on one stream. Errors are in percent.
 pub struct Standing {
     /// The stream's name.
     pub stream: String,

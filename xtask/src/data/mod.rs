@@ -7,7 +7,6 @@ mod flights;
 mod manifest;
 mod unpack;
 
-use std::fmt;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -67,7 +66,8 @@ pub struct Unpacked {
 }
 
 /// Why a stream cannot be had. It prints with the remedy.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}\n    fetch {url}\n    and save it as {}", path.display())]
 pub struct Unavailable {
     /// Whether there is a file, but not the right one.
     pub damaged: bool,
@@ -75,20 +75,6 @@ pub struct Unavailable {
     url: String,
     cause: String,
 }
-
-impl fmt::Display for Unavailable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}\n    fetch {}\n    and save it as {}",
-            self.cause,
-            self.url,
-            self.path.display()
-        )
-    }
-}
-
-impl std::error::Error for Unavailable {}
 
 /// A folder of published files, and the cache of their unpacked forms.
 #[derive(Debug)]

@@ -18,7 +18,7 @@ pub fn split_profile(name: &str) -> (String, String) {
     (spec.name().to_owned(), spec.get("profile").unwrap_or_default().to_owned())
 }
 
-/// An experiment in which every run succeeded. RegressionScores are in percent, and a learner with a grid
+/// An experiment in which every run succeeded. Errors are in percent, and a learner with a grid
 /// stands for its best setting on the stream in question.
 pub struct Study {
     pub experiment: Experiment,

@@ -1,4 +1,4 @@
-//! Running an experiment's file, and reading its results. RegressionScores are in percent throughout.
+//! Running an experiment's file, and reading its results. Errors are in percent throughout.
 
 use std::ops::Range;
 
@@ -147,7 +147,7 @@ pub fn held_out_error(learner: &dyn Learner, rows: &[(RowBuf, bool)]) -> f64 {
     percent(misses.count() as u64, rows.len() as u64)
 }
 
-/// RegressionScores on an experiment's second stream, taken now and then while learning its first.
+/// Errors on an experiment's second stream, taken now and then while learning its first.
 pub struct Probes {
     pub changes: Vec<ChangePoint>,
     every: usize,

@@ -1,37 +1,25 @@
 //! The kinds of label that a stored row can have.
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use stream_core::{Class, MAX_CLASSES};
+use stream_core::{Class, Label};
 
-pub(super) trait Vote: Copy + Default + PartialEq + Serialize + DeserializeOwned {
+pub(super) trait Vote: Label + Default {
     /// Higher for labels that are more alike.
     fn agreement(self, other: Self) -> f64 {
         f64::from(self == other)
     }
 
     /// Whether a learner could have been given it.
-    fn is_possible(self) -> bool;
-}
-
-impl Vote for bool {
     fn is_possible(self) -> bool {
-        true
+        Self::from_number(self.into()) == Some(self)
     }
 }
 
-impl Vote for Class {
-    fn is_possible(self) -> bool {
-        (self as usize) < MAX_CLASSES
-    }
-}
+impl Vote for bool {}
+
+impl Vote for Class {}
 
 impl Vote for f64 {
     fn agreement(self, other: Self) -> f64 {
         -(self - other).abs()
-    }
-
-    fn is_possible(self) -> bool {
-        self.abs() <= stream_core::MAX_LABEL
     }
 }

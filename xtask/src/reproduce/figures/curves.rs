@@ -1,4 +1,4 @@
-//! RegressionScores and decays over time, and errors over a grid.
+//! Errors and decays over time, and errors over a grid.
 
 use eval::CurvePoint;
 use report::{Axis, Chart, Figure, Series};
