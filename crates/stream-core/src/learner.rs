@@ -1,6 +1,6 @@
 //! What every learner can do.
 
-use crate::{Binary, Class, Example, Persist, Row, Signal, TaskKind};
+use crate::{Binary, Class, Example, Persist, Row, Signal, TaskKind, Waiting};
 
 /// A model that learns one row at a time. [`TaskKind`] says what it predicts.
 pub trait Learner<T: TaskKind = Binary>: Persist + Send + Sync {
@@ -36,15 +36,28 @@ pub trait Learner<T: TaskKind = Binary>: Persist + Send + Sync {
         self.predict(row)
     }
 
+    /// A quick stand-in for [`predict_in_batch`](Self::predict_in_batch) that errs no less, for a
+    /// caller that asks between labels.
+    fn estimate_in_batch(&self, row: Row<'_>) -> T::Prediction {
+        self.predict_in_batch(row)
+    }
+
     /// Learns from a row that is still waiting for its label, where one of two classes is reported
     /// sooner than the other. A learner that cannot take back what it has learned ignores this.
     fn learn_censored(&mut self, row: Row<'_>, trace: &[f64], censored: Censored) {
         let _ = (row, trace, censored);
     }
 
-    /// Says that a row has been served and its label is still to come. A learner with long work to
-    /// do can then spread it over rows, though its labels come many at a time.
-    fn row_served(&mut self) {}
+    /// Says that the row with this trace has been served, and its label is still to come. A learner
+    /// can so count its waits, and spread long work over rows though labels come many at a time.
+    fn row_served(&mut self, trace: &[f64]) {
+        let _ = trace;
+    }
+
+    /// Offers the rows that are waiting. It follows each row that may wait, and each label by id.
+    fn review_waiting(&mut self, waiting: &dyn Waiting) {
+        let _ = waiting;
+    }
 
     /// The current weights, if the learner is linear and has one output.
     fn weights(&self) -> Option<Weights> {

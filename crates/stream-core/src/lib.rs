@@ -24,6 +24,7 @@ pub mod state;
 mod table;
 mod task;
 mod time;
+mod waiting;
 
 pub use batch::Batch;
 pub use catalog::{Catalog, Listing};
@@ -43,3 +44,4 @@ pub use task::{
     Binary, Class, Label, MAX_CLASSES, MAX_LABEL, Multiclass, Regression, Task, TaskKind, likeliest,
 };
 pub use time::{Delay, Time, TimeError};
+pub use waiting::{Waiting, WaitingRow, WaitingView};

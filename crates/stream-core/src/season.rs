@@ -22,6 +22,7 @@ pub struct Season {
 }
 
 const POSITION_BITS: u32 = 11;
+const WEEKDAY_BITS: u32 = 3;
 const PLACE_BITS: u32 = POSITION_BITS + 2;
 /// The top bits of a code, which no categorical column's number has.
 const MARK: u32 = 0b110 << (16 + PLACE_BITS);
@@ -54,7 +55,25 @@ impl Season {
     /// How far into the cycle it is, from 0.
     #[inline]
     pub fn position(self) -> u16 {
-        self.place % (1 << POSITION_BITS)
+        self.place % (1 << if self.cycle() == Cycle::Week { WEEKDAY_BITS } else { POSITION_BITS })
+    }
+
+    /// A weekday that also tells its month, from 0. A learner can so have the month where that is
+    /// no feature of the row. Any other season stays as it is.
+    #[inline]
+    pub fn in_month(self, month: u16) -> Self {
+        let is_weekday = self.cycle() == Cycle::Week;
+        Self {
+            place: self.place | if is_weekday { (month % 12 + 1) << WEEKDAY_BITS } else { 0 },
+            ..self
+        }
+    }
+
+    /// The month of a weekday that tells it.
+    #[inline]
+    pub fn month(self) -> Option<u16> {
+        let told = (self.place % (1 << POSITION_BITS)) >> WEEKDAY_BITS;
+        told.checked_sub(1).filter(|_| self.cycle() == Cycle::Week)
     }
 
     #[inline]
@@ -90,5 +109,11 @@ mod tests {
             assert_eq!(feature.category_of(), None);
         }
         assert_eq!(Season::new(0, Cycle::Week, 7), None);
+        let sunday = Season::new(0, Cycle::Week, 6).unwrap();
+        let in_december = Season::from_code(sunday.in_month(11).code()).unwrap();
+        assert_eq!(
+            (sunday.month(), in_december.month(), in_december.position()),
+            (None, Some(11), 6)
+        );
     }
 }

@@ -67,6 +67,7 @@
 
 mod binary;
 mod catalog;
+mod delay;
 mod ensemble;
 mod features;
 mod gbdt;

@@ -2,7 +2,8 @@
 
 use stream_core::{
     Class, Domain, Example, Learner, LearnerEntry, MAX_CLASSES, Multiclass, Outcome, Param,
-    Persist, Recipe, Row, Section, Signal, StateError, StateReader, StateWriter, Weights,
+    Persist, Recipe, Row, Section, Signal, StateError, StateReader, StateWriter, Waiting,
+    WaitingRow, WaitingView, Weights,
 };
 
 use super::scores::normalised;
@@ -42,6 +43,17 @@ impl OneVsRest {
     }
 }
 
+/// Each member's trace. Those of members that have come since are empty.
+fn traces(mut all: &[f64]) -> impl Iterator<Item = &[f64]> {
+    std::iter::repeat_with(move || {
+        let split =
+            all.split_first().and_then(|(&count, rest)| rest.split_at_checked(count as usize));
+        let own;
+        (own, all) = split.unwrap_or_default();
+        own
+    })
+}
+
 impl Learner<Multiclass> for OneVsRest {
     fn predict(&self, row: Row<'_>) -> Vec<f64> {
         self.ask(|member| member.predict(row))
@@ -79,19 +91,26 @@ impl Learner<Multiclass> for OneVsRest {
         Outcome::new(normalised(probabilities), signal)
     }
 
-    fn learn_late(&mut self, example: Example<'_, Class>, mut trace: &[f64], _: f64) -> Signal {
+    fn learn_late(&mut self, example: Example<'_, Class>, trace: &[f64], _: f64) -> Signal {
         self.grow_to(example.label() as usize + 1);
-        let mut signal = Signal::Stable;
-        for (class, member) in (0..).zip(&mut self.members) {
-            let example = example.against_rest(class);
-            let split = trace
-                .split_first()
-                .and_then(|(&count, rest)| rest.split_at_checked(count as usize));
-            let own;
-            (own, trace) = split.unwrap_or_default();
-            signal = signal.max(member.learn_late(example, own, 0.0));
+        let members = (0..).zip(&mut self.members).zip(traces(trace));
+        let signals =
+            members.map(|((class, it), own)| it.learn_late(example.against_rest(class), own, 0.0));
+        signals.max().unwrap_or_default()
+    }
+
+    fn row_served(&mut self, trace: &[f64]) {
+        self.members.iter_mut().zip(traces(trace)).for_each(|(member, own)| member.row_served(own));
+    }
+
+    fn review_waiting(&mut self, outer: &dyn Waiting) {
+        for (class, member) in self.members.iter_mut().enumerate() {
+            let translate = |it: WaitingRow<'_>, visit: &mut dyn FnMut(WaitingRow<'_>)| {
+                visit(WaitingRow { trace: traces(it.trace).nth(class).unwrap_or_default(), ..it });
+            };
+            let default_label = outer.default_label().map(|label| f64::from(label == class as f64));
+            member.review_waiting(&WaitingView { outer, default_label, translate });
         }
-        signal
     }
 }
 

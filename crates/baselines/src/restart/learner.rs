@@ -2,7 +2,7 @@
 
 use stream_core::{
     Censored, Class, Detector, Example, Gauge, Learner, Outcome, Persist, Row, Signal, StateError,
-    StateReader, StateWriter, TaskKind, Weights,
+    StateReader, StateWriter, TaskKind, Waiting, WaitingRow, WaitingView, Weights,
 };
 
 use super::misses::Misses;
@@ -24,6 +24,17 @@ struct Trace<'a> {
     /// Nothing if it is a predecessor's, as the current model has no use for what that believed.
     base: Option<&'a [f64]>,
     served: Option<f64>,
+}
+
+impl<'a> Trace<'a> {
+    fn read<M: Misses>(trace: &'a [f64], misses: &M, restarts: u32) -> Option<Self> {
+        let (rest, &[restarts_then, served]) = trace.split_last_chunk()?;
+        let (&can_judge, base) =
+            if misses.can_judge().is_some() { rest.split_last()? } else { (&1.0, rest) };
+        let is_own = restarts_then == f64::from(restarts);
+        let is_judged = can_judge > 0.0 && (is_own || M::COUNTS_PREDECESSOR);
+        Some(Self { base: is_own.then_some(base), served: is_judged.then_some(served) })
+    }
 }
 
 impl<T: TaskKind, M: Misses<Task = T>> Restart<M> {
@@ -63,12 +74,7 @@ impl<T: TaskKind, M: Misses<Task = T>> Restart<M> {
     }
 
     fn read<'a>(&self, trace: &'a [f64]) -> Option<Trace<'a>> {
-        let (rest, &[restarts, served]) = trace.split_last_chunk()?;
-        let (&can_judge, base) =
-            if self.misses.can_judge().is_some() { rest.split_last()? } else { (&1.0, rest) };
-        let is_own = restarts == f64::from(self.restarts);
-        let is_judged = can_judge > 0.0 && (is_own || M::COUNTS_PREDECESSOR);
-        Some(Trace { base: is_own.then_some(base), served: is_judged.then_some(served) })
+        Trace::read(trace, &self.misses, self.restarts)
     }
 }
 
@@ -79,6 +85,10 @@ impl<T: TaskKind, M: Misses<Task = T>> Learner<T> for Restart<M> {
 
     fn predict_in_batch(&self, row: Row<'_>) -> T::Prediction {
         self.serve(self.current.predict_in_batch(row))
+    }
+
+    fn estimate_in_batch(&self, row: Row<'_>) -> T::Prediction {
+        self.serve(self.current.estimate_in_batch(row))
     }
 
     fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> T::Prediction {
@@ -121,6 +131,21 @@ impl<T: TaskKind, M: Misses<Task = T>> Learner<T> for Restart<M> {
         if let Some(Trace { base: Some(trace), .. }) = self.read(trace) {
             self.current.learn_censored(row, trace, censored);
         }
+    }
+
+    fn row_served(&mut self, trace: &[f64]) {
+        if let Some(Trace { base: Some(trace), .. }) = self.read(trace) {
+            self.current.row_served(trace);
+        }
+    }
+
+    fn review_waiting(&mut self, outer: &dyn Waiting) {
+        let translate = |it: WaitingRow<'_>, visit: &mut dyn FnMut(WaitingRow<'_>)| {
+            let own = Trace::read(it.trace, &self.misses, self.restarts).and_then(|own| own.base);
+            own.into_iter().for_each(|trace| visit(WaitingRow { trace, ..it }));
+        };
+        let default_label = outer.default_label();
+        self.current.review_waiting(&WaitingView { outer, default_label, translate });
     }
 
     fn weights(&self) -> Option<Weights> {

@@ -43,6 +43,10 @@ pub(super) struct Censoring {
     pub next_fit: u64,
     /// The number of the waiting row that was last looked at.
     pub cursor: u64,
+    /// The rows and their clock at the latest label. Waits count only up to there, as a feed that
+    /// has stopped says nothing of them.
+    #[serde(default)]
+    pub heard_at: Option<(u64, i64)>,
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -18,6 +18,7 @@ mod tickets;
 mod timing;
 mod unnamed;
 mod waiting;
+mod waiting_rows;
 
 pub use drift_log::DriftLog;
 pub(crate) use observer::Observer;

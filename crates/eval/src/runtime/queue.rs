@@ -32,6 +32,13 @@ impl<T> Queue<T> {
         self.places.binary_search_by_key(&number, |(number, _)| *number)
     }
 
+    /// The items whose numbers are above the first, up to the second.
+    pub fn between(&self, after: u64, last: u64) -> impl Iterator<Item = (u64, &T)> {
+        let [start, end] = [after, last].map(|it| self.places.partition_point(|own| own.0 <= it));
+        let places = self.places.range(start..end.max(start));
+        places.filter_map(|(number, item)| Some((*number, item.as_ref()?)))
+    }
+
     pub fn insert(&mut self, number: u64, item: T) {
         let is_last = self.places.back().is_none_or(|(last, _)| *last < number);
         let found = if is_last { Err(self.places.len()) } else { self.place_of(number) };

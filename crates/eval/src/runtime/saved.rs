@@ -13,7 +13,7 @@ const LOOP: Section = Section::new("loop", 1);
 const TICKETS: Section = Section::new("tickets", 1);
 const IDS: Section = Section::new("ids", 1);
 const UNNAMED: Section = Section::new("unnamed", 1);
-const CENSORING: Section = Section::new("waits", 1);
+const CENSORING: Section = Section::new("waits", 2);
 const LEARNER: Section = Section::new("learner", 1);
 
 #[derive(Serialize, Deserialize)]

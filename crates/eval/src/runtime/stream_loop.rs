@@ -173,6 +173,7 @@ impl<P: Predictor> Loop<P> {
         }
         self.release_due(self.now(), observer);
         self.expire_by_rows(observer);
+        self.offer_waiting_rows();
 
         let mut trace = Vec::new();
         let answer = self.predictor.predict_traced(row, &mut trace);
@@ -183,10 +184,12 @@ impl<P: Predictor> Loop<P> {
             || self.timing.default_label.is_some()
         {
             let (answer, row) = (answer.clone(), row.into());
-            self.issue(&Contents { key, answer, label, weight, row, trace });
+            let contents = Contents { key, answer, label, weight, row, trace };
+            self.issue(&contents);
+            trace = contents.trace;
             self.schedule(&event, observer);
         }
-        self.predictor.learner_mut().row_served();
+        self.predictor.learner_mut().row_served(P::learner_trace(&trace));
         self.learn_from_censored_rows();
         if let Some(early) = key.and_then(|key| self.join.take_early_label(key)) {
             observer.count(|n| n.unmatched_labels = n.unmatched_labels.saturating_sub(1));
@@ -194,6 +197,7 @@ impl<P: Predictor> Loop<P> {
         }
         self.release_due(self.now(), observer);
         self.evict_excess(observer);
+        self.offer_waiting_rows();
         observer.close_row(&self.predictor);
         answer
     }
@@ -236,6 +240,7 @@ impl<P: Predictor> Loop<P> {
         let key = Key::of(id.as_bytes());
         let fate = if let Some(number) = self.join.waiting.get(key) {
             self.redeem(number, Some((label, weight)), observer);
+            self.offer_waiting_rows();
             LabelFate::Learned
         } else if let Some(settled) = self.join.settled(key) {
             settled.next_label

@@ -99,6 +99,7 @@ impl<P: Predictor> Loop<P> {
             let weight = given.map(|(_, weight)| weight).filter(|&weight| weight != 1.0);
             let (row, weight) = (contents.row.as_row(), weight.unwrap_or(contents.weight));
             let record = Record::new(row, Some(label.into()), weight);
+            self.censoring.heard_at = Some((self.rows, self.row_clock));
             self.unnamed.shelve_latest();
             let signal = self.predictor.learn_late(
                 record,
@@ -129,6 +130,12 @@ impl<P: Predictor> Loop<P> {
             Some(_) => self.row_clock.abs_diff(ticket.issued),
             None => self.rows - number,
         }
+    }
+
+    /// Its age at the latest label, unless it has come since.
+    fn known_wait(&self, number: u64, ticket: &Ticket, (rows, clock): (u64, i64)) -> Option<u64> {
+        let age = rows.checked_sub(number)?;
+        Some(if self.clock.is_some() { clock.abs_diff(ticket.issued) } else { age })
     }
 
     pub fn waiting_since(&self, id: &str) -> Option<Time> {
@@ -194,11 +201,13 @@ impl<P: Predictor> Loop<P> {
 
     /// Goes round the waiting rows, a few at a time, telling the learner what their waits say.
     pub(super) fn learn_from_censored_rows(&mut self) {
+        let Some(heard_at) = self.censoring.heard_at else { return };
         if self.rows >= self.censoring.next_fit {
             let mut censoring = std::mem::take(&mut self.censoring);
             let waiting = self.tickets.waiting.iter();
-            censoring
-                .fit(waiting.map(|(number, ticket)| (ticket.stratum, self.age(number, ticket))));
+            censoring.fit(waiting.filter_map(|(number, ticket)| {
+                Some((ticket.stratum, self.known_wait(number, ticket, heard_at)?))
+            }));
             let rest = (self.rows_waiting() as u64 / 16).max(LEAST_ROWS_BETWEEN_FITS);
             censoring.next_fit = self.rows + rest;
             self.censoring = censoring;
@@ -212,7 +221,11 @@ impl<P: Predictor> Loop<P> {
                 return;
             };
             self.censoring.cursor = number;
-            let evidence = self.censoring.evidence_at(ticket.stratum, self.age(number, ticket));
+            let Some(age) = self.known_wait(number, ticket, heard_at) else {
+                self.censoring.cursor = 0;
+                return;
+            };
+            let evidence = self.censoring.evidence_at(ticket.stratum, age);
             if (evidence - ticket.prior_evidence).abs() >= LEAST_NEWS {
                 let contents = ticket.contents::<P>();
                 if let Some(example) =

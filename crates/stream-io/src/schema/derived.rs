@@ -106,7 +106,8 @@ impl Terms {
             let pieces = [b":", part.as_bytes(), b"=", value];
             self.push(column, 1.0, |suffix| pieces.iter().for_each(|piece| suffix.extend(*piece)));
             let latest = self.terms.len() - 1;
-            self.terms[latest].season = Season::new(column as u32, cycle, position);
+            self.terms[latest].season = Season::new(column as u32, cycle, position)
+                .map(|it| it.in_month(time.local().month() as u16 - 1));
         }
     }
 

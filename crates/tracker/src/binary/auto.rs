@@ -3,9 +3,12 @@
 
 use std::sync::OnceLock;
 
+use crate::delay::Arbiter;
+use crate::loss::Objective;
+use crate::trace::Candidates;
 use stream_core::{
     Censored, Example, Gauge, Learner, Outcome, Persist, Row, Signal, StateError, StateReader,
-    StateWriter, Weights,
+    StateWriter, Waiting, Weights,
 };
 
 use super::class_weights::ClassWeights;
@@ -26,6 +29,7 @@ pub struct Auto {
     online: Box<dyn Online>,
     class_weights: ClassWeights,
     label_order: LabelOrder,
+    arbiter: Arbiter,
     /// `auto-fast` has none.
     tabular: Option<Box<GatedTabular>>,
     /// Made by the first batch prediction since anything was learned.
@@ -34,7 +38,7 @@ pub struct Auto {
 
 components!(Auto {
     online: ONLINE, class_weights: CLASS_WEIGHTS, label_order: BINARY_LABEL_ORDER
-} if_any { tabular: GATED_TABULAR });
+} derived { arbiter: ARBITER } if_any { tabular: GATED_TABULAR });
 
 impl Default for Auto {
     fn default() -> Self {
@@ -49,15 +53,34 @@ impl Auto {
             online: on_this_processor(parts),
             class_weights: ClassWeights::default(),
             label_order: LabelOrder::default(),
+            arbiter: Arbiter::new(Objective::Logistic),
             tabular: (!parts.is_fast).then(|| Box::new(GatedTabular::new(parts))),
             refit: OnceLock::new(),
         }
     }
 
-    fn answer(&self, row: Row<'_>, mut trace: Option<&mut Vec<f64>>) -> f64 {
+    fn candidates(&self, row: Row<'_>, mut trace: Option<&mut Vec<f64>>) -> Candidates {
         let base = self.online.predict(row, false, trace.as_deref_mut());
-        let probability = self.tabular.as_ref().map_or(base, |it| it.predict(row, base, trace));
-        self.class_weights.odds().apply(probability)
+        let [live, slow] =
+            self.tabular.as_ref().map_or([base; 2], |it| it.predict(row, base, trace));
+        self.arbiter.candidates(live, slow)
+    }
+
+    fn answer(&self, candidates: &Candidates) -> f64 {
+        self.class_weights.odds().apply(self.arbiter.answer(candidates))
+    }
+
+    fn answer_in_batch(&self, row: Row<'_>, may_fit: bool) -> f64 {
+        let is_tabular = !may_fit || self.tabular.as_ref().is_some_and(|it| it.leads_in_batch());
+        let refit = || self.refit.get_or_init(|| self.label_order.refit(&*self.online)).as_ref();
+        let probability = match (!is_tabular).then(refit).flatten() {
+            Some(refit) => refit.predict(row),
+            None => {
+                let base = self.online.predict(row, true, None);
+                self.tabular.as_ref().map_or(base, |it| it.predict_in_batch(row, base, may_fit))
+            }
+        };
+        self.class_weights.odds().apply(self.arbiter.anchor(probability))
     }
 
     /// Counts an example, and returns it as the experts are to learn it.
@@ -71,6 +94,10 @@ impl Auto {
 
     #[inline]
     fn learn_traced(&mut self, row: Row<'_>, seen: Observation, words: &[f64]) -> Signal {
+        let (candidates, words) = Candidates::split(words);
+        if let Some((candidates, label)) = candidates.zip(seen.label()) {
+            self.arbiter.learn(&candidates, label.target.into(), label.weight.into());
+        }
         let words = old_traces::binary(words);
         let trace = BinaryTrace::decode(&words);
         if let Some(tabular) = &mut self.tabular {
@@ -81,28 +108,25 @@ impl Auto {
 
     fn after_loading(&mut self) -> bool {
         self.refit.take();
-        self.class_weights.is_sound()
+        self.class_weights.is_sound() && self.arbiter.is_sound(Objective::Logistic)
     }
 }
 
 impl Learner for Auto {
     fn predict(&self, row: Row<'_>) -> f64 {
-        self.answer(row, None)
+        self.answer(&self.candidates(row, None))
     }
 
     fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> f64 {
-        self.answer(row, Some(trace))
+        self.answer(&Candidates::encode_around(trace, |trace| self.candidates(row, Some(trace))))
     }
 
     fn predict_in_batch(&self, row: Row<'_>) -> f64 {
-        let probability = match self.refit.get_or_init(|| self.label_order.refit(&*self.online)) {
-            Some(refit) => refit.predict(row),
-            None => {
-                let base = self.online.predict(row, true, None);
-                self.tabular.as_ref().map_or(base, |it| it.predict_in_batch(row, base))
-            }
-        };
-        self.class_weights.odds().apply(probability)
+        self.answer_in_batch(row, true)
+    }
+
+    fn estimate_in_batch(&self, row: Row<'_>) -> f64 {
+        self.answer_in_batch(row, false)
     }
 
     fn learn(&mut self, example: Example<'_>) -> Outcome {
@@ -110,7 +134,10 @@ impl Learner for Auto {
         let example = self.admit(example);
         let Outcome { prediction: base, signal } =
             self.online.learn(example.row(), Observation::of_label(example, 0.0), Served::JustNow);
-        let probability = self.tabular.as_mut().map_or(base, |it| it.learn(example, base));
+        let [live, slow] = self.tabular.as_mut().map_or([base; 2], |it| it.learn(example, base));
+        let candidates = self.arbiter.candidates(live, slow);
+        let probability = self.arbiter.answer(&candidates);
+        self.arbiter.learn(&candidates, example.target(), example.weight());
         Outcome::new(odds.apply(probability), signal)
     }
 
@@ -125,8 +152,14 @@ impl Learner for Auto {
         self.learn_traced(example.row(), Observation::of_label(example, prior_evidence), trace)
     }
 
-    fn row_served(&mut self) {
+    fn row_served(&mut self, trace: &[f64]) {
+        Candidates::split(trace).0.iter().for_each(|served| self.arbiter.serve(served));
         self.tabular.iter_mut().for_each(|tabular| tabular.row_served());
+    }
+
+    fn review_waiting(&mut self, waiting: &dyn Waiting) {
+        self.arbiter.set_default_label(waiting.default_label());
+        self.tabular.iter_mut().for_each(|tabular| tabular.review_waiting(waiting, &self.arbiter));
     }
 
     fn weights(&self) -> Option<Weights> {

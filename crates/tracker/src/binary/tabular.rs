@@ -4,20 +4,23 @@ use std::cell::RefCell;
 
 use serde::{Deserialize, Serialize};
 use stream_core::math::{ln, sigmoid};
-use stream_core::{Example, Row};
+use stream_core::{Example, Row, Waiting};
+
+use crate::delay::Arbiter;
+use crate::state::old_traces;
+use crate::trace::Candidates;
 
 use super::flip_guard::FlipGuard;
-use super::online::EASY;
 use crate::ensemble::{BackoffGate, Parts, SampleWeights};
 use crate::loss::{Objective, Observation, RowLoss};
 use crate::state::components;
 use crate::tabular::{Base, TabularExperts, TabularWork};
 use crate::trace::{BinaryTrace, TabularTrace};
 
-/// The labels over which the usual weight is averaged, and for which censoring is remembered.
+/// The labels over which the usual weight is averaged.
 const MEMORY: u64 = 1024;
-/// Trees are fitted on biased labels only while the usual wait is below this share of the stream.
-const BIASED_SHARE: f32 = 0.02;
+
+const MAX_MARGIN: f64 = 15.0;
 
 thread_local!(static WORK: RefCell<(TabularTrace, TabularWork)> = RefCell::default());
 
@@ -42,22 +45,20 @@ components!(GatedTabular {
 struct Progress {
     /// Whether the latest label came without its trace, so that no statistic can be trusted.
     is_trace_lost: bool,
-    /// The labels that there had been at the latest censored row.
-    last_censored: Option<u64>,
+    /// Model format 2 kept the trees out while there were censored rows.
+    #[serde(default, rename = "last_censored", skip_serializing)]
+    _last_censored: Option<u64>,
     /// Whether the experts were gated off at the latest label, so that no trees are fitted.
     is_fit_paused: bool,
 }
 
-/// Nothing for a row of which the online experts are sure.
-fn base_of(probability: f64) -> Option<Base> {
-    (probability.min(1.0 - probability) >= EASY.into()).then(|| {
-        let margin = ln(probability / (1.0 - probability)) as f32;
-        Base { live: margin, batch: margin, unit: 1.0 }
-    })
+fn base_of(probability: f64) -> Base {
+    let margin = ln(probability / (1.0 - probability)).clamp(-MAX_MARGIN, MAX_MARGIN) as f32;
+    Base { live: margin, batch: margin, unit: 1.0 }
 }
 
 fn probability_of(margin: f32) -> f64 {
-    if margin.is_nan() { 0.5 } else { sigmoid(margin.clamp(-15.0, 15.0).into()) }
+    if margin.is_nan() { 0.5 } else { sigmoid(f64::from(margin).clamp(-MAX_MARGIN, MAX_MARGIN)) }
 }
 
 impl GatedTabular {
@@ -71,47 +72,63 @@ impl GatedTabular {
         }
     }
 
-    /// Where one class is reported sooner, the latest rows of the window are a biased sample. The
-    /// trees stand aside while those are much of it.
+    /// The gate goes by the labels that arrive, which is fair to the trees only if they are prompt.
     fn is_gated_off(&self) -> bool {
-        let SampleWeights { labels, mean_lateness, .. } = self.weights;
-        let is_recent = |then| labels.saturating_sub(then) < MEMORY;
-        self.gate.is_closed()
-            || self.experts.is_text_only()
-            || (self.progress.last_censored.is_some_and(is_recent)
-                && mean_lateness > BIASED_SHARE * labels as f32)
+        (self.gate.is_closed() && self.weights.mean_lateness == 0.0) || self.experts.is_text_only()
     }
 
-    pub fn predict(&self, row: Row<'_>, online: f64, words: Option<&mut Vec<f64>>) -> f64 {
-        let Some(base) = base_of(online) else { return online };
+    /// The live probability and the slow one.
+    pub fn predict(&self, row: Row<'_>, online: f64, words: Option<&mut Vec<f64>>) -> [f64; 2] {
+        let base = base_of(online);
         WORK.with_borrow_mut(|(trace, work)| {
-            let probability = if self.is_gated_off() || self.progress.is_trace_lost {
+            let probabilities = if self.is_gated_off() || self.progress.is_trace_lost {
                 self.experts.recall(row, base, trace, work);
-                online
+                [online; 2]
             } else {
                 let margin = self.experts.predict(row, base, trace, work);
-                probability_of(self.flip_guard.apply(base.live, margin))
+                [self.flip_guard.apply(base.live, margin), self.experts.slow_margin(trace)]
+                    .map(probability_of)
             };
             words.into_iter().for_each(|words| trace.encode(words));
-            probability
+            probabilities
         })
     }
 
-    pub fn predict_in_batch(&self, row: Row<'_>, online: f64) -> f64 {
-        let Some(base) = base_of(online).filter(|_| !self.is_gated_off()) else { return online };
+    /// Whether batch scoring is these experts' job, whatever the order of the labels.
+    pub fn leads_in_batch(&self) -> bool {
+        self.experts.has_clock() && !self.experts.is_text_only()
+    }
+
+    pub fn predict_in_batch(&self, row: Row<'_>, online: f64, may_fit: bool) -> f64 {
+        if self.is_gated_off() && !self.leads_in_batch() {
+            return online;
+        }
         WORK.with_borrow_mut(|(trace, work)| {
-            probability_of(self.experts.predict_in_batch(row, base, trace, work))
+            probability_of(self.experts.predict_in_batch(
+                row,
+                base_of(online),
+                may_fit,
+                trace,
+                work,
+            ))
         })
     }
 
     /// Returns what was predicted just before.
-    pub fn learn(&mut self, example: Example<'_>, online: f64) -> f64 {
-        let probability = self.predict(example.row(), online, None);
-        if base_of(online).is_some() {
-            self.take(example.row(), Observation::of_label(example, 0.0), 0);
-        }
+    pub fn learn(&mut self, example: Example<'_>, online: f64) -> [f64; 2] {
+        let probabilities = self.predict(example.row(), online, None);
+        self.take(example.row(), Observation::of_label(example, 0.0), 0);
         self.progress.is_trace_lost = false;
-        probability
+        probabilities
+    }
+
+    pub fn review_waiting(&mut self, waiting: &dyn Waiting, arbiter: &Arbiter) {
+        let read = |words: &[f64]| {
+            let (words, mut trace) =
+                (old_traces::binary(Candidates::split(words).1), TabularTrace::default());
+            trace.decode(BinaryTrace::decode(&words)?.tabular).map(|()| trace)
+        };
+        self.experts.review_waiting(waiting, arbiter, read, |label| label as f32);
     }
 
     /// The online experts have by now learned so many `labels`.
@@ -132,9 +149,8 @@ impl GatedTabular {
 
     /// Learns a row whose trace is in the thread's work.
     fn take(&mut self, row: Row<'_>, seen: Observation, lateness: u64) {
-        match seen.label() {
-            Some(_) => self.weights.record(seen.weight, lateness, MEMORY),
-            None => self.progress.last_censored = Some(self.weights.labels),
+        if seen.label().is_some() {
+            self.weights.record(seen.weight, lateness, MEMORY);
         }
         let seen = seen.with_weight(self.weights.normalised(seen.weight));
         let loss = RowLoss::Logistic(seen);

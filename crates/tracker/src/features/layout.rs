@@ -71,6 +71,15 @@ impl Layout {
     }
 
     #[inline]
+    /// Whether a row may have features that no column holds.
+    pub fn is_full(&self) -> bool {
+        self.indicators >= MAX_INDICATORS || self.sources.len() >= MAX_SOURCES
+    }
+
+    pub fn has_calendar(&self) -> bool {
+        self.shared.iter().any(|&at| !matches!(self.sources[usize::from(at)], Source::Category(_)))
+    }
+
     fn own_column(&self, index: u32) -> Option<usize> {
         usize::from(*self.columns.get(index)?).checked_sub(1)
     }

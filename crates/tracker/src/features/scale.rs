@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use stream_core::{
     Censored, Example, Gauge, Learner, Outcome, Persist, Row, RowBuf, Signal, StateError,
-    StateReader, StateWriter, Weights,
+    StateReader, StateWriter, Waiting, WaitingRow, WaitingView, Weights,
 };
 
 use super::scaler::{Scaled, Scaler};
@@ -19,7 +19,7 @@ use crate::state::{Component, old_models, sections};
 /// far too large or small for them.
 ///
 /// ```
-/// use stream_core::{Example, Learner, RowBuf};
+/// use stream_core::{Waiting, WaitingRow, WaitingView, Example, Learner, RowBuf};
 /// use tracker::{Auto, Scale};
 ///
 /// let mut model = Scale::new(Box::new(Auto::default()));
@@ -97,6 +97,18 @@ impl Learner for Scale {
         });
         self.scaler.learn(example.row());
         signal
+    }
+
+    fn row_served(&mut self, trace: &[f64]) {
+        self.base.row_served(trace);
+    }
+
+    fn review_waiting(&mut self, outer: &dyn Waiting) {
+        let translate = |it: WaitingRow<'_>, visit: &mut dyn FnMut(WaitingRow<'_>)| {
+            with_scaled(&self.scaler, it.row, |row| visit(WaitingRow { row, ..it }));
+        };
+        let default_label = outer.default_label();
+        self.base.review_waiting(&WaitingView { outer, default_label, translate });
     }
 
     /// The base's weights, which are those of the scaled features and so can be compared.

@@ -22,6 +22,10 @@ impl Crossfade {
         self.since = now;
     }
 
+    pub fn is_fitted(&self) -> bool {
+        self.new.is_fitted()
+    }
+
     /// Nothing before the first fit.
     pub fn margin(&self, values: &[f32], now: u64) -> Option<f32> {
         let of = |ensemble: &Ensemble| {

@@ -9,6 +9,7 @@ use super::bins::Bins;
 use super::ensemble::Ensemble;
 use super::grow::{ABREAST, Candidate, Grower};
 use super::random::draw;
+use super::sample::Sample;
 use super::scores::Scores;
 use super::split::Regulariser;
 use super::window::{MAX_COLUMNS, Window};
@@ -22,9 +23,12 @@ const COLUMNS: RangeInclusive<usize> = 8..=20;
 /// This share of the rows choose a tree's splits, or so many.
 const CHOOSING_SHARE: f32 = 0.65;
 const MAX_CHOOSING_ROWS: f32 = 16_384.0;
-/// The ridge on a leaf's value and the size of the smallest leaf, in rows.
+/// The ridge on a leaf's value, in rows.
 const RIDGE: f32 = 5.0;
-const LEAST_LEAF: f32 = 8.0;
+/// The rows of the smallest leaf, and the share of a tree's cost that is forgiven when it is judged.
+/// A thorough fit takes small steps and is averaged with others, so it can go on for longer.
+const PACED: (f32, f32) = (8.0, 0.5);
+const THOROUGH: (f32, f32) = (20.0, 1.0);
 /// A fit ends when the trees gain nothing on average over about this many.
 const PATIENCE: f32 = 8.0;
 /// Each new label pays for a step on so many rows. A large fit whose steps came one a label
@@ -57,8 +61,10 @@ pub(crate) struct Plan {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Fit {
     plan: Plan,
-    /// The rows are those of the window before this one, as many as there are labels.
+    /// The rows are those of the window before this one, and then these.
     end: u64,
+    #[serde(default)]
+    sample: Sample,
     scores: Scores,
     #[serde(with = "bulk")]
     unbinned: Vec<Input>,
@@ -68,13 +74,16 @@ pub(crate) struct Fit {
     ensemble: Ensemble,
     /// How much the latest trees have gained on the rows that did not choose their splits.
     recent_gain: f32,
+    /// Such a fit is done at once, and so is never saved.
+    #[serde(skip)]
+    is_thorough: bool,
     /// Scratch space, kept between trees, as buffers this large come slowly from the system.
     #[serde(skip)]
     buffers: (Vec<GradientPair>, [Vec<u32>; 3]),
 }
 
 impl Fit {
-    /// A fit to `labels`, which are those of the window's latest rows. With `offsets`, the trees
+    /// A fit to `labels`, which are those of the window's latest rows, and to a `sample` of others. With `offsets`, the trees
     /// learn what is to be added to them.
     pub fn new(
         plan: Plan,
@@ -82,23 +91,40 @@ impl Fit {
         window: &Window,
         mut inputs: Vec<Input>,
         mut labels: Vec<WeightedLabel>,
+        sample: Sample,
         offsets: Option<Vec<f32>>,
     ) -> Self {
-        inputs.retain(|input| window.is_used(input.place.into()));
-        let usual =
-            labels.iter().map(|label| f64::from(label.weight)).sum::<f64>() / labels.len() as f64;
-        labels.iter_mut().for_each(|label| label.weight /= usual.max(1e-30) as f32);
+        inputs.retain(|input| sample.len() > 0 || window.is_used(input.place.into()));
+        labels.extend(&sample.labels);
+        WeightedLabel::normalise(&mut labels);
         let intercepts = if offsets.is_some() { vec![0.0] } else { objective.intercepts(&labels) };
         Self {
             plan,
             end: window.end(),
+            sample,
             scores: Scores::new(objective, labels, &intercepts, offsets),
             unbinned: inputs,
             binned: Vec::new(),
             ensemble: Ensemble { intercepts, ..Ensemble::default() },
             recent_gain: 0.0,
+            is_thorough: false,
             buffers: Default::default(),
         }
+    }
+
+    /// A whole fit to some rows, with no pause. Each `seed` draws other rows and columns for its trees.
+    pub fn at_once(
+        plan: Plan,
+        objective: Objective,
+        inputs: &[Input],
+        rows: Sample,
+        offsets: Option<Vec<f32>>,
+        seed: u64,
+    ) -> Ensemble {
+        let none = Window::default();
+        let mut fit = Self::new(plan, objective, &none, inputs.to_vec(), Vec::new(), rows, offsets);
+        (fit.end, fit.is_thorough) = (seed, true);
+        std::iter::repeat_with(|| fit.step(&none)).flatten().next().unwrap_or_default()
     }
 
     /// Does one step if it is due, and after the last hands over the ensemble.
@@ -108,6 +134,11 @@ impl Fit {
         if pause > 1 && window.end().saturating_sub(self.end) < due {
             return None;
         }
+        self.step(window)
+    }
+
+    fn step(&mut self, window: &Window) -> Option<Ensemble> {
+        let trees = self.ensemble.trees.len();
         if let Some(input) = self.unbinned.pop() {
             self.bin(input, window);
             return None;
@@ -126,7 +157,9 @@ impl Fit {
     }
 
     fn bin(&mut self, input: Input, window: &Window) {
-        let values = window.column(input.place.into(), self.end, self.scores.len());
+        let (place, rows) = (input.place.into(), self.scores.len() - self.sample.len());
+        let mut values = window.column(place, self.end, rows);
+        values.extend(self.sample.column(place));
         let fine = (values.len() / ROWS_PER_BIN).clamp(*BINS.start(), *BINS.end());
         let bins = match input.kind {
             Kind::Number => Bins::of_numbers(&values, fine),
@@ -147,7 +180,9 @@ impl Fit {
             (self.ensemble.margin_count(), &mut self.buffers);
         self.scores.gradients(turn % margins, gradients);
         draw_bag(rows, seed, chosen, others);
-        let (regulariser, limit) = (regulariser(gradients), self.scores.objective.max_step());
+        let (least_leaf, forgiven) = if self.is_thorough { THOROUGH } else { PACED };
+        let (regulariser, limit) =
+            (regulariser(gradients, least_leaf), self.scores.objective.max_step());
         let candidates = candidates(&self.ensemble, &self.binned, seed);
         let mut grower =
             Grower { candidates, gradients, regulariser, rows: [chosen, others], spare };
@@ -162,10 +197,11 @@ impl Fit {
             let parts = [0, 1].map(|part| &grower.rows[part][leaf.spans[part].clone()]);
             let [chosen, others] = parts.map(|rows| self.scores.sums(rows, gradients));
             // All of a leaf's rows decide its value. The others alone score that of the chosen,
-            // with half its cost forgiven, as the value that is kept is less noisy.
+            // with some of its cost forgiven, as the value that is kept is less noisy.
             for (chosen, others) in chosen.into_iter().zip(others).take(margins) {
                 tree.values.push(step(chosen + others));
-                gain += step(chosen) * (others.gradient - 0.25 * step(chosen) * others.hessian);
+                gain += step(chosen)
+                    * (others.gradient - 0.5 * (1.0 - forgiven) * step(chosen) * others.hessian);
             }
             parts.into_iter().for_each(|rows| {
                 self.scores.shift(rows, &tree.values[tree.values.len() - margins..])
@@ -182,6 +218,8 @@ impl Fit {
         };
         self.ensemble.is_sound()
             && self.scores.is_sound()
+            && self.sample.is_sound()
+            && self.sample.len() <= rows
             && self.ensemble.margin_count() == self.scores.objective.margin_count()
             && (0.0..=1.0).contains(&self.plan.rate)
             && self.binned.len() == self.ensemble.columns.len()
@@ -190,7 +228,7 @@ impl Fit {
     }
 }
 
-fn regulariser(gradients: &[GradientPair]) -> Regulariser {
+fn regulariser(gradients: &[GradientPair], least_leaf: f32) -> Regulariser {
     let stride = gradients.len() / 4096 * 2 + 1;
     let (mut rows, mut squares, mut hessian) = (0.0, 0.0, 1e-9);
     for gradient in gradients.iter().step_by(stride) {
@@ -201,7 +239,7 @@ fn regulariser(gradients: &[GradientPair]) -> Regulariser {
     let of_a_row = hessian / rows;
     Regulariser {
         ridge: (RIDGE * of_a_row).max(1.0),
-        least_leaf: LEAST_LEAF * of_a_row,
+        least_leaf: least_leaf * of_a_row,
         chance_gain: squares / hessian,
     }
 }

@@ -1,6 +1,7 @@
 //! The latest labelled rows, column by column.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
@@ -21,10 +22,18 @@ pub(crate) struct Window {
     labels: VecDeque<WeightedLabel>,
     /// The rows that have ever been kept.
     end: u64,
+    /// The oldest rows, which only batch scoring reads, and which lack the columns that it does not.
+    #[serde(default)]
+    older: usize,
 }
 
 impl Window {
+    /// The latest rows, which have every column.
     pub fn len(&self) -> usize {
+        self.labels.len() - self.older
+    }
+
+    pub fn all_rows(&self) -> usize {
         self.labels.len()
     }
 
@@ -33,18 +42,20 @@ impl Window {
         self.end
     }
 
-    /// While a fit `is_reading` it, the oldest rows stay longer.
+    /// While a fit `is_reading` it, the oldest rows stay longer. Where the row is wide, the columns
+    /// that are not `brief` are kept for more rows than those that are.
     pub fn keep(
         &mut self,
         values: &[f32],
         label: WeightedLabel,
         most_rows: usize,
+        brief: Range<usize>,
         is_reading: bool,
     ) {
         if self.columns.len() < values.len() {
             self.columns.resize(values.len(), VecDeque::new());
         }
-        let mut width = 1;
+        let (mut width, mut lasting) = (1, 1);
         let padded = values.iter().chain(std::iter::repeat(&0.0));
         for (at, (column, &value)) in self.columns.iter_mut().zip(padded).enumerate() {
             if value != 0.0 || !column.is_empty() {
@@ -53,7 +64,7 @@ impl Window {
                     column.reserve_exact(column.len() / 2 + 16 * (at + 1));
                 }
                 column.push_back(value);
-                width += 1;
+                (width, lasting) = (width + 1, lasting + usize::from(!brief.contains(&at)));
             }
         }
         self.labels.push_back(label);
@@ -61,14 +72,15 @@ impl Window {
         // The oldest go in small lots, which saves a pass over the columns for most rows.
         let rows = most_rows.min(MAX_VALUES / width);
         if self.len() > rows + if is_reading { rows / 8 } else { 0 } {
-            self.shorten_to(rows - rows / 256);
-        }
-    }
-
-    fn shorten_to(&mut self, rows: usize) {
-        self.labels.drain(..self.labels.len().saturating_sub(rows));
-        for column in &mut self.columns {
-            column.drain(..column.len().saturating_sub(rows));
+            let (rows, all) = (rows - rows / 256, most_rows.min(MAX_VALUES / lasting));
+            let all = (all - all / 256).max(rows);
+            self.labels.drain(..self.labels.len().saturating_sub(all));
+            for (at, column) in self.columns.iter_mut().enumerate() {
+                column.drain(
+                    ..column.len().saturating_sub(if brief.contains(&at) { rows } else { all }),
+                );
+            }
+            self.older = self.labels.len() - rows;
         }
     }
 
@@ -86,19 +98,26 @@ impl Window {
         found
     }
 
+    /// The labels of the same rows, as far as it has them.
+    pub fn labels(&self, end: u64, rows: usize) -> impl Iterator<Item = WeightedLabel> {
+        let stop = self.all_rows().saturating_sub(self.end.saturating_sub(end) as usize);
+        self.labels.range(stop.saturating_sub(rows)..stop).copied()
+    }
+
     /// The labels of the latest rows, oldest first. Their weights rise evenly, from the share `oldest`.
     pub fn fading_labels(&self, rows: usize, oldest: f32) -> Vec<WeightedLabel> {
         let fade = |(at, label): (usize, &WeightedLabel)| {
             let recency = oldest + (1.0 - oldest) * at as f32 / rows as f32;
             WeightedLabel { weight: label.weight * recency, ..*label }
         };
-        self.labels.range(self.len() - rows..).enumerate().map(fade).collect()
+        self.labels.range(self.all_rows() - rows..).enumerate().map(fade).collect()
     }
 
     pub fn is_sound(&self) -> bool {
         self.columns.len() <= MAX_COLUMNS
-            && self.columns.iter().all(|column| column.len() <= self.len())
+            && self.columns.iter().all(|column| column.len() <= self.all_rows())
             && self.labels.iter().all(|label| label.target.is_finite() && label.weight >= 0.0)
-            && (self.len() as u64..1 << 56).contains(&self.end)
+            && self.older <= self.all_rows()
+            && (self.all_rows() as u64..1 << 56).contains(&self.end)
     }
 }

@@ -62,12 +62,14 @@ impl Objective {
             labels.iter().map(|label| f64::from(label.weight * of(label.target))).sum::<f64>()
                 / labels.len() as f64
         };
-        let log_share = |class: u8| {
-            ln(mean(&|target| f32::from(target == class.into())) + 0.5 / labels.len() as f64) as f32
-        };
+        let log_of = |share: f64| ln(share + 0.5 / labels.len() as f64) as f32;
+        let log_share = |class: u8| log_of(mean(&|target| f32::from(target == class.into())));
         match self {
             Self::Squared => vec![mean(&|target| target) as f32],
-            Self::Logistic => vec![log_share(1) - log_share(0)],
+            Self::Logistic => {
+                let [no, yes] = [mean(&|target| 1.0 - target), mean(&|target| target)].map(log_of);
+                vec![yes - no]
+            }
             Self::Softmax(classes) => (0..classes).map(log_share).collect(),
         }
     }

@@ -22,6 +22,14 @@ pub(crate) struct WeightedLabel {
     pub weight: f32,
 }
 
+impl WeightedLabel {
+    /// Makes their mean weight 1.
+    pub fn normalise(labels: &mut [Self]) {
+        let usual = labels.iter().map(|it| f64::from(it.weight)).sum::<f64>() / labels.len() as f64;
+        labels.iter_mut().for_each(|label| label.weight /= usual.max(1e-30) as f32);
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 enum Seen {
     /// 0 or 1.

@@ -23,6 +23,14 @@ pub(crate) enum RowLoss {
 }
 
 impl RowLoss {
+    /// `noise` counts for a quantity alone.
+    pub fn of(objective: super::Objective, label: WeightedLabel, noise: f32) -> Self {
+        match objective {
+            super::Objective::Squared => Self::Squared { label, noise },
+            _ => Self::Logistic(label.into()),
+        }
+    }
+
     /// Nothing for a censored row.
     pub fn label(self) -> Option<WeightedLabel> {
         match self {

@@ -6,10 +6,11 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use stream_core::{
     Class, Example, Learner, Multiclass, Outcome, Persist, Row, Signal, StateError, StateReader,
-    StateWriter, Weights,
+    StateWriter, Waiting, Weights,
 };
 
 use super::candidates::ExpertScores;
+use super::class_arbiter::ClassArbiter;
 use super::label_order::SortedLabels;
 use super::neighbours::Neighbours;
 use super::reranker::Reranker;
@@ -20,6 +21,7 @@ use crate::gbdt::{Pace, Window};
 use crate::linear::Softmax;
 use crate::loss::WeightedLabel;
 use crate::state::{Component, components, old_models, old_traces, sections};
+use crate::trace::Candidates;
 use crate::trace::Shortlist;
 
 const WINDOW_ROWS: usize = 32_768;
@@ -59,6 +61,7 @@ pub(crate) struct AutoClassifier {
     weights: SampleWeights,
     sorted: SortedLabels,
     progress: Progress,
+    arbiter: ClassArbiter,
 }
 
 components!(AutoClassifier {
@@ -77,7 +80,7 @@ components!(AutoClassifier {
     weights: SAMPLE_WEIGHTS,
     sorted: CLASS_LABEL_ORDER,
     progress: MULTICLASS_PROGRESS
-});
+} derived { arbiter: ARBITER });
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Progress {
@@ -110,7 +113,8 @@ impl AutoClassifier {
         self.linear.predict(&work.row, classes, &mut work.scores.linear);
     }
 
-    fn answer(&self, row: Row<'_>, is_batch: bool, work: &mut Work) -> Vec<f64> {
+    /// Asks the experts, and draws up the shortlist.
+    fn consult(&self, row: Row<'_>, work: &mut Work) {
         let classes = self.statistics.class_count();
         self.ask_linear(row, classes, work);
         self.lay_out(row, work);
@@ -125,7 +129,9 @@ impl AutoClassifier {
             self.neighbours.measure(values, classes, &mut scores.nearness);
         }
         scores.draw_up(&self.statistics, shortlist);
+    }
 
+    fn probabilities(&self, is_batch: bool, Work { scores, shortlist, .. }: &Work) -> Vec<f64> {
         let chances = if is_batch {
             self.batch_reranker.weigh(shortlist)
         } else {
@@ -146,6 +152,21 @@ impl AutoClassifier {
             probabilities[class as usize] = chance / total;
         }
         probabilities
+    }
+
+    /// The answer for the next row, and what it was chosen from.
+    fn answer(&self, row: Row<'_>, work: &mut Work) -> (Vec<f64>, Candidates) {
+        self.consult(row, work);
+        let is_live = self.parts.has(Part::TargetStatistics) && !self.progress.is_trace_lost;
+        let live = self.probabilities(!is_live, work);
+        if self.arbiter.arbiter.is_prompt() && !live.is_empty() {
+            let candidates = self.arbiter.candidates(&live, &live);
+            return (live, candidates);
+        }
+        let slow = self.probabilities(true, work);
+        let candidates = self.arbiter.candidates(&live, &slow);
+        let share = self.arbiter.arbiter.live_share(candidates.staleness);
+        (self.arbiter.mix(live, &slow, share), candidates)
     }
 
     /// Learns an example. `work` has its shortlist, and if it `is_prompt`, all else about its row.
@@ -179,7 +200,7 @@ impl AutoClassifier {
         self.statistics.learn(&work.groups, class);
         if self.reads_columns() {
             let label = WeightedLabel { target: class as f32, weight };
-            self.window.keep(&work.values, label, WINDOW_ROWS, self.trees.is_reading());
+            self.window.keep(&work.values, label, WINDOW_ROWS, 0..0, self.trees.is_reading());
             if self.parts.has(Part::Neighbours) {
                 self.neighbours.keep(&work.values, class, &self.layout, &self.window);
             }
@@ -212,39 +233,48 @@ impl AutoClassifier {
             && self.reranker.is_sound()
             && self.batch_reranker.is_sound()
             && self.weights.is_sound()
+            && self.arbiter.is_sound()
     }
 }
 
 impl Learner<Multiclass> for AutoClassifier {
     fn predict(&self, row: Row<'_>) -> Vec<f64> {
-        let is_live = self.parts.has(Part::TargetStatistics) && !self.progress.is_trace_lost;
-
-        WORK.with_borrow_mut(|work| self.answer(row, !is_live, work))
+        WORK.with_borrow_mut(|work| self.answer(row, work).0)
     }
 
     fn predict_in_batch(&self, row: Row<'_>) -> Vec<f64> {
         let model = self.refit.get_or_init(|| self.refitted()).as_deref().unwrap_or(self);
-        WORK.with_borrow_mut(|work| model.answer(row, true, work))
+        let slow = WORK.with_borrow_mut(|work| {
+            model.consult(row, work);
+            model.probabilities(true, work)
+        });
+        model.arbiter.mix(slow.clone(), &slow, 0.0)
     }
 
     fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> Vec<f64> {
-        let probabilities = self.predict(row);
-        WORK.with_borrow(|work| work.shortlist.encode(trace));
+        let (probabilities, candidates) = WORK.with_borrow_mut(|work| self.answer(row, work));
+        Candidates::encode_around(trace, |trace| {
+            WORK.with_borrow(|work| work.shortlist.encode(trace));
+            candidates
+        });
         probabilities
     }
 
     fn learn(&mut self, example: Example<'_, Class>) -> Outcome<Vec<f64>> {
-        let probabilities = self.predict(example.row());
+        let (probabilities, served) = WORK.with_borrow_mut(|work| self.answer(example.row(), work));
         self.progress.is_trace_lost = false;
+        self.arbiter.learn(Some(served), example);
         Outcome::new(probabilities, WORK.with_borrow_mut(|work| self.take(example, true, work)))
     }
 
     fn learn_late(&mut self, example: Example<'_, Class>, trace: &[f64], _: f64) -> Signal {
+        let (served, trace) = Candidates::split(trace);
+        self.arbiter.learn(served, example);
         let trace = old_traces::multiclass(trace);
         self.progress.is_trace_lost =
             WORK.with_borrow_mut(|work| work.shortlist.decode(&trace)).is_none();
         if self.progress.is_trace_lost {
-            self.predict(example.row());
+            WORK.with_borrow_mut(|work| self.consult(example.row(), work));
         }
         WORK.with_borrow_mut(|work| self.take(example, false, work))
     }
@@ -253,7 +283,12 @@ impl Learner<Multiclass> for AutoClassifier {
         self.linear.weights_of(class).filter(|_| (class as usize) < self.statistics.class_count())
     }
 
-    fn row_served(&mut self) {
+    fn review_waiting(&mut self, waiting: &dyn Waiting) {
+        self.arbiter.set_default_label(waiting.default_label());
+    }
+
+    fn row_served(&mut self, trace: &[f64]) {
+        Candidates::split(trace).0.iter().for_each(|served| self.arbiter.arbiter.serve(served));
         if self.pace.after_row() {
             self.trees.advance(&self.window, &self.layout, self.statistics.class_count());
         }

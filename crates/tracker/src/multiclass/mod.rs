@@ -5,6 +5,7 @@
 
 mod auto;
 mod candidates;
+mod class_arbiter;
 mod label_order;
 mod metric;
 mod neighbours;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use stream_core::Class;
 
 use crate::features::Layout;
-use crate::gbdt::{Ensemble, Fit, Fitting, Plan, Schedule, Window};
+use crate::gbdt::{Ensemble, Fit, Fitting, Plan, Sample, Schedule, Window};
 use crate::linear::normalise;
 use crate::loss::{MAX_MARGINS, Objective};
 use crate::state::components;
@@ -77,7 +77,8 @@ impl ClassTrees {
             label.target = margin.unwrap_or(classes.len()) as f32;
         }
         let objective = Objective::Softmax(margins as u8);
-        let fit = Fit::new(PLAN, objective, window, layout.inputs(0), labels, None);
+        let fit =
+            Fit::new(PLAN, objective, window, layout.inputs(0), labels, Sample::default(), None);
         self.fitting = Fitting { purpose: classes, fit: Some(fit) };
     }
 

@@ -3,11 +3,14 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
+use crate::delay::Arbiter;
+use crate::loss::Objective;
+use crate::trace::Candidates;
 use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
 use stream_core::{
     Example, Learner, Outcome, Persist, Regression, Row, RowBuf, Signal, StateError, StateReader,
-    StateWriter, Weights,
+    StateWriter, Waiting, Weights,
 };
 
 use super::experts::{RegressionExperts, Work};
@@ -46,11 +49,17 @@ pub(crate) struct AutoRegressor {
     parts: Parts,
     progress: Progress,
     stage: Stage,
+    arbiter: Arbiter,
 }
 
 impl AutoRegressor {
     pub fn new(parts: Parts) -> Self {
-        Self { parts, progress: Progress::default(), stage: Stage::Gathering(FirstRows::default()) }
+        Self {
+            parts,
+            arbiter: Arbiter::new(Objective::Squared),
+            progress: Progress::default(),
+            stage: Stage::Gathering(FirstRows::default()),
+        }
     }
 
     fn answer(&self, margin: impl FnOnce(&RegressionExperts, &mut Work) -> f32) -> f64 {
@@ -62,13 +71,28 @@ impl AutoRegressor {
         }
     }
 
-    /// Learns an example. What was served for it is in the thread's work.
-    fn take(&mut self, example: Example<'_, f64>) -> Signal {
+    /// What there is to choose from for a row. What the experts said is left in the thread's work.
+    fn candidates(&self, row: Row<'_>) -> Candidates {
+        let live = self.answer(|experts, work| experts.predict(row, work));
+        let slow = self.answer(|experts, work| experts.slow_margin(work));
+        if !self.progress.is_trace_lost {
+            return self.arbiter.candidates(live, slow);
+        }
+        let in_batch = self.answer(|it, _| it.predict_in_batch(row, false, &mut Work::default()));
+        self.arbiter.candidates(in_batch, slow)
+    }
+
+    /// Learns an example. What the experts said of it is in the thread's work.
+    fn take(&mut self, example: Example<'_, f64>, served: Option<Candidates>) -> Signal {
+        let mut judge =
+            |label| served.iter().for_each(|it| self.arbiter.learn(it, label, example.weight()));
         let Stage::Learning(scale, experts) = &mut self.stage else {
+            judge(example.label());
             self.gather(example);
             return Signal::Stable;
         };
         let target = scale.admit(example.label());
+        target.into_iter().for_each(|target| judge(scale.to_label(target)));
         if scale.is_outgrown() {
             self.stage = Stage::Gathering(FirstRows::default());
             self.gather(example);
@@ -93,7 +117,8 @@ impl AutoRegressor {
                 .iter()
                 .filter_map(|(row, label, weight)| Example::weighted(row.as_row(), *label, *weight))
             {
-                self.learn(example);
+                self.candidates(example.row());
+                self.take(example, None);
             }
         }
     }
@@ -101,37 +126,39 @@ impl AutoRegressor {
 
 impl Learner<Regression> for AutoRegressor {
     fn predict(&self, row: Row<'_>) -> f64 {
-        let live = self.answer(|experts, work| experts.predict(row, work));
-        if self.progress.is_trace_lost {
-            self.answer(|experts, _| experts.predict_in_batch(row, &mut Work::default()))
-        } else {
-            live
-        }
+        self.arbiter.answer(&self.candidates(row))
     }
 
     fn predict_in_batch(&self, row: Row<'_>) -> f64 {
-        self.answer(|experts, work| experts.predict_in_batch(row, work))
+        self.arbiter.anchor(self.answer(|experts, work| experts.predict_in_batch(row, true, work)))
+    }
+
+    fn estimate_in_batch(&self, row: Row<'_>) -> f64 {
+        self.arbiter.anchor(self.answer(|experts, work| experts.predict_in_batch(row, false, work)))
     }
 
     fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> f64 {
-        let prediction = self.predict(row);
-        match self.stage {
-            Stage::Gathering(_) => RegressionTrace::encode_unscaled(trace),
-            Stage::Learning(..) => {
-                WORK.with_borrow(|work| work.trace.encode(self.progress.scales, trace))
+        self.arbiter.answer(&Candidates::encode_around(trace, |trace| {
+            let candidates = self.candidates(row);
+            match self.stage {
+                Stage::Gathering(_) => RegressionTrace::encode_unscaled(trace),
+                Stage::Learning(..) => {
+                    WORK.with_borrow(|work| work.trace.encode(self.progress.scales, trace))
+                }
             }
-        }
-        prediction
+            candidates
+        }))
     }
 
     fn learn(&mut self, example: Example<'_, f64>) -> Outcome {
-        let prediction = self.predict(example.row());
+        let candidates = self.candidates(example.row());
         self.progress.is_trace_lost = false;
-        Outcome::new(prediction, self.take(example))
+        Outcome::new(self.arbiter.answer(&candidates), self.take(example, Some(candidates)))
     }
 
     fn learn_late(&mut self, example: Example<'_, f64>, trace: &[f64], _: f64) -> Signal {
         self.progress.is_trace_lost = trace.is_empty();
+        let (served, trace) = Candidates::split(trace);
         if let Stage::Learning(_, experts) = &self.stage {
             let trace = old_traces::regression(trace);
             WORK.with_borrow_mut(|work| {
@@ -140,7 +167,7 @@ impl Learner<Regression> for AutoRegressor {
                 }
             });
         }
-        self.take(example)
+        self.take(example, served)
     }
 
     fn weights(&self) -> Option<Weights> {
@@ -150,7 +177,19 @@ impl Learner<Regression> for AutoRegressor {
         Some(Weights { bias: scale.to_label(level), features })
     }
 
-    fn row_served(&mut self) {
+    fn review_waiting(&mut self, waiting: &dyn Waiting) {
+        self.arbiter.set_default_label(waiting.default_label());
+        let Stage::Learning(scale, experts) = &mut self.stage else { return };
+        let read = |words: &[f64]| {
+            let mut trace = RegressionTrace::default();
+            let words = old_traces::regression(Candidates::split(words).1);
+            trace.decode(self.progress.scales, &words).map(|()| trace.tabular)
+        };
+        experts.tabular.review_waiting(waiting, &self.arbiter, read, |it| scale.to_target(it));
+    }
+
+    fn row_served(&mut self, trace: &[f64]) {
+        Candidates::split(trace).0.iter().for_each(|served| self.arbiter.serve(served));
         if let Stage::Learning(_, experts) = &mut self.stage {
             experts.row_served();
         }
@@ -160,6 +199,7 @@ impl Learner<Regression> for AutoRegressor {
 impl Component for AutoRegressor {
     fn write_to(&self, out: &mut StateWriter) {
         out.record(sections::REGRESSION_PROGRESS, &self.progress);
+        out.record(sections::ARBITER, &self.arbiter);
         match &self.stage {
             Stage::Gathering(rows) => out.record(sections::FIRST_ROWS, rows),
             Stage::Learning(scale, experts) => {
@@ -171,6 +211,7 @@ impl Component for AutoRegressor {
 
     fn read_from(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
         self.progress = input.record(sections::REGRESSION_PROGRESS)?;
+        input.section(sections::ARBITER, |input| self.arbiter.read_from(input))?;
         self.stage = match input.section(sections::LABEL_SCALE, StateReader::read_record)? {
             Some(scale) => {
                 let mut experts = Box::new(RegressionExperts::new(self.parts));
@@ -197,6 +238,7 @@ impl Persist for AutoRegressor {
             }
             Stage::Learning(scale, _) => scale.is_sound(),
         };
+        let is_sound = is_sound && self.arbiter.is_sound(Objective::Squared);
         StateError::unless(is_sound, "the labels of `auto` are impossible")
     }
 }

@@ -29,7 +29,7 @@ pub(crate) struct RegressionExperts {
     bank: Bank,
     mixer: Mixer<false>,
     slow_mixer: Mixer<false>,
-    tabular: TabularExperts,
+    pub tabular: TabularExperts,
     errors: Errors,
     weights: SampleWeights,
     alarm: Alarm,
@@ -96,9 +96,20 @@ impl RegressionExperts {
         work.trace.answer
     }
 
-    pub fn predict_in_batch(&self, row: Row<'_>, work: &mut Work) -> f32 {
+    /// For the row that has just been predicted.
+    pub fn slow_margin(&self, work: &Work) -> f32 {
+        self.tabular.slow_margin(&work.trace.tabular)
+    }
+
+    pub fn predict_in_batch(&self, row: Row<'_>, may_fit: bool, work: &mut Work) -> f32 {
         let base = self.base(row, work);
-        self.tabular.predict_in_batch(row, base, &mut work.trace.tabular, &mut work.tabular)
+        self.tabular.predict_in_batch(
+            row,
+            base,
+            may_fit,
+            &mut work.trace.tabular,
+            &mut work.tabular,
+        )
     }
 
     /// Fills `work` for a row whose trace is lost, so that no expert is scored on it.

@@ -54,6 +54,10 @@ impl LabelScale {
         self.origin + self.size * f64::from(margin)
     }
 
+    pub fn to_target(self, label: f64) -> f32 {
+        ((label - self.origin) / self.size).clamp(-1e2 * MAX_SIZE, 1e2 * MAX_SIZE) as f32
+    }
+
     /// A label as the experts are to learn it, unless it is wild.
     pub fn admit(&mut self, label: f64) -> Option<f32> {
         let (value, [low, high]) = ((label - self.origin) / self.size, self.range);

@@ -3,7 +3,7 @@
 use stream_core::Section;
 
 // The outermost section of each learner. Its version also covers the traces in tickets.
-pub const AUTO: Section = Section::new("auto", 1);
+pub const AUTO: Section = Section::new("auto", 2);
 
 // Of more than one task.
 pub const SCALER: Section = Section::new("scaler", 1);
@@ -12,14 +12,17 @@ pub const ALARM: Section = Section::new("alarm", 1);
 pub const LAYOUT: Section = Section::new("layout", 1);
 pub const KEYS: Section = Section::new("keys", 1);
 pub const BOOSTING: Section = Section::new("boosting", 1);
-pub const WINDOW: Section = Section::new("window", 1);
-pub const FIT: Section = Section::derived("fit", 1);
+pub const WINDOW: Section = Section::new("window", 2);
+pub const FIT: Section = Section::derived("fit", 2);
+pub const ARBITER: Section = Section::derived("arbiter", 1);
 pub const PACE: Section = Section::new("pace", 1);
 
 // The tabular experts.
 pub const TABULAR: Section = Section::new("tabular", 1);
 pub const TARGET_STATISTICS: Section = Section::new("target statistics", 1);
 pub const TABULAR_TREES: Section = Section::derived("trees", 1);
+pub const WAITING_ROWS: Section = Section::derived("waiting rows", 1);
+pub const BATCH: Section = Section::derived("batch", 1);
 pub const STATISTICS_FILTER: Section = Section::new("statistics filter", 1);
 pub const BLEND: Section = Section::derived("blend", 1);
 pub const BATCH_BLEND: Section = Section::derived("batch blend", 1);

@@ -2,18 +2,29 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::features::{Keys, LABEL_SPANS, Layout, MAX_KEYS, MAX_SOURCES, PER_KEY, SLOW_LABEL};
+use stream_core::Row;
+
+use crate::features::{
+    Keys, LABEL_SPANS, Layout, MAX_KEYS, MAX_SOURCES, PER_KEY, SLOW_LABEL, Source,
+};
 use crate::gbdt::{Input, Kind, MAX_COLUMNS};
 use crate::trace::TabularTrace;
 
 /// The filter's margin, which the recent trees start from.
 pub(crate) const OFFSET: usize = 0;
-const BASE: usize = 1;
+pub(crate) const BASE: usize = 1;
 const LONG_TERM: usize = 2;
+/// The batch model reads no margins, and has in this place how late in the window a row is.
+pub(crate) const PERIOD: usize = LONG_TERM;
 /// For each key, a target encoding: how far its slowest mean is from that of all rows.
 const FIRST_ENCODING: usize = 3;
+/// The first key has all rows and so no encoding. In its place is the month, from 1, which only the
+/// batch model reads: the others would learn the present month from its quickest labels alone.
+pub(crate) const MONTH: usize = FIRST_ENCODING;
 const FIRST_STATISTIC: usize = FIRST_ENCODING + MAX_KEYS;
 pub(crate) const FIRST_OWN: usize = FIRST_STATISTIC + MAX_KEYS * PER_KEY;
+/// The columns that only the recent trees read, but for the margins.
+pub(crate) const STATISTICS: std::ops::Range<usize> = FIRST_STATISTIC..FIRST_OWN;
 const _: () = assert!(FIRST_OWN + MAX_SOURCES <= MAX_COLUMNS);
 
 /// In fewer rows, the target encodings are mostly noise.
@@ -29,10 +40,22 @@ pub(crate) enum Role {
     Recent,
 }
 
+/// Replaces `values` with the row's own columns and its month, and zeros for the rest.
+pub(crate) fn lay_out(row: Row<'_>, layout: &Layout, values: &mut Vec<f32>) {
+    values.clear();
+    values.resize(FIRST_OWN, 0.0);
+    layout.lay_out(row, values);
+    if layout.has_calendar() {
+        let month = row.features().iter().find_map(|feature| feature.season()?.month());
+        values[MONTH] = month.map_or(0.0, |month| f32::from(month + 1));
+    }
+}
+
 /// Fills in the columns that the long-term trees read, besides the row's own.
 pub(crate) fn set_encodings(trace: &TabularTrace, values: &mut [f32]) {
     let statistics = trace.statistics();
-    for (value, means) in values[FIRST_ENCODING..FIRST_STATISTIC].iter_mut().zip(statistics) {
+    for (value, means) in values[FIRST_ENCODING..FIRST_STATISTIC].iter_mut().zip(statistics).skip(1)
+    {
         *value = means[SLOW_LABEL] - statistics[0][SLOW_LABEL];
     }
 }
@@ -64,5 +87,17 @@ pub(crate) fn inputs(role: Role, rows: usize, layout: &Layout, keys: &Keys) -> V
             inputs.extend(margins.chain(FIRST_STATISTIC..FIRST_OWN).map(number));
         }
     }
+    inputs
+}
+
+/// What the batch model may read, but for the month.
+pub(crate) fn batch_inputs(rows: usize, layout: &Layout, keys: &Keys) -> Vec<Input> {
+    let is_month = |input: &Input| {
+        let source = usize::from(input.place).checked_sub(FIRST_OWN).map(|at| layout.sources()[at]);
+        matches!(source, Some(Source::Month(_)))
+    };
+    let mut inputs = inputs(Role::LongTerm, rows, layout, keys);
+    let clocks = inputs.iter().position(is_month);
+    clocks.map(|at| inputs.remove(at));
     inputs
 }

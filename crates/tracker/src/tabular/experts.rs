@@ -1,6 +1,10 @@
 //! The tabular experts put together.
 
-use stream_core::Row;
+use stream_core::{Row, Waiting};
+
+use crate::delay::Arbiter;
+use crate::gbdt::Sample;
+use crate::loss::WeightedLabel;
 
 use super::blend::Blend;
 use super::columns::{self, FIRST_OWN, Role};
@@ -76,9 +80,7 @@ impl TabularExperts {
     }
 
     fn lay_out(&self, row: Row<'_>, work: &mut TabularWork) {
-        work.values.clear();
-        work.values.resize(FIRST_OWN, 0.0);
-        self.layout.lay_out(row, &mut work.values);
+        columns::lay_out(row, &self.layout, &mut work.values);
         work.groups.clear();
         work.groups.extend(self.keys.groups(&self.layout, &work.values[FIRST_OWN..]));
     }
@@ -123,17 +125,64 @@ impl TabularExperts {
         base.live + self.blend.mix(trace.lanes())
     }
 
-    /// The margin for any row to come.
+    /// The margin that leans on nothing recent, for the row that has just been predicted.
+    pub fn slow_margin(&self, trace: &TabularTrace) -> f32 {
+        if self.trees.is_fitted() && !self.layout.is_full() {
+            trace.base + trace.long_term()
+        } else {
+            trace.base + self.batch_mixer.mix(batch_lanes(trace))
+        }
+    }
+
+    /// The margin for any row to come. With `may_fit`, it is the batch model's where that serves.
     pub fn predict_in_batch(
         &self,
         row: Row<'_>,
         base: Base,
+        may_fit: bool,
         trace: &mut TabularTrace,
         work: &mut TabularWork,
     ) -> f32 {
         self.recall(row, Base { live: base.batch, ..base }, trace, work);
+        columns::set_encodings(trace, &mut work.values);
+        if may_fit
+            && !self.layout.is_full()
+            && let Some(margin) = self.trees.batch_margin(self.objective, &mut work.values)
+        {
+            return margin;
+        }
         self.ask_long_term_trees(trace, &mut work.values);
-        base.batch + self.batch_mixer.mix(batch_lanes(trace))
+        match self.has_clock() {
+            true => self.slow_margin(trace),
+            false => base.batch + self.batch_mixer.mix(batch_lanes(trace)),
+        }
+    }
+
+    pub fn has_clock(&self) -> bool {
+        self.layout.has_calendar()
+    }
+
+    /// Gives the trees a sample of the waiting rows, if that is due. `read` finds these experts'
+    /// trace within a row's, and `target_of` puts a label on their scale.
+    pub fn review_waiting(
+        &mut self,
+        waiting: &dyn Waiting,
+        arbiter: &Arbiter,
+        read: impl Fn(&[f64]) -> Option<TabularTrace>,
+        target_of: impl Fn(f64) -> f32,
+    ) {
+        let Self { trees, layout, .. } = self;
+        trees.review_waiting(arbiter, |least_age, most| {
+            let (mut sample, mut values) = (Sample::default(), Vec::new());
+            waiting.sample(least_age..arbiter.longest_wait(), most, &mut |it| {
+                let Some(imputed) = arbiter.impute(it.age) else { return };
+                columns::lay_out(it.row, layout, &mut values);
+                read(it.trace).iter().for_each(|trace| columns::set_encodings(trace, &mut values));
+                let weight = (it.count * imputed.weight) as f32;
+                sample.push(&values, WeightedLabel { target: target_of(imputed.label), weight });
+            });
+            sample
+        });
     }
 
     /// Log-odds may be too bold or too timid as a whole. A quantity has no origin to scale from.
@@ -178,7 +227,7 @@ impl TabularExperts {
         }
         columns::set_encodings(trace, &mut work.values);
         columns::set_recent(trace, &mut work.values);
-        self.trees.keep(&work.values, label);
+        self.trees.keep(&work.values, label, &self.layout, &self.keys);
         self.pace.after_label()
     }
 

@@ -9,9 +9,14 @@
 //! answer    = lanes over all of these
 //! ```
 
+mod additive;
+mod batch;
+mod batch_model;
 mod blend;
 mod columns;
 mod experts;
+mod periods;
 mod trees;
+mod waiting_rows;
 
 pub(crate) use experts::{Base, TabularExperts, TabularWork};

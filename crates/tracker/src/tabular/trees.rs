@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::columns::{self, OFFSET, Role};
+use super::batch::Batch;
+use super::columns::{self, OFFSET, Role, STATISTICS};
+use super::waiting_rows::WaitingRows;
+use crate::delay::Arbiter;
 use crate::ensemble::{Part, Parts};
 use crate::features::{Keys, Layout};
-use crate::gbdt::{Crossfade, Fit, Fitting, Plan, Schedule, Window};
+use crate::gbdt::{Crossfade, Fit, Fitting, Plan, Sample, Schedule, Window};
 use crate::loss::{Objective, WeightedLabel};
 use crate::state::components;
 
@@ -35,21 +38,45 @@ pub(crate) struct TabularTrees {
     window: Window,
     fitted: Fitted,
     fitting: Fitting<Role>,
+    waiting: WaitingRows,
+    batch: Batch,
 }
 
-components!(TabularTrees { window: WINDOW } derived { fitted: TABULAR_TREES, fitting: FIT });
+components!(TabularTrees { window: WINDOW } derived { fitted: TABULAR_TREES, fitting: FIT, waiting: WAITING_ROWS, batch: BATCH });
 
 impl TabularTrees {
     pub fn is_fitting(&self) -> bool {
         self.fitting.fit.is_some()
     }
 
+    pub fn is_fitted(&self) -> bool {
+        self.fitted.ensembles[Role::LongTerm as usize].is_fitted()
+    }
+
     pub fn margin(&self, role: Role, values: &[f32]) -> Option<f32> {
         self.fitted.ensembles[role as usize].margin(values, self.window.end())
     }
 
-    pub fn keep(&mut self, values: &[f32], label: WeightedLabel) {
-        self.window.keep(values, label, MAX_ROWS, self.fitting.is_reading());
+    pub fn keep(&mut self, values: &[f32], label: WeightedLabel, layout: &Layout, keys: &Keys) {
+        self.window.keep(values, label, MAX_ROWS, STATISTICS, self.fitting.is_reading());
+        let inputs = || columns::batch_inputs(self.window.all_rows(), layout, keys);
+        self.batch.follow(&self.window, layout.has_calendar(), inputs);
+    }
+
+    /// The margin of the batch model, unless the online experts are to be preferred.
+    pub fn batch_margin(&self, objective: Objective, values: &mut [f32]) -> Option<f32> {
+        self.batch.margin(objective, &self.window, &self.waiting.sample, values)
+    }
+
+    /// Draws the waiting rows anew if that is due. `draw` takes the least age and the most rows.
+    pub fn review_waiting(&mut self, arbiter: &Arbiter, draw: impl FnOnce(u64, usize) -> Sample) {
+        let had_rows = self.waiting.sample.len() > 0;
+        if let Some((least_age, most)) = self.waiting.begin(&self.window, arbiter) {
+            self.waiting.sample = draw(least_age, most);
+            if had_rows || self.waiting.sample.len() > 0 {
+                self.batch.forget_model();
+            }
+        }
     }
 
     /// Has the trees fitted again as soon as there are some rows of the new rule.
@@ -67,7 +94,9 @@ impl TabularTrees {
 
     /// Takes one step of the fit that is under way, or begins one that is due.
     pub fn advance(&mut self, objective: Objective, parts: Parts, layout: &Layout, keys: &Keys) {
-        let Self { window, fitted: Fitted { ensembles, due, drifted_at }, fitting } = self;
+        let Self {
+            window, fitted: Fitted { ensembles, due, drifted_at }, fitting, waiting, ..
+        } = self;
         let now = window.end();
         if fitting.fit.is_some() {
             if let Some(ensemble) = fitting.advance(window) {
@@ -89,7 +118,9 @@ impl TabularTrees {
             let offsets = (role == Role::Recent).then(|| window.column(OFFSET, now, rows));
             let inputs = columns::inputs(role, rows, layout, keys);
             let labels = window.fading_labels(rows, OLDEST);
-            let fit = Fit::new(plan, objective, window, inputs, labels, offsets);
+            let waiting =
+                if role == Role::LongTerm { waiting.sample.clone() } else { Sample::default() };
+            let fit = Fit::new(plan, objective, window, inputs, labels, waiting, offsets);
             *fitting = Fitting { purpose: role, fit: Some(fit) };
             due[role as usize] = schedule.next(rows, window);
         }
@@ -100,5 +131,7 @@ impl TabularTrees {
             && (self.window.len() > 0 || self.window.end() == 0)
             && self.fitted.ensembles.iter().all(Crossfade::is_sound)
             && self.fitting.is_sound()
+            && self.waiting.sample.is_sound()
+            && self.batch.is_sound(&self.window)
     }
 }

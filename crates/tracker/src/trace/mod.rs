@@ -4,12 +4,14 @@
 //! never had. Each task has one record: [`BinaryTrace`], [`Shortlist`] and [`RegressionTrace`].
 
 mod binary;
+mod candidates;
 mod codec;
 mod multiclass;
 mod regression;
 mod tabular;
 
 pub(crate) use binary::{BinaryTrace, OnlineTrace, PANELS, Panel, Tier};
+pub(crate) use candidates::{Candidates, STALENESS_LEVELS};
 pub(crate) use codec::rounded;
 pub(crate) use multiclass::Shortlist;
 pub(crate) use regression::RegressionTrace;

@@ -77,17 +77,21 @@ pub(crate) trait Predictor: Persist {
         trace: &[f64],
         prior_evidence: f64,
     ) -> Signal {
-        let trace = self.settle_trace(label, trace);
+        self.settle_trace(label, trace);
         let example = Example::weighted(record.row, label, record.weight);
         self.receive(label, example.is_some());
-        example
-            .map_or(Signal::Stable, |it| self.learner_mut().learn_late(it, trace, prior_evidence))
+        example.map_or(Signal::Stable, |it| {
+            self.learner_mut().learn_late(it, Self::learner_trace(trace), prior_evidence)
+        })
     }
 
-    /// Learns from what it added to the learner's trace, and returns the learner's.
-    fn settle_trace<'a>(&mut self, _label: LabelOf<Self>, trace: &'a [f64]) -> &'a [f64] {
+    /// The part of a trace that is the learner's.
+    fn learner_trace(trace: &[f64]) -> &[f64] {
         trace
     }
+
+    /// Learns from the rest of a trace.
+    fn settle_trace(&mut self, _label: LabelOf<Self>, _trace: &[f64]) {}
 
     /// Told once of each answer that is given out, however often its row is shown.
     fn answer_served(&mut self, _answer: &Self::Answer) {}

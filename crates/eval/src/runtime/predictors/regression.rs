@@ -101,7 +101,7 @@ impl RegressionPredictor {
         let hash = features.chain([self.labels.labels]).fold(0, mix);
         let is_picked =
             self.labels.labels < LABELS_ALL_SAMPLED || hash < u64::MAX / SAMPLING_STRIDE;
-        if is_picked { self.learner.predict_in_batch(row) } else { f64::NAN }
+        if is_picked { self.learner.estimate_in_batch(row) } else { f64::NAN }
     }
 
     fn note_of(&self, prediction: f64, in_batch: f64) -> Note {
@@ -179,10 +179,12 @@ impl Predictor for RegressionPredictor {
         (answer, signal.unwrap_or_default())
     }
 
-    fn settle_trace<'a>(&mut self, label: f64, trace: &'a [f64]) -> &'a [f64] {
-        let Some((own, &note)) = trace.split_last_chunk() else { return trace };
-        self.learn_intervals(label, note);
-        own
+    fn learner_trace(trace: &[f64]) -> &[f64] {
+        trace.split_last_chunk().map_or(trace, |(own, _): (_, &Note)| own)
+    }
+
+    fn settle_trace(&mut self, label: f64, trace: &[f64]) {
+        trace.last_chunk().into_iter().for_each(|&note| self.learn_intervals(label, note));
     }
 }
 

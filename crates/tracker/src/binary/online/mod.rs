@@ -15,4 +15,4 @@ mod state_id;
 mod tests;
 
 pub(crate) use dispatch::{Online, on_this_processor};
-pub(crate) use experts::{EASY, Served};
+pub(crate) use experts::Served;

@@ -1,0 +1,162 @@
+//! Which rows the batch model is fitted on, and whether it is the one to use.
+//!
+//! The model is fitted when it is first asked for, so a stream that is never scored in batches does
+//! not pay for it. Its rows are fixed at checkpoints, so it is the same whenever that is.
+
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use stream_core::state::bulk;
+
+use super::batch_model::BatchModel;
+use super::columns::{BASE, FIRST_OWN, MONTH, OFFSET, PERIOD};
+use super::periods;
+use crate::gbdt::{Input, Kind, Sample, Window};
+use crate::loss::{Objective, RowLoss, WeightedLabel};
+use crate::simd::Portable;
+
+/// With fewer rows, the online experts do better.
+const LEAST_ROWS: usize = 256;
+/// A checkpoint is taken whenever the window has gained this share of its rows.
+const GROWTH: usize = 32;
+/// The latest rows on which the model is compared with the online experts, and how often.
+const TRIAL_ROWS: u64 = 256;
+/// The rule has changed if its loss there is this many times theirs.
+const OUTDATED: f32 = 1.15;
+/// Waiting rows are few if they weigh less than this share of the others.
+const FEW_WAITING: f32 = 0.02;
+/// Labels are sorted if fewer than this share of their steps go against the others.
+const SORTED: f32 = 0.02;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Batch {
+    /// The rows of the window that the model is of.
+    start: u64,
+    end: u64,
+    #[serde(with = "bulk")]
+    inputs: Vec<Input>,
+    has_clock: bool,
+    #[serde(skip)]
+    model: OnceLock<Fitted>,
+    #[serde(skip)]
+    is_outdated: OnceLock<bool>,
+}
+
+#[derive(Clone, Debug)]
+struct Fitted {
+    model: BatchModel,
+    is_sorted: bool,
+}
+
+fn is_sorted(labels: &[WeightedLabel]) -> bool {
+    let steps = labels.windows(2).map(|pair| pair[1].target - pair[0].target);
+    let rises = steps.clone().filter(|&step| step > 0.0).count() as f32;
+    let falls = steps.filter(|&step| step < 0.0).count() as f32;
+    rises.min(falls) < SORTED * rises.max(falls)
+}
+
+/// How many months the first `count` rows have gone through. Late labels step back and forth.
+fn months_in(rows: &Sample, count: usize) -> usize {
+    let months: Vec<f32> = rows.column(MONTH).take(count).collect();
+    let steps = months.windows(2).map(|pair| (pair[1] - pair[0] + 18.0) % 12.0 - 6.0);
+    steps.sum::<f32>() as usize
+}
+
+impl Batch {
+    /// Follows a row that the window has taken. `inputs` are asked for at a checkpoint.
+    pub fn follow(
+        &mut self,
+        window: &Window,
+        has_clock: bool,
+        inputs: impl FnOnce() -> Vec<Input>,
+    ) {
+        let (rows, end) = (window.all_rows(), window.end());
+        let first = end - rows as u64;
+        if end >= self.end + (rows / GROWTH) as u64 || first > self.start {
+            // A full window goes on losing its oldest rows, and must keep the model's until the next.
+            let start = if first > 0 { first + 2 * (rows / GROWTH) as u64 } else { 0 };
+            let inputs = if rows >= LEAST_ROWS { inputs() } else { Vec::new() };
+            *self = Self { start, end, inputs, has_clock, ..Self::default() };
+        } else if end.is_multiple_of(TRIAL_ROWS) {
+            self.is_outdated.take();
+        }
+    }
+
+    /// To be called when the waiting rows that it learns from have changed.
+    pub fn forget_model(&mut self) {
+        (self.model, self.is_outdated) = Default::default();
+    }
+
+    fn fit(&self, objective: Objective, window: &Window, waiting: &Sample) -> Fitted {
+        let (count, mut rows) = ((self.end - self.start) as usize, Sample::default());
+        rows.labels = window.labels(self.end, count).collect();
+        let is_sorted = is_sorted(&rows.labels);
+        // A target encoding of sorted labels tells only how far the file has got.
+        let is_usable = |input: &&Input| !is_sorted || usize::from(input.place) >= FIRST_OWN;
+        let mut inputs: Vec<Input> = self.inputs.iter().filter(is_usable).copied().collect();
+        for place in inputs.iter().map(|input| usize::from(input.place)).chain([MONTH]) {
+            let mut values = window.column(place, self.end, count);
+            values.extend(waiting.column(place));
+            rows.set_column(place, values);
+        }
+        rows.labels.extend(&waiting.labels);
+        if self.has_clock && !is_sorted {
+            // Waiting rows have no place in the order of arrival, so periods are for when they are few.
+            let held: f32 = waiting.labels.iter().map(|label| label.weight).sum();
+            let has_periods = held < FEW_WAITING * count as f32
+                && periods::add_if_lasting(objective, &mut inputs, &mut rows, count);
+            // Beside a trend, a season can be told only once it has come round again.
+            if !has_periods || months_in(&rows, count) >= 24 {
+                inputs.push(Input { place: MONTH as u8, kind: Kind::Number });
+            }
+        }
+        Fitted { model: BatchModel::fit(objective, &inputs, rows), is_sorted }
+    }
+
+    /// Whether the online experts did clearly better on the latest rows, as after a change of rule.
+    fn loses_lately(&self, model: &BatchModel, objective: Objective, window: &Window) -> bool {
+        let (end, count) =
+            (self.end.max(window.end() / TRIAL_ROWS * TRIAL_ROWS), TRIAL_ROWS as usize);
+        let mut rows = Sample::default();
+        rows.labels = window.labels(end, count).collect();
+        for place in self.inputs.iter().map(|input| input.place.into()).chain([OFFSET, BASE]) {
+            rows.set_column(place, window.column(place, end, count));
+        }
+        let (mut losses, mut values) = (Portable::ZERO, Vec::new());
+        for (at, &label) in rows.labels.iter().enumerate() {
+            rows.row(at, &mut values);
+            let mut margins = Portable::splat(values[OFFSET] - values[BASE]);
+            margins.0[1] = model.margin(&values);
+            losses += RowLoss::of(objective, label, 1.0).losses(margins) * label.weight;
+        }
+        losses.0[1] > OUTDATED * losses.0[0]
+    }
+
+    /// Nothing where the online experts are to be preferred. With a clock they never are, as they
+    /// carry the level of the last hours into rows that may be weeks ahead.
+    pub fn margin(
+        &self,
+        objective: Objective,
+        window: &Window,
+        waiting: &Sample,
+        values: &mut [f32],
+    ) -> Option<f32> {
+        if self.inputs.is_empty() {
+            return None;
+        }
+        let Fitted { model, is_sorted } =
+            self.model.get_or_init(|| self.fit(objective, window, waiting));
+        let is_outdated =
+            || *self.is_outdated.get_or_init(|| self.loses_lately(model, objective, window));
+        values[PERIOD] = periods::LATEST;
+        (self.has_clock || *is_sorted || waiting.len() > 0 || !is_outdated())
+            .then(|| model.margin(values))
+    }
+
+    pub fn is_sound(&self, window: &Window) -> bool {
+        let first = window.end() - window.all_rows() as u64;
+        self.inputs.is_empty()
+            || (first <= self.start && self.start < self.end && self.end <= window.end())
+                && self.inputs.len() < crate::gbdt::MAX_COLUMNS
+    }
+}
