@@ -1,7 +1,7 @@
 """A real table as a peer sees it: each label can be used only once it has arrived."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 TEXT_COLUMNS = ("message", "text")
 # No log loss is infinite.
 CLIP = 1e-4
+# Of a scheduled job. The first half is not scored.
+SLICES = 20
+REFITS = 50
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Replay:
     arrivals: NDArray
     # For each row, how many labels have arrived when it is predicted.
     arrived: NDArray
+    # Where the scored rows begin, each later row before which trees are refitted, and the end.
+    refits: NDArray
 
     @property
     def rows(self) -> int:
@@ -33,7 +38,7 @@ class Replay:
 
     @property
     def unscored(self) -> int:
-        return self.rows // 10
+        return int(self.refits[0])
 
     @property
     def classes(self) -> int:
@@ -54,6 +59,15 @@ class Replay:
         for row, end in enumerate(self.arrived):
             yield self.arrivals[start:end], row
             start = end
+
+    def scheduled(self) -> "Replay":
+        """The same, where labels are handed over only between slices."""
+        if self.clock is None:
+            raise ValueError(f"{self.name} has no clock")
+        starts = np.unique(self.clock.searchsorted(self.clock[np.arange(SLICES) * self.rows // SLICES]))
+        edges = np.append(starts, self.rows)
+        arrived = np.repeat(self.arrived[starts], np.diff(edges))
+        return replace(self, arrived=arrived, refits=edges[SLICES // 2 :])
 
     def loss(self, answers: NDArray) -> float:
         """Log loss for two classes, error in percent for many, and RMSE for numbers."""
@@ -83,4 +97,5 @@ def load(path: Path) -> Replay:
         arrived = np.bincount(first_use, minlength=len(labels)).cumsum()[: len(labels)]
         columns["hour"] = clock.dt.hour + clock.dt.minute / 60
         columns["weekday"], columns["month"] = clock.dt.weekday, clock.dt.month
-    return Replay(path.name.split(".")[0], task, columns, labels, clock, arrivals, arrived)
+    refits = np.linspace(len(labels) // 10, len(labels), REFITS + 1).astype(int)
+    return Replay(path.name.split(".")[0], task, columns, labels, clock, arrivals, arrived, refits)

@@ -9,7 +9,6 @@ import pandas as pd
 from numpy.typing import NDArray
 from table_replay import Replay
 
-REFITS = 50
 WINDOW = 100_000
 SPANS = (1, 8, 64, 512)
 # A column with more categories than this enters only through the history of its labels.
@@ -56,7 +55,7 @@ def refitted_trees(table: Replay, with_history: bool) -> NDArray:
         columns = columns.assign(**{f"mean{at}": m for at, m in enumerate(label_history(table))})
     kind = lightgbm.LGBMRegressor if table.task == "regression" else lightgbm.LGBMClassifier
     answers = np.zeros(table.rows)
-    for start, end in pairwise(np.linspace(table.unscored, table.rows, REFITS + 1).astype(int)):
+    for start, end in pairwise(table.refits):
         known = table.arrivals[: table.arrived[start]][-WINDOW:]
         if np.unique(table.labels[known]).size > 1:
             model = kind(n_jobs=1, verbose=-1).fit(columns.iloc[known], table.labels[known])

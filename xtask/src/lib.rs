@@ -7,4 +7,5 @@ pub mod detectors;
 pub mod reproduce;
 pub mod survey;
 pub mod tables;
+pub mod ways;
 pub mod workspace;

@@ -27,6 +27,8 @@ enum Command {
     EvaluateAuto(xtask::auto::Options),
     /// Set `auto` and `auto-fast` beside their peers on real tables, in reports/tables
     EvaluateTables(xtask::tables::Options),
+    /// Set `auto` beside a constant and LightGBM however labels come, in reports/ways
+    EvaluateWays(xtask::ways::Options),
     /// Time driftline beside Vowpal Wabbit, River and MOA, and write docs/reference/performance.md
     Bench(xtask::bench::Options),
     /// One job of the benchmark
@@ -39,6 +41,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Bench(options) => xtask::bench::run(&options),
         Command::EvaluateAuto(options) => xtask::auto::evaluate(&options),
         Command::EvaluateTables(options) => xtask::tables::evaluate(&options),
+        Command::EvaluateWays(options) => xtask::ways::evaluate(&options),
         Command::SlowestRow(options) => xtask::bench::slowest_row::run(&options),
         Command::ReproduceTable2(options) => reproduce::run_table2(&options),
         Command::ReproduceTable3 { data, options } => reproduce::run_table3(&options, &data),

@@ -36,6 +36,18 @@ fn the_report_on_real_tables_is_current() {
     assert_current("reports/tables", files, "evaluate-tables");
 }
 
+/// The large tables would take minutes.
+#[test]
+fn the_report_on_the_ways_of_labels_is_current_for_the_small_tables() {
+    let Some(data) = test_data::folder("auto however labels come") else { return };
+    let page = fs::read_to_string(xtask::workspace::root().join("reports/ways/README.md")).unwrap();
+    for table in ["bikes", "houses", "taxis"] {
+        let line = xtask::ways::line(&data.join(format!("tables/regression/{table}.csv.gz")));
+        let line = line.unwrap();
+        assert!(line.contains(table) && page.contains(&line), "run `cargo xtask evaluate-ways`");
+    }
+}
+
 #[test]
 fn auto_beats_its_peers_and_its_report_is_current() {
     let Some(data) = test_data::folder("auto on the published streams") else { return };

@@ -44,7 +44,7 @@ impl<T: AutoTask<Prediction: Answer>> Model<T> {
     fn serve(&mut self, row: &RowBuf) -> (f64, Vec<f64>) {
         let mut trace = Vec::new();
         let answer = self.0.predict_traced(row.as_row(), &mut trace).number();
-        self.0.row_served();
+        self.0.row_served(&trace);
         (answer, trace)
     }
 

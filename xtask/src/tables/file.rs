@@ -21,7 +21,7 @@ pub struct TableFile {
     pub rows: u64,
     /// Whether it has a column of free text, which the peers' scripts know by its name.
     pub is_text: bool,
-    has_clock: bool,
+    pub has_clock: bool,
 }
 
 impl TableFile {

@@ -2,9 +2,8 @@
 
 use anyhow::{Context, Result};
 use driftline::io::Input;
-use driftline::{Event, Task};
-use eval::{Answer, Decision, Prequential, Scorecard, Scoring};
-use stream_core::Class;
+use driftline::Task;
+use eval::{Answer, Prequential, Scorecard, Scoring};
 use stream_core::math::ln;
 
 use super::TableFile;
@@ -20,43 +19,50 @@ pub fn measure_name(task: Task) -> &'static str {
     }
 }
 
+/// The probability, the forecast or the number of the class.
+pub fn number_of(answer: &Answer) -> f64 {
+    match answer {
+        Answer::Decision(decision) => decision.probability,
+        Answer::Classes(classes) => classes.prediction().map_or(-1.0, f64::from),
+        Answer::Forecast(forecast) => forecast.prediction,
+    }
+}
+
+/// The task's measure, of answers as [`number_of`] gives them.
+pub fn mean_loss(task: Task, answers: &[f64], labels: &[f64]) -> f64 {
+    let loss = |(&said, &label): (&f64, &f64)| match task {
+        Task::Binary => -ln(if label == 1.0 { said } else { 1.0 - said }.clamp(CLIP, 1.0 - CLIP)),
+        Task::Multiclass => 100.0 * f64::from(said != label),
+        Task::Regression => (said - label).powi(2),
+    };
+    let mean = answers.iter().zip(labels).map(loss).sum::<f64>() / labels.len() as f64;
+    if task == Task::Regression { mean.sqrt() } else { mean }
+}
+
 /// The loss of a fresh `learner`, as `driftline run` drives it.
 pub fn served_loss(table: &TableFile, learner: &str) -> Result<f64> {
-    let mut losses = Vec::new();
+    let mut rows = Vec::new();
     table.engine(learner)?.run_input(&Input::Path(table.path.clone()), |event, reply| {
-        losses.push(reply.answer().and_then(|answer| row_loss(answer, event)));
+        rows.push(reply.answer().map(number_of).zip(event.record.label));
     })?;
-    overall(table, &losses)
+    overall(table, &rows)
 }
 
 /// The same, for a learner that has no name.
 pub fn served_by_loop(table: &TableFile, mut own: Prequential) -> Result<f64> {
-    let (mut losses, mut scorecard) = (Vec::new(), Scorecard::new(table.task, Scoring::default()));
+    let (mut rows, mut scorecard) = (Vec::new(), Scorecard::new(table.task, Scoring::default()));
     for batch in table.batches(&mut table.engine("no-change")?)? {
-        let mut events = batch.events();
+        let mut records = batch.iter();
         own.run(batch.events(), [&mut scorecard], |reply| {
-            losses.extend(events.next().map(|event| row_loss(reply.answer()?, event)));
+            rows.extend(records.next().map(|record| reply.answer().map(number_of).zip(record.label)));
         });
     }
-    overall(table, &losses)
+    overall(table, &rows)
 }
 
-/// The first tenth of the rows is not scored.
-fn overall(table: &TableFile, losses: &[Option<f64>]) -> Result<f64> {
-    let scored = &losses[losses.len() / 10..];
-    let total: Option<f64> = scored.iter().copied().sum();
-    let mean = total.context("a row has no label")? / scored.len() as f64;
-    Ok(if table.task == Task::Regression { mean.sqrt() } else { mean })
-}
-
-fn row_loss(answer: &Answer, event: Event<'_>) -> Option<f64> {
-    Some(match answer {
-        Answer::Decision(Decision { probability: yes, .. }) => {
-            -ln(if event.record.label? == 1.0 { *yes } else { 1.0 - yes }.clamp(CLIP, 1.0 - CLIP))
-        }
-        Answer::Classes(classes) => {
-            100.0 * f64::from(classes.prediction() != Some(event.record.label? as Class))
-        }
-        Answer::Forecast(forecast) => (forecast.prediction - event.record.label?).powi(2),
-    })
+/// From each row's answer and label. The first tenth of the rows is not scored.
+fn overall(table: &TableFile, rows: &[Option<(f64, f64)>]) -> Result<f64> {
+    let scored: Option<(Vec<_>, Vec<_>)> = rows[rows.len() / 10..].iter().copied().collect();
+    let (answers, labels) = scored.context("a row has no label")?;
+    Ok(mean_loss(table.task, &answers, &labels))
 }

@@ -14,7 +14,10 @@ use driftline::io::Input;
 use rayon::prelude::*;
 
 pub(crate) use self::file::TableFile;
-pub(crate) use self::standing::LEARNERS;
+pub(crate) use self::loss::{mean_loss, measure_name, number_of};
+pub(crate) use self::page::four_digits;
+pub(crate) use self::peers::recorded_in;
+pub(crate) use self::standing::{LEARNERS, is_held_out};
 pub use self::standing::Standing;
 use crate::workspace;
 

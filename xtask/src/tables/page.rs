@@ -93,7 +93,7 @@ fn marked(peer: &Peer) -> String {
     format!("{}{}", peer.name, if peer.source == Source::Earlier { " †" } else { "" })
 }
 
-fn four_digits(value: f64) -> String {
+pub fn four_digits(value: f64) -> String {
     format!("{value:.*}", (3.0 - value.log10().floor()).clamp(0.0, 4.0) as usize)
 }
 
@@ -115,7 +115,7 @@ mod tests {
             standing("rain", Task::Binary, 0.3, ",A,0.31,rerun"),
             standing("tie", Task::Binary, 0.5, ",A,0.5,rerun"),
             standing("close", Task::Multiclass, 1.0, ",A,0.8,rerun"),
-            standing("smog", Task::Regression, 1.0, ",A,0.8,earlier\n,B,0.9,rerun\n,C,2,rerun"),
+            standing("houses", Task::Regression, 1.0, ",A,0.8,earlier\n,B,0.9,rerun\n,C,2,rerun"),
         ];
         let verdict = verdict(&standings);
         assert!(verdict.contains("1 of 4 tables, and on 1 of the 2") && verdict.ends_with("on 1."));
@@ -123,7 +123,7 @@ mod tests {
             defeats(&standings),
             "- `tie`, log loss: 0.5000, against A (0.5000).\n\
              - `close`, error %: 1.000, against A (0.8000).\n\
-             - `smog`, RMSE: 1.000, against A † (0.8000), B (0.9000). **Far behind.**\n"
+             - `houses`, RMSE: 1.000, against A † (0.8000), B (0.9000). **Far behind.**\n"
         );
     }
 }

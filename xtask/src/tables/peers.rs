@@ -28,13 +28,18 @@ pub enum Source {
 
 /// The peers that were run on a table, best first.
 pub fn recorded(table: &str) -> Result<Vec<Peer>> {
-    let read = || csv::Reader::from_path(root().join(RECORDS))?.deserialize().collect();
+    recorded_in(RECORDS, table)
+}
+
+/// The same, from any file of records.
+pub fn recorded_in(records: &str, table: &str) -> Result<Vec<Peer>> {
+    let read = || csv::Reader::from_path(root().join(records))?.deserialize().collect();
     let all: csv::Result<Vec<Peer>> = read();
-    let mut peers = all.with_context(|| format!("cannot read {RECORDS}"))?;
+    let mut peers = all.with_context(|| format!("cannot read {records}"))?;
     peers.retain(|peer| peer.table == table);
     ensure!(
         !peers.is_empty(),
-        "{RECORDS} has no peer for `{table}`; add one with xtask/peers/table_peers.py --record"
+        "{records} has no peer for `{table}`; add one with xtask/peers/table_peers.py --record"
     );
     peers.sort_by(|a, b| a.loss.total_cmp(&b.loss));
     Ok(peers)

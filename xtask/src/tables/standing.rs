@@ -8,7 +8,11 @@ use super::{TableFile, loss};
 
 pub const LEARNERS: [&str; 2] = ["auto", "auto-fast"];
 /// The tables that were kept out of the tuning of `auto`.
-const HELD_OUT: [&str; 5] = ["rain", "outdoor", "insects", "smog", "houses"];
+const HELD_OUT: [&str; 4] = ["rain", "outdoor", "insects", "houses"];
+
+pub fn is_held_out(table: &str) -> bool {
+    HELD_OUT.contains(&table)
+}
 
 /// A loss is far behind past so many percent more, or for an error rate so many points more.
 pub const FAR_PERCENT: f64 = 3.0;
@@ -57,6 +61,6 @@ impl Standing {
     }
 
     pub(super) fn is_held_out(&self) -> bool {
-        HELD_OUT.contains(&self.table.as_str())
+        is_held_out(&self.table)
     }
 }
