@@ -110,6 +110,16 @@ fn read_times(name: &str, column: &Column<'_>, schema: &mut Schema) -> PyResult<
     (0..column.len()).map(read).collect()
 }
 
+/// Whether `column` has these times, wherever they are given.
+pub fn holds(column: &Column<'_>, times: &[Option<Time>], schema: &Schema) -> bool {
+    let is_same = |(own, time): (Option<Time>, &Option<Time>)| {
+        time.is_none() || own.map(Time::unix_micros) == time.map(Time::unix_micros)
+    };
+    times.iter().any(Option::is_some)
+        && read_times("", column, &mut schema.times_only())
+            .is_ok_and(|own| own.into_iter().zip(times).all(is_same))
+}
+
 pub fn one_for_each_row(name: &str, length: usize, rows: usize) -> PyResult<()> {
     if length == rows {
         return Ok(());

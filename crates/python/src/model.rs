@@ -441,7 +441,12 @@ impl Model {
             let schema = engine.encoding().map_err(refusal)?.1;
             widened.into_iter().for_each(|widened| *schema = widened);
             schema.keep_date_format(&trial);
-            label_times.iter().for_each(|_| schema.expect_uneven_waits());
+            if let Some(label_times) = &label_times {
+                schema.expect_uneven_waits();
+                schema.drop_label_times(|name| {
+                    table.column(name).is_some_and(|own| beside::holds(own, label_times, &trial))
+                });
+            }
             Ok((times, label_times))
         })
     }

@@ -28,6 +28,9 @@ const PLACE_BITS: u32 = POSITION_BITS + 2;
 const MARK: u32 = 0b110 << (16 + PLACE_BITS);
 
 impl Season {
+    /// Dates that stand beside a clock have column numbers from this one up, and the clock a lower one.
+    pub const FIRST_OTHER_DATE: u32 = 1 << 15;
+
     /// Nothing if the position is beyond the cycle, or the column's number is above 65,535.
     #[inline]
     pub fn new(column: u32, cycle: Cycle, position: u16) -> Option<Self> {

@@ -1,4 +1,4 @@
-//! Prints the rows of a file as the learners see them: `cargo run --example rows -- FILE`.
+//! Prints the rows of a file as the learners see them: `cargo run --example rows -- FILE [CLOCK]`.
 
 use std::error::Error;
 use std::io::{BufWriter, Write};
@@ -9,7 +9,9 @@ use stream_core::Batch;
 use stream_io::{Input, ReadOptions, Reader};
 
 fn print_rows(input: &Input) -> Result<(), Box<dyn Error>> {
-    let mut reader = Reader::open(input, &ReadOptions::default(), None)?;
+    let mut options = ReadOptions::default();
+    options.time = std::env::args().nth(2);
+    let mut reader = Reader::open(input, &options, None)?;
     for line in reader.decisions().into_iter().chain(reader.take_warnings()) {
         eprintln!("{line}");
     }

@@ -22,7 +22,7 @@ pub enum Value<'a> {
     Text(&'a str),
     /// The category `true` or `false`; in a numeric column, 1 or 0.
     Flag(bool),
-    /// A date or time. It is left out, unless its column is the clock.
+    /// A date or time. It is left out, unless the model has a clock.
     Time(Time),
     /// An unknown value, as opposed to zero.
     Missing,

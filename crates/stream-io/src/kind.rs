@@ -12,7 +12,10 @@ pub(crate) enum Kind {
     Weight,
     Id,
     Dropped,
+    /// Dates that no option names. They are measured from the clock, and without one left out.
     Date,
+    /// Times with no date, which are left out.
+    TimeOfDay,
     /// The clock.
     Time,
     LabelTime,
@@ -41,6 +44,10 @@ impl Kind {
 
     pub(crate) fn is_clock(self) -> bool {
         matches!(self, Self::Time | Self::FoundClock)
+    }
+
+    pub(crate) fn is_other_date(self) -> bool {
+        matches!(self, Self::Date | Self::Calendar)
     }
 
     pub(crate) fn has_derived_features(self) -> bool {

@@ -26,6 +26,7 @@
 mod cell;
 mod context;
 mod date;
+mod date_name;
 mod encoder;
 mod error;
 mod formats;

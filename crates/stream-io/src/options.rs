@@ -87,7 +87,8 @@ pub enum Quotes {
 /// Which features a reader may derive without being asked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Deriving {
-    /// Words from text, and the calendar from a lone column of dates that is in order.
+    /// Words from text, the calendar from a lone column of dates that is in order, and
+    /// what other dates give beside a clock.
     #[default]
     Freely,
     /// The same, where labels go by the clock, so that every row must have a time.

@@ -169,6 +169,12 @@ impl Survey {
         self.numbers.len() + self.texts.len()
     }
 
+    /// Whether its dates are only times of day, such as `09:05`.
+    pub(crate) fn has_no_day(&self) -> bool {
+        let is_time = |text: &String| text.len() <= 18 && text.find(':').is_some_and(|at| at <= 2);
+        !self.dates.is_empty() && self.dates.iter().all(is_time)
+    }
+
     pub(crate) fn date_order(&self) -> Option<String> {
         self.dates.iter().find_map(|text| order_shown_by(text)).map(str::to_owned)
     }

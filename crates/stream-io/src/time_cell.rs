@@ -10,11 +10,12 @@ use crate::error::{InputError, Result, quote};
 
 pub(crate) const DAY_FIRST: &str = "day-first";
 pub(crate) const MONTH_FIRST: &str = "month-first";
+pub(crate) const UNIX_MILLISECONDS: &str = "unix-ms";
 const PACKED_DATE: &str = "%Y%m%d";
 /// The units of Unix time, with their microseconds. A number is in the first that puts it before
 /// the year 5138.
 const UNIX_UNITS: [(&str, f64); 4] =
-    [("unix", 1e6), ("unix-ms", 1e3), ("unix-us", 1.0), ("unix-ns", 1e-3)];
+    [("unix", 1e6), (UNIX_MILLISECONDS, 1e3), ("unix-us", 1.0), ("unix-ns", 1e-3)];
 const LATEST_MICROS: f64 = 1e17;
 
 /// Dates that can be read in only one way.

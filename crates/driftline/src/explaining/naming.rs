@@ -18,11 +18,22 @@ pub(super) fn by_column(schema: &Schema, parts: &Parts, shares: &[f64]) -> Vec<E
             }
             continue;
         }
-        let column = effect_of(&mut columns, schema, origin);
+        let date = match origin {
+            Origin::Number(index) => schema.column_of_distance(index).map(Origin::Column),
+            _ => None,
+        };
+        let column = effect_of(&mut columns, schema, date.unwrap_or(origin));
         column.effect += share;
         match origin {
             Origin::Word(_, index) => column.words.extend(schema.value_of(index).zip(Some(share))),
-            _ => column.value = value_in(schema, origin, part.as_row()),
+            // A date's distance comes first, and its calendar is added to it.
+            _ => match (&mut column.value, value_in(schema, origin, part.as_row())) {
+                (value, ColumnValue::Number(days)) if date.is_some() => {
+                    *value = ColumnValue::Text(format!("days={}", (100.0 * days).round() / 100.0));
+                }
+                (ColumnValue::Text(days), ColumnValue::Text(rest)) => *days += &format!(" {rest}"),
+                (value, found) => *value = found,
+            },
         }
     }
     let mut effects: Vec<Effect> = columns.into_values().collect();

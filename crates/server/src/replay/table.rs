@@ -39,29 +39,34 @@ impl Table {
         let mut read = read.clone();
         (read.infers_task, read.default_label) = (true, timing.default_label.clone());
         let (cross, hash_bits) = (std::mem::take(&mut read.cross), read.hash_bits.take());
+        let mut dates = Vec::new();
         // A pipe cannot be read twice, so its text and its clock must be named.
         if matches!(input, Input::Path(path) if path.is_file() || path.is_dir()) {
             let schema = Reader::open(input, &read, None).map_err(Error::of)?.schema();
             (read.text, read.time) =
                 (schema.options().text, schema.time_column().map(str::to_owned));
+            // A server trusts later dates, which is safe only if the file says when labels come.
+            if read.join || read.label_time.is_some() {
+                dates.extend(schema.inferred_date_columns().map(str::to_owned));
+            }
         }
         // Words and dates are read as categories, which keeps them whole.
         let (text, calendar) = (std::mem::take(&mut read.text), std::mem::take(&mut read.calendar));
         let calendar: Vec<_> =
             calendar.into_iter().filter(|name| read.time.as_ref() != Some(name)).collect();
-        read.categorical.extend(text.iter().chain(&calendar).cloned());
+        read.categorical.extend(text.iter().chain(&calendar).chain(&dates).cloned());
         read.deriving = Deriving::Nothing;
         let reader = Reader::open(input, &read, None).map_err(Error::of)?;
         let schema = reader.schema();
         let mut categorical = schema.options().categorical;
-        categorical.retain(|name| !text.contains(name) && !calendar.contains(name));
+        categorical.retain(|name| [&text, &calendar, &dates].iter().all(|all| !all.contains(name)));
         let settings = Settings {
             task: Some(reader.task()),
             positive: read.positive,
             wait: timing.wait,
             default_label: timing.default_label.clone(),
             max_waiting: timing.max_waiting,
-            date_format: read.date_format.filter(|_| !calendar.is_empty()),
+            date_format: read.date_format.filter(|_| !calendar.is_empty() || !dates.is_empty()),
             categorical,
             text,
             calendar,

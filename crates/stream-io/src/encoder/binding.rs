@@ -41,6 +41,7 @@ impl Encoder {
         let warning = Schema::warning_of_untrained(names.iter().copied().filter(|n| !is_wanted(n)));
         let warning =
             warning.or_else(|| schema.warning_of_lost_clock(names).filter(|_| !has_times));
+        let warning = warning.or_else(|| schema.warning_of_lost_dates(names));
         Ok((names.iter().map(|name| is_wanted(name)).collect(), warning))
     }
 

@@ -244,7 +244,7 @@ impl Held {
                 None => Kind::Undecided,
             };
             let known = schema.columns.position(name.as_bytes());
-            schema.may_derive |= kind.has_derived_features();
+            schema.expect_kind(kind);
             let at = known.unwrap_or_else(|| schema.columns.add(name, kind));
             let entry = &mut self.entries[place];
             (entry.column, entry.rank) = (Some(at), schema.columns[at].rank);

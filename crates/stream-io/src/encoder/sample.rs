@@ -58,7 +58,7 @@ impl Encoder {
         if is_first {
             let surveys = added.iter().filter(|_| !has_times).map(|(at, survey)| (*at, survey));
             let warning = schema.find_clock(surveys);
-            schema.warn_of_dates(warning);
+            schema.warn_of_dates(warning, has_times);
             if let Some(fault) = schema.fault_in_crosses(&schema.crosses).filter(|_| !has_times) {
                 return Err(InputError::new(fault));
             }

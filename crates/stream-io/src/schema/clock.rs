@@ -84,6 +84,7 @@ impl Schema {
     pub fn expect_uneven_waits(&mut self) {
         if self.feature_count() == 0 {
             self.has_month.get_or_insert(false);
+            self.has_timed_labels = true;
         }
     }
 

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use crate::date_name::DateName;
 use crate::kind::Kind;
 use crate::number;
 use crate::survey::Survey;
@@ -21,8 +22,9 @@ pub(crate) struct Column {
     pub(crate) group: Option<u32>,
     /// Set while its kind rests on few values.
     pub(crate) guess: Option<Box<Guess>>,
-    /// The order of day and month that a calendar column has shown.
+    /// The order of day and month that a column of dates has shown.
     pub(crate) date_order: Option<String>,
+    pub(crate) date_name: DateName,
 }
 
 /// What is known of a column whose kind is still open to review.
@@ -63,7 +65,7 @@ impl Columns {
         let Self { list, by_name, hasher } = self;
         let at = list.len();
         let rank = number::index(name.as_bytes()).map_or(at as u64, rank_of_number);
-        let name = name.to_owned();
+        let (name, date_name) = (name.to_owned(), DateName::of(name));
         list.push(Column {
             name,
             kind,
@@ -72,6 +74,7 @@ impl Columns {
             group: None,
             guess: None,
             date_order: None,
+            date_name,
         });
         let hash = |&at: &u32| hasher.hash_one(list[at as usize].name.as_bytes());
         by_name.insert_unique(hash(&(at as u32)), at as u32, hash);

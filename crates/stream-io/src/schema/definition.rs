@@ -32,8 +32,14 @@ pub struct Schema {
     pub(crate) is_format_1: bool,
     /// Whether the clock's month is a feature, which it is unless this says otherwise.
     pub(super) has_month: Option<bool>,
+    /// Whether dates besides the clock give no distance, and a calendar only if they are named.
+    pub(super) leaves_out_dates: bool,
+    /// Whether it began with label times or a join, so that no column is left to say when labels come.
+    pub(super) has_timed_labels: bool,
     /// False only if no row has derived features.
     pub(crate) may_derive: bool,
+    /// False only if there is no column of dates besides the clock.
+    pub(super) may_have_dates: bool,
     pub(super) deriving: Deriving,
     /// What has turned out since they were last taken.
     pub(crate) warnings: Vec<Message>,
@@ -109,7 +115,7 @@ impl Schema {
         at.map_or_else(|| self.knows(name), |at| self.columns[at].kind == Kind::Numeric)
     }
 
-    /// The columns of dates, besides the clock, that give features.
+    /// The columns of dates, besides the clock, that an option names.
     pub fn calendar_columns(&self) -> impl Iterator<Item = &str> {
         self.columns.of_kind(Kind::Calendar)
     }
@@ -131,7 +137,14 @@ impl Schema {
     pub(crate) fn replace_kind(&mut self, old: Kind, new: Kind) {
         self.columns.iter_mut().filter(|column| column.kind == old).for_each(|column| {
             (column.kind, column.guess) = (new, None);
+            self.may_have_dates |= new.is_other_date();
         });
+    }
+
+    /// To be called when a column takes this kind.
+    pub(crate) fn expect_kind(&mut self, kind: Kind) {
+        self.may_derive |= kind.has_derived_features();
+        self.may_have_dates |= kind.is_other_date();
     }
 
     /// Whether `text` has been seen as a category of the column at `at`, or as a label.
@@ -147,7 +160,7 @@ impl Schema {
 
     /// Gives a column the kind that the user asks for.
     pub(crate) fn declare(&mut self, name: &str, kind: Kind) -> Result<()> {
-        self.may_derive |= kind.has_derived_features();
+        self.expect_kind(kind);
         let Some(at) = self.columns.position(name.as_bytes()) else {
             self.columns.add(name, kind);
             return Ok(());

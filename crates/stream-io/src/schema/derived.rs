@@ -1,4 +1,4 @@
-//! Features that are derived from cells: words, the calendar, and crosses of two columns.
+//! Features that are derived from cells: words, the calendar, distances in days, and crosses of two columns.
 //!
 //! Each belongs to a column, and is named by that column's name and a suffix: `message` and `:free`,
 //! `time` and `:weekday=Mon`, `origin` and `=JFK:carrier=UA`.
@@ -13,12 +13,12 @@ use unicode_segmentation::UnicodeSegmentation;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Schema;
+use super::dates::DAYS;
 use super::dictionary::{Key, SUFFIX_MARK};
 use crate::cell::Cell;
 use crate::error::{InputError, Result, list, quote, utf8};
 use crate::kind::Kind;
 use crate::sink::{Merger, Sink};
-use crate::time_cell;
 
 /// Once a model has this many features, new derived ones share so many buckets for each column.
 const MAX_NAMED: usize = 1 << 19;
@@ -92,7 +92,8 @@ impl Terms {
         Ok(())
     }
 
-    fn push_calendar(&mut self, Side { column, part: only }: Side, time: Time) {
+    /// Its seasons call the column by `number`.
+    fn push_calendar(&mut self, Side { column, part: only }: Side, number: u32, time: Time) {
         for (part, (cycle, position)) in CALENDAR_PARTS.into_iter().zip(places_in_calendar(time)) {
             let Some(position) = position.filter(|_| only.is_none_or(|only| only == part)) else {
                 continue;
@@ -106,9 +107,14 @@ impl Terms {
             let pieces = [b":", part.as_bytes(), b"=", value];
             self.push(column, 1.0, |suffix| pieces.iter().for_each(|piece| suffix.extend(*piece)));
             let latest = self.terms.len() - 1;
-            self.terms[latest].season = Season::new(column as u32, cycle, position)
+            self.terms[latest].season = Season::new(number, cycle, position)
                 .map(|it| it.in_month(time.local().month() as u16 - 1));
         }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.terms.clear();
+        self.suffixes.clear();
     }
 
     /// The indices that its seasons were last given.
@@ -138,7 +144,9 @@ impl Terms {
         self.merger.clear();
         for term in self.terms.iter().filter(|term| term.value != 0.0) {
             let (column, suffix) = (term.column as u32, &self.suffixes[term.suffix.clone()]);
-            let index = if schema.feature_count() < MAX_NAMED || schema.hash_bits.is_some() {
+            let is_distance = || suffix == DAYS && schema.columns[term.column].kind.is_other_date();
+            let has_room = schema.feature_count() < MAX_NAMED || schema.hash_bits.is_some();
+            let index = if has_room || is_distance() {
                 schema.intern(Key::Category(column, suffix))?
             } else if let Some(index) = schema.find(Key::Category(column, suffix)) {
                 index
@@ -167,18 +175,23 @@ impl Schema {
         time: Option<Time>,
         terms: &mut Terms,
     ) -> Result<()> {
-        terms.terms.clear();
-        terms.suffixes.clear();
+        terms.clear();
+        let measures_dates = self.measures_dates();
         for (column, cell) in cells.clone() {
-            if matches!(self.columns[column].kind, Kind::Text | Kind::Calendar) {
+            let kind = self.columns[column].kind;
+            if kind == Kind::Text || kind == Kind::Calendar && !measures_dates {
                 self.push_terms(Side { column, part: None }, cell, time, terms)?;
             }
         }
         if let Some((time, column)) = time.and_then(|time| Some((time, self.clock_position()?))) {
-            let parts = CALENDAR_PARTS
-                .into_iter()
-                .filter(|&part| part != "month" || self.has_month != Some(false));
-            parts.for_each(|part| terms.push_calendar(Side { column, part: Some(part) }, time));
+            self.derive_calendar(column, time, terms);
+        }
+        if measures_dates {
+            let date_of = |at: usize| {
+                let cell = cells.clone().find(|&(column, _)| column == at);
+                cell.map_or(Ok(None), |(_, cell)| self.date_in(at, cell))
+            };
+            self.derive_dates(date_of, time, terms)?;
         }
         for sides in self.crosses.iter().filter_map(|cross| self.sides_of(cross)) {
             let mut starts = [0; 2];
@@ -188,6 +201,34 @@ impl Schema {
                 self.push_terms(side, cell.map_or(Cell::Missing, |(_, cell)| cell), time, terms)?;
             }
             terms.cross(starts[0], starts[1], &self.columns[sides[1].column].name);
+        }
+        Ok(())
+    }
+
+    /// Adds the calendar of the clock, or of a column that is measured from it.
+    pub(crate) fn derive_calendar(&self, column: usize, time: Time, terms: &mut Terms) {
+        let kind = self.columns[column].kind;
+        let has_month = kind == Kind::Calendar || self.has_month != Some(false);
+        let number = column as u32 + if kind.is_clock() { 0 } else { Season::FIRST_OTHER_DATE };
+        for part in CALENDAR_PARTS.into_iter().filter(|&part| part != "month" || has_month) {
+            terms.push_calendar(Side { column, part: Some(part) }, number, time);
+        }
+    }
+
+    /// Adds the distance and the calendar of each column of dates. That includes those which the
+    /// row lacks, as no distance at all would mean the same day.
+    pub(crate) fn derive_dates(
+        &self,
+        date_of: impl Fn(usize) -> Result<Option<Time>>,
+        clock: Option<Time>,
+        terms: &mut Terms,
+    ) -> Result<()> {
+        for at in (0..self.columns.len()).filter(|&at| self.columns[at].kind.is_other_date()) {
+            let (date, days) = self.measure(at, date_of(at)?, clock);
+            if let Some(days) = days {
+                terms.push(at, days, |suffix| suffix.extend(&DAYS[1..]));
+            }
+            date.into_iter().for_each(|date| self.derive_calendar(at, date, terms));
         }
         Ok(())
     }
@@ -204,16 +245,11 @@ impl Schema {
         match column.kind {
             Kind::Text => terms.push_words(at, cell).map_err(in_column)?,
             Kind::Calendar => {
-                // The clock's format is a last resort, as this column may be written another way.
-                let time = time_cell::read(cell, &mut column.date_order.clone()).or_else(|own| {
-                    time_cell::read(cell, &mut self.date_format.clone()).map_err(|_| own)
-                });
-                time.map_err(in_column)?
-                    .into_iter()
-                    .for_each(|time| terms.push_calendar(side, time));
+                let date = self.date_in(at, cell)?;
+                date.into_iter().for_each(|date| terms.push_calendar(side, at as u32, date));
             }
             Kind::Time | Kind::FoundClock => {
-                time.into_iter().for_each(|time| terms.push_calendar(side, time))
+                time.into_iter().for_each(|time| terms.push_calendar(side, at as u32, time))
             }
             Kind::Categorical => {
                 if let Some(value) = self.category_in(at, cell) {

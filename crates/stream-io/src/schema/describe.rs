@@ -1,6 +1,6 @@
 //! A schema in words.
 
-use stream_core::{Message, Task};
+use stream_core::{Message, Task, message};
 
 use super::Schema;
 use crate::error::{list, quote};
@@ -34,14 +34,23 @@ impl Schema {
             ("labels joined by", names(Kind::JoinId)),
             ("clock", names(Kind::Time)),
             ("clock, as the only column of dates", names(Kind::FoundClock)),
+            ("dates, as days from the clock and a calendar", self.list_dates(true)),
             ("label times", names(Kind::LabelTime)),
             ("date format", self.date_format.as_deref().map(quote)),
             ("left out", names(Kind::Dropped)),
-            ("left out as dates or times", names(Kind::Date)),
+            ("left out as dates or times", self.list_unused_dates(self.time_column().is_some())),
             ("hash bits", self.hash_bits.map(|bits| bits.to_string())),
         ];
         let lines = lines.into_iter().filter_map(|(heading, value)| Some((heading, value?.into())));
-        label.into_iter().chain(classes).chain(lines).collect()
+        let past_dates = self.list_dates(false).map(|names| {
+            let advice = message!(
+                "{}; a later date may tell the outcome, so it is left out unless {--calendar} \
+                 names its column",
+                names
+            );
+            ("dates that count only before the clock", advice)
+        });
+        label.into_iter().chain(classes).chain(lines).chain(past_dates).collect()
     }
 
     /// A heading and a value that say what its labels mean.

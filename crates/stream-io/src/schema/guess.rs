@@ -9,7 +9,7 @@ use super::Schema;
 use super::columns::Guess;
 use crate::Deriving;
 use crate::cell::Cell;
-use crate::error::{list, quote};
+use crate::error::quote;
 use crate::kind::Kind;
 use crate::survey::{Chronology, Heading, Survey, kind_shown_by};
 
@@ -22,12 +22,15 @@ impl Schema {
         let is_plain = self.deriving == Deriving::Nothing;
         self.columns[at].kind =
             if kind == Kind::Text && is_plain { Kind::Categorical } else { kind };
-        self.may_derive |= self.columns[at].kind.has_derived_features();
+        self.expect_kind(self.columns[at].kind);
     }
 
     /// Adds a column that the input has and no option names.
     pub(crate) fn add_surveyed(&mut self, heading: &Heading) {
         let at = self.columns.add(&heading.name, heading.kind);
+        if heading.kind == Kind::Date && heading.survey.as_ref().is_some_and(Survey::has_no_day) {
+            return self.set_kind(at, Kind::TimeOfDay);
+        }
         self.set_kind(at, heading.kind);
         let sampled = heading.survey.as_ref().map(Survey::len).filter(|&len| len < ENOUGH_VALUES);
         if matches!(heading.kind, Kind::Categorical | Kind::Text | Kind::Date) {
@@ -41,19 +44,20 @@ impl Schema {
         let order = match self.columns[at].kind {
             Kind::Time | Kind::FoundClock | Kind::LabelTime => &mut self.date_format,
             Kind::Calendar => &mut self.columns[at].date_order,
+            Kind::Date if !self.leaves_out_dates => &mut self.columns[at].date_order,
             _ => return,
         };
         *order = order.take().or_else(|| heading.survey.as_ref()?.date_order());
     }
 
-    /// Makes the only column of whole dates the clock, if it is in order. Returns a warning if it
-    /// would be the clock but for its spelling. Each column comes with what is known of its values.
+    /// Makes the only column of whole dates the clock, if it is in order. Returns a warning if the
+    /// spelling of dates keeps them from use. Each column comes with what is known of its values.
     pub(crate) fn find_clock<'a>(
         &mut self,
         columns: impl Iterator<Item = (usize, &'a Survey)>,
     ) -> Option<Message> {
         if self.deriving == Deriving::Nothing || self.time_column().is_some() {
-            return None;
+            return self.warning_of_unclear_dates(columns);
         }
         let dates = columns.filter(|&(at, _)| self.columns[at].kind == Kind::Date);
         let dates =
@@ -84,14 +88,14 @@ impl Schema {
         let surveys: Vec<_> =
             guesses.filter_map(|(at, c)| Some((at, c.guess.as_ref()?.survey.clone()))).collect();
         let warning = self.find_clock(surveys.iter().map(|(at, survey)| (*at, survey)));
-        self.warn_of_dates(warning);
+        self.warn_of_dates(warning, false);
     }
 
     /// Rows in memory come with no list of decisions, so what is left out must be said.
-    pub(crate) fn warn_of_dates(&mut self, warning: Option<Message>) {
-        let names = list(self.columns.of_kind(Kind::Date));
+    pub(crate) fn warn_of_dates(&mut self, warning: Option<Message>, has_times: bool) {
+        let names = self.list_unused_dates(has_times || self.time_column().is_some());
         self.warnings.extend(warning.or_else(|| {
-            (!names.is_empty()).then(|| {
+            names.map(|names| {
                 message!(
                     "left out as dates or times: {}; to learn from them, use {--time} or \
                      {--calendar}",
@@ -138,7 +142,7 @@ impl Schema {
             self.warnings.push(message!(
                 "column {} {}",
                 quote(&self.columns[at].name),
-                correction(before, kind)
+                correction(before, kind, self.measures_dates())
             ));
         }
         let is_open =
@@ -147,7 +151,7 @@ impl Schema {
     }
 }
 
-fn correction(before: Kind, now: Kind) -> Message {
+fn correction(before: Kind, now: Kind, measures_dates: bool) -> Message {
     match (before, now) {
         (Kind::FoundClock, Kind::Date) => {
             message!(
@@ -166,6 +170,9 @@ fn correction(before: Kind, now: Kind) -> Message {
                 "has turned out to be free text, and its words are now features; if they are \
                  codes, use {--categorical}"
             )
+        }
+        (_, Kind::Date) if measures_dates => {
+            message!("has turned out to be dates, which are now measured from the clock")
         }
         (_, Kind::Date) => {
             message!(

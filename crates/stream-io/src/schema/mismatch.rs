@@ -58,6 +58,21 @@ impl Schema {
         ))
     }
 
+    /// Nor is that of dates that nobody asked for.
+    pub(crate) fn warning_of_lost_dates(&self, names: &[&str]) -> Option<Message> {
+        let was_used = |name: &&str| {
+            self.columns.position(name.as_bytes()).is_some_and(|at| self.has_distance(at))
+        };
+        let lost = self.inferred_date_columns().filter(|name| !names.contains(name));
+        let lost = list(lost.filter(was_used));
+        (!lost.is_empty()).then(|| {
+            message!(
+                "the model was trained with dates that are not here, and count as missing: {}",
+                lost
+            )
+        })
+    }
+
     pub(crate) fn warning_of_untrained<'a>(
         names: impl IntoIterator<Item = &'a str>,
     ) -> Option<Message> {

@@ -6,6 +6,7 @@ mod binary_labels;
 mod classes;
 mod clock;
 mod columns;
+mod dates;
 mod definition;
 mod derived;
 mod describe;

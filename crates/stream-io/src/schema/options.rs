@@ -61,9 +61,11 @@ impl Schema {
         }
         self.deriving =
             if options.label_time.is_some() { Deriving::ForTiming } else { options.deriving };
+        self.leaves_out_dates |= options.deriving == Deriving::Nothing && self.columns.is_empty();
         if options.time.as_ref().is_some_and(|clock| options.calendar.contains(clock)) {
             self.has_month = Some(true);
-        } else if options.join || options.label_time.is_some() {
+        }
+        if options.join || options.label_time.is_some() {
             self.expect_uneven_waits();
         }
         if options.time.is_some() {

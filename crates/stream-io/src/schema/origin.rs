@@ -7,7 +7,7 @@ use crate::kind::Kind;
 /// What a feature was made from. A column is given by its position in the schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
-    /// The feature of this index is a column by itself.
+    /// The feature of this index is a column by itself, or a date's distance from the clock.
     Number(u32),
     /// A category of this column, or a part of its calendar.
     Column(usize),
@@ -53,6 +53,7 @@ impl Schema {
         let (at, suffix) = (at as usize, text.strip_prefix(&[SUFFIX_MARK]));
         match suffix.map(|suffix| self.crossed_with(at, suffix)) {
             Some(Some(second)) => Origin::Cross(at, second),
+            Some(None) if self.column_of_distance(index).is_some() => Origin::Number(index),
             Some(None) if self.columns[at].kind == Kind::Text => Origin::Word(at, index),
             _ => Origin::Column(at),
         }

@@ -198,7 +198,7 @@ fn choose_label(
     }
     let mut free = (0..headings.len()).filter(|&at| {
         matches!(declared[at], None | Some(Kind::Categorical))
-            && !matches!(headings[at].kind, Kind::Dropped | Kind::Date)
+            && !matches!(headings[at].kind, Kind::Dropped | Kind::Date | Kind::TimeOfDay)
             && !schema.has_feature(&headings[at].name)
             && (schema.columns.position(headings[at].name.as_bytes()))
                 .is_none_or(|known| schema.columns[known].kind.sole_option().is_none())
@@ -245,6 +245,7 @@ fn check_match(
         kind => kind == Kind::Time,
     };
     schema.warnings.extend(schema.warning_of_lost_clock(&names));
+    schema.warnings.extend(schema.warning_of_lost_dates(&names));
     let Some(fault) = schema.mismatch(&names, is_needed) else { return Ok(()) };
     match shape {
         Shape::Fixed => return Err(InputError::new(fault)),

@@ -43,13 +43,16 @@ impl Table {
         let is_nominal = |h: &Heading| h.kind == Kind::Categorical && h.survey.is_none();
         let nominal: Vec<bool> = headings.iter().map(is_nominal).collect();
         let positions = bind(headings, Shape::Fixed, context)?;
-        let columns = &context.schema.columns;
+        let (columns, measures_dates) = (&context.schema.columns, context.schema.measures_dates());
         let links = positions.iter().enumerate();
         let mut used: Vec<Link> = links
             .filter_map(|(input, at)| Some(Link { input, schema: (*at)? }))
             .filter(|link| {
                 let column = &columns[link.schema];
-                column.guess.is_some() || !matches!(column.kind, Kind::Dropped | Kind::Date)
+                match column.kind {
+                    Kind::Date => measures_dates || column.guess.is_some(),
+                    kind => !matches!(kind, Kind::Dropped | Kind::TimeOfDay),
+                }
             })
             .collect();
         used.sort_by_key(|link| columns[link.schema].rank);

@@ -164,6 +164,23 @@ proptest! {
     }
 
     #[test]
+    fn in_dates_besides_the_clock(rows in vec([select(TIMES), select(TIMES), select(TIMES)], 1..40)) {
+        let good = [["2024-03-01 09:00:00", "2024-03-05", "2024-02-01"]; 2 * SAMPLED_PAIRS];
+        let csv = |[when, due, seen]: &[&str; 3]| format!("{due},{when},{seen},1");
+        let json = |[when, due, seen]: &[&str; 3]| {
+            let due = if due.is_empty() { String::new() } else { format!(r#""due":"{due}","#) };
+            format!(r#"{{"seen":"{seen}","when":"{when}",{due}"y":1}}"#)
+        };
+        type Line = fn(&[&str; 3]) -> String;
+        let formats: [(_, _, Line); 2] =
+            [("a.csv", "due,when,seen,y\n", csv), ("a.jsonl", "", json)];
+        for (name, head, line) in formats {
+            let start = good.iter().fold(head.to_owned(), |text, row| text + &line(row) + "\n");
+            check(name, &start, &rows.iter().map(line).collect::<Vec<_>>(), &ROLES[3..5]);
+        }
+    }
+
+    #[test]
     fn in_columns_that_a_model_knows_in_another_order(rows in rows_of(CELLS)) {
         let lines: Vec<_> = rows.iter().map(|cells| cells.join(",")).collect();
         let texts = both_ways(&format!("key,when,a,b,y\n{}", GOOD_ROWS.repeat(SAMPLED_PAIRS)), &lines);

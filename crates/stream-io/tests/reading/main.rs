@@ -2,6 +2,7 @@
 
 mod arff;
 mod csv;
+mod dates;
 mod derived;
 mod encoder;
 mod fast_path;

@@ -83,14 +83,38 @@ const MIXED_OPTIONS: &str =
 
 #[test]
 fn a_schema_of_format_2_is_read_whole() {
-    let today = read_with("a.csv", MIXED, MIXED_OPTIONS).schema.saved_state();
-    assert!(restored(FORMAT_2).unwrap().saved_state() == today);
-    assert!(restored(&today).unwrap().saved_state() == today);
+    let old = restored(FORMAT_2).unwrap();
+    let (today, saved_again) = (read_with("a.csv", MIXED, MIXED_OPTIONS), old.saved_state());
+    assert_eq!(old.options(), today.schema.options());
+    assert!(old.class_names().eq(today.schema.class_names()));
+    for schema in [old, restored(&saved_again).unwrap()] {
+        let later = resume("a.csv", MIXED, &options(""), Some(schema));
+        assert_eq!(
+            later.shown()[0],
+            "- age:41 job=nurse due:weekday=Wed:1 due:month=Mar:1 note:a:1 note:b:1 when:hour=9:1 \
+             when:weekday=Fri:1 when:month=Mar:1 job=nurse:age:41"
+        );
+        assert_eq!(later.schema.feature_count(), restored(FORMAT_2).unwrap().feature_count());
+    }
+}
+
+/// What `driftline run --time at` kept of [`DATED`] while the schema's version was 1.
+const VERSION_1: &[u8] = include_bytes!("../fixtures/schema_of_version_1");
+const DATED: &str = "at,due,x,y\n2024-03-13,2024-03-18,2,1\n";
+
+#[test]
+fn an_earlier_model_goes_on_leaving_its_dates_out() {
+    let mut schema = restored(VERSION_1).ok();
+    for _ in 0..2 {
+        let later = resume("a.csv", DATED, &options(""), schema);
+        later.has_rows(&["+ x:2 at:weekday=Wed:1 at:month=Mar:1"]).says("dates or times: due");
+        schema = later.saved();
+    }
 }
 
 #[test]
 fn a_later_schema_is_called_that() {
-    for section in [Section::new("schema", 2), Section::new("featurizer", 1)] {
+    for section in [Section::new("schema", 3), Section::new("featurizer", 1)] {
         let mut out = StateWriter::default();
         out.record(section, &0);
         assert!(matches!(restored(&out.into_bytes()), Err(StateError::Newer(_))));

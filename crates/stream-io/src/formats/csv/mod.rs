@@ -160,7 +160,7 @@ impl Csv {
         says_total(trim(self.cells.get(0)))
             && (matches!(
                 self.table.positions[0].map(kind),
-                Some(Kind::Numeric | Kind::Date | Kind::Time | Kind::FoundClock)
+                Some(Kind::Numeric | Kind::Date | Kind::TimeOfDay | Kind::Time | Kind::FoundClock)
             ) || links.any(|link| {
                 kind(link.schema) == Kind::Label && trim(self.cells.get(link.input)).is_empty()
             }))

@@ -64,7 +64,12 @@ pub(super) fn open(
         let sampled = plan.as_ref().and_then(|plan| Some((plan, samples.next()?)));
         heading(field.name().trim().to_owned(), sampled, sample.len)
     });
-    let table = Table::new(headings.collect(), context)?;
+    let mut table = Table::new(headings.collect(), context)?;
+    // A time of day is stored as a number, which a model's column of dates would take for one.
+    table.used.retain(|link| {
+        let kind = plans[link.input].as_ref().and_then(|plan| plan.kind);
+        kind != Some(Kind::TimeOfDay) || context.schema.columns[link.schema].kind != Kind::Date
+    });
 
     let plans = table.used.iter().map(|link| {
         plans[link.input].take().ok_or_else(|| {

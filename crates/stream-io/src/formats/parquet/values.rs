@@ -31,7 +31,7 @@ impl Plan {
             other => (other, is_categorical.then_some(Kind::Categorical)),
         };
         let kind = match stored {
-            DataType::Time32(_) | DataType::Time64(_) => Some(Kind::Date),
+            DataType::Time32(_) | DataType::Time64(_) => Some(Kind::TimeOfDay),
             DataType::Interval(_) | DataType::Decimal256(..) => return None,
             _ if stored.is_nested() => return None,
             _ => kind,

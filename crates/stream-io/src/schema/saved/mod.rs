@@ -16,10 +16,10 @@ use crate::kind::Kind;
 use crate::options::MAX_FEATURES;
 use crate::survey::{Survey, Tally};
 
-const SECTION: Section<'_> = Section::new("schema", 1);
+const SECTION: Section<'_> = Section::new("schema", 2);
 
 /// A kind is saved as its position here, so a new one goes last.
-const KINDS: [Kind; 15] = [
+const KINDS: [Kind; 16] = [
     Kind::Numeric,
     Kind::Categorical,
     Kind::Undecided,
@@ -35,6 +35,7 @@ const KINDS: [Kind; 15] = [
     Kind::Text,
     Kind::FoundClock,
     Kind::MostlyNumeric,
+    Kind::TimeOfDay,
 ];
 
 impl Persist for Schema {
@@ -77,6 +78,8 @@ fn save_schema(schema: &Schema) -> SavedSchema {
         crosses: schema.crosses.clone(),
         has_month: schema.has_month,
         is_format_1: schema.is_format_1,
+        measures_dates: !schema.leaves_out_dates,
+        has_timed_labels: schema.has_timed_labels,
         dictionary: save_dictionary(&schema.dictionary),
     }
 }
@@ -91,6 +94,8 @@ fn restore_schema(saved: SavedSchema) -> Option<Schema> {
         crosses,
         has_month,
         is_format_1,
+        leaves_out_dates: !saved.measures_dates,
+        has_timed_labels: saved.has_timed_labels,
         ..Schema::default()
     };
     for (name, kind, group) in &saved.columns {
@@ -99,6 +104,7 @@ fn restore_schema(saved: SavedSchema) -> Option<Schema> {
         }
         let at = schema.columns.add(name, *KINDS.get(usize::from(*kind))?);
         schema.columns[at].group = *group;
+        schema.expect_kind(schema.columns[at].kind);
     }
     for (at, guess) in saved.guesses {
         schema.columns.get_mut(at)?.guess = Some(Box::new(restore_guess(guess)));
@@ -109,8 +115,7 @@ fn restore_schema(saved: SavedSchema) -> Option<Schema> {
     let mut groups: Vec<u32> = schema.columns.iter().filter_map(|column| column.group).collect();
     groups.sort_unstable();
     schema.group_count = groups.len() as u32;
-    schema.may_derive = !schema.crosses.is_empty()
-        || schema.columns.iter().any(|column| column.kind.has_derived_features());
+    schema.may_derive |= !schema.crosses.is_empty();
     schema.dictionary = restore_dictionary(&saved.dictionary, schema.columns.len())?;
     let classes = saved.classes.into_iter().map(|(text, is_text)| Spelling { text, is_text });
     schema.classes = Classes::restore(classes.collect())?;

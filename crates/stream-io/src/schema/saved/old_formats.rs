@@ -97,6 +97,8 @@ pub(super) fn read(input: &mut StateReader<'_>) -> Result<SavedSchema, StateErro
         crosses: extras.crosses,
         has_month: extras.has_month,
         is_format_1: extras.is_format_1,
+        measures_dates: false,
+        has_timed_labels: false,
         dictionary: SavedDictionary {
             features: old.features,
             owners: old.owners,

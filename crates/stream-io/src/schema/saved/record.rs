@@ -26,6 +26,11 @@ pub(super) struct SavedSchema {
     pub crosses: Vec<String>,
     pub has_month: Option<bool>,
     pub is_format_1: bool,
+    /// These two came with version 2.
+    #[serde(default)]
+    pub measures_dates: bool,
+    #[serde(default)]
+    pub has_timed_labels: bool,
     #[serde(with = "bulk")]
     pub dictionary: SavedDictionary,
 }

@@ -60,7 +60,8 @@ impl Calendar {
         schema: &mut Schema,
         sink: &mut impl Sink,
     ) -> Result<()> {
-        schema.derive(std::iter::empty(), Some(time), &mut self.terms)?;
+        self.terms.clear();
+        schema.derive_calendar(self.column, time, &mut self.terms);
         self.terms.grow(schema, sink)?;
         let is_settled = |index| schema.had(mark, index, self.column);
         self.of_day.clear();

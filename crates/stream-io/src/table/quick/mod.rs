@@ -17,7 +17,7 @@ use self::stage::{Found, Stage};
 use crate::cell::Cell;
 use crate::kind::Kind;
 use crate::recent::{Packed, Recent};
-use crate::schema::Mark;
+use crate::schema::{Mark, Terms};
 use crate::sink::{Merger, Sink};
 use crate::{Schema, time_cell};
 
@@ -68,6 +68,9 @@ pub(crate) struct QuickRows {
     stage: Stage,
     merger: Merger,
     calendar: Option<Calendar>,
+    /// The open row's other dates, each with its column's position in the schema.
+    dates: Vec<(usize, Time)>,
+    terms: Terms,
     /// Of the rows' times, and of the labels'.
     days: [SameDay; 2],
     needs_time: bool,
@@ -84,7 +87,11 @@ impl QuickRows {
             option.is_none() || kinds().filter(|other| other.sole_option() == option).count() == 1
         };
         let derives = kinds().any(|kind| matches!(kind, Kind::Text | Kind::Calendar));
-        if derives || !schema.crosses.is_empty() || !kinds().all(is_single) {
+        if derives
+            || sums_distances(schema)
+            || !schema.crosses.is_empty()
+            || !kinds().all(is_single)
+        {
             return None;
         }
         let column = |position: &Option<usize>| Column {
@@ -109,6 +116,8 @@ impl QuickRows {
             recent: Recent::default(),
             merger: Merger::default(),
             calendar: schema.clock_position().map(Calendar::new),
+            dates: Vec::new(),
+            terms: Terms::default(),
             days: Default::default(),
             needs_time: schema.named_clock().is_some(),
             is_joined: schema.arrival() == Arrival::ById,
@@ -127,6 +136,7 @@ impl QuickRows {
         if STAGED {
             self.stage.clear();
         }
+        self.dates.clear();
         OpenRow {
             mark: schema.mark(),
             quick: self,
@@ -255,7 +265,12 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
                 self.label_time = self.time_in(cell, 1)?;
                 (Step::LabelTime, None)
             }
-            Kind::Dropped | Kind::Date => (Step::Skip, None),
+            Kind::Date if self.schema.measures_dates() => {
+                let date = self.schema.date_in(at, cell).ok()?;
+                self.quick.dates.extend(date.map(|date| (at, date)));
+                (Step::Ask, None)
+            }
+            Kind::Dropped | Kind::Date | Kind::TimeOfDay => (Step::Skip, None),
             Kind::Text | Kind::Calendar => return None,
             _ => self.add_feature(place, at, cell)?,
         };
@@ -355,11 +370,30 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
         }
         let (stage, clock) = (STAGED.then_some(&*stage), calendar.as_mut().zip(self.time));
         if self.schema.hash_bits.is_none() {
-            return pour(stage, clock, self.mark, self.schema, self.batch);
+            pour(stage, clock, self.mark, self.schema, self.batch)?;
+            return if self.schema.measures_dates() { self.add_dates() } else { Some(()) };
+        }
+        if sums_distances(self.schema) {
+            return None;
         }
         merger.clear();
         pour(stage, clock, self.mark, self.schema, merger).map(|()| merger.pour_into(self.batch))
     }
+
+    #[inline(never)]
+    fn add_dates(&mut self) -> Option<()> {
+        let QuickRows { dates, terms, .. } = self.quick;
+        let date_of = |at| Ok(dates.iter().find(|date| date.0 == at).map(|date| date.1));
+        terms.clear();
+        self.schema.derive_dates(date_of, self.time, terms).ok()?;
+        terms.grow(self.schema, self.batch).ok()
+    }
+}
+
+/// Whether distances may share a bucket, whose sum would be rounded otherwise than by the full rules.
+#[inline]
+fn sums_distances(schema: &Schema) -> bool {
+    schema.hash_bits.is_some() && schema.measures_dates()
 }
 
 #[inline(always)]
