@@ -1,6 +1,7 @@
 //! Labels that come late, out of order, sooner for one class, or never.
 
 mod accuracy;
+mod floor;
 mod join;
 mod properties;
 

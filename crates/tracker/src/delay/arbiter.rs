@@ -160,8 +160,7 @@ impl Arbiter {
         self.tick();
     }
 
-    /// Takes the label of a row. A row that was never
-    /// served counts as served just now.
+    /// Takes the label of a row. A row that was never served counts as served just now.
     #[inline]
     pub fn learn(&mut self, candidates: &Candidates, label: f64, weight: f64) {
         let (rows, cohorts) = (self.cohorts.rows(), &mut self.cohorts);

@@ -55,8 +55,8 @@ impl Keys {
             sources.filter_map(move |(source, at)| is_wanted(source).then_some(at))
         };
         let categories: Vec<u8> = columns(|source| matches!(source, Source::Category(_))).collect();
-        let hour = columns(|source| matches!(source, Source::Minute(_))).next();
-        let weekday = columns(|source| matches!(source, Source::Weekday(_))).next();
+        let hour = columns(|it| it.is_of_clock() && matches!(it, Source::Minute(_))).next();
+        let weekday = columns(|it| it.is_of_clock() && matches!(it, Source::Weekday(_))).next();
         let series = &categories[..categories.len().min(2)];
         let singles = categories.iter().take(MAX_SINGLES).map(|&column| vec![column]);
         let joined = [
@@ -82,6 +82,7 @@ impl Keys {
             columns.iter().map(|&at| usize::from(at)).fold(number, |group: u64, at| {
                 let is_minute = matches!(layout.sources()[at], Source::Minute(_));
                 let code = values[at] as u64 / if is_minute { 60 } else { 1 };
+                let code = if values[at].is_nan() { u64::MAX } else { code };
                 (group.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ code).rotate_left(27)
             })
         })

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
-use stream_core::{Cycle, Feature, FeatureTable, Row};
+use stream_core::{Cycle, Feature, FeatureTable, Row, Season};
 
 use crate::gbdt::{Input, Kind};
 
@@ -22,6 +22,20 @@ pub(crate) enum Source {
     Minute(u32),
     Weekday(u32),
     Month(u32),
+}
+
+impl Source {
+    /// The column of times that it is a part of.
+    fn date(self) -> Option<u32> {
+        match self {
+            Self::Minute(column) | Self::Weekday(column) | Self::Month(column) => Some(column),
+            _ => None,
+        }
+    }
+
+    pub fn is_of_clock(self) -> bool {
+        self.date().is_some_and(|column| column < Season::FIRST_OTHER_DATE)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -70,14 +84,13 @@ impl Layout {
         self.indicators >= MAX_INDICATORS && self.indicators == self.sources.len()
     }
 
-    #[inline]
     /// Whether a row may have features that no column holds.
     pub fn is_full(&self) -> bool {
         self.indicators >= MAX_INDICATORS || self.sources.len() >= MAX_SOURCES
     }
 
-    pub fn has_calendar(&self) -> bool {
-        self.shared.iter().any(|&at| !matches!(self.sources[usize::from(at)], Source::Category(_)))
+    pub fn has_clock(&self) -> bool {
+        self.shared.iter().any(|&at| self.sources[usize::from(at)].is_of_clock())
     }
 
     fn own_column(&self, index: u32) -> Option<usize> {
@@ -93,6 +106,10 @@ impl Layout {
         let start = values.len();
         values.resize(start + self.sources.len(), 0.0);
         let values = &mut values[start..];
+        // Every date has a weekday, and midnight no minute.
+        let shared = || self.shared.iter().map(|&at| (usize::from(at), self.sources[usize::from(at)]));
+        let weekdays = || shared().filter(|(_, source)| matches!(source, Source::Weekday(_)));
+        weekdays().for_each(|(at, _)| values[at] = f32::NAN);
         for &feature in row.features() {
             let (column, value) = match source_of(feature) {
                 Source::Number | Source::Indicator => {
@@ -106,6 +123,12 @@ impl Layout {
             };
             if let Some(column) = column {
                 values[column] = value;
+            }
+        }
+        for (at, weekday) in weekdays() {
+            if values[at].is_nan() {
+                let parts = shared().filter(|(_, source)| source.date() == weekday.date());
+                parts.for_each(|(at, _)| values[at] = f32::NAN);
             }
         }
         for at in row.missing().iter().filter_map(|&index| self.own_column(index)) {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use stream_core::Row;
+use stream_core::{Row, Season};
 
 use crate::features::{
     Keys, LABEL_SPANS, Layout, MAX_KEYS, MAX_SOURCES, PER_KEY, SLOW_LABEL, Source,
@@ -45,8 +45,9 @@ pub(crate) fn lay_out(row: Row<'_>, layout: &Layout, values: &mut Vec<f32>) {
     values.clear();
     values.resize(FIRST_OWN, 0.0);
     layout.lay_out(row, values);
-    if layout.has_calendar() {
-        let month = row.features().iter().find_map(|feature| feature.season()?.month());
+    if layout.has_clock() {
+        let seasons = row.features().iter().filter_map(|feature| feature.season());
+        let month = seasons.filter(|it| it.column() < Season::FIRST_OTHER_DATE).find_map(Season::month);
         values[MONTH] = month.map_or(0.0, |month| f32::from(month + 1));
     }
 }
@@ -94,7 +95,7 @@ pub(crate) fn inputs(role: Role, rows: usize, layout: &Layout, keys: &Keys) -> V
 pub(crate) fn batch_inputs(rows: usize, layout: &Layout, keys: &Keys) -> Vec<Input> {
     let is_month = |input: &Input| {
         let source = usize::from(input.place).checked_sub(FIRST_OWN).map(|at| layout.sources()[at]);
-        matches!(source, Some(Source::Month(_)))
+        source.is_some_and(|it| it.is_of_clock() && matches!(it, Source::Month(_)))
     };
     let mut inputs = inputs(Role::LongTerm, rows, layout, keys);
     let clocks = inputs.iter().position(is_month);

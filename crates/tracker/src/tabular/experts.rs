@@ -159,7 +159,7 @@ impl TabularExperts {
     }
 
     pub fn has_clock(&self) -> bool {
-        self.layout.has_calendar()
+        self.layout.has_clock()
     }
 
     /// Gives the trees a sample of the waiting rows, if that is due. `read` finds these experts'

@@ -60,7 +60,7 @@ impl TabularTrees {
     pub fn keep(&mut self, values: &[f32], label: WeightedLabel, layout: &Layout, keys: &Keys) {
         self.window.keep(values, label, MAX_ROWS, STATISTICS, self.fitting.is_reading());
         let inputs = || columns::batch_inputs(self.window.all_rows(), layout, keys);
-        self.batch.follow(&self.window, layout.has_calendar(), inputs);
+        self.batch.follow(&self.window, layout.has_clock(), inputs);
     }
 
     /// The margin of the batch model, unless the online experts are to be preferred.
