@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
 use stream_core::{Cycle, Feature, FeatureTable, Row, Season};
 
+use super::lenses::{Lenses, narrowed};
 use crate::gbdt::{Input, Kind};
 
 /// Columns are given out as features first appear. Indicators get few, or words would take all.
 pub(crate) const MAX_SOURCES: usize = 150;
 const MAX_INDICATORS: usize = 64;
-const MAX_MAGNITUDE: f64 = 1e30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Source {
@@ -45,6 +45,8 @@ pub(crate) struct Layout {
     /// One more than each feature's column; 0 if it has none.
     #[serde(with = "bulk")]
     columns: FeatureTable<u8>,
+    #[serde(default)]
+    lenses: Lenses,
     /// Indexes of `sources`: the columns that several features share, and how many are indicators.
     #[serde(skip)]
     shared: Vec<u8>,
@@ -113,8 +115,7 @@ impl Layout {
         for &feature in row.features() {
             let (column, value) = match source_of(feature) {
                 Source::Number | Source::Indicator => {
-                    let value = feature.value().clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE);
-                    (self.own_column(feature.index()), value as f32)
+                    (self.own_column(feature.index()), narrowed(feature.value()))
                 }
                 source => {
                     let position = feature.season().map(|season| season.position().into());
@@ -134,6 +135,7 @@ impl Layout {
         for at in row.missing().iter().filter_map(|&index| self.own_column(index)) {
             values[at] = f32::NAN;
         }
+        self.lenses.lay_out(row, values);
     }
 
     /// Gives columns to what is new in a row, and says whether there was any.
@@ -143,6 +145,11 @@ impl Layout {
             let (source, column) = (source_of(feature), self.sources.len());
             match source {
                 _ if column == MAX_SOURCES => break,
+                Source::Number if let Some(plain) = self.own_column(feature.index()) => {
+                    if !self.lenses.watch(feature.index(), feature.value(), plain, column as u8) {
+                        continue;
+                    }
+                }
                 Source::Indicator if self.indicators >= MAX_INDICATORS => continue,
                 Source::Number | Source::Indicator
                     if self.own_column(feature.index()).is_none() =>
@@ -166,6 +173,8 @@ impl Layout {
         self.shared = columns.filter(|(source, _)| is_shared(source)).map(|(_, at)| at).collect();
         self.indicators = self.sources.iter().filter(|&&it| it == Source::Indicator).count();
         let count = self.sources.len();
-        count <= MAX_SOURCES && self.columns.as_slice().iter().all(|&at| usize::from(at) <= count)
+        count <= MAX_SOURCES
+            && self.lenses.is_sound(count)
+            && self.columns.as_slice().iter().all(|&at| usize::from(at) <= count)
     }
 }

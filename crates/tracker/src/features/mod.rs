@@ -4,6 +4,7 @@ mod class_statistics;
 mod groups;
 mod keys;
 mod layout;
+mod lenses;
 mod scale;
 mod scaler;
 mod selection;

@@ -17,8 +17,12 @@ const SETTLED: u16 = 8;
 const MAX_MISFITS: u8 = 24;
 /// A value below this share of the usual magnitude is far too small.
 const TINY: f64 = 0.02;
-/// Magnitudes are held within this and its inverse, so that their squares stay normal numbers.
+/// Magnitudes in single precision are held within this and its inverse.
 const MAX_MAGNITUDE: f64 = 1e30;
+/// So are those of centred columns within this, so that their squares stay normal numbers.
+const MAX_CENTRED_MAGNITUDE: f64 = 1e140;
+/// Single precision blurs a column whose mean is this many deviations from zero.
+const MAX_OFFSET: f64 = 1e6;
 const MAX_CENTRED: usize = 1024;
 
 /// What is known of any feature.
@@ -66,6 +70,7 @@ pub(crate) struct Scaler {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Scaled {
     pub index: u32,
+    /// The scaled value stands in where single precision would blur the column.
     pub raw: f32,
     pub value: f32,
 }
@@ -82,10 +87,12 @@ impl Scaler {
         for (out, feature) in out.iter_mut().zip(row.features()) {
             let (index, raw) = (feature.index(), feature.value());
             let unit = self.units.get(index).copied().unwrap_or_default();
-            let value = if let Some(seat) = unit.seat() {
+            if let Some(seat) = unit.seat() {
                 take(seat);
-                self.columns[seat].scale(raw)
-            } else if unit.gain == 0.0 {
+                *out = self.columns[seat].scale(raw);
+                continue;
+            }
+            let value = if unit.gain == 0.0 {
                 raw.signum()
             } else {
                 clip(raw * f64::from(unit.gain), CLIP)
@@ -96,8 +103,7 @@ impl Scaler {
         for (columns, taken) in self.columns.chunks(64).zip(seats) {
             let mut absent = !taken & (u64::MAX >> (64 - columns.len()));
             while absent != 0 {
-                let column = &columns[absent.trailing_zeros() as usize];
-                out.push(Scaled { index: column.index, raw: 0.0, value: column.scale(0.0) as f32 });
+                out.push(columns[absent.trailing_zeros() as usize].scale(0.0));
                 absent &= absent - 1;
             }
         }
@@ -114,7 +120,7 @@ impl Scaler {
         let now = self.rows as u16;
         let mut seen = 0;
         for feature in row.features() {
-            let (index, raw) = (feature.index(), clip(feature.value(), MAX_MAGNITUDE));
+            let (index, raw) = (feature.index(), clip(feature.value(), MAX_CENTRED_MAGNITUDE));
             // Indicators need no unit, so the table ends with the last feature that is a number.
             let is_indicator = |unit: &Unit| unit.seat == 0 && unit.gain == 0.0;
             if raw == 1.0 && self.units.get(index).is_none_or(is_indicator) {
@@ -170,7 +176,7 @@ impl Scaler {
             unit.gain.is_finite() && unit.seat().is_none_or(|seat| seated(seat) == Some(index))
         };
         let column_is_sound = |(seat, column): (usize, &Column)| {
-            [column.mean, column.variance, column.gain].iter().all(|value| value.abs() < 1e100)
+            [column.mean, column.variance, column.gain].iter().all(|value| value.abs() < 1e290)
                 && self.units.get(column.index).and_then(|unit| unit.seat()) == Some(seat)
         };
         self.columns.len() <= MAX_CENTRED
@@ -211,7 +217,7 @@ impl Unit {
 
     #[inline(always)]
     fn learn(&mut self, raw: f64) {
-        let magnitude = raw.abs().max(1.0 / MAX_MAGNITUDE);
+        let magnitude = raw.abs().clamp(1.0 / MAX_MAGNITUDE, MAX_MAGNITUDE);
         let size = magnitude * f64::from(self.gain);
         let share =
             share_of_next(&mut self.count, &mut self.misfits, !(TINY..CLIP).contains(&size));
@@ -231,8 +237,13 @@ impl Column {
     }
 
     #[inline(always)]
-    fn scale(&self, raw: f64) -> f64 {
-        clip((clip(raw, MAX_MAGNITUDE) - self.mean) * self.gain, CLIP)
+    fn scale(&self, raw: f64) -> Scaled {
+        let value = clip((clip(raw, MAX_CENTRED_MAGNITUDE) - self.mean) * self.gain, CLIP);
+        let is_blurred = (self.mean.abs() * self.gain > MAX_OFFSET)
+            | (self.gain > MAX_MAGNITUDE)
+            | (self.variance > MAX_MAGNITUDE * MAX_MAGNITUDE);
+        let raw = if is_blurred { value } else { clip(raw, MAX_MAGNITUDE) };
+        Scaled { index: self.index, raw: raw as f32, value: value as f32 }
     }
 
     #[inline(always)]
@@ -248,7 +259,7 @@ impl Column {
         }
         self.mean = if self.count == 1 { raw } else { self.mean + share * deviation };
         let variance = (1.0 - share) * (self.variance + share * deviation * deviation);
-        self.variance = if variance > 1e-80 { variance } else { 0.0 };
+        self.variance = if variance > 1e-280 { variance } else { 0.0 };
         // A few values may lie close together by chance, so the gain starts low.
         self.gain = if self.variance > 0.0 { (1.0 - share) / self.variance.sqrt() } else { 0.0 };
         let absent = f32::from(raw == 0.0) + 1e-9;
