@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::mem::swap;
 
 use crate::delay::Arbiter;
 use crate::loss::Objective;
@@ -14,11 +15,11 @@ use stream_core::{
 };
 
 use super::experts::{RegressionExperts, Work};
-use super::label_scale::LabelScale;
+use super::label_scale::{LabelScale, Misfit};
 use crate::ensemble::Parts;
 use crate::loss::WeightedLabel;
 use crate::state::{Component, old_models, old_traces, sections};
-use crate::trace::RegressionTrace;
+use crate::trace::{PackingUnit, RegressionTrace};
 
 /// The label scale is chosen from this many labels.
 const FIRST_LABELS: usize = 9;
@@ -41,14 +42,19 @@ struct FirstRows {
 struct Progress {
     /// Whether the latest label came without its trace, so that no statistic can be trusted.
     is_trace_lost: bool,
-    /// How many label scales there have been.
+    /// The number of the label scale that is in use.
     scales: u32,
+    /// That of the one on the shelf.
+    #[serde(default)]
+    shelved_scale: u32,
 }
 
 pub(crate) struct AutoRegressor {
     parts: Parts,
     progress: Progress,
     stage: Stage,
+    /// What was learned of labels that were far larger or smaller than the present ones.
+    shelved: Option<(LabelScale, Box<RegressionExperts>)>,
     arbiter: Arbiter,
 }
 
@@ -59,49 +65,100 @@ impl AutoRegressor {
             arbiter: Arbiter::new(Objective::Squared),
             progress: Progress::default(),
             stage: Stage::Gathering(FirstRows::default()),
+            shelved: None,
         }
     }
 
-    fn answer(&self, margin: impl FnOnce(&RegressionExperts, &mut Work) -> f32) -> f64 {
+    fn answer(
+        &self,
+        work: &mut Work,
+        margin: impl FnOnce(&RegressionExperts, &mut Work) -> f32,
+    ) -> f64 {
         match &self.stage {
             Stage::Gathering(FirstRows { rows }) => rows.back().map_or(0.0, |(_, label, _)| *label),
             Stage::Learning(scale, experts) => {
-                scale.forecast(WORK.with_borrow_mut(|work| margin(experts, work)))
+                work.trace.tabular.unit = PackingUnit::for_range(scale.width());
+                scale.forecast(margin(experts, work))
             }
         }
     }
 
     /// What there is to choose from for a row. What the experts said is left in the thread's work.
     fn candidates(&self, row: Row<'_>) -> Candidates {
-        let live = self.answer(|experts, work| experts.predict(row, work));
-        let slow = self.answer(|experts, work| experts.slow_margin(work));
-        if !self.progress.is_trace_lost {
-            return self.arbiter.candidates(live, slow);
+        let (mut live, slow) = WORK.with_borrow_mut(|work| {
+            let live = self.answer(work, |experts, work| experts.predict(row, work));
+            (live, self.answer(work, |experts, work| experts.slow_margin(work)))
+        });
+        if self.progress.is_trace_lost {
+            live =
+                self.answer(&mut Work::default(), |it, work| it.predict_in_batch(row, false, work));
         }
-        let in_batch = self.answer(|it, _| it.predict_in_batch(row, false, &mut Work::default()));
-        self.arbiter.candidates(in_batch, slow)
+        self.arbiter.candidates(live, slow)
+    }
+
+    fn in_batch(&self, row: Row<'_>, may_fit: bool) -> f64 {
+        let slow = WORK.with_borrow_mut(|work| {
+            self.answer(work, |experts, work| experts.predict_in_batch(row, may_fit, work))
+        });
+        self.raise(self.arbiter.anchor(slow))
+    }
+
+    /// The arbiter's constant knows of no floor.
+    fn raise(&self, forecast: f64) -> f64 {
+        if let Stage::Learning(scale, _) = &self.stage { scale.raise(forecast) } else { forecast }
     }
 
     /// Learns an example. What the experts said of it is in the thread's work.
     fn take(&mut self, example: Example<'_, f64>, served: Option<Candidates>) -> Signal {
-        let mut judge =
-            |label| served.iter().for_each(|it| self.arbiter.learn(it, label, example.weight()));
-        let Stage::Learning(scale, experts) = &mut self.stage else {
-            judge(example.label());
+        let Stage::Learning(scale, _) = &mut self.stage else {
+            served.iter().for_each(|it| self.arbiter.learn(it, example.label(), example.weight()));
             self.gather(example);
             return Signal::Stable;
         };
-        let target = scale.admit(example.label());
-        target.into_iter().for_each(|target| judge(scale.to_label(target)));
-        if scale.is_outgrown() {
-            self.stage = Stage::Gathering(FirstRows::default());
-            self.gather(example);
-            return Signal::Drift;
+        let recall = self.shelved.as_mut().and_then(|(it, _)| it.recall(example.label(), scale));
+        match recall.or_else(|| scale.observe(example.label())) {
+            Some(misfit) if self.change_scale(example.label(), misfit) => {
+                self.candidates(example.row());
+                self.teach(example, None);
+                Signal::Drift
+            }
+            _ => self.teach(example, served),
         }
-        target.map_or(Signal::Stable, |target| {
-            let label = WeightedLabel { target, weight: example.weight() as f32 };
-            WORK.with_borrow_mut(|work| experts.learn(example.row(), label, work))
-        })
+    }
+
+    fn teach(&mut self, example: Example<'_, f64>, served: Option<Candidates>) -> Signal {
+        let Stage::Learning(scale, experts) = &mut self.stage else { return Signal::Stable };
+        let Some(target) = scale.admit(example.label()) else { return Signal::Stable };
+        // A row may have been served from a wild first label, or from another scale.
+        let is_tame =
+            |it: &Candidates| ![it.live, it.slow, it.constant].iter().any(|&it| scale.is_wild(it));
+        if let Some(served) = served.filter(is_tame) {
+            self.arbiter.learn(&served, scale.to_label(target), example.weight());
+        }
+        let label = WeightedLabel { target, weight: example.weight() as f32 };
+        WORK.with_borrow_mut(|work| experts.learn(example.row(), label, work))
+    }
+
+    /// Shelves the experts if those on the shelf suit a label better, or if it needs a new scale.
+    fn change_scale(&mut self, label: f64, misfit: Misfit) -> bool {
+        let Stage::Learning(scale, experts) = &mut self.stage else { return false };
+        let Progress { scales, shelved_scale, .. } = &mut self.progress;
+        let mut other = match self.shelved.take_if(|(it, _)| it.suits(label, misfit, scale)) {
+            Some(mut other) => {
+                other.0.take_over_from(scale);
+                other
+            }
+            None => {
+                let Some(successor) = scale.widen_or_replace(label, misfit) else { return false };
+                *shelved_scale = (*scales).max(*shelved_scale).wrapping_add(1);
+                (successor, Box::new(RegressionExperts::new(self.parts)))
+            }
+        };
+        swap(scale, &mut other.0);
+        swap(experts, &mut other.1);
+        swap(scales, shelved_scale);
+        (self.shelved, self.arbiter) = (Some(other), Arbiter::new(Objective::Squared));
+        true
     }
 
     fn gather(&mut self, example: Example<'_, f64>) {
@@ -111,6 +168,9 @@ impl AutoRegressor {
         let labels: Vec<f64> = rows.iter().map(|(_, label, _)| *label).collect();
         if let Some(scale) = LabelScale::of(&labels).filter(|_| labels.len() == FIRST_LABELS) {
             let rows = std::mem::take(rows);
+            if labels.iter().any(|&label| scale.is_wild(label)) {
+                self.arbiter = Arbiter::new(Objective::Squared);
+            }
             self.progress.scales = self.progress.scales.wrapping_add(1);
             self.stage = Stage::Learning(scale, Box::new(RegressionExperts::new(self.parts)));
             for example in rows
@@ -122,23 +182,39 @@ impl AutoRegressor {
             }
         }
     }
+
+    fn read_experts(
+        &self,
+        input: &mut StateReader<'_>,
+    ) -> Result<Option<(LabelScale, Box<RegressionExperts>)>, StateError> {
+        let scale = input.section(sections::LABEL_SCALE, StateReader::read_record)?;
+        let Some(scale) = scale else { return Ok(None) };
+        let mut experts = Box::new(RegressionExperts::new(self.parts));
+        experts.read_from(input)?;
+        Ok(Some((scale, experts)))
+    }
+}
+
+fn write_experts(scale: &LabelScale, experts: &RegressionExperts, out: &mut StateWriter) {
+    out.record(sections::LABEL_SCALE, scale);
+    experts.write_to(out);
 }
 
 impl Learner<Regression> for AutoRegressor {
     fn predict(&self, row: Row<'_>) -> f64 {
-        self.arbiter.answer(&self.candidates(row))
+        self.raise(self.arbiter.answer(&self.candidates(row)))
     }
 
     fn predict_in_batch(&self, row: Row<'_>) -> f64 {
-        self.arbiter.anchor(self.answer(|experts, work| experts.predict_in_batch(row, true, work)))
+        self.in_batch(row, true)
     }
 
     fn estimate_in_batch(&self, row: Row<'_>) -> f64 {
-        self.arbiter.anchor(self.answer(|experts, work| experts.predict_in_batch(row, false, work)))
+        self.in_batch(row, false)
     }
 
     fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> f64 {
-        self.arbiter.answer(&Candidates::encode_around(trace, |trace| {
+        let candidates = Candidates::encode_around(trace, |trace| {
             let candidates = self.candidates(row);
             match self.stage {
                 Stage::Gathering(_) => RegressionTrace::encode_unscaled(trace),
@@ -147,13 +223,17 @@ impl Learner<Regression> for AutoRegressor {
                 }
             }
             candidates
-        }))
+        });
+        self.raise(self.arbiter.answer(&candidates))
     }
 
     fn learn(&mut self, example: Example<'_, f64>) -> Outcome {
         let candidates = self.candidates(example.row());
         self.progress.is_trace_lost = false;
-        Outcome::new(self.arbiter.answer(&candidates), self.take(example, Some(candidates)))
+        Outcome::new(
+            self.raise(self.arbiter.answer(&candidates)),
+            self.take(example, Some(candidates)),
+        )
     }
 
     fn learn_late(&mut self, example: Example<'_, f64>, trace: &[f64], _: f64) -> Signal {
@@ -202,24 +282,21 @@ impl Component for AutoRegressor {
         out.record(sections::ARBITER, &self.arbiter);
         match &self.stage {
             Stage::Gathering(rows) => out.record(sections::FIRST_ROWS, rows),
-            Stage::Learning(scale, experts) => {
-                out.record(sections::LABEL_SCALE, scale);
-                experts.write_to(out);
-            }
+            Stage::Learning(scale, experts) => write_experts(scale, experts, out),
+        }
+        if let Some((scale, experts)) = &self.shelved {
+            out.section(sections::SHELVED, |out| write_experts(scale, experts, out));
         }
     }
 
     fn read_from(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
         self.progress = input.record(sections::REGRESSION_PROGRESS)?;
         input.section(sections::ARBITER, |input| self.arbiter.read_from(input))?;
-        self.stage = match input.section(sections::LABEL_SCALE, StateReader::read_record)? {
-            Some(scale) => {
-                let mut experts = Box::new(RegressionExperts::new(self.parts));
-                experts.read_from(input)?;
-                Stage::Learning(scale, experts)
-            }
+        self.stage = match self.read_experts(input)? {
+            Some((scale, experts)) => Stage::Learning(scale, experts),
             None => Stage::Gathering(input.record(sections::FIRST_ROWS)?),
         };
+        self.shelved = input.section(sections::SHELVED, |it| self.read_experts(it))?.flatten();
         Ok(())
     }
 }
@@ -238,7 +315,9 @@ impl Persist for AutoRegressor {
             }
             Stage::Learning(scale, _) => scale.is_sound(),
         };
-        let is_sound = is_sound && self.arbiter.is_sound(Objective::Squared);
+        let is_sound = is_sound
+            && self.shelved.iter().all(|(scale, _)| scale.is_sound())
+            && self.arbiter.is_sound(Objective::Squared);
         StateError::unless(is_sound, "the labels of `auto` are impossible")
     }
 }

@@ -10,7 +10,7 @@ use crate::loss::{Objective, RowLoss, WeightedLabel};
 use crate::simd::Portable;
 use crate::state::components;
 use crate::tabular::{Base, TabularExperts, TabularWork};
-use crate::trace::{RegressionTrace, rounded};
+use crate::trace::RegressionTrace;
 
 /// The labels over which the usual weight and the usual errors are averaged.
 const MEMORY: u64 = 512;
@@ -84,8 +84,8 @@ impl RegressionExperts {
         let mut slow = self.slow_mixer;
         slow.confine_to(SLOW);
         let (live, batch) = (self.mixer.mix(margins), slow.mix(margins));
-        (work.trace.labels, work.trace.lanes) =
-            (self.weights.labels, (margins - live).map(rounded));
+        work.trace.labels = self.weights.labels;
+        work.trace.lanes = (margins - live).map(|lane| work.trace.tabular.unit.rounded(lane));
         Base { live, batch, unit: self.noise(Of::Answers) }
     }
 

@@ -56,9 +56,10 @@ pub const CLASS_LABEL_ORDER: Section = Section::new("label order", 1);
 pub const MULTICLASS_PROGRESS: Section = Section::new("progress", 1);
 
 // Regression.
-pub const REGRESSION_PROGRESS: Section = Section::new("progress", 1);
+pub const REGRESSION_PROGRESS: Section = Section::new("progress", 2);
 pub const FIRST_ROWS: Section = Section::new("first rows", 1);
-pub const LABEL_SCALE: Section = Section::new("label scale", 1);
+pub const LABEL_SCALE: Section = Section::new("label scale", 2);
+pub const SHELVED: Section = Section::new("shelved", 1);
 pub const REGRESSION_BANK: Section = Section::new("bank", 1);
 pub const BANK_MIXER: Section = Section::new("bank mixer", 1);
 pub const SLOW_BANK_MIXER: Section = Section::new("slow bank mixer", 1);

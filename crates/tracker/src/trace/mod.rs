@@ -12,7 +12,7 @@ mod tabular;
 
 pub(crate) use binary::{BinaryTrace, OnlineTrace, PANELS, Panel, Tier};
 pub(crate) use candidates::{Candidates, STALENESS_LEVELS};
-pub(crate) use codec::rounded;
+pub(crate) use codec::PackingUnit;
 pub(crate) use multiclass::Shortlist;
 pub(crate) use regression::RegressionTrace;
 pub(crate) use tabular::{ALONE, TabularTrace};

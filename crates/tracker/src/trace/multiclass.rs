@@ -3,7 +3,7 @@
 
 use stream_core::Class;
 
-use super::codec::{header, pack, rounded, split_header, unpack_lanes};
+use super::codec::{PackingUnit, header, pack, rounded, split_header, unpack_lanes};
 use crate::simd::{LANES, Lanes, Portable};
 
 #[derive(Clone, Debug, Default)]
@@ -56,7 +56,7 @@ impl Shortlist {
     pub fn encode(&self, words: &mut Vec<f64>) {
         words.push(header((self.classes.len() as u64) << 1 | u64::from(self.has_rest)));
         words.extend(self.classes.iter().map(|&class| f64::from(class)));
-        self.features.iter().for_each(|feature| pack(&feature.0, words));
+        self.features.iter().for_each(|feature| pack(&feature.0, PackingUnit::default(), words));
     }
 
     pub fn decode(&mut self, words: &[f64]) -> Option<()> {

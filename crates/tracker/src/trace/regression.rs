@@ -24,7 +24,7 @@ impl RegressionTrace {
     /// `scale` is the number of the label scale.
     pub fn encode(&self, scale: u32, words: &mut Vec<f64>) {
         words.extend([header(scale.into()), self.labels as f64, self.answer.into()]);
-        pack(&self.lanes.0, words);
+        pack(&self.lanes.0, self.tabular.unit, words);
         self.tabular.encode(words);
     }
 
@@ -33,7 +33,8 @@ impl RegressionTrace {
         let (_, words) = split_header(words).filter(|&(then, _)| then == u64::from(scale))?;
         let (&[labels, answer, first, second], tabular) = words.split_first_chunk()?;
         (self.labels, self.answer) = (labels as u64, answer as f32);
-        self.lanes = unpack_lanes(&[first, second]);
-        self.tabular.decode(tabular).filter(|()| self.answer.is_finite())
+        self.tabular.decode(tabular)?;
+        self.lanes = unpack_lanes(&[first, second]) * self.tabular.unit.size();
+        self.answer.is_finite().then_some(())
     }
 }

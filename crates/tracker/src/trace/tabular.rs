@@ -1,6 +1,6 @@
 //! What the tabular experts knew and said, which ends a binary or a regression trace.
 
-use super::codec::{header, pack, rounded, split_header, unpack};
+use super::codec::{PackingUnit, header, pack, split_header, unpack};
 use crate::features::{MAX_KEYS, PER_KEY};
 use crate::simd::{LANES, Lanes, Portable};
 
@@ -21,6 +21,8 @@ pub(crate) struct TabularTrace {
     pub base: f32,
     /// Whether the trees and the filter were asked.
     pub is_full: bool,
+    /// To be set before the trace is begun.
+    pub unit: PackingUnit,
     values: Vec<f32>,
 }
 
@@ -31,7 +33,7 @@ impl TabularTrace {
         self.values.resize(FIRST_STATISTIC, 0.0);
         self.values[BATCH_BASE] = batch_base - base;
         recall(&mut self.values);
-        self.values[BATCH_BASE..].iter_mut().for_each(|value| *value = rounded(*value));
+        self.values[BATCH_BASE..].iter_mut().for_each(|value| *value = self.unit.rounded(*value));
     }
 
     /// Stands in for what was served if that is lost: no statistics, which would now know too much.
@@ -67,32 +69,35 @@ impl TabularTrace {
     }
 
     pub fn set_long_term(&mut self, margin: f32) {
-        self.values[LONG_TERM] = rounded(margin);
+        self.values[LONG_TERM] = self.unit.rounded(margin);
     }
 
     pub fn set_filtered(&mut self, margin: f32) {
-        self.values[FILTERED] = rounded(margin);
+        self.values[FILTERED] = self.unit.rounded(margin);
     }
 
     pub fn set_recent(&mut self, margin: f32) {
-        self.values[RECENT] = rounded(margin);
+        self.values[RECENT] = self.unit.rounded(margin);
     }
 
     pub fn set_lanes(&mut self, lanes: Portable) {
-        self.values[FIRST_LANE..FIRST_STATISTIC].copy_from_slice(&lanes.map(rounded).0[ALONE..]);
+        let lanes = lanes.map(|lane| self.unit.rounded(lane));
+        self.values[FIRST_LANE..FIRST_STATISTIC].copy_from_slice(&lanes.0[ALONE..]);
         self.is_full = true;
     }
 
     pub fn encode(&self, words: &mut Vec<f64>) {
-        words.push(header(u64::from(self.is_full) << 32 | u64::from(self.base.to_bits())));
-        pack(&self.values, words);
+        let small = self.unit.to_bits() << 1 | u64::from(self.is_full);
+        words.push(header(small << 32 | u64::from(self.base.to_bits())));
+        pack(&self.values, self.unit, words);
     }
 
     pub fn decode(&mut self, words: &[f64]) -> Option<()> {
         let (fields, words) = split_header(words)?;
-        (self.base, self.is_full) = (f32::from_bits(fields as u32), fields >> 32 == 1);
+        (self.base, self.is_full) = (f32::from_bits(fields as u32), fields >> 32 & 1 == 1);
+        self.unit = PackingUnit::from_bits(fields >> 33)?;
         self.values.clear();
-        self.values.extend(unpack(words));
+        self.values.extend(unpack(words).map(|value| value * self.unit.size()));
         let keys = self.values.len().checked_sub(FIRST_STATISTIC)? / PER_KEY;
         ((1..=MAX_KEYS).contains(&keys) && self.base.is_finite()).then_some(())
     }
