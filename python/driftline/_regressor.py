@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from driftline._model import Model
 
 
 class Forecast(NamedTuple):
-    """A predicted number, with its prediction interval."""
+    """A predicted number, with its prediction interval. All are NaN until a label is learned."""
 
     prediction: float
     lower: float
@@ -92,9 +93,10 @@ default_label, max_waiting, **params
         """The predicted number with its interval."""
         return Forecast(*self._model.predict_one(x))
 
-    def predict_one(self, x: Mapping[Any, Any]) -> float:
-        """The predicted number, which is 0 before any has been learned."""
-        return self.forecast_one(x).prediction
+    def predict_one(self, x: Mapping[Any, Any]) -> float | None:
+        """The predicted number, or `None` before any has been learned."""
+        prediction = self.forecast_one(x).prediction
+        return None if math.isnan(prediction) else prediction
 
     def predict(self, x: Mapping[Any, Any], id: object, time: object = None) -> Forecast:
         """The number with its interval. The row is held until `label` is given its `id`."""

@@ -52,6 +52,9 @@ def test_events_get_the_answers_and_the_metrics_of_run_join(server, command, tas
     assert [answer["outcome"] for answer in answers[-2:]] == ["duplicate", "waiting"]
     answers = [answer for answer in answers if "prediction" in answer]
     for answer, line in zip(answers, served, strict=True):
+        if line.get("lower") == "":
+            assert [answer[field] for field in ("prediction", "lower", "upper")] == [None] * 3
+            continue
         for field in {"probability", "lower", "upper"} & set(line):
             # A class's probability is written to single precision.
             assert answer[field] == float(

@@ -63,18 +63,22 @@ def test_the_scores_of_classes_are_scikit_learns_and_pythons(command, delay):
 def test_the_scores_of_numbers_are_scikit_learns_and_pythons(command, delay):
     X, y = frame("friedman")
     summary, written = run(command, X, y, "--delay", delay, "--coverage", 0.8)
-    written = written.map(float)
+    # Rows from before the first label have no forecast, and are in no score.
+    blind = delay + 1
+    assert summary["blind_rows"] == blind
+    written, scored = written[blind:].map(float), y[blind:]
     expected = {
-        "mae": metrics.mean_absolute_error(y, written.prediction),
-        "rmse": metrics.root_mean_squared_error(y, written.prediction),
-        "r2": metrics.r2_score(y, written.prediction),
+        "mae": metrics.mean_absolute_error(scored, written.prediction),
+        "rmse": metrics.root_mean_squared_error(scored, written.prediction),
+        "r2": metrics.r2_score(scored, written.prediction),
         "coverage": written.label.between(written.lower, written.upper).mean(),
         "interval_width": (written.upper - written.lower).mean(),
     }
     result = Regressor(delay=delay, coverage=0.8).test_then_train(X, y)
     for key, value in expected.items():
         assert summary[key] == getattr(result, key) == pytest.approx(value), key
-    assert result.upper.tolist() == written.upper.tolist()
+    assert np.isnan(result.upper[:blind]).all()
+    assert result.upper[blind:].tolist() == written.upper.tolist()
 
 
 @pytest.mark.parametrize(("kind", "stream"), [(MultiClassifier, "led"), (Regressor, "friedman")])
@@ -119,6 +123,8 @@ def test_classes_come_back_as_they_were_given(classes, form):
 def test_labels_by_id_and_a_default_label():
     classes = MultiClassifier("no-change", wait=0, default_label="ignored")
     numbers = Regressor("no-change", wait=0, default_label=0)
+    assert numbers.predict_one({"x": 1}) is None
+    assert np.isnan(numbers.forecast_one({"x": 1})).all()
     for model, label in [(classes, "bought"), (numbers, 12.5)]:
         model.predict({"x": 1}, id="a")
         model.predict({"x": 1}, id="b")

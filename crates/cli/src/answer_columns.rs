@@ -69,7 +69,7 @@ impl AnswerColumns {
             }
             Answer::Forecast(forecast) => {
                 for value in [forecast.prediction, forecast.lower, forecast.upper] {
-                    csv.write_field(real.format(value))?;
+                    csv.write_field(if value.is_nan() { "" } else { real.format(value) })?;
                 }
                 let label = event.record.label.map_or("", |label| real.format(label));
                 csv.write_field(label.strip_suffix(".0").unwrap_or(label))?;

@@ -189,6 +189,7 @@ fn restored_state_goes_on_bit_for_bit() {
     }
 }
 
+/// These forecasts are far from 0, below which `auto` says nothing until a label has been negative.
 #[test]
 fn the_unit_and_the_origin_of_a_number_change_nothing_else() {
     let rows = numbers(2000);

@@ -69,7 +69,13 @@ fn intervals_keep_their_coverage_under_delays_and_after_the_noise_triples() {
                 "{found} in {stretch:?} with a delay of {delay}"
             );
         }
-        let width = |served: &[Forecast]| served.iter().map(|f| f.upper - f.lower).sum::<f64>();
+        let width = |served: &[Forecast]| {
+            served
+                .iter()
+                .filter_map(Forecast::numbers)
+                .map(|[_, lower, upper]| upper - lower)
+                .sum::<f64>()
+        };
         assert!(width(&served) < width(&forecasts(&mut regression("no-change", delay), &rows)));
     }
 }
@@ -107,12 +113,13 @@ fn the_errors_of_numbers_are_as_worked_by_hand() {
     let (row, labels) = (RowBuf::default(), [Some(2.0), Some(4.0), None, Some(9.0)]);
     let events = labels.map(|label| event(&row, label));
     let summary = run(&mut regression("mean", 0), events).1.regression.unwrap();
-    // The mean says 0, 2 and 3, and the last label 0, 2 and 4. The labels' squares about 5 sum to 26.
+    // The mean says nothing, 2 and 3, and the last label nothing, 2 and 4. The squares of the scored
+    // labels about 6.5 sum to 12.5.
     assert_eq!((summary.rows, summary.unlabelled_rows, &summary.model), (3, 1, &summary.mean));
-    assert_eq!((summary.model.mae, summary.no_change.mae), (Some(10.0 / 3.0), Some(3.0)));
+    assert_eq!((summary.model.mae, summary.no_change.mae), (Some(4.0), Some(3.5)));
     assert_eq!(
         (summary.model.rmse, summary.model.r2),
-        (Some((44.0_f64 / 3.0).sqrt()), Some(1.0 - 44.0 / 26.0))
+        (Some(20_f64.sqrt()), Some(1.0 - 40.0 / 12.5))
     );
 }
 

@@ -72,16 +72,34 @@ impl Distribution {
     }
 }
 
-/// A predicted number, with an interval that is meant to hold the label.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// A predicted number, with an interval that is meant to hold the label. Until a label has been
+/// learned there is none, and all three are NaN.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Forecast {
     /// The learner's prediction.
     pub prediction: f64,
-    /// The ends of the interval, which are finite. They meet until a residual has been seen.
+    /// The ends of the interval, which are finite. They meet until a residual has been seen, and
+    /// are not negative until a label has been.
     pub lower: f64,
     /// See `lower`.
     pub upper: f64,
+}
+
+impl Forecast {
+    pub(crate) const NONE: Self = Self { prediction: f64::NAN, lower: f64::NAN, upper: f64::NAN };
+
+    /// The prediction and the two ends, unless no label had been learned.
+    #[inline]
+    pub fn numbers(&self) -> Option<[f64; 3]> {
+        (!self.prediction.is_nan()).then_some([self.prediction, self.lower, self.upper])
+    }
+}
+
+impl PartialEq for Forecast {
+    fn eq(&self, other: &Self) -> bool {
+        self.numbers() == other.numbers()
+    }
 }
 
 /// What came of one event.

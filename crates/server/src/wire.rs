@@ -255,7 +255,7 @@ pub struct Reply<'a> {
     /// The event's, as it was given.
     #[schema(value_type = Option<AnyScalar>)]
     id: Option<&'a RawValue>,
-    /// True or false, a class (null until one has been learned), or a number.
+    /// True or false, a class, or a number. The last two are null until a label has been learned.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<AnyScalar>)]
     prediction: Option<Option<AnyScalar<'a>>>,
@@ -268,10 +268,12 @@ pub struct Reply<'a> {
     probabilities: Option<Likeliest<'a>>,
     /// For regression: the lower end of the prediction interval.
     #[serde(skip_serializing_if = "Option::is_none")]
-    lower: Option<f64>,
+    #[schema(value_type = Option<f64>)]
+    lower: Option<Option<f64>>,
     /// The upper end.
     #[serde(skip_serializing_if = "Option::is_none")]
-    upper: Option<f64>,
+    #[schema(value_type = Option<f64>)]
+    upper: Option<Option<f64>>,
     /// What became of the label: learned, duplicate, expired, or waiting for its row.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
@@ -299,8 +301,10 @@ impl<'a> Reply<'a> {
                 AnyScalar::of(schema.class_value(class?)?)
             }
             Answer::Forecast(forecast) => {
-                (reply.lower, reply.upper) = (Some(forecast.lower), Some(forecast.upper));
-                Some(AnyScalar::Number(forecast.prediction))
+                let [prediction, lower, upper] =
+                    forecast.numbers().map_or([None; 3], |numbers| numbers.map(Some));
+                (reply.lower, reply.upper) = (Some(lower), Some(upper));
+                prediction.map(AnyScalar::Number)
             }
         });
         reply

@@ -194,12 +194,11 @@ fn a_count_keeps_its_band_above_its_least_and_rows_before_any_label_are_told_apa
     };
     let (shifted, plain) = (run(1_000_000), run(0));
     let lower = column(&bench.read("p.csv"), "lower");
-    assert!(lower[600..].iter().all(|cell| cell.parse::<f64>().unwrap() >= 0.0));
-    let [far, near] = [&shifted, &plain].map(|own| own["informed_mae"].as_f64().unwrap());
+    assert!(lower[21..].iter().all(|cell| cell.parse::<f64>().unwrap() >= 0.0));
+    assert!(lower[..21].iter().all(|cell| cell.is_empty()));
+    let [far, near] = [&shifted, &plain].map(|own| own["mae"].as_f64().unwrap());
     assert!((far - near).abs() < 0.1 && shifted["blind_rows"] == 21, "{far} against {near}");
-    let is_warned =
-        |summary: &Value| summary["warnings"].to_string().contains("21 rows forecast as 0");
-    assert!(is_warned(&shifted) && !is_warned(&plain));
+    assert_eq!(shifted["informed_mae"], shifted["mae"]);
 }
 
 #[test]

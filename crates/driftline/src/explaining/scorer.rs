@@ -60,7 +60,7 @@ pub(super) fn score(answer: &Answer, class: usize) -> f64 {
     match answer {
         Answer::Decision(own) => log_odds(own.probability, MOST_LOG_ODDS),
         Answer::Classes(own) => log_odds(own.probability(class as u32), MOST_LOG_ODDS_OF_CLASS),
-        Answer::Forecast(forecast) => forecast.prediction,
+        Answer::Forecast(forecast) => forecast.numbers().map_or(0.0, |[prediction, ..]| prediction),
     }
 }
 

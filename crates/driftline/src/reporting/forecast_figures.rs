@@ -1,34 +1,15 @@
 //! The part of a page about numbers.
 
 use eval::{CurvePoint, ScoredForecast};
-use report::words::{counted, quantity};
+use report::words::counted;
 use report::{Axis, Chart, Page, Series};
 
 use super::Report;
 
 /// More forecasts than this run together.
 const FORECASTS_SHOWN: usize = 200;
-/// The rows from before any label are pointed out if they raise the error by this factor.
-const SKEWED: f64 = 1.25;
 
 impl Report {
-    /// The error without the rows from before any label, if they make a notable part of it.
-    pub(super) fn informed_mae(&self) -> Option<f64> {
-        let numbers = self.summary.regression.as_ref()?;
-        numbers.informed_mae.filter(|&informed| Some(SKEWED * informed) < numbers.model.mae)
-    }
-
-    pub(super) fn blind_rows_warning(&self) -> Option<String> {
-        let (numbers, informed) = (self.summary.regression.as_ref()?, self.informed_mae()?);
-        Some(format!(
-            "the scores include {} forecast as 0 before any label had come; without that the \
-             model's MAE is {}, not {}",
-            counted(numbers.blind_rows, "row"),
-            quantity(Some(informed)),
-            quantity(numbers.model.mae)
-        ))
-    }
-
     pub(super) fn add_forecasts(&self, page: &mut Page, mut recent: Vec<ScoredForecast>) {
         recent.retain(|outturn| outturn.row > 0);
         recent.sort_by_key(|outturn| outturn.row);

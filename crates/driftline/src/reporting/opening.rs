@@ -62,14 +62,11 @@ impl Report {
             None if summary.task() == Task::Binary => format!("whether {label} is positive"),
             None => label.to_owned(),
         };
-        let rows = counted(summary.rows, "row");
+        let rows = counted(summary.rows.saturating_sub(summary.blind_rows()), "row");
         let mut text =
             format!("The model predicted {subject} for {rows}, each before seeing its label.");
         if let Some(numbers) = &summary.regression {
-            text += &format!(" It was off by {} on average", rounded(error));
-            text += &self.informed_mae().map_or(".".to_owned(), |mae| {
-                format!(", or by {} without the rows that came before any label.", rounded(mae))
-            });
+            text += &format!(" It was off by {} on average.", rounded(error));
             text += &format!(
                 " Each forecast came with a range, {} wide on average, that was meant to hold the \
                  outcome {} of the time and did so {} of the time.",

@@ -47,7 +47,11 @@ impl Report {
                 percent(Some(summary.positives as f64 / summary.rows as f64))
             ));
         }
-        let others = [(summary.unlabelled_rows, "without a label"), (self.skipped_rows, "skipped")];
+        let others = [
+            (summary.blind_rows(), "before any label"),
+            (summary.unlabelled_rows, "without a label"),
+            (self.skipped_rows, "skipped"),
+        ];
         parts.extend(
             others
                 .iter()

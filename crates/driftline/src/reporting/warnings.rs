@@ -26,8 +26,7 @@ impl Report {
     /// All but that a class is rare, which a page opens with.
     pub(super) fn other_warnings(&self) -> Vec<Message> {
         let mut warnings = score_warnings(&self.summary);
-        warnings
-            .extend(self.cost_warning().or_else(|| self.blind_rows_warning()).map(Message::from));
+        warnings.extend(self.cost_warning().map(Message::from));
         warnings.extend(
             self.coverage_warning().or_else(|| self.lone_class_warning()).map(Message::from),
         );

@@ -10,7 +10,10 @@ pub(crate) struct Progress {
     pub scoring: Scoring,
     pub rows: u64,
     pub scored: u64,
-    /// Scored rows that an earlier run predicted.
+    /// Labelled rows that got no answer, and are in no score.
+    #[serde(default)]
+    pub unanswered: u64,
+    /// Labelled rows that an earlier run predicted.
     inherited: u64,
     pub clock: Option<Time>,
     pub drifts: DriftLog,
@@ -25,6 +28,7 @@ impl Progress {
             scoring,
             rows: 0,
             scored: 0,
+            unanswered: 0,
             inherited: 0,
             clock: None,
             drifts: DriftLog::default(),
@@ -35,13 +39,17 @@ impl Progress {
     }
 
     #[inline]
-    pub fn score(&mut self, rows_ago: u64) {
-        self.scored += 1;
+    pub fn count_label(&mut self, rows_ago: u64, is_answered: bool) {
+        *if is_answered { &mut self.scored } else { &mut self.unanswered } += 1;
         self.inherited += u64::from(rows_ago >= self.rows);
     }
 
+    pub fn labelled(&self) -> u64 {
+        self.scored + self.unanswered
+    }
+
     pub fn unlabelled(&self) -> u64 {
-        (self.rows + self.inherited).saturating_sub(self.scored)
+        (self.rows + self.inherited).saturating_sub(self.labelled())
     }
 
     /// A point at the latest row, with no errors yet.
@@ -70,7 +78,7 @@ impl Progress {
     /// A summary with what every task has, and no scores.
     pub fn summary(&self, last: CurvePoint) -> Summary {
         Summary {
-            rows: self.scored,
+            rows: self.labelled(),
             unlabelled_rows: self.unlabelled(),
             positives: 0,
             recent_rows: self.scored.min(self.scoring.window as u64),

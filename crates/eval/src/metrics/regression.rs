@@ -43,6 +43,7 @@ pub(crate) struct RegressionMetrics {
     label_squares: f64,
     covered: u64,
     widths: f64,
+    /// The rows that an earlier release forecast as 0 for want of a label, and scored.
     blind_rows: u64,
     /// The learner's summed absolute errors on the other rows.
     informed_errors: f64,
@@ -79,14 +80,14 @@ impl RegressionMetrics {
             }
         });
         RegressionSummary {
-            rows: self.progress.scored,
+            rows: self.progress.labelled(),
             unlabelled_rows: self.progress.unlabelled(),
             model,
             no_change,
             mean,
             coverage: ratio(self.covered as f64, rows),
             width: ratio(self.widths, rows),
-            blind_rows: self.blind_rows,
+            blind_rows: self.blind_rows + self.progress.unanswered,
             informed_mae: ratio(self.informed_errors, rows - self.blind_rows as f64),
             drifts: self.progress.drifts.clone(),
             arrivals: self.progress.arrivals,
@@ -112,6 +113,10 @@ impl TaskMetrics<RegressionPredictor> for RegressionMetrics {
         Summary { regression, ..self.progress.summary(self.point(&predictor.learner().gauges())) }
     }
 
+    fn can_score(answer: &RegressionAnswer) -> bool {
+        answer.forecast.numbers().is_some()
+    }
+
     fn score(
         &mut self,
         RegressionAnswer { forecast, baselines }: &RegressionAnswer,
@@ -124,11 +129,7 @@ impl TaskMetrics<RegressionPredictor> for RegressionMetrics {
             *absolute += error;
             *squared += error * error;
         }
-        if [forecast.lower, forecast.upper, baselines[0], baselines[1]] == [0.0; 4] {
-            self.blind_rows += 1;
-        } else {
-            self.informed_errors += scored.absolute_errors()[0];
-        }
+        self.informed_errors += scored.absolute_errors()[0];
         self.recent.push_back(scored);
         if self.recent.len() > self.progress.scoring.window {
             self.recent.pop_front();

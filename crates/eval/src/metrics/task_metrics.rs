@@ -15,6 +15,10 @@ pub(crate) trait TaskMetrics<P: Predictor> {
 
     fn serve(&mut self, _answer: &P::Answer) {}
 
+    fn can_score(_answer: &P::Answer) -> bool {
+        true
+    }
+
     fn score(&mut self, answer: &P::Answer, label: LabelOf<P>, rows_ago: u64);
 
     fn close_row(&mut self, _predictor: &P) {}
@@ -42,8 +46,10 @@ impl<P: Predictor, M: TaskMetrics<P>, const N: usize> Observer<P> for [&mut M; N
     #[inline(always)]
     fn score(&mut self, answer: &P::Answer, label: LabelOf<P>, rows_ago: u64) {
         for metrics in self {
-            metrics.progress().score(rows_ago);
-            metrics.score(answer, label, rows_ago);
+            metrics.progress().count_label(rows_ago, M::can_score(answer));
+            if M::can_score(answer) {
+                metrics.score(answer, label, rows_ago);
+            }
         }
     }
 

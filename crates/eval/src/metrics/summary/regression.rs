@@ -36,10 +36,11 @@ pub struct RegressionSummary {
     pub coverage: Option<f64>,
     /// The mean width of those intervals.
     pub width: Option<f64>,
-    /// The rows that were forecast as 0 for want of any other label. They are in every score above.
+    /// The labelled rows that had no forecast, as no label had been learned. They are in no score.
     #[serde(default)]
     pub blind_rows: u64,
-    /// The learner's mean absolute error without them, which does not depend on where 0 lies.
+    /// The learner's mean absolute error without them. It differs from that of `model` only in
+    /// results that were stored by a release which forecast those rows as 0, and scored them.
     #[serde(default)]
     pub informed_mae: Option<f64>,
     /// Where drift was signalled, by the rows of this run.

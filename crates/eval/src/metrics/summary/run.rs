@@ -109,6 +109,11 @@ impl Summary {
         }
     }
 
+    /// The labelled rows of a regression run that had no forecast, as no label had been learned.
+    pub fn blind_rows(&self) -> u64 {
+        self.regression.as_ref().map_or(0, |numbers| numbers.blind_rows)
+    }
+
     /// What learners are ranked by: the error rate, or in regression the mean absolute error.
     pub fn error(&self) -> Option<f64> {
         self.regression.as_ref().map_or(self.model.error_rate, |numbers| numbers.model.mae)

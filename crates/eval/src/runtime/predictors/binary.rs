@@ -135,10 +135,10 @@ impl Predictor for BinaryPredictor {
     }
 
     #[inline]
-    fn receive(&mut self, label: bool, is_learned: bool) {
+    fn receive(&mut self, label: bool) {
         self.labels.last = label;
         self.labels.counts[usize::from(label)] += 1;
-        self.labels.learned += u64::from(is_learned);
+        self.labels.learned += 1;
     }
 
     fn is_sound(answer: &BinaryAnswer) -> bool {

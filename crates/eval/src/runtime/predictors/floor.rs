@@ -47,6 +47,11 @@ impl Least {
         }
     }
 
+    /// An end of an interval, which is not negative until a label has been, whatever the prediction.
+    pub fn keep_sign(&self, end: f64) -> f64 {
+        if end < 0.0 && self.label.is_some_and(|least| least >= 0.0) { 0.0 } else { end }
+    }
+
     /// As [`Floor::raise`].
     pub fn raise(&self, lower: f64, prediction: f64) -> f64 {
         let floor = self.label.filter(|_| self.labels_since >= PATIENCE);

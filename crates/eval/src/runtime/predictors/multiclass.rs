@@ -67,9 +67,9 @@ impl Predictor for MulticlassPredictor {
         MulticlassAnswer { distribution: Distribution::of(&probabilities), baselines }
     }
 
-    fn receive(&mut self, label: Class, is_learned: bool) {
+    fn receive(&mut self, label: Class) {
         let Labels { counts, last, commonest, learned } = &mut self.labels;
-        *learned = learned.saturating_add(is_learned.into());
+        *learned = learned.saturating_add(1);
         if (label as usize) < MAX_CLASSES {
             counts.resize(counts.len().max(label as usize + 1), 0);
             counts[label as usize] = counts[label as usize].saturating_add(1);

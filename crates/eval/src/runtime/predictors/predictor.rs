@@ -25,8 +25,8 @@ pub(crate) trait Predictor: Persist {
 
     fn answer(&self, prediction: PredictionOf<Self>) -> Self::Answer;
 
-    /// Shows the baselines a label.
-    fn receive(&mut self, label: LabelOf<Self>, is_learned: bool);
+    /// Shows the baselines a label that has some weight.
+    fn receive(&mut self, label: LabelOf<Self>);
 
     /// Whether a stored answer is one that could have been given.
     fn is_sound(answer: &Self::Answer) -> bool;
@@ -51,7 +51,9 @@ pub(crate) trait Predictor: Persist {
     #[inline]
     fn learn(&mut self, record: Record<'_>, label: LabelOf<Self>) -> (Self::Answer, Signal) {
         let (answer, signal) = self.train(record, label);
-        self.receive(label, signal.is_some());
+        if signal.is_some() {
+            self.receive(label);
+        }
         (answer, signal.unwrap_or_default())
     }
 
@@ -77,12 +79,12 @@ pub(crate) trait Predictor: Persist {
         trace: &[f64],
         prior_evidence: f64,
     ) -> Signal {
+        let Some(example) = Example::weighted(record.row, label, record.weight) else {
+            return Signal::Stable;
+        };
         self.settle_trace(label, trace);
-        let example = Example::weighted(record.row, label, record.weight);
-        self.receive(label, example.is_some());
-        example.map_or(Signal::Stable, |it| {
-            self.learner_mut().learn_late(it, Self::learner_trace(trace), prior_evidence)
-        })
+        self.receive(label);
+        self.learner_mut().learn_late(example, Self::learner_trace(trace), prior_evidence)
     }
 
     /// The part of a trace that is the learner's.

@@ -82,14 +82,14 @@ impl RegressionPredictor {
     }
 
     fn answer_within(&self, interval: &Interval, prediction: f64) -> RegressionAnswer {
-        let (Labels { last, mean, floor, ceiling, .. }, half_width) =
+        let (Labels { learned, last, mean, floor, ceiling, .. }, half_width) =
             (&self.labels, interval.half_width());
         let lower = self.least.raise(floor.raise(prediction - half_width, prediction), prediction);
         let upper = -ceiling.raise(-(prediction + half_width), -prediction);
-        RegressionAnswer {
-            forecast: Forecast { prediction, lower, upper },
-            baselines: [*last, *mean],
-        }
+        let [lower, upper] = [lower, upper].map(|end| self.least.keep_sign(end));
+        let forecast =
+            if *learned == 0 { Forecast::NONE } else { Forecast { prediction, lower, upper } };
+        RegressionAnswer { forecast, baselines: [*last, *mean] }
     }
 
     /// Rows are picked by a hash, as every eighth could keep step with the hours of a day.
@@ -147,18 +147,17 @@ impl Predictor for RegressionPredictor {
         self.answer_within(&self.labels.interval, prediction)
     }
 
-    fn receive(&mut self, label: f64, is_learned: bool) {
+    fn receive(&mut self, label: f64) {
         let Labels { labels, learned, last, mean, floor, ceiling, .. } = &mut self.labels;
         floor.learn(label);
         self.least.learn(label);
         ceiling.learn(-label);
-        (*labels, *learned) = (*labels + 1, learned.saturating_add(is_learned.into()));
+        (*labels, *learned) = (*labels + 1, learned.saturating_add(1));
         (*last, *mean) = (label, *mean + (label - *mean) / *labels as f64);
     }
 
     fn is_sound(RegressionAnswer { forecast, baselines }: &RegressionAnswer) -> bool {
-        let own = [forecast.prediction, forecast.lower, forecast.upper];
-        own.iter().chain(baselines).all(|value| value.is_finite())
+        forecast.numbers().iter().flatten().chain(baselines).all(|value| value.is_finite())
     }
 
     fn predict_in_batch(&self, row: Row<'_>) -> RegressionAnswer {
@@ -174,8 +173,10 @@ impl Predictor for RegressionPredictor {
     fn learn(&mut self, record: Record<'_>, label: f64) -> (RegressionAnswer, Signal) {
         let in_batch = self.sample_in_batch(record.row);
         let (answer, signal) = self.train(record, label);
-        self.learn_intervals(label, self.note_of(answer.forecast.prediction, in_batch));
-        self.receive(label, signal.is_some());
+        if signal.is_some() {
+            self.learn_intervals(label, self.note_of(answer.forecast.prediction, in_batch));
+            self.receive(label);
+        }
         (answer, signal.unwrap_or_default())
     }
 
