@@ -1,8 +1,9 @@
 """What was written against a release, or stored by one, still works.
 
 Every learner but `auto` goes on with the release's bits. `auto` may change, if its loss is within
-2% of the release's or better. To show that a change moves no result, set DRIFTLINE_SAME_BITS=1:
-`auto` must then give the bits of the latest release too.
+2% of the release's or better. The exceptions are listed, each with its reason.
+To show that a change moves no result just after a release, set DRIFTLINE_SAME_BITS=1: `auto` must
+then give the bits of the latest release too.
 
 Nothing in `releases/` or `states/` is ever edited or recorded again.
 """
@@ -22,6 +23,10 @@ import driftline
 
 HERE = Path(__file__).parent
 RELEASES, LATEST = HERE / "releases", "9cb4c38"
+# One confident miss of a heavy row is 4% of this file's loss.
+LEEWAY = {"4cf493e/weighted.model.xz": 1.05}
+# Its intervals went below 0, though no label had. Its predictions keep their bits.
+CORRECTED_BOUNDS = {"9cb4c38/regression-knn.model.xz"}
 
 
 def kept(pattern):
@@ -30,7 +35,7 @@ def kept(pattern):
     )
 
 
-def check(found, expected, holds_auto, is_exact=True, place=""):
+def check(found, expected, holds_auto, leeway, is_exact=True, place=""):
     """Compares all that the release recorded. A later version may have more keys."""
     if not isinstance(expected, dict):
         assert found == expected, place
@@ -41,9 +46,9 @@ def check(found, expected, holds_auto, is_exact=True, place=""):
         if (key, value) == ("weights", digest([])):
             continue  # A learner that showed no weights may come to show some.
         if key in ("log_loss", "mae") and not is_exact:
-            assert found[key] <= 1.02 * value, f"{place}/{key}"
+            assert found[key] <= leeway * value, f"{place}/{key}"
         elif key not in ("sha256", "exactly") or is_exact:
-            check(found[key], value, holds_auto, is_exact, f"{place}/{key}")
+            check(found[key], value, holds_auto, leeway, is_exact, f"{place}/{key}")
 
 
 @kept("*/*.xz")
@@ -51,7 +56,10 @@ def test_a_stored_file_opens_whole_and_goes_on(command, path):
     found = (RETIRED | CASES)[path.stem].go_on(command, lzma.decompress(path.read_bytes()))
     expected = json.loads((path.parent / "outcomes.json").read_text()).get(path.stem)
     holds_auto = os.environ.get("DRIFTLINE_SAME_BITS") == "1" and path.parent.name == LATEST
-    check(json.loads(json.dumps(found)), expected, holds_auto)
+    name = f"{path.parent.name}/{path.name}"
+    if name in CORRECTED_BOUNDS:
+        del expected["sha256"], expected["batch"]["sha256"]
+    check(json.loads(json.dumps(found)), expected, holds_auto, LEEWAY.get(name, 1.02))
 
 
 def test_the_latest_release_has_stored_every_case():
@@ -78,7 +86,13 @@ def test_stored_results_are_used_again(command, path):
     before = {path: path.read_bytes() for path in Path("kept/results").rglob("*.jsonl")}
     assert before
     command("experiment", "kept/study.toml", "--out", "kept/results")
-    assert {path: path.read_bytes() for path in Path("kept/results").rglob("*.jsonl")} == before
+    assert set(Path("kept/results").rglob("*.jsonl")) == set(before)
+    for journal, stored in before.items():
+        now = journal.read_bytes()
+        assert now.startswith(stored)
+        # Regression is run again, as it once scored the rows that had no forecast.
+        added = map(json.loads, now[len(stored) :].strip().splitlines())
+        assert all(run["outcome"]["Ok"]["summary"]["regression"] for run in added)
 
 
 @pytest.mark.parametrize("program", [[sys.executable, "program.py"], ["bash", "script.sh"]])

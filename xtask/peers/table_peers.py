@@ -73,7 +73,9 @@ def main() -> None:
     parser.add_argument("tables", nargs="+", type=Path, help="each <task>/<name>.csv.gz")
     parser.add_argument("--peers", help="names, separated by commas")
     parser.add_argument("--moa", type=Path, default=ROOT / ".cache/peers/moa.jar", help="its jar")
-    parser.add_argument("--record", action="store_true", help="write the losses to the report's folder")
+    parser.add_argument(
+        "--record", action="store_true", help="write the losses to the report's folder"
+    )
     parser.add_argument("--scheduled", action="store_true", help="run as a scheduled job")
     arguments = parser.parse_args()
     file = SCHEDULED_RECORDS if arguments.scheduled else RECORDS

@@ -64,7 +64,9 @@ class Replay:
         """The same, where labels are handed over only between slices."""
         if self.clock is None:
             raise ValueError(f"{self.name} has no clock")
-        starts = np.unique(self.clock.searchsorted(self.clock[np.arange(SLICES) * self.rows // SLICES]))
+        starts = np.unique(
+            self.clock.searchsorted(self.clock[np.arange(SLICES) * self.rows // SLICES])
+        )
         edges = np.append(starts, self.rows)
         arrived = np.repeat(self.arrived[starts], np.diff(edges))
         return replace(self, arrived=arrived, refits=edges[SLICES // 2 :])

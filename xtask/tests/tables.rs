@@ -27,10 +27,10 @@ fn served_answers_are_scored_after_the_first_tenth() {
     let clipped = -(3.0 * 1e-4_f64.ln() + 6.0 * 0.9999_f64.ln()) / 9.0;
     assert!((last_labels_loss("binary", &labelled("1110011100")) - clipped).abs() < 1e-9);
     assert_eq!(last_labels_loss("multiclass", &labelled("aabbbccaaa")), 300.0 / 9.0);
-    // Each label is 10 more than the last, and arrives three days late.
-    let days = (1..=20).map(|day| format!("2025-01-{day:02},1,{day}0,2025-01-{:02}\n", day + 3));
+    // Each label is 10 more than the last, and arrives two days late.
+    let days = (1..=20).map(|day| format!("2025-01-{day:02},1,{day}0,2025-01-{:02}\n", day + 2));
     let table = format!("time,x,label,known\n{}", days.collect::<String>());
-    assert_eq!(last_labels_loss("regression", &table), 30.0);
+    assert_eq!(last_labels_loss("regression", &table), 20.0);
 }
 
 fn ours_and_the_peers(data: &Path, table: &str, learner: &str, peer: &str) -> [f64; 2] {

@@ -217,6 +217,7 @@ fn steady_learning_does_not_allocate_per_row() {
         // A learner that grows or replaces models allocates when it does, but never for each row.
         let allowed = match name {
             "auto" => 5000,
+            "auto-fast" => 20,
             _ if model.weights().is_some() => 0,
             _ => 1000,
         };

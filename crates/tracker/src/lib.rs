@@ -6,9 +6,10 @@
 //! | folder | job |
 //! |---|---|
 //! | `binary`, `multiclass`, `regression` | the learner of each task, and the experts that are its own |
-//! | `tabular` | target statistics and boosted trees, on top of the online experts' margin |
+//! | `tabular` | target statistics and boosted trees, on top of the online experts' margin; the batch model |
 //! | `linear`, `gbdt` | Kalman filters and a softmax; gradient-boosted trees, fitted a step at a time |
 //! | `features` | the scaler, a row's columns and groups, and their target statistics |
+//! | `delay` | the arbiter, which keeps answers safe under late, stale and biased labels |
 //! | `ensemble` | mixing, gating, sample weights and the drift alarm |
 //! | `loss`, `simd` | objectives and observations; arithmetic on many numbers at once |
 //! | `trace` | what each expert said when a row was served |
@@ -36,7 +37,7 @@
 //!
 //! A fifth expert compares the distances to the nearest recent positives and negatives. Lanes, and
 //! then experts, are averaged by their posterior weights, with a small fixed share handed back
-//! after each row. A row of which the bank is sure goes no further, and the forest and the stack
+//! after each row. A row of which the bank is sure goes to no other of these, and the forest and the stack
 //! are gated off between trials unless they lower the loss.
 //!
 //! # Parameters

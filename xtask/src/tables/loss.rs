@@ -1,8 +1,8 @@
 //! The loss of the answers that a learner served on a table.
 
-use anyhow::{Context, Result};
-use driftline::io::Input;
+use anyhow::{Context, Result, ensure};
 use driftline::Task;
+use driftline::io::Input;
 use eval::{Answer, Prequential, Scorecard, Scoring};
 use stream_core::math::ln;
 
@@ -54,7 +54,9 @@ pub fn served_by_loop(table: &TableFile, mut own: Prequential) -> Result<f64> {
     for batch in table.batches(&mut table.engine("no-change")?)? {
         let mut records = batch.iter();
         own.run(batch.events(), [&mut scorecard], |reply| {
-            rows.extend(records.next().map(|record| reply.answer().map(number_of).zip(record.label)));
+            rows.extend(
+                records.next().map(|record| reply.answer().map(number_of).zip(record.label)),
+            );
         });
     }
     overall(table, &rows)
@@ -64,5 +66,6 @@ pub fn served_by_loop(table: &TableFile, mut own: Prequential) -> Result<f64> {
 fn overall(table: &TableFile, rows: &[Option<(f64, f64)>]) -> Result<f64> {
     let scored: Option<(Vec<_>, Vec<_>)> = rows[rows.len() / 10..].iter().copied().collect();
     let (answers, labels) = scored.context("a row has no label")?;
+    ensure!(!answers.iter().any(|answer| answer.is_nan()), "a scored row has no forecast");
     Ok(mean_loss(table.task, &answers, &labels))
 }

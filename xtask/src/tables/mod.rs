@@ -17,8 +17,8 @@ pub(crate) use self::file::TableFile;
 pub(crate) use self::loss::{mean_loss, measure_name, number_of};
 pub(crate) use self::page::four_digits;
 pub(crate) use self::peers::recorded_in;
-pub(crate) use self::standing::{LEARNERS, is_held_out};
 pub use self::standing::Standing;
+pub(crate) use self::standing::{LEARNERS, is_held_out};
 use crate::workspace;
 
 /// What `evaluate-tables` takes.

@@ -13,7 +13,8 @@ const FLOOR: f64 = 1.02;
 
 pub fn markdown(standings: &[Standing]) -> Result<String> {
     let (held_out, tuned): (Vec<_>, Vec<_>) = standings.iter().partition(|s| is_held_out(&s.table));
-    let ratios = || standings.iter().flat_map(|s| &s.losses).map(|[ours, constant]| ours / constant);
+    let ratios =
+        || standings.iter().flat_map(|s| &s.losses).map(|[ours, constant]| ours / constant);
     let (scheduled, gaps) = scheduled(standings)?;
     Ok(format!(
         include_str!("page.md"),

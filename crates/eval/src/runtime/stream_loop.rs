@@ -197,7 +197,6 @@ impl<P: Predictor> Loop<P> {
         }
         self.release_due(self.now(), observer);
         self.evict_excess(observer);
-        self.offer_waiting_rows();
         observer.close_row(&self.predictor);
         answer
     }
@@ -240,7 +239,6 @@ impl<P: Predictor> Loop<P> {
         let key = Key::of(id.as_bytes());
         let fate = if let Some(number) = self.join.waiting.get(key) {
             self.redeem(number, Some((label, weight)), observer);
-            self.offer_waiting_rows();
             LabelFate::Learned
         } else if let Some(settled) = self.join.settled(key) {
             settled.next_label

@@ -113,7 +113,7 @@ impl<P: Predictor> Loop<P> {
                 watch.see_label(row, label.into(), (number, time), self.rows);
             }
         }
-        if self.timing.delay == Delay::NONE {
+        if self.timing.delay == Delay::NONE && contents.weight > 0.0 {
             // Only two classes are compared by how long they wait.
             let is_positive =
                 label.filter(|_| P::Task::TASK == Task::Binary).map(|it| it.into() == 1.0);

@@ -16,6 +16,8 @@ const MEMORY: f64 = 16_384.0;
 /// Without evidence, the live prediction keeps this much of its share at each level of staleness
 /// past the first two.
 const FADING: f64 = 0.6;
+/// One class says little of the others, so its evidence counts for this many times less.
+const ONE_OF_MANY: f64 = 8.0;
 /// The labels over which the usual sample weight is averaged.
 const WEIGHT_MEMORY: u64 = 1024;
 /// The shares are fitted again after this many rows and labels, or an eighth of all so far.
@@ -41,6 +43,15 @@ pub(crate) struct Arbiter {
     unreviewed: u64,
 }
 
+/// The sums over some cohorts.
+#[derive(Default)]
+struct Tally {
+    slow: Evidence,
+    live: [Evidence; STALENESS_LEVELS],
+    squares: f64,
+    weight: f64,
+}
+
 impl Arbiter {
     pub fn new(objective: Objective) -> Self {
         let (table, cohorts, labels, heard_at, last_late, default_label, outlook) =
@@ -64,6 +75,7 @@ impl Arbiter {
     }
 
     /// The rows that have been served.
+    #[inline]
     pub fn rows(&self) -> u64 {
         self.cohorts.rows()
     }
@@ -73,6 +85,7 @@ impl Arbiter {
     }
 
     /// The rows that have been served since the latest label.
+    #[inline]
     pub fn staleness(&self) -> u64 {
         self.rows() - self.heard_at
     }
@@ -85,6 +98,7 @@ impl Arbiter {
     }
 
     /// The mean label, counting the rows that wait.
+    #[inline]
     fn constant(&self) -> Option<f64> {
         let margin = 0.5 / (1 + self.heard_at) as f64;
         let is_quantity = self.objective == Objective::Squared;
@@ -146,14 +160,19 @@ impl Arbiter {
         }
     }
 
-    /// Counts a row that now waits for its label.
     #[inline]
-    pub fn serve(&mut self, candidates: &Candidates) {
+    fn admit(&mut self) -> &mut Cohort {
         if self.staleness() > 0 {
             self.last_late = self.rows();
         }
+        self.cohorts.admit()
+    }
+
+    /// Counts a row that now waits for its label.
+    #[inline]
+    pub fn serve(&mut self, candidates: &Candidates) {
         let [slow, live] = self.pairs(candidates);
-        let cohort = self.cohorts.admit();
+        let cohort = self.admit();
         cohort.waiting += 1;
         cohort.slow.hold(slow, 1.0);
         cohort.live_at(candidates.staleness).hold(live, 1.0);
@@ -163,28 +182,29 @@ impl Arbiter {
     /// Takes the label of a row. A row that was never served counts as served just now.
     #[inline]
     pub fn learn(&mut self, candidates: &Candidates, label: f64, weight: f64) {
-        let (rows, cohorts) = (self.cohorts.rows(), &mut self.cohorts);
-        let is_held = |age: &u64| cohorts.of_row(rows - age).is_some_and(|it| it.waiting > 0);
-        let delay = candidates.age_at(rows).filter(is_held).unwrap_or_else(|| {
-            self.serve(candidates);
-            0
-        });
-        self.mean_weight +=
-            (weight - self.mean_weight) / (self.labels + 1).min(WEIGHT_MEMORY) as f64;
+        let rate = 1.0 / (self.labels + 1).min(WEIGHT_MEMORY) as f64;
+        self.mean_weight = (1.0 - rate) * self.mean_weight + rate * weight;
         let weight = weight / self.mean_weight;
         let ([slow, live], rows) = (self.pairs(candidates), self.rows());
+        let age = candidates.age_at(rows);
+        let held = age.and_then(|age| self.cohorts.of_row(rows - age)).filter(|it| it.waiting > 0);
+        let (cohort, delay) = match held.zip(age) {
+            Some((cohort, age)) => {
+                cohort.waiting -= 1;
+                cohort.slow.hold(slow, -1.0);
+                cohort.live_at(candidates.staleness).hold(live, -1.0);
+                (cohort, age)
+            }
+            None => (self.admit(), 0),
+        };
         let error = label - candidates.anchor();
-        if let Some(cohort) = self.cohorts.of_row(rows - delay) {
-            (cohort.waiting, cohort.weight) = (cohort.waiting - 1, cohort.weight + weight);
-            cohort.squares += weight * error * error;
-            cohort.slow.hold(slow, -1.0);
-            cohort.slow.score(slow, label, weight);
-            cohort.live_at(candidates.staleness).hold(live, -1.0);
-            cohort.live_at(candidates.staleness).score(live, label, weight);
-        }
+        cohort.weight += weight;
+        cohort.squares += weight * error * error;
+        cohort.slow.score(slow, label, weight);
+        cohort.live_at(candidates.staleness).score(live, label, weight);
         self.table.record(delay, label, weight);
         self.last_late = if delay > 0 { rows } else { self.last_late };
-        (self.labels, self.heard_at) = (self.labels + 1, rows);
+        (self.labels, self.heard_at) = (self.labels + 1, self.rows());
         self.tick();
     }
 
@@ -213,35 +233,45 @@ impl Arbiter {
         (imputed, arrived / (arrived + imputed.weight * cohort.waiting as f64).max(1e-9))
     }
 
-    /// Fits the shares to the recent cohorts, and most to those that have the most of their labels.
-    #[inline(never)]
-    fn review(&mut self) {
-        self.unreviewed = 0;
-        self.outlook = self.table.outlook(self.heard_at, self.unanswered());
+    /// The evidence of the recent cohorts, each trusted by the share of its labels that have come.
+    fn weigh(&self, trust: impl Fn(f64) -> f64) -> Tally {
         let heard = || self.cohorts.all().iter().filter(|it| it.after <= self.heard_at).rev();
-        let trust = |completeness: f64| (completeness + 0.02) * (completeness + 0.02);
         let best = heard().map(|cohort| trust(self.standing(cohort).1)).fold(0.0, f64::max);
-        let (mut slow, mut live) = (Evidence::default(), [Evidence::default(); STALENESS_LEVELS]);
-        let (mut counted, mut squares, mut weights) = (0.0, 0.0, 0.0);
+        let (mut tally, mut counted) = (Tally::default(), 0.0);
         for cohort in heard() {
             let (imputed, completeness) = self.standing(cohort);
             let trust = trust(completeness) / best;
             let rows = trust * (cohort.weight + imputed.weight * cohort.waiting as f64);
             let weight = trust * exp(-(counted + rows / 2.0) / MEMORY);
             counted += rows;
-            slow.add(cohort.slow.evidence(imputed), weight);
-            for (sum, contest) in live.iter_mut().zip(cohort.live()) {
+            tally.slow.add(cohort.slow.evidence(imputed), weight);
+            for (sum, contest) in tally.live.iter_mut().zip(cohort.live()) {
                 sum.add(contest.evidence(imputed), weight);
             }
-            (squares, weights) =
-                (squares + weight * cohort.squares, weights + weight * cohort.weight);
+            tally.squares += weight * cohort.squares;
+            tally.weight += weight * cohort.weight;
         }
-        let noise = if self.objective == Objective::Squared { squares / weights } else { 1.0 };
-        self.slow_share = slow.share(1.0, noise);
+        tally
+    }
+
+    /// Fits the shares to the cohorts that have the most of their labels. Those may be few, so the
+    /// prior is what all the cohorts say.
+    #[inline(never)]
+    fn review(&mut self) {
+        self.unreviewed = 0;
+        self.outlook = self.table.outlook(self.heard_at, self.unanswered());
+        let all = self.weigh(|_| 1.0);
+        let mature = self.weigh(|completeness| (completeness + 0.02) * (completeness + 0.02));
+        let noise = match self.objective {
+            Objective::Squared => all.squares / all.weight,
+            Objective::Logistic => 1.0,
+            Objective::Softmax(_) => ONE_OF_MANY,
+        };
+        self.slow_share = mature.slow.share(all.slow.share(1.0, noise), noise);
         let mut prior = 1.0;
-        for (level, evidence) in live.into_iter().enumerate() {
-            self.live_shares[level] = evidence.share(prior, noise);
-            prior = self.live_shares[level] * if level == 0 { 1.0 } else { FADING };
+        for (level, share) in self.live_shares.iter_mut().enumerate() {
+            *share = mature.live[level].share(all.live[level].share(prior, noise), noise);
+            prior = *share * if level == 0 { 1.0 } else { FADING };
         }
     }
 

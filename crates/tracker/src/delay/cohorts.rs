@@ -35,7 +35,9 @@ impl Cohort {
 
     #[inline]
     pub fn live_at(&mut self, staleness: usize) -> &mut Contest {
-        self.live.resize(self.live.len().max(staleness + 1), Contest::default());
+        if self.live.len() <= staleness {
+            self.live.resize(staleness + 1, Contest::default());
+        }
         &mut self.live[staleness]
     }
 
@@ -67,24 +69,26 @@ impl Cohorts {
     pub fn admit(&mut self) -> &mut Cohort {
         let rows = self.rows();
         if self.0.last().is_none_or(|newest| newest.rows() >= LEAST_ROWS) {
-            self.merge_one();
-            self.0.push(Cohort { after: rows, last: rows, ..Cohort::default() });
+            let mut live = self.merge_one().map_or_else(Vec::new, |spent| spent.live);
+            live.clear();
+            self.0.push(Cohort { after: rows, last: rows, live, ..Cohort::default() });
         }
         let newest = self.0.len() - 1;
         self.0[newest].last += 1;
         &mut self.0[newest]
     }
 
-    /// Merges the newest pair that is old enough. One for each new cohort keeps their number in
-    /// the logarithm of the rows.
-    fn merge_one(&mut self) {
+    /// Merges the newest pair that is old enough, and returns the later of the two. One for each
+    /// new cohort keeps their number in the logarithm of the rows.
+    #[inline(never)]
+    fn merge_one(&mut self) -> Option<Cohort> {
         let rows = self.rows();
         let is_small =
             |pair: &[Cohort]| SHARE_OF_AGE * (pair[1].last - pair[0].after) <= rows - pair[1].last;
-        if let Some(at) = self.0.windows(2).rposition(is_small) {
-            let later = self.0.remove(at + 1);
-            self.0[at].merge(&later);
-        }
+        let at = self.0.windows(2).rposition(is_small)?;
+        let later = self.0.remove(at + 1);
+        self.0[at].merge(&later);
+        Some(later)
     }
 
     pub fn of_row(&mut self, number: u64) -> Option<&mut Cohort> {

@@ -62,6 +62,7 @@ pub(super) struct Outlook {
     by_age: Vec<Imputed>,
 }
 
+#[inline]
 fn bin_of(age: u64) -> usize {
     match age.checked_ilog2() {
         Some(octave @ 2..) => (4 * octave - 4) as usize + ((age >> (octave - 2)) & 3) as usize,
@@ -87,7 +88,9 @@ impl LifeTable {
             self.origin = label;
         }
         let (at, label) = (bin_of(delay), label - self.origin);
-        self.bins.resize(self.bins.len().max(at + 1), Bin::default());
+        if self.bins.len() <= at {
+            self.bins.resize(at + 1, Bin::default());
+        }
         let bin = &mut self.bins[at];
         (bin.rows, bin.delays) = (bin.rows + 1.0, bin.delays + delay as f64);
         (bin.weight, bin.labels) = (bin.weight + weight, bin.labels + weight * label);

@@ -1,3 +1,5 @@
+use std::cell::Cell;
+
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -59,6 +61,23 @@ fn a_row_that_waits_for_a_default_label_counts_as_having_it() {
 }
 
 #[test]
+fn the_first_waits_to_end_do_not_outweigh_all_that_go_on() {
+    let mut arbiter = Arbiter::new(Objective::Logistic);
+    arbiter.set_default_label(Some(0.0));
+    let rows = Cell::new(0);
+    let draw = |rng: &mut ChaCha8Rng| {
+        // The first rows say nothing, as no prediction of theirs differs from the constant.
+        let said = if rows.replace(rows.get() + 1) < 500 { [0.5; 2] } else { [0.99; 2] };
+        match rows.get() > 500 && rng.random_bool(0.005) {
+            true => (1.0, rng.random_range(0..50), said),
+            false => (0.0, 10_000, said),
+        }
+    };
+    let served = answer(&after(arbiter, 10_400, draw), 0.99, 0.99);
+    assert!(served < 0.02, "{served}");
+}
+
+#[test]
 fn a_long_wait_stands_for_a_long_duration() {
     let draw = |rng: &mut ChaCha8Rng| {
         let duration = rng.random_range(0..2000);
@@ -69,7 +88,7 @@ fn a_long_wait_stands_for_a_long_duration() {
         let imputed = arbiter.impute(age).unwrap();
         assert!((imputed.label / mean_of_longer - 1.0).abs() < 0.06, "{imputed:?} at {age}");
     }
-    assert!((answer(&arbiter, 500.0, 500.0) - 1000.0).abs() < 50.0);
+    assert!((arbiter.candidates(500.0, 500.0).constant - 1000.0).abs() < 50.0);
 }
 
 #[test]

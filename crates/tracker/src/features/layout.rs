@@ -109,7 +109,8 @@ impl Layout {
         values.resize(start + self.sources.len(), 0.0);
         let values = &mut values[start..];
         // Every date has a weekday, and midnight no minute.
-        let shared = || self.shared.iter().map(|&at| (usize::from(at), self.sources[usize::from(at)]));
+        let shared =
+            || self.shared.iter().map(|&at| (usize::from(at), self.sources[usize::from(at)]));
         let weekdays = || shared().filter(|(_, source)| matches!(source, Source::Weekday(_)));
         weekdays().for_each(|(at, _)| values[at] = f32::NAN);
         for &feature in row.features() {

@@ -5,6 +5,7 @@ use stream_core::math::sigmoid;
 use super::ensemble::Ensemble;
 use super::fit::{Fit, Input, Kind, Plan};
 use super::random::draw;
+use super::sample::Sample;
 use super::window::Window;
 use crate::loss::{Objective, WeightedLabel};
 
@@ -23,15 +24,23 @@ fn fitted(objective: Objective, target_of: impl Fn(f32) -> f32) -> Ensemble {
     let mut window = Window::default();
     for values in (0..3000).map(row) {
         let label = WeightedLabel { target: target_of(class_of(values)), weight: 1.0 };
-        window.keep(&values, label, 2000, false);
+        window.keep(&values, label, 2000, 0..0, false);
     }
     let inputs =
         vec![Input { place: 0, kind: Kind::Category }, Input { place: 1, kind: Kind::Number }];
     let plan = Plan { most_trees: 60, most_leaves: 4, rate: 0.3 };
-    let mut fit = Fit::new(plan, objective, &window, inputs, window.fading_labels(1500, 1.0), None);
+    let mut fit = Fit::new(
+        plan,
+        objective,
+        &window,
+        inputs,
+        window.fading_labels(1500, 1.0),
+        Sample::default(),
+        None,
+    );
     // Rows keep coming while it is fitted, and must not be taken for its own.
     std::iter::repeat_with(|| {
-        window.keep(&[1.0, 1.0], WeightedLabel { target: 0.0, weight: 1.0 }, 2000, false);
+        window.keep(&[1.0, 1.0], WeightedLabel { target: 0.0, weight: 1.0 }, 2000, 0..0, false);
         fit.advance(&window)
     })
     .find_map(|ensemble| ensemble)
@@ -43,14 +52,15 @@ fn a_large_fit_is_spread_over_many_labels_and_loses_none_of_its_rows() {
     let (mut window, rows) = (Window::default(), 20_480);
     let keep = |window: &mut Window, at: u32, is_reading| {
         let label = WeightedLabel { target: class_of(row(at)), weight: 1.0 };
-        window.keep(&row(at), label, rows, is_reading);
+        window.keep(&row(at), label, rows, 0..0, is_reading);
     };
     (0..rows as u32).for_each(|at| keep(&mut window, at, false));
     let inputs = [Kind::Category, Kind::Number].into_iter().zip(0..);
     let inputs = inputs.map(|(kind, place)| Input { place, kind }).collect();
     let plan = Plan { most_trees: 8, most_leaves: 4, rate: 0.3 };
     let labels = window.fading_labels(rows, 1.0);
-    let mut fit = Fit::new(plan, Objective::Squared, &window, inputs, labels, None);
+    let mut fit =
+        Fit::new(plan, Objective::Squared, &window, inputs, labels, Sample::default(), None);
     let labels = (1..).find(|&at| {
         keep(&mut window, at, fit.is_reading());
         assert!(!fit.is_reading() || window.len() as u64 == window.end());

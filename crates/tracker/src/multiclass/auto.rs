@@ -243,12 +243,14 @@ impl Learner<Multiclass> for AutoClassifier {
     }
 
     fn predict_in_batch(&self, row: Row<'_>) -> Vec<f64> {
-        let model = self.refit.get_or_init(|| self.refitted()).as_deref().unwrap_or(self);
+        let refit = self.refit.get_or_init(|| self.refitted()).as_deref();
+        let model = refit.unwrap_or(self);
         let slow = WORK.with_borrow_mut(|work| {
             model.consult(row, work);
             model.probabilities(true, work)
         });
-        model.arbiter.mix(slow.clone(), &slow, 0.0)
+        // The arbiter has judged none of the refitted model's answers.
+        if refit.is_some() { slow } else { self.arbiter.mix(slow.clone(), &slow, 0.0) }
     }
 
     fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> Vec<f64> {

@@ -82,10 +82,10 @@ fn an_unknown_field_section_or_version_is_newer_and_not_damaged() {
         let mut learner = auto::<T>(Parts::ALL);
         go_on(&mut *learner);
         let common: [(&[u8], &[u8]); 4] = [
-            (b"auto\x01", b"auto\x02"),
-            (b"auto\x01", b"next\x01"),
+            (b"auto\x02", b"auto\x03"),
+            (b"auto\x02", b"next\x02"),
             (b"scaler\x01", b"scaler\x02"),
-            (b"window\x01", b"hazard\x01"),
+            (b"window\x02", b"hazard\x02"),
         ];
         for (old, new) in common.iter().chain(changes) {
             let error =
@@ -108,7 +108,7 @@ fn trees_of_a_later_version_are_skipped_and_fitted_again_from_the_window() {
         let mut learner = auto::<T>(Parts::ALL);
         go_on(&mut *learner);
         let later = replaced(&learner.saved_state(), b"\x05trees\x01", b"\x05trees\x02");
-        let later = replaced(&later, b"\x03fit\x01", b"\x03fit\x02");
+        let later = replaced(&later, b"\x03fit\x02", b"\x03fit\x03");
         let mut learner = restored::<T>(Parts::ALL, &later).unwrap();
         // Trees that have been fitted have one intercept, or one for each of two classes.
         let has_trees = |state: Vec<u8>| {

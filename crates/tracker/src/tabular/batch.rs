@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
 
 use super::batch_model::BatchModel;
-use super::columns::{BASE, FIRST_OWN, MONTH, OFFSET, PERIOD};
+use super::columns::{BASE, MONTH, OFFSET, PERIOD};
 use super::periods;
 use crate::gbdt::{Input, Kind, Sample, Window};
 use crate::loss::{Objective, RowLoss, WeightedLabel};
@@ -17,14 +17,16 @@ use crate::simd::Portable;
 
 /// With fewer rows, the online experts do better.
 const LEAST_ROWS: usize = 256;
-/// A checkpoint is taken whenever the window has gained this share of its rows.
+/// With so many, the two have equal shares.
+const EVEN_ROWS: f32 = 1024.0;
+/// A checkpoint is taken whenever the window has gained this share of its rows, or of its range of labels.
 const GROWTH: usize = 32;
 /// The latest rows on which the model is compared with the online experts, and how often.
 const TRIAL_ROWS: u64 = 256;
 /// The rule has changed if its loss there is this many times theirs.
 const OUTDATED: f32 = 1.15;
 /// Waiting rows are few if they weigh less than this share of the others.
-const FEW_WAITING: f32 = 0.02;
+const FEW_WAITING: f32 = 0.1;
 /// Labels are sorted if fewer than this share of their steps go against the others.
 const SORTED: f32 = 0.02;
 
@@ -36,6 +38,8 @@ pub(super) struct Batch {
     #[serde(with = "bulk")]
     inputs: Vec<Input>,
     has_clock: bool,
+    /// The lowest and the highest of the labels that a checkpoint was taken at.
+    range: [f32; 2],
     #[serde(skip)]
     model: OnceLock<Fitted>,
     #[serde(skip)]
@@ -55,9 +59,9 @@ fn is_sorted(labels: &[WeightedLabel]) -> bool {
     rises.min(falls) < SORTED * rises.max(falls)
 }
 
-/// How many months the first `count` rows have gone through. Late labels step back and forth.
-fn months_in(rows: &Sample, count: usize) -> usize {
-    let months: Vec<f32> = rows.column(MONTH).take(count).collect();
+/// How many months the rows have gone through. Late labels step back and forth.
+fn months_in(rows: &Sample) -> usize {
+    let months: Vec<f32> = rows.column(MONTH).collect();
     let steps = months.windows(2).map(|pair| (pair[1] - pair[0] + 18.0) % 12.0 - 6.0);
     steps.sum::<f32>() as usize
 }
@@ -67,19 +71,28 @@ impl Batch {
     pub fn follow(
         &mut self,
         window: &Window,
+        target: f32,
         has_clock: bool,
         inputs: impl FnOnce() -> Vec<Input>,
     ) {
         let (rows, end) = (window.all_rows(), window.end());
         let first = end - rows as u64;
-        if end >= self.end + (rows / GROWTH) as u64 || first > self.start {
+        let range = [self.range[0].min(target), self.range[1].max(target)];
+        let is_wider =
+            range[1] - range[0] > (self.range[1] - self.range[0]) * (1.0 + 1.0 / GROWTH as f32);
+        if end >= self.end + (rows / GROWTH) as u64 || first > self.start || is_wider {
             // A full window goes on losing its oldest rows, and must keep the model's until the next.
             let start = if first > 0 { first + 2 * (rows / GROWTH) as u64 } else { 0 };
             let inputs = if rows >= LEAST_ROWS { inputs() } else { Vec::new() };
-            *self = Self { start, end, inputs, has_clock, ..Self::default() };
+            *self = Self { start, end, inputs, has_clock, range, ..Self::default() };
         } else if end.is_multiple_of(TRIAL_ROWS) {
             self.is_outdated.take();
         }
+    }
+
+    /// Whether no checkpoint has been taken, as in a file from before there was a batch model.
+    pub fn is_new(&self) -> bool {
+        self.end == 0
     }
 
     /// To be called when the waiting rows that it learns from have changed.
@@ -91,24 +104,24 @@ impl Batch {
         let (count, mut rows) = ((self.end - self.start) as usize, Sample::default());
         rows.labels = window.labels(self.end, count).collect();
         let is_sorted = is_sorted(&rows.labels);
-        // A target encoding of sorted labels tells only how far the file has got.
-        let is_usable = |input: &&Input| !is_sorted || usize::from(input.place) >= FIRST_OWN;
-        let mut inputs: Vec<Input> = self.inputs.iter().filter(is_usable).copied().collect();
-        for place in inputs.iter().map(|input| usize::from(input.place)).chain([MONTH]) {
-            let mut values = window.column(place, self.end, count);
-            values.extend(waiting.column(place));
-            rows.set_column(place, values);
+        let mut inputs = self.inputs.clone();
+        let places: Vec<usize> = inputs.iter().map(|it| it.place.into()).chain([MONTH]).collect();
+        places.iter().for_each(|&at| rows.set_column(at, window.column(at, self.end, count)));
+        // Once labels have come for longer than they take, those of the last period are a fair sample.
+        let held: f32 = waiting.labels.iter().map(|label| label.weight).sum();
+        let has_calendar = self.has_clock && !is_sorted;
+        let has_periods = has_calendar
+            && held < FEW_WAITING * count as f32
+            && periods::add_if_lasting(objective, &mut inputs, &mut rows);
+        // A month is a season only once it has come round, and beside a trend, twice.
+        if has_calendar && months_in(&rows) >= if has_periods { 24 } else { 12 } {
+            inputs.push(Input { place: MONTH as u8, kind: Kind::Number });
         }
-        rows.labels.extend(&waiting.labels);
-        if self.has_clock && !is_sorted {
-            // Waiting rows have no place in the order of arrival, so periods are for when they are few.
-            let held: f32 = waiting.labels.iter().map(|label| label.weight).sum();
-            let has_periods = held < FEW_WAITING * count as f32
-                && periods::add_if_lasting(objective, &mut inputs, &mut rows, count);
-            // Beside a trend, a season can be told only once it has come round again.
-            if !has_periods || months_in(&rows, count) >= 24 {
-                inputs.push(Input { place: MONTH as u8, kind: Kind::Number });
+        if !has_periods {
+            for at in places {
+                rows.set_column(at, rows.column(at).chain(waiting.column(at)).collect());
             }
+            rows.labels.extend(&waiting.labels);
         }
         Fitted { model: BatchModel::fit(objective, &inputs, rows), is_sorted }
     }
@@ -132,15 +145,15 @@ impl Batch {
         losses.0[1] > OUTDATED * losses.0[0]
     }
 
-    /// Nothing where the online experts are to be preferred. With a clock they never are, as they
-    /// carry the level of the last hours into rows that may be weeks ahead.
+    /// The model's margin, and its share beside the online experts'. They have none with a clock, as
+    /// they carry the level of the last hours into rows that may be weeks ahead.
     pub fn margin(
         &self,
         objective: Objective,
         window: &Window,
         waiting: &Sample,
         values: &mut [f32],
-    ) -> Option<f32> {
+    ) -> Option<(f32, f32)> {
         if self.inputs.is_empty() {
             return None;
         }
@@ -149,8 +162,11 @@ impl Batch {
         let is_outdated =
             || *self.is_outdated.get_or_init(|| self.loses_lately(model, objective, window));
         values[PERIOD] = periods::LATEST;
-        (self.has_clock || *is_sorted || waiting.len() > 0 || !is_outdated())
-            .then(|| model.margin(values))
+        if self.has_clock || *is_sorted || waiting.len() > 0 {
+            return Some((model.margin(values), 1.0));
+        }
+        let rows = (self.end - self.start) as f32;
+        (!is_outdated()).then(|| (model.margin(values), rows / (rows + EVEN_ROWS)))
     }
 
     pub fn is_sound(&self, window: &Window) -> bool {

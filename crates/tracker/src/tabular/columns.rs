@@ -47,7 +47,8 @@ pub(crate) fn lay_out(row: Row<'_>, layout: &Layout, values: &mut Vec<f32>) {
     layout.lay_out(row, values);
     if layout.has_clock() {
         let seasons = row.features().iter().filter_map(|feature| feature.season());
-        let month = seasons.filter(|it| it.column() < Season::FIRST_OTHER_DATE).find_map(Season::month);
+        let month =
+            seasons.filter(|it| it.column() < Season::FIRST_OTHER_DATE).find_map(Season::month);
         values[MONTH] = month.map_or(0.0, |month| f32::from(month + 1));
     }
 }
@@ -91,14 +92,10 @@ pub(crate) fn inputs(role: Role, rows: usize, layout: &Layout, keys: &Keys) -> V
     inputs
 }
 
-/// What the batch model may read, but for the month.
-pub(crate) fn batch_inputs(rows: usize, layout: &Layout, keys: &Keys) -> Vec<Input> {
-    let is_month = |input: &Input| {
-        let source = usize::from(input.place).checked_sub(FIRST_OWN).map(|at| layout.sources()[at]);
-        source.is_some_and(|it| it.is_of_clock() && matches!(it, Source::Month(_)))
-    };
-    let mut inputs = inputs(Role::LongTerm, rows, layout, keys);
-    let clocks = inputs.iter().position(is_month);
-    clocks.map(|at| inputs.remove(at));
-    inputs
+/// What the batch model may read, but for the clock's month. A target encoding is not among them: it
+/// carries the level of the latest labels, which a batch outlives.
+pub(crate) fn batch_inputs(layout: &Layout) -> Vec<Input> {
+    let is_month = |it: &Source| it.is_of_clock() && matches!(it, Source::Month(_));
+    let inputs = layout.inputs(FIRST_OWN).into_iter().zip(layout.sources());
+    inputs.filter(|(_, source)| !is_month(source)).map(|(input, _)| input).collect()
 }

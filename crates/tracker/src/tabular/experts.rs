@@ -144,18 +144,18 @@ impl TabularExperts {
         work: &mut TabularWork,
     ) -> f32 {
         self.recall(row, Base { live: base.batch, ..base }, trace, work);
-        columns::set_encodings(trace, &mut work.values);
-        if may_fit
-            && !self.layout.is_full()
-            && let Some(margin) = self.trees.batch_margin(self.objective, &mut work.values)
-        {
+        let fitted = (may_fit && !self.layout.is_full())
+            .then(|| self.trees.batch_margin(self.objective, &mut work.values));
+        let (margin, share) = fitted.flatten().unwrap_or_default();
+        if share == 1.0 {
             return margin;
         }
         self.ask_long_term_trees(trace, &mut work.values);
-        match self.has_clock() {
+        let online = match self.has_clock() {
             true => self.slow_margin(trace),
             false => base.batch + self.batch_mixer.mix(batch_lanes(trace)),
-        }
+        };
+        online + share * (margin - online)
     }
 
     pub fn has_clock(&self) -> bool {
@@ -227,7 +227,7 @@ impl TabularExperts {
         }
         columns::set_encodings(trace, &mut work.values);
         columns::set_recent(trace, &mut work.values);
-        self.trees.keep(&work.values, label, &self.layout, &self.keys);
+        self.trees.keep(&work.values, label, &self.layout);
         self.pace.after_label()
     }
 
@@ -250,12 +250,16 @@ impl TabularExperts {
     }
 
     fn after_loading(&mut self) -> bool {
-        self.layout.reindex()
+        let is_sound = self.layout.reindex()
             && self.keys.is_sound(&self.layout)
             && self.statistics.is_sound()
             && self.filter.is_sound()
             && self.blend.is_sound()
-            && self.batch_mixer.is_sound()
+            && self.batch_mixer.is_sound();
+        if is_sound {
+            self.trees.resume(&self.layout);
+        }
+        is_sound
     }
 }
 

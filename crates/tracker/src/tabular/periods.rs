@@ -17,19 +17,18 @@ const QUICK: Plan = Plan { most_trees: 30, most_leaves: 24, rate: 0.25 };
 const MOST_LOSS: f32 = 0.9;
 const MOST_ROWS: usize = 16_384;
 
-/// Adds the period of each of the first `count` rows, if that would have paid, and says whether it has.
+/// Adds the period of each row, if that would have paid, and says whether it has.
 pub(super) fn add_if_lasting(
     objective: Objective,
     inputs: &mut Vec<Input>,
     rows: &mut Sample,
-    count: usize,
 ) -> bool {
-    let periods = (0..rows.len()).map(|at| ((at * PERIODS / count) as f32).min(LATEST));
+    let periods = (0..rows.len()).map(|at| (at * PERIODS / rows.len()) as f32);
     rows.set_column(PERIOD, periods.collect());
     inputs.push(Input { place: PERIOD as u8, kind: Kind::Smooth });
     let [without, with] = [inputs.len() - 1, inputs.len()].map(|width| {
         let folds = PERIODS - FOLDS..PERIODS;
-        folds.map(|fold| backtest(objective, &inputs[..width], rows, count, fold)).sum::<f32>()
+        folds.map(|fold| backtest(objective, &inputs[..width], rows, fold)).sum::<f32>()
     });
     let is_lasting = with < MOST_LOSS * without;
     inputs.truncate(inputs.len() - usize::from(!is_lasting));
@@ -37,14 +36,8 @@ pub(super) fn add_if_lasting(
 }
 
 /// The loss in one period.
-fn backtest(
-    objective: Objective,
-    inputs: &[Input],
-    rows: &Sample,
-    count: usize,
-    period: usize,
-) -> f32 {
-    let [start, end] = [period, period + 1].map(|period| (period * count).div_ceil(PERIODS));
+fn backtest(objective: Objective, inputs: &[Input], rows: &Sample, period: usize) -> f32 {
+    let [start, end] = [period, period + 1].map(|period| (period * rows.len()).div_ceil(PERIODS));
     // Steps that are not whole keep out of step with interleaved series.
     let spread = |first: usize, rows: usize| {
         let taken = rows.min(MOST_ROWS);

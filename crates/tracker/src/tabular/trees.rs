@@ -57,14 +57,25 @@ impl TabularTrees {
         self.fitted.ensembles[role as usize].margin(values, self.window.end())
     }
 
-    pub fn keep(&mut self, values: &[f32], label: WeightedLabel, layout: &Layout, keys: &Keys) {
+    pub fn keep(&mut self, values: &[f32], label: WeightedLabel, layout: &Layout) {
         self.window.keep(values, label, MAX_ROWS, STATISTICS, self.fitting.is_reading());
-        let inputs = || columns::batch_inputs(self.window.all_rows(), layout, keys);
-        self.batch.follow(&self.window, layout.has_clock(), inputs);
+        self.follow(label.target, layout);
     }
 
-    /// The margin of the batch model, unless the online experts are to be preferred.
-    pub fn batch_margin(&self, objective: Objective, values: &mut [f32]) -> Option<f32> {
+    fn follow(&mut self, target: f32, layout: &Layout) {
+        let inputs = || columns::batch_inputs(layout);
+        self.batch.follow(&self.window, target, layout.has_clock(), inputs);
+    }
+
+    /// Gives the batch model its rows, where the file did not.
+    pub fn resume(&mut self, layout: &Layout) {
+        if self.batch.is_new() {
+            self.follow(0.0, layout);
+        }
+    }
+
+    /// The margin of the batch model and its share, if it has any.
+    pub fn batch_margin(&self, objective: Objective, values: &mut [f32]) -> Option<(f32, f32)> {
         self.batch.margin(objective, &self.window, &self.waiting.sample, values)
     }
 
