@@ -1,5 +1,7 @@
 //! Parquet, a slice of rows at a time.
 
+mod decimal;
+mod interval;
 mod pandas;
 mod slices;
 mod values;
@@ -45,7 +47,7 @@ pub(super) fn open(
     context: &mut Context<'_>,
     progress: Arc<AtomicU64>,
 ) -> Result<Opened> {
-    let (stored, fields) = StoredTable::open(file)?;
+    let (stored, fields) = StoredTable::open(file, |name| learned_as_ticks(name.trim(), context))?;
     let frame = Frame::of(stored.note("pandas"));
     let categorical: HashSet<&str> = frame.categorical_columns().collect();
     let mut fields: Vec<_> = fields.iter().enumerate().collect();
@@ -62,7 +64,11 @@ pub(super) fn open(
     let mut samples = sample.values.iter();
     let headings = fields.iter().zip(&plans).map(|((_, field), plan)| {
         let sampled = plan.as_ref().and_then(|plan| Some((plan, samples.next()?)));
-        heading(field.name().trim().to_owned(), sampled, sample.len)
+        let name = field.name().trim().to_owned();
+        match frame.is_unnamed_index(field.name()) {
+            true => Heading::declared(name, Kind::Dropped),
+            false => heading(name, sampled, sample.len),
+        }
     });
     let mut table = Table::new(headings.collect(), context)?;
     // A time of day is stored as a number, which a model's column of dates would take for one.
@@ -105,8 +111,6 @@ fn learned_as_ticks(name: &str, Context { schema, options, .. }: &Context<'_>) -
 
 fn heading(name: String, sampled: Option<(&Plan, &Values)>, rows: usize) -> Heading {
     match sampled {
-        // This is where pandas keeps its row numbers.
-        _ if name.starts_with("__index_level_") => Heading::declared(name, Kind::Dropped),
         Some((Plan { kind: Some(kind), .. }, _)) => Heading::declared(name, *kind),
         Some((_, values)) => {
             let mut survey = Survey::default();

@@ -5,14 +5,16 @@ use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, Schema};
+use arrow_schema::{DataType, Field, Schema, TimeUnit};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
     ParquetRecordBatchReaderBuilder,
 };
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask};
+use parquet::basic::Type as Stored;
 
+use super::interval::{self, is_interval};
 use super::values::{Plan, Values};
 use crate::error::{InputError, Result, printable};
 
@@ -34,6 +36,7 @@ fn to_decode(found: &DataType) -> DataType {
         Type::Dictionary(_, values) => to_decode(values),
         Type::Utf8 | Type::LargeUtf8 => Type::Utf8View,
         Type::Binary | Type::LargeBinary => Type::BinaryView,
+        Type::Interval(_) => Type::FixedSizeBinary(interval::BYTES as i32),
         &(Type::Decimal32(digits, scale) | Type::Decimal64(digits, scale)) => {
             Type::Decimal128(digits, scale)
         }
@@ -47,20 +50,33 @@ pub(super) struct StoredTable {
 }
 
 impl StoredTable {
-    /// Also gives its columns, as their writer had them.
-    pub(super) fn open(file: File) -> Result<(Self, Vec<Field>)> {
+    /// Also gives its columns, as their writer had them. One that `keeps_unit` is not converted.
+    pub(super) fn open(file: File, keeps_unit: impl Fn(&str) -> bool) -> Result<(Self, Vec<Field>)> {
         guarded(|| {
             let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
             let mut table = Self { file, metadata };
             let found = table.metadata.schema().fields().iter();
             let mut fields: Vec<Field> = found.map(|field| Field::clone(field)).collect();
+            let mut stored = Arc::clone(table.metadata.metadata());
+            let columns = table.metadata.parquet_schema().root_schema().get_fields();
+            if columns.iter().any(|column| is_interval(column)) {
+                stored = Arc::new(interval::as_bytes(&stored)?);
+            }
+            // Spark's 96-bit times would wrap in nanoseconds, which span only 1677 to 2262.
+            for (field, column) in fields.iter_mut().zip(columns) {
+                if let DataType::Timestamp(TimeUnit::Nanosecond, zone) = to_decode(field.data_type())
+                    && column.get_physical_type() == Stored::INT96
+                    && !keeps_unit(field.name())
+                {
+                    field.set_data_type(DataType::Timestamp(TimeUnit::Microsecond, zone));
+                }
+            }
             let decoded = fields
                 .iter()
                 .map(|field| field.clone().with_data_type(to_decode(field.data_type())));
             let options = ArrowReaderOptions::new();
             let options = options.with_schema(Arc::new(Schema::new(decoded.collect::<Vec<_>>())));
-            table.metadata =
-                ArrowReaderMetadata::try_new(table.metadata.metadata().clone(), options)?;
+            table.metadata = ArrowReaderMetadata::try_new(stored, options)?;
             table.restore_time_zones(&mut fields);
             Ok((table, fields))
         })

@@ -9,8 +9,10 @@ use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
 use stream_core::Time;
 
+use super::{decimal, interval};
 use crate::cell::{Cell, HeldCell};
 use crate::kind::Kind;
+use crate::placeholder_date::placeholder_date;
 use crate::recent::Packed;
 
 /// How a column is decoded.
@@ -21,6 +23,7 @@ pub(super) struct Plan {
     /// The kind that its type settles. Other columns are judged by their values, as in CSV.
     pub(super) kind: Option<Kind>,
     pub(super) ticks: Option<Ticks>,
+    is_interval: bool,
 }
 
 impl Plan {
@@ -32,11 +35,11 @@ impl Plan {
         };
         let kind = match stored {
             DataType::Time32(_) | DataType::Time64(_) => Some(Kind::TimeOfDay),
-            DataType::Interval(_) | DataType::Decimal256(..) => return None,
             _ if stored.is_nested() => return None,
             _ => kind,
         };
-        Some(Self { position, kind, ticks: Ticks::of(stored) })
+        let is_interval = matches!(stored, DataType::Interval(_));
+        Some(Self { position, kind, ticks: Ticks::of(stored), is_interval })
     }
 }
 
@@ -74,12 +77,15 @@ impl Ticks {
             Self::Duration(nanoseconds) => return Cell::Number((ticks * nanoseconds) as f64 / 1e9),
             Self::Time(nanoseconds, zone) => (ticks * nanoseconds, zone),
         };
-        let time = i64::try_from(nanoseconds.div_euclid(1000)).ok().and_then(|micros| {
-            let time = Time::from_unix_micros(micros)?;
+        let micros = nanoseconds.div_euclid(1000).clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        if let Some(date) = placeholder_date(micros) {
+            return Cell::written(date.as_bytes());
+        }
+        let time = Time::from_unix_micros(micros).and_then(|time| {
             let Some(zone) = zone else { return Some(time) };
             time.with_offset(zone.to_offset(Timestamp::from_microsecond(micros).ok()?).seconds())
         });
-        time.map_or(Cell::Text(b"a date beyond the year 9999"), Cell::Time)
+        time.map_or(Cell::Missing, Cell::Time)
     }
 }
 
@@ -130,11 +136,15 @@ impl Values {
             }
             DataType::Decimal128(_, scale) => Self::cells(array, |row, keep| {
                 let units = array.as_primitive::<arrow::Decimal128Type>().value(row);
-                keep(
-                    fast_float2::parse(format!("{units}e-{scale}"))
-                        .map_or(Cell::Missing, Cell::Number),
-                )
+                decimal::with_cell(units, *scale, keep)
             }),
+            DataType::Decimal256(_, scale) => Self::cells(array, |row, keep| {
+                let units = array.as_primitive::<arrow::Decimal256Type>().value(row);
+                decimal::with_cell(units, *scale, keep)
+            }),
+            DataType::FixedSizeBinary(_) if plan.is_interval => {
+                Self::Numbers(Float64Array::from_unary(array.as_fixed_size_binary(), interval::seconds))
+            }
             DataType::BinaryView | DataType::FixedSizeBinary(_) => {
                 Self::cells(array, |row, keep| {
                     let codes = array.as_fixed_size_binary_opt();
