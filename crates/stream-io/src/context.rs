@@ -3,11 +3,13 @@
 use stream_core::{Arrival, message};
 
 use crate::error::{InputError, Result};
+use crate::partition::Partition;
 use crate::{Format, ReadOptions, Schema};
 
 pub(crate) struct Context<'a> {
     pub(crate) options: &'a ReadOptions,
     pub(crate) schema: &'a mut Schema,
+    pub(crate) partition: Partition,
 }
 
 impl Context<'_> {

@@ -35,6 +35,7 @@ mod kind;
 mod label_survey;
 mod number;
 mod options;
+mod partition;
 mod parts;
 mod placeholder_date;
 mod read_ahead;

@@ -10,6 +10,7 @@ use stream_core::{Arrival, Batch, Message, message};
 use crate::context::Context;
 use crate::error::{InputError, Result};
 use crate::formats::{self, Opened, Rows, Stop};
+use crate::partition::Partition;
 use crate::returning_ids::ReturningIds;
 use crate::source::Source;
 use crate::status::{Status, lock};
@@ -38,7 +39,13 @@ impl Reader {
         let name = input.to_string();
         Self::start(&name, options, known, |context, done| match input {
             Input::Path(path) if path.is_dir() => parts::open(path, context, done),
-            _ => formats::open(Source::open(input)?, &name, context, done),
+            Input::Path(path) => {
+                let (folder, files) = (path.parent().unwrap_or(path), std::slice::from_ref(path));
+                let partition = Partition::new(folder, files, options, context.schema);
+                context.partition = partition.of_file(path);
+                formats::open(Source::open(input)?, &name, context, done)
+            }
+            Input::Stdin => formats::open(Source::open(input)?, &name, context, done),
         })
     }
 
@@ -62,7 +69,7 @@ impl Reader {
         open: impl FnOnce(&mut Context<'_>, &Arc<AtomicU64>) -> Result<Opened>,
     ) -> Result<Self> {
         let (mut schema, done) = (known.unwrap_or_default(), Arc::default());
-        let mut context = Context { options, schema: &mut schema };
+        let mut context = Context { options, schema: &mut schema, partition: Partition::default() };
         let opened = context.schema.start_input(options).and_then(|()| open(&mut context, &done));
         let mut opened = opened.map_err(|error| error.in_input(name))?;
         let task = task_choice::choose(&mut *opened.rows, options, &mut schema)

@@ -65,7 +65,11 @@ fn open_text(mut lines: Lines, name: &str, context: &mut Context<'_>) -> Result<
         let is_table = options.delimiter.is_some() || options.header.is_some();
         let named = options.format.or(sniff::by_name(name)).or(is_table.then_some(Format::Csv));
         let is_blank = sample.trim_ascii().is_empty();
-        match named.or(found).filter(|_| !is_blank) {
+        let format = named.or(found).filter(|_| !is_blank);
+        if matches!(format, Some(Format::Libsvm | Format::Vw | Format::Arff)) {
+            context.partition.leave_out(context.schema);
+        }
+        match format {
             Some(format @ Format::Libsvm) => {
                 return Ok(Start::at_once(Libsvm::new(context)?, format).into_rows(lines, line));
             }

@@ -22,13 +22,15 @@ pub(crate) enum Shape {
     Open { first_row_width: usize },
 }
 
-/// The position in the schema of each heading, unless it is passed over.
+/// The position in the schema of each heading and then of each partition column, unless it is
+/// passed over.
 pub(crate) fn bind(
     mut headings: Vec<Heading>,
     shape: Shape,
     context: &mut Context<'_>,
 ) -> Result<Vec<Option<usize>>> {
     rename_repeats(&mut headings, &mut context.schema.warnings);
+    context.partition.add_to(&mut headings, context.schema);
     let is_trained = context.schema.feature_count() > 0 || !context.schema.columns.is_empty();
     let has_columns = context.schema.columns.iter().any(|column| column.kind.is_feature());
     let joins = context.options.join || context.schema.arrival() == Arrival::ById;
@@ -46,7 +48,7 @@ pub(crate) fn bind(
     if is_trained {
         check_match(&headings, shape, joins, context)?;
     }
-    let Context { options, schema } = context;
+    let Context { options, schema, .. } = context;
     let (mut positions, mut unknown, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
     for (heading, declared) in headings.iter().zip(declared) {
         let Heading { name, kind, .. } = heading;
@@ -177,7 +179,7 @@ fn choose_label(
     (is_trained, joins): (bool, bool),
     context: &mut Context<'_>,
 ) -> Result<()> {
-    let Context { options, schema } = context;
+    let Context { options, schema, partition } = context;
     let is_required = options.labels == Labels::Required;
     if options.label.is_some() {
         return Ok(());
@@ -215,7 +217,7 @@ fn choose_label(
         return schema.declare(LABEL_NAMES[0], Kind::Label);
     }
     let last = free.rfind(|&at| match shape {
-        Shape::Fixed => true,
+        Shape::Fixed => at < headings.len() - partition.columns.len(),
         Shape::Open { first_row_width } => at < first_row_width,
     });
     match named.or(last.filter(|_| is_required || !is_trained)) {
@@ -237,7 +239,7 @@ fn check_match(
     joins: bool,
     context: &mut Context<'_>,
 ) -> Result<()> {
-    let Context { options, schema } = context;
+    let Context { options, schema, .. } = context;
     let names: Vec<&str> = headings.iter().map(|heading| &*heading.name).collect();
     let is_needed = |kind| match kind {
         Kind::Weight | Kind::LabelTime => options.labels == Labels::Required,

@@ -20,6 +20,8 @@ use crate::survey::Heading;
 pub(crate) struct Table {
     /// The position in the schema of each of the input's columns.
     pub(crate) positions: Vec<Option<usize>>,
+    /// Whether partition columns follow those, and are numbered on from them as inputs.
+    pub(crate) is_partitioned: bool,
     /// The columns that are used, in the order of a row.
     pub(crate) used: Vec<Link>,
     /// Which of the input's columns is the label.
@@ -42,7 +44,7 @@ impl Table {
     pub(crate) fn new(headings: Vec<Heading>, context: &mut Context<'_>) -> Result<Self> {
         let is_nominal = |h: &Heading| h.kind == Kind::Categorical && h.survey.is_none();
         let nominal: Vec<bool> = headings.iter().map(is_nominal).collect();
-        let positions = bind(headings, Shape::Fixed, context)?;
+        let mut positions = bind(headings, Shape::Fixed, context)?;
         let (columns, measures_dates) = (&context.schema.columns, context.schema.measures_dates());
         let links = positions.iter().enumerate();
         let mut used: Vec<Link> = links
@@ -57,9 +59,11 @@ impl Table {
             .collect();
         used.sort_by_key(|link| columns[link.schema].rank);
         let label = used.iter().rfind(|link| columns[link.schema].kind == Kind::Label);
+        positions.truncate(nominal.len());
         Ok(Self {
+            is_partitioned: !context.partition.is_empty(),
             label: label.map(|link| link.input),
-            has_nominal_label: label.is_some_and(|link| nominal[link.input]),
+            has_nominal_label: label.is_some_and(|link| nominal.get(link.input) == Some(&true)),
             positions,
             used,
             is_stamped: context.schema.is_stamped(),

@@ -15,6 +15,7 @@ use crate::context::Context;
 use crate::error::{InputError, Result, quote, utf8};
 use crate::kind::Kind;
 use crate::label_survey::LabelSurvey;
+use crate::partition::Partition;
 use crate::survey::{Heading, Survey};
 use crate::table::{DelimitedRows, Table};
 use crate::{Decimal, Format, Labels, Quotes, Schema, number, scan};
@@ -24,6 +25,8 @@ const NO_MARK: u8 = 0xff;
 
 pub(super) struct Csv {
     table: Table,
+    /// Its columns follow the table's own.
+    partition: Partition,
     quick: Option<DelimitedRows>,
     dialect: Dialect,
     /// Whether the user has said how cells are quoted.
@@ -87,7 +90,7 @@ impl Csv {
             Some(header) => header_names(header, &body, width)?,
             None => positional_names(&body, width, context),
         };
-        if names.len() == 1 && options.labels == Labels::Required {
+        if names.len() == 1 && context.partition.is_empty() && options.labels == Labels::Required {
             return Err(InputError::new(message!(
                 "there is only one column, starting with {}, and so nothing to learn from; set \
                  {--delimiter} or {--format} if that is not so",
@@ -110,6 +113,7 @@ impl Csv {
         let quick = quick_rows(&table, context.schema, dialect, decimal);
         let parser = Self {
             table,
+            partition: context.partition.clone(),
             quick,
             dialect,
             trusts_quotes: options.quotes.is_some(),
@@ -226,6 +230,9 @@ fn quick_rows(
     dialect: Dialect,
     decimal: Option<Decimal>,
 ) -> Option<DelimitedRows> {
+    if table.is_partitioned {
+        return None;
+    }
     let mark = decimal.map_or(NO_MARK, |mark| if mark == Decimal::Comma { b',' } else { b'.' });
     DelimitedRows::new(table, schema, dialect.delimiter, mark)
         .filter(|_| dialect.delimiter != SPACES)
@@ -387,7 +394,10 @@ impl Parser for Csv {
                 self.quick = quick_rows(&self.table, schema, self.dialect, self.decimal);
             }
         }
-        let cell = |at| Cell::Written(trim(self.cells.get(at)), self.decimal);
+        let cell = |at: usize| match at.checked_sub(width) {
+            None => Cell::Written(trim(self.cells.get(at)), self.decimal),
+            Some(further) => self.partition.columns[further].value.cell(),
+        };
         self.table.row(None, cell, 1.0, schema, batch)
     }
 }

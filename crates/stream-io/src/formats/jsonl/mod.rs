@@ -16,6 +16,7 @@ use crate::error::{InputError, Result, quote, utf8};
 use crate::json::{flatten, reason_of};
 use crate::kind::Kind;
 use crate::label_survey::LabelSurvey;
+use crate::partition::Partition;
 use crate::schema::Key;
 use crate::survey::Survey;
 use crate::table::{LABEL_NAMES, Shape, bind};
@@ -26,6 +27,7 @@ const SURE_LABELS: [&str; 2] = ["label", "_label"];
 
 pub(super) struct Jsonl {
     encoder: Encoder,
+    partition: Partition,
     is_stamped: bool,
     path: Vec<u8>,
     /// The key that is taken for the label only because it came last.
@@ -108,6 +110,7 @@ impl Jsonl {
             context.schema.columns.of_kind(Kind::Label).find(is_guess).map(str::to_owned);
         Ok(Self {
             encoder: Encoder::awaiting(context.options),
+            partition: context.partition.clone(),
             is_stamped,
             path: Vec::new(),
             guessed_label,
@@ -137,7 +140,13 @@ impl Jsonl {
         self.encoder.clear();
         flatten(record, &mut self.path, &mut |name, cell| {
             self.encoder.push_cell(Key::named(name), cell)
-        })
+        })?;
+        for column in &self.partition.columns {
+            if !self.encoder.has_name(&column.name) {
+                self.encoder.push_cell(Key::named(column.name.as_bytes()), column.value.cell());
+            }
+        }
+        Ok(())
     }
 }
 
@@ -163,7 +172,7 @@ impl Parser for Jsonl {
         self.steady_lines += 1;
         // Setting it up takes time in the number of columns, so that must first stop growing.
         if self.steady_lines == 64 + self.columns && schema.is_stamped() == self.is_stamped {
-            self.quick = FlatObjects::new(schema);
+            self.quick = FlatObjects::new(schema).filter(|_| self.partition.is_empty());
         }
         self.quick.as_mut()?.row(text, schema, batch)
     }

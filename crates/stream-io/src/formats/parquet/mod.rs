@@ -71,6 +71,8 @@ pub(super) fn open(
         }
     });
     let mut table = Table::new(headings.collect(), context)?;
+    let further = context.partition.columns.iter();
+    plans.extend(further.map(|column| Some(Plan::constant(column.value.clone()))));
     // A time of day is stored as a number, which a model's column of dates would take for one.
     table.used.retain(|link| {
         let kind = plans[link.input].as_ref().and_then(|plan| plan.kind);
@@ -182,7 +184,7 @@ impl Rows for Parquet {
             return;
         };
         // A cell is counted as the bytes that it might take in a text file.
-        let mut bytes = (0..).step_by(8 * self.table.positions.len());
+        let mut bytes = (0..).step_by(8 * self.table.positions.len().max(1));
         while labels.advance().is_ok() && labels.len > 0 {
             for (row, bytes) in (0..labels.len).zip(&mut bytes) {
                 if !survey.wants_more(bytes) {

@@ -15,7 +15,7 @@ use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask};
 use parquet::basic::Type as Stored;
 
 use super::interval::{self, is_interval};
-use super::values::{Plan, Values};
+use super::values::{Place, Plan, Values};
 use crate::error::{InputError, Result, printable};
 
 /// Runs a step of decoding, which panics at some kinds of damage.
@@ -51,7 +51,10 @@ pub(super) struct StoredTable {
 
 impl StoredTable {
     /// Also gives its columns, as their writer had them. One that `keeps_unit` is not converted.
-    pub(super) fn open(file: File, keeps_unit: impl Fn(&str) -> bool) -> Result<(Self, Vec<Field>)> {
+    pub(super) fn open(
+        file: File,
+        keeps_unit: impl Fn(&str) -> bool,
+    ) -> Result<(Self, Vec<Field>)> {
         guarded(|| {
             let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
             let mut table = Self { file, metadata };
@@ -64,7 +67,8 @@ impl StoredTable {
             }
             // Spark's 96-bit times would wrap in nanoseconds, which span only 1677 to 2262.
             for (field, column) in fields.iter_mut().zip(columns) {
-                if let DataType::Timestamp(TimeUnit::Nanosecond, zone) = to_decode(field.data_type())
+                if let DataType::Timestamp(TimeUnit::Nanosecond, zone) =
+                    to_decode(field.data_type())
                     && column.get_physical_type() == Stored::INT96
                     && !keeps_unit(field.name())
                 {
@@ -109,7 +113,11 @@ impl StoredTable {
     }
 
     pub(super) fn slices(&self, plans: Vec<Plan>, rows: usize) -> Result<Slices> {
-        let mut positions: Vec<usize> = plans.iter().map(|plan| plan.position).collect();
+        let position = |plan: &Plan| match plan.place {
+            Place::File(position) => Some(position),
+            Place::FolderName(_) => None,
+        };
+        let mut positions: Vec<usize> = plans.iter().filter_map(position).collect();
         positions.sort_unstable();
         let decoder = guarded(|| {
             let (file, metadata) = (self.file.try_clone()?, self.metadata.clone());
@@ -143,8 +151,13 @@ impl Slices {
         guarded(|| {
             let slice = self.decoder.next().ok_or("its columns are too short")??;
             for (values, plan) in self.values.iter_mut().zip(&self.plans) {
-                let place = self.positions.partition_point(|&position| position < plan.position);
-                *values = Values::new(slice.column(place), plan);
+                *values = match &plan.place {
+                    Place::File(own) => {
+                        let place = self.positions.partition_point(|position| position < own);
+                        Values::new(slice.column(place), plan)
+                    }
+                    Place::FolderName(value) => Values::Constant(value.clone()),
+                };
             }
             self.len = slice.num_rows();
             self.rows_left = self.rows_left.saturating_sub(self.len as u64);

@@ -12,21 +12,31 @@ use stream_core::Time;
 use super::{decimal, interval};
 use crate::cell::{Cell, HeldCell};
 use crate::kind::Kind;
+use crate::partition::Constant;
 use crate::placeholder_date::placeholder_date;
 use crate::recent::Packed;
 
 /// How a column is decoded.
 #[derive(Clone)]
 pub(super) struct Plan {
-    /// Its place in the file.
-    pub(super) position: usize,
+    pub(super) place: Place,
     /// The kind that its type settles. Other columns are judged by their values, as in CSV.
     pub(super) kind: Option<Kind>,
     pub(super) ticks: Option<Ticks>,
     is_interval: bool,
 }
 
+#[derive(Clone)]
+pub(super) enum Place {
+    File(usize),
+    FolderName(Constant),
+}
+
 impl Plan {
+    pub(super) fn constant(value: Constant) -> Self {
+        Self { place: Place::FolderName(value), kind: None, ticks: None, is_interval: false }
+    }
+
     /// The plan for a column, unless its type has no single value to a row.
     pub(super) fn new(position: usize, field: &Field, is_categorical: bool) -> Option<Self> {
         let (stored, kind) = match field.data_type() {
@@ -39,7 +49,7 @@ impl Plan {
             _ => kind,
         };
         let is_interval = matches!(stored, DataType::Interval(_));
-        Some(Self { position, kind, ticks: Ticks::of(stored), is_interval })
+        Some(Self { place: Place::File(position), kind, ticks: Ticks::of(stored), is_interval })
     }
 }
 
@@ -104,6 +114,7 @@ pub(super) enum Values {
     /// With whether the texts are declared to be categories.
     Texts(StringViewArray, bool),
     Cells(Vec<HeldCell>, Vec<u8>),
+    Constant(Constant),
 }
 
 impl Default for Values {
@@ -142,9 +153,9 @@ impl Values {
                 let units = array.as_primitive::<arrow::Decimal256Type>().value(row);
                 decimal::with_cell(units, *scale, keep)
             }),
-            DataType::FixedSizeBinary(_) if plan.is_interval => {
-                Self::Numbers(Float64Array::from_unary(array.as_fixed_size_binary(), interval::seconds))
-            }
+            DataType::FixedSizeBinary(_) if plan.is_interval => Self::Numbers(
+                Float64Array::from_unary(array.as_fixed_size_binary(), interval::seconds),
+            ),
             DataType::BinaryView | DataType::FixedSizeBinary(_) => {
                 Self::cells(array, |row, keep| {
                     let codes = array.as_fixed_size_binary_opt();
@@ -199,6 +210,7 @@ impl Values {
                 text_cell(texts.value(row).as_bytes(), *is_categorical)
             }
             Self::Cells(cells, text) => cells[row].get(text),
+            Self::Constant(value) => value.cell(),
             _ => Cell::Missing,
         }
     }
