@@ -68,6 +68,11 @@ impl InputError {
         self
     }
 
+    /// The number of its line or row.
+    pub(crate) fn number(&self) -> Option<u64> {
+        self.0.place.map(|(_, number)| number)
+    }
+
     pub(crate) fn in_column(mut self, name: impl AsRef<[u8]>) -> Self {
         self.0.column = Some(quote(name));
         self

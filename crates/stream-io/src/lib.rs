@@ -1,9 +1,9 @@
 //! Files and pipes to rows.
 //!
-//! A [`Reader`] turns LIBSVM, CSV, ARFF, Vowpal Wabbit text, JSON Lines or Parquet into batches of
-//! rows, and [`ReadAhead`] does so on another thread. Both grow a [`Schema`], which records what
-//! each feature index means and belongs in a saved model. An [`Encoder`] builds the same rows from
-//! values in memory.
+//! A [`Reader`] turns LIBSVM, CSV, ARFF, Vowpal Wabbit text, JSON Lines, Parquet or a workbook into
+//! batches of rows, and [`ReadAhead`] does so on another thread. Both grow a [`Schema`], which records
+//! what each feature index means and belongs in a saved model. An [`Encoder`] builds the same rows
+//! from values in memory.
 //!
 //! This crate is internal. Programs use the `driftline` crate.
 //!

@@ -54,6 +54,8 @@ pub enum Format {
     Jsonl,
     /// Apache Parquet
     Parquet,
+    /// An Excel workbook
+    Xlsx,
 }
 
 impl fmt::Display for Format {
@@ -66,6 +68,7 @@ impl fmt::Display for Format {
             Self::Vw => "Vowpal Wabbit text",
             Self::Jsonl => "JSON Lines",
             Self::Parquet => "Parquet",
+            Self::Xlsx => "Excel workbook",
         })
     }
 }
@@ -186,6 +189,10 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, help_heading = INPUT))]
     pub format: Option<Format>,
 
+    /// The name of a workbook's sheet. Default: the only one that holds a table
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = INPUT))]
+    pub sheet: Option<String>,
+
     /// The text encoding, such as windows-1252. Default: UTF-8, or what a byte-order mark says
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = INPUT))]
     pub encoding: Option<String>,
@@ -278,6 +285,7 @@ impl Default for ReadOptions {
             label_time: None,
             join: false,
             format: None,
+            sheet: None,
             encoding: None,
             delimiter: None,
             quotes: None,

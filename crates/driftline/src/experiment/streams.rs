@@ -17,7 +17,7 @@ use crate::stream_file::load_definition;
 use crate::timing_options::read_for;
 use crate::{Error, TimingOptions};
 
-const LATER_OPTIONS: [&str; 12] = [
+const LATER_OPTIONS: [&str; 13] = [
     "task: None",
     "infers_task: false",
     "default_label: None",
@@ -28,6 +28,7 @@ const LATER_OPTIONS: [&str; 12] = [
     "date_format: None",
     "label_time: None",
     "join: false",
+    "sheet: None",
     "quotes: None",
     "deriving: Freely",
 ];

@@ -13,6 +13,7 @@ mod sniff;
 mod text;
 mod vw;
 mod words;
+mod xlsx;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -45,6 +46,10 @@ pub(crate) fn open(
     let total = source.size();
     match source.decode(context.options, Arc::clone(done))? {
         Content::Text(lines) => Ok(Opened { total, ..open_text(lines, name, context)? }),
+        Content::Workbook(bytes, file) => {
+            let open_csv = |lines, context: &mut Context<'_>| open_text(lines, name, context);
+            xlsx::open((bytes, file), context, Arc::clone(done), open_csv)
+        }
         #[cfg(feature = "parquet")]
         Content::Parquet(file) => parquet::open(file, context, Arc::clone(done)),
         #[cfg(not(feature = "parquet"))]
@@ -101,6 +106,12 @@ fn open_text(mut lines: Lines, name: &str, context: &mut Context<'_>) -> Result<
             Some(Format::Parquet) => {
                 let message =
                     message!("this is not Parquet, whatever its name says; set {--format}");
+                return Err(InputError::new(message));
+            }
+            Some(Format::Xlsx) => {
+                let message = message!(
+                    "this is text and not a workbook, whatever its name says; set {--format}"
+                );
                 return Err(InputError::new(message));
             }
             None if is_all => {

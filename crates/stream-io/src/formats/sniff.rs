@@ -19,6 +19,7 @@ pub(super) fn by_name(name: &str) -> Option<Format> {
         "vw" => Some(Format::Vw),
         "jsonl" | "ndjson" | "json" => Some(Format::Jsonl),
         "parquet" | "pq" => Some(Format::Parquet),
+        "xlsx" | "xlsm" => Some(Format::Xlsx),
         _ => None,
     }
 }
@@ -28,7 +29,7 @@ pub(super) fn check_is_text(sample: &[u8]) -> Result<()> {
     let start = &sample[..sample.len().min(512)];
     let first_line = start.split(|&byte| byte == b'\n').next().unwrap_or(start);
     let lower = start.trim_ascii_start().to_ascii_lowercase();
-    let fault = if start.get(257..262) == Some(b"ustar") {
+    let fault = if start.get(257..262) == Some(b"ustar") && start.contains(&0) {
         "this is a tar archive; unpack it first".into()
     } else if first_line.contains(&0) {
         message!(

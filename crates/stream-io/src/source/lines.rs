@@ -39,7 +39,7 @@ pub(crate) struct Lines {
 }
 
 impl Lines {
-    pub(super) fn new(bytes: Bytes, is_pipe: bool, max_row_bytes: usize) -> Self {
+    pub(crate) fn new(bytes: Bytes, is_pipe: bool, max_row_bytes: usize) -> Self {
         Self {
             feed: if is_pipe { Feed::Pipe(Pump::start(bytes)) } else { Feed::File(bytes) },
             buffer: Vec::new(),

@@ -29,6 +29,8 @@ pub(crate) struct Source {
 pub(crate) enum Content {
     Text(Lines),
     Parquet(File),
+    /// Any ZIP archive, with its file if it is one.
+    Workbook(Bytes, Option<File>),
 }
 
 const GZIP: &[u8] = b"\x1f\x8b";
@@ -36,15 +38,18 @@ const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 /// Parallel zstd starts with a frame that decoders skip.
 const ZSTD_SKIPPABLE: &[u8] = b"\x50\x2a\x4d\x18";
 const XZ: &[u8] = b"\xfd7zXZ";
-const PARQUET: &[u8] = b"PAR1\x15";
+const ZIP: &[u8] = b"PK\x03\x04";
 const UNPACK: &str = "unpack it first; only gzip, zstd, bzip2 and xz are read directly";
 const EXPORT: &str = "export its rows as CSV or Parquet";
 /// Files that are not read: their first bytes, what they are, and the remedy.
-const REFUSED: [(&[u8], &str, &str); 8] = [
-    (b"PK\x03\x04", "a ZIP archive or an Excel workbook", "unpack it, or save the sheet as CSV"),
+const REFUSED: [(&[u8], &str, &str); 7] = [
     (b"Rar!\x1a", "a RAR archive", UNPACK),
     (b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
-    (b"\xd0\xcf\x11\xe0", "an Excel workbook", "save the sheet as CSV"),
+    (
+        b"\xd0\xcf\x11\xe0",
+        "an Excel 97-2003 workbook (.xls), or one with a password",
+        "save it as .xlsx with no password, or as CSV",
+    ),
     (b"ARROW1\0", "an Arrow file", EXPORT),
     (b"\x93NUMPY", "a NumPy array", EXPORT),
     (b"SQLite format", "an SQLite database", EXPORT),
@@ -99,7 +104,12 @@ impl Source {
         {
             return Err(InputError::new(format!("this is {what}; {remedy}")));
         }
-        if start.starts_with(PARQUET) || options.format == Some(Format::Parquet) {
+        if start.starts_with(ZIP) {
+            return Ok(Content::Workbook(bytes, file));
+        }
+        // A page follows, or in a file with no rows an index, and neither starts as text would.
+        let is_parquet = matches!(start[..], [b'P', b'A', b'R', b'1', 0x10..0x20, ..]);
+        if is_parquet || options.format == Some(Format::Parquet) {
             let message = "Parquet keeps its index at the end, so it cannot be piped or \
                            compressed whole; give the path of the plain file";
             return file.map(Content::Parquet).ok_or_else(|| InputError::new(message));

@@ -6,11 +6,14 @@ mod dates;
 mod derived;
 mod encoder;
 mod fast_path;
+mod folders;
 mod formats;
 mod guesses;
 mod labels;
 mod models;
 mod other_tools;
+#[cfg(feature = "parquet")]
+mod parquet_types;
 #[cfg(unix)]
 mod pipes;
 mod properties;
@@ -18,6 +21,7 @@ mod samples;
 mod sparse;
 mod tasks;
 mod times;
+mod workbooks;
 
 use std::fmt::Write;
 use std::io::Cursor;

@@ -44,7 +44,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A LIBSVM, CSV, ARFF, VW, JSON Lines or Parquet file, or - for standard input
+    /// A LIBSVM, CSV, ARFF, VW, JSON Lines, Parquet or Excel file, a folder of them, or - for standard input
     input: PathBuf,
 
     /// NAME or NAME:key=value,key=value; see `driftline list`. Default: auto, or the loaded model's

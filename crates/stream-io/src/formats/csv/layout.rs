@@ -206,7 +206,7 @@ fn looks_like_header(first: &Record, body: &[Record], context: &Context<'_>) -> 
 }
 
 /// The decimal mark of the numbers in `body`; nothing if either may yet turn up.
-pub(super) fn find_decimal<'a>(
+pub(crate) fn find_decimal<'a>(
     numbers: impl Iterator<Item = &'a [u8]>,
     delimiter: u8,
     warnings: &mut Vec<Message>,

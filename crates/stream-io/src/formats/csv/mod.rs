@@ -6,6 +6,7 @@ mod split;
 use stream_core::{Batch, Message, message};
 
 use self::layout::Record;
+pub(super) use self::layout::find_decimal;
 use self::split::{Dialect, SPACES, Split, split, trim, whole_cell};
 use super::cells::Cells;
 use super::text::{Parser, Start};
