@@ -75,6 +75,8 @@ def times(name: str, values: Any) -> Column:
     """Any sequence of dates, times, their texts or Unix times."""
     if not holds_dates(values):
         return column(name, values)
+    if is_of(values.dtype, "pandas", "ArrowDtype"):
+        values = _without_arrow(values)
     if is_of(values, "polars", "Series") and getattr(values.dtype, "time_zone", None):
         local = values.dt.replace_time_zone(None)
     elif getattr(values.dtype, "tz", None):
@@ -84,6 +86,12 @@ def times(name: str, values: Any) -> Column:
         return _micros(name, values), None
     micros = _micros(name, values)
     return micros, (_micros(name, local) - micros) // 1_000_000
+
+
+def _without_arrow(dates: Any) -> Any:
+    """Dates that pandas keeps in Arrow, as it would keep them in NumPy."""
+    arrow = sys.modules["pyarrow"]
+    return arrow.array(dates).to_pandas(date_as_object=False)
 
 
 def _micros(name: str, values: Any) -> Integers:
@@ -143,7 +151,7 @@ def _of_polars(series: Any) -> Column:
     polars = sys.modules["polars"]
     if series.dtype.is_numeric():
         floats = numbers(series.cast(polars.Float64).to_numpy())
-        if not series.dtype.is_integer() or _is_exact(floats):
+        if series.dtype.is_float() or _is_exact(floats):
             return floats
     if series.dtype == polars.Boolean:
         return integers(series.cast(polars.Int64).fill_null(-1).to_numpy()), FLAGS

@@ -29,6 +29,8 @@ def plain(value: object) -> float | str | None:
         return bool(value)
     if isinstance(value, numbers.Integral):
         return int(value)
+    if isinstance(value, decimal.Decimal) and _is_whole(value):
+        return int(value)
     if isinstance(value, numbers.Real | decimal.Decimal):
         return float(value)
     if isinstance(value, datetime.date | datetime.time):
@@ -40,3 +42,8 @@ def plain(value: object) -> float | str | None:
     raise TypeError(
         f"a value must be a number, text, a bool, a date or None, not {type(value).__name__}"
     )
+
+
+def _is_whole(value: decimal.Decimal) -> bool:
+    """Databases give identifiers as decimals, of up to 38 digits, which a float would round."""
+    return value.is_finite() and value.adjusted() < 39 and value == value.to_integral_value()

@@ -16,6 +16,8 @@ pub enum Scalar {
     Text(PyBackedStr),
     Flag(bool),
     Time(Time),
+    /// A date such as 9999-12-31, as a file would have it.
+    Placeholder(&'static str),
     Missing,
 }
 
@@ -60,6 +62,7 @@ impl Scalar {
             Self::Text(text) => Value::Text(text),
             Self::Flag(flag) => Value::Flag(*flag),
             Self::Time(time) => Value::Time(*time),
+            Self::Placeholder(date) => Value::Text(date),
             Self::Missing => Value::Missing,
         }
     }
@@ -81,6 +84,7 @@ impl Scalar {
             Self::Text(text) => text.to_string(),
             Self::Flag(flag) => flag.to_string(),
             Self::Time(time) => time.to_string(),
+            Self::Placeholder(date) => (*date).to_owned(),
             Self::Number(_) | Self::Missing => String::new(),
         }
     }

@@ -6,10 +6,13 @@ use driftline::io::{Encoder, InputError, Name, Schema, Value};
 use driftline::{Row, RowBuf, Time};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use stream_io::Sample;
+use stream_io::{Sample, placeholder_date};
 
 use crate::error::{at_row, value_error};
 use crate::scalar::Scalar;
+
+/// NumPy's `NaT`.
+const NOT_A_TIME: i64 = i64::MIN;
 
 type Numbers<'py> = PyReadonlyArray1<'py, f64>;
 type Wholes<'py> = PyReadonlyArray1<'py, i64>;
@@ -90,6 +93,10 @@ impl Column<'_> {
             Self::Numbers(values) => take(&Scalar::Number(values[position])),
             Self::Coded(codes, levels) => {
                 take(levels.get(codes[position] as usize).unwrap_or(&Scalar::Missing))
+            }
+            Self::Times(micros, _) if micros[position] == NOT_A_TIME => take(&Scalar::Missing),
+            Self::Times(micros, _) if let Some(date) = placeholder_date(micros[position]) => {
+                take(&Scalar::Placeholder(date))
             }
             Self::Times(micros, offsets) => {
                 let time = Time::from_unix_micros(micros[position]).and_then(|time| {
