@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
@@ -59,12 +60,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self._params = self._params | params
         return self
 
-    def fit(self, X: Any, y: Any, **fit_params: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Forgets everything, and learns the rows in order, with any `sample_weight`."""
-        # scikit-learn holds a parameter of that name to equal repeated rows, which no stream does.
-        sample_weight = fit_params.pop("sample_weight", None)
-        if fit_params:
-            raise TypeError(f"`fit` takes only `sample_weight`, not `{next(iter(fit_params))}`")
+        if sample_weight is not None and not np.asarray(sample_weight).any():
+            raise ValueError("every `sample_weight` is zero, so there is nothing to learn")
         return self._start(X, y, None, sample_weight)
 
     def _start(self, X: Any, y: Any, classes: Any, sample_weight: Any) -> Self:

@@ -3,8 +3,10 @@ import pickle
 import numpy as np
 import polars as pl
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
+from sklearn.multioutput import MultiOutputClassifier, MultiOutputRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
@@ -13,13 +15,22 @@ import driftline
 from driftline.sklearn import Classifier, MultiClassifier, Regressor
 
 
-@estimator_checks.parametrize_with_checks([Classifier(), Classifier("ftrl-adp", l1=0.5)])
+def checks_that_shuffle(estimator):
+    reason = "it compares weighted rows with repeated ones in another order, and order counts here"
+    kinds = ("dense", "sparse")
+    return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in kinds}
+
+
+@estimator_checks.parametrize_with_checks(
+    [Classifier(), Classifier("ftrl-adp", l1=0.5)], expected_failed_checks=checks_that_shuffle
+)
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
 @estimator_checks.parametrize_with_checks(
-    [MultiClassifier(), MultiClassifier("naive-bayes"), Regressor(), Regressor("rls", l2=0.1)]
+    [MultiClassifier(), MultiClassifier("naive-bayes"), Regressor(), Regressor("rls", l2=0.1)],
+    expected_failed_checks=checks_that_shuffle,
 )
 def test_scikit_learns_own_checks_of_the_other_tasks(estimator, check):
     check(estimator)
@@ -84,6 +95,28 @@ def test_a_grid_search_reaches_the_learners_parameters():
     search = GridSearchCV(pipeline, {"classifier__l1": [1e6, 0.1]}, cv=TimeSeriesSplit(2)).fit(X, y)
     assert search.best_params_ == {"classifier__l1": 0.1}
     assert clone(search.best_estimator_[-1]).get_params()["l1"] == 0.1
+
+
+@pytest.mark.parametrize("kind", [Classifier, MultiClassifier, Regressor])
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+@pytest.mark.parametrize("is_routed", [False, True])
+def test_a_meta_estimator_hands_on_sample_weights(kind, method, is_routed):
+    X, y = driftline.Stream("sea", rows=200).to_numpy()
+    weights = np.where(y, 0.1, 3.0)
+    wrap = MultiOutputRegressor if kind is Regressor else MultiOutputClassifier
+    classes = {"classes": [[0, 1]]} if method == "partial_fit" and kind is not Regressor else {}
+    with config_context(enable_metadata_routing=is_routed):
+        inner = kind()
+        if is_routed:
+            getattr(inner, f"set_{method}_request")(sample_weight=True)
+        outer = wrap(inner)
+        getattr(outer, method)(X, y[:, None], sample_weight=weights, **classes)
+    answer = "predict" if kind is Regressor else "predict_proba"
+    found, weighted, plain = (
+        getattr(fitted, answer)(X).tolist()
+        for fitted in (outer.estimators_[0], kind().fit(X, y, weights), kind().fit(X, y))
+    )
+    assert found == weighted != plain
 
 
 def test_a_refused_call_leaves_the_estimator_as_it_was():
