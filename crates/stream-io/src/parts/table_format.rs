@@ -27,10 +27,10 @@ fn format_of(folder: &Path) -> Option<&'static str> {
 pub(super) fn check(folder: &Path) -> Result<()> {
     let Some(format) = format_of(folder) else { return Ok(()) };
     Err(InputError::new(format!(
-        "{} is {format} table, whose files also hold rows that have been deleted or replaced; \
-         export its rows as Parquet or CSV, with Spark or another engine that reads it",
-        folder.display()
-    )))
+        "this is {format} table, whose files also hold rows that have been deleted or replaced; \
+         export its rows as Parquet or CSV, with Spark or another engine that reads it"
+    ))
+    .in_input(&folder.display().to_string()))
 }
 
 /// Refuses a partition of such a table, or the folder where Iceberg keeps them.
