@@ -85,6 +85,16 @@ fn the_ends_of_the_calendar_are_as_text_has_them() {
 }
 
 #[test]
+fn a_model_keeps_the_category_that_it_learned_for_the_last_day() {
+    let trained =
+        read("t.csv", "a,y\na date beyond the year 9999,1\na date beyond the year 9999,0\n");
+    let columns =
+        [("int32 a (DATE)", Stored::Int32(&[2_932_896])), ("int32 y", Stored::Int32(&[1]))];
+    open(folder(&[("0.parquet", file(&columns))]), "", trained.saved())
+        .has_rows(&["+ a=a date beyond the year 9999"]);
+}
+
+#[test]
 fn a_whole_decimal_keeps_every_digit() {
     let ids = [1_790_000_000_000_000_001, 1_790_000_000_000_000_002, -7, 0];
     let expected = ids.map(|id: i128| id.to_string());

@@ -15,7 +15,7 @@ use stream_core::{Batch, message};
 
 use self::pandas::Frame;
 use self::slices::{Slices, StoredTable};
-use self::values::{Plan, Values};
+use self::values::{FORMER_NOT_YET, Plan, Values};
 use super::rows::{Opened, Rows, Stop, is_full};
 use crate::context::Context;
 use crate::error::{InputError, Result};
@@ -56,6 +56,9 @@ pub(super) fn open(
     let plans = fields.iter().map(|&(position, field)| {
         let mut plan = Plan::new(position, field, categorical.contains(&**field.name()))?;
         plan.ticks.take_if(|_| learned_as_ticks(field.name().trim(), context));
+        let known = context.schema.columns.position(field.name().trim().as_bytes());
+        plan.has_former_not_yet =
+            known.is_some_and(|at| context.schema.knows_value(at, FORMER_NOT_YET));
         Some(plan)
     });
     let mut plans: Vec<Option<Plan>> = plans.collect();

@@ -13,7 +13,7 @@ use super::{decimal, interval};
 use crate::cell::{Cell, HeldCell};
 use crate::kind::Kind;
 use crate::partition::Constant;
-use crate::placeholder_date::placeholder_date;
+use crate::placeholder_date::{NOT_YET, placeholder_date};
 use crate::recent::Packed;
 
 /// How a column is decoded.
@@ -24,7 +24,12 @@ pub(super) struct Plan {
     pub(super) kind: Option<Kind>,
     pub(super) ticks: Option<Ticks>,
     is_interval: bool,
+    /// Whether its model has [`FORMER_NOT_YET`] as a category.
+    pub(super) has_former_not_yet: bool,
 }
+
+/// What earlier releases made of 9999-12-31.
+pub(super) const FORMER_NOT_YET: &[u8] = b"a date beyond the year 9999";
 
 #[derive(Clone)]
 pub(super) enum Place {
@@ -34,7 +39,13 @@ pub(super) enum Place {
 
 impl Plan {
     pub(super) fn constant(value: Constant) -> Self {
-        Self { place: Place::FolderName(value), kind: None, ticks: None, is_interval: false }
+        Self {
+            place: Place::FolderName(value),
+            kind: None,
+            ticks: None,
+            is_interval: false,
+            has_former_not_yet: false,
+        }
     }
 
     /// The plan for a column, unless its type has no single value to a row.
@@ -49,7 +60,13 @@ impl Plan {
             _ => kind,
         };
         let is_interval = matches!(stored, DataType::Interval(_));
-        Some(Self { place: Place::File(position), kind, ticks: Ticks::of(stored), is_interval })
+        Some(Self {
+            place: Place::File(position),
+            kind,
+            ticks: Ticks::of(stored),
+            is_interval,
+            has_former_not_yet: false,
+        })
     }
 }
 
@@ -185,7 +202,12 @@ impl Values {
             return Self::Numbers(Float64Array::new(numbers.collect(), array.nulls().cloned()));
         }
         Self::cells(array, |row, keep| match &plan.ticks {
-            Some(ticks) => keep(ticks.cell(wholes[row].into())),
+            Some(ticks) => keep(match ticks.cell(wholes[row].into()) {
+                cell if plan.has_former_not_yet && cell == Cell::written(NOT_YET.as_bytes()) => {
+                    Cell::Text(FORMER_NOT_YET)
+                }
+                cell => cell,
+            }),
             None => Cell::with_whole(wholes[row].into(), keep),
         })
     }
