@@ -57,6 +57,7 @@ pub use encoder::{Encoder, Name, Sample};
 pub use error::InputError;
 pub use number::Decimal;
 pub use options::{Deriving, Format, Input, Labels, Quotes, ReadOptions};
+pub use parts::parts_of;
 pub use placeholder_date::placeholder_date;
 pub use read_ahead::{Fetched, ReadAhead};
 pub use reader::Reader;

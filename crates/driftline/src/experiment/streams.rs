@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use eval::Timing;
 use sha2::{Digest, Sha256};
 use stream_core::{Batch, Message, Spec, Task};
-use stream_io::{Input, InputError, ReadOptions, Reader, Schema};
+use stream_io::{Input, InputError, ReadOptions, Reader, Schema, parts_of};
 use synth::toml_file::{TomlError, TomlFile};
 use synth::{ChangePoint, Definition};
 use toml::Spanned;
@@ -133,7 +133,15 @@ fn from_file(path: PathBuf, options: ReadOptions) -> Result<Source, Box<dyn std:
 
 fn checksum_of(path: &Path) -> io::Result<String> {
     let mut hasher = Sha256::new();
-    io::copy(&mut File::open(path)?, &mut hasher)?;
+    if path.is_dir() {
+        // The names of parts count, as they hold the partition columns.
+        for part in parts_of(path).map_err(io::Error::other)? {
+            let name = part.strip_prefix(path).unwrap_or(&part).display();
+            hasher.update(format!("{name} {}\n", checksum_of(&part)?));
+        }
+    } else {
+        io::copy(&mut File::open(path)?, &mut hasher)?;
+    }
     Ok(format!("{:x}", hasher.finalize()))
 }
 

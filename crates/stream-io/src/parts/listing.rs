@@ -9,7 +9,8 @@ use crate::error::{InputError, Result};
 /// Deeper than any partitioning, and an end to a loop of links.
 const MAX_DEPTH: usize = 16;
 
-pub(super) fn parts_of(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The files of a folder that are read as one table, in their order.
+pub fn parts_of(folder: &Path) -> Result<Vec<PathBuf>> {
     table_format::check_above(folder)?;
     let mut files = Vec::new();
     find_files(folder, 0, &mut files)?;

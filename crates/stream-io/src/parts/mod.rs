@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use stream_core::{Batch, Message, message};
 
+pub use self::listing::parts_of;
 use self::opener::Opener;
 use crate::context::Context;
 use crate::error::{Result, quote};
@@ -38,7 +39,7 @@ pub(crate) fn open(
     Context { options, schema, .. }: &mut Context<'_>,
     done: &Arc<AtomicU64>,
 ) -> Result<Opened> {
-    let files = listing::parts_of(folder)?;
+    let files = parts_of(folder)?;
     let partition = Partition::new(folder, &files, options, schema);
     let opener = Opener { options: options.clone(), partition };
     let is_new = !schema.has_columns() && schema.feature_count() == 0;
