@@ -49,13 +49,33 @@ pub(crate) enum Cell<'a> {
     Time(Time),
     /// Text that its source declares to be text.
     Text(&'a [u8]),
-    /// Text that may spell a number or a missing value, with the decimal mark of its file.
+    /// Text that may spell a number, with the decimal mark of its file.
     Written(&'a [u8], Option<Decimal>),
+    /// A word such as `NA` in a format that has no null. It is missing, unless the model knows it
+    /// as a category or a class.
+    MissingWord(&'a [u8]),
 }
 
 impl<'a> Cell<'a> {
     pub(crate) fn written(text: &'a [u8]) -> Self {
         Self::Written(text, Some(Decimal::Point))
+    }
+
+    /// A word of a line of LIBSVM or Vowpal Wabbit text, where a number is expected.
+    #[inline]
+    pub(crate) fn of_word(word: &'a [u8]) -> Self {
+        if is_usual_missing_word(word) { Self::Missing } else { Self::written(word) }
+    }
+
+    /// As it is in CSV if `spells_nulls`, whatever its format.
+    #[inline]
+    pub(crate) fn spelling_nulls(self, spells_nulls: bool) -> Self {
+        match self {
+            Self::Written(text, _) if spells_nulls && is_usual_missing_word(text) => {
+                Self::MissingWord(text)
+            }
+            cell => cell,
+        }
     }
 
     /// Lends the cell of a whole number. A long one may be a code, so all its digits are kept.
@@ -71,11 +91,10 @@ impl<'a> Cell<'a> {
     #[inline]
     pub(crate) fn is_missing(self) -> bool {
         match self {
-            Self::Missing => true,
+            Self::Missing | Self::MissingWord(_) => true,
             Self::Number(value) => value.is_nan(),
             Self::Flag(_) | Self::Time(_) => false,
-            Self::Text(text) => text.is_empty(),
-            Self::Written(text, _) => spells_missing(text),
+            Self::Text(text) | Self::Written(text, _) => text.is_empty(),
         }
     }
 
@@ -83,7 +102,7 @@ impl<'a> Cell<'a> {
     #[inline]
     pub(crate) fn as_number(self) -> Option<f64> {
         let (text, mark) = match self {
-            Self::Missing => return Some(f64::NAN),
+            Self::Missing | Self::MissingWord(_) => return Some(f64::NAN),
             Self::Number(value) => return Some(value),
             Self::Flag(flag) => return Some(f64::from(flag)),
             Self::Time(_) => return None,
@@ -92,8 +111,8 @@ impl<'a> Cell<'a> {
         };
         // These stand for no number, but may well be a category.
         let is_placeholder =
-            matches!(text, b"None" | b"-" | b"--" | b"." | b"\xe2\x80\x93" | b"\xe2\x80\x94");
-        if is_placeholder || spells_missing(text) {
+            matches!(text, b"" | b"None" | b"-" | b"--" | b"." | b"\xe2\x80\x93" | b"\xe2\x80\x94");
+        if is_placeholder || is_usual_missing_word(text) {
             return Some(f64::NAN);
         }
         number::written(text, mark)
@@ -132,7 +151,9 @@ impl<'a> Cell<'a> {
             Self::Number(value) => Cow::Owned((value + 0.0).to_string().into_bytes()),
             Self::Flag(flag) => Cow::Borrowed(if flag { b"true" } else { b"false" }),
             Self::Time(time) => Cow::Owned(time.to_string().into_bytes()),
-            Self::Text(text) | Self::Written(text, _) => Cow::Borrowed(text),
+            Self::Text(text) | Self::Written(text, _) | Self::MissingWord(text) => {
+                Cow::Borrowed(text)
+            }
         }
     }
 
@@ -201,7 +222,7 @@ impl HeldCell {
     #[inline]
     pub(crate) fn new(cell: Cell<'_>, buffer: &mut Vec<u8>) -> Self {
         match cell {
-            Cell::Missing => Self::Missing,
+            Cell::Missing | Cell::MissingWord(_) => Self::Missing,
             Cell::Number(number) => Self::Number(number),
             Cell::Flag(flag) => Self::Flag(flag),
             Cell::Time(time) => Self::Time(time),
@@ -224,11 +245,10 @@ impl HeldCell {
 }
 
 #[inline]
-fn spells_missing(text: &[u8]) -> bool {
+pub(crate) fn is_usual_missing_word(text: &[u8]) -> bool {
     matches!(
         text,
-        b"" | b"?"
-            | b"NA"
+        b"?" | b"NA"
             | b"NaN"
             | b"nan"
             | b"NAN"

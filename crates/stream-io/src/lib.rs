@@ -33,6 +33,7 @@ mod formats;
 mod json;
 mod kind;
 mod label_survey;
+mod missing;
 mod number;
 mod options;
 mod parts;

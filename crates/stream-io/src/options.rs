@@ -208,6 +208,12 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "MARK", help_heading = INPUT))]
     pub decimal: Option<Decimal>,
 
+    /// The cells of CSV that are missing, besides empty ones; '' for none. Default: the loaded
+    /// model's, else NA, N/A, NaN, null, ? and the like
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ',', allow_hyphen_values = true))]
+    pub missing: Option<Vec<String>>,
+
     /// Hash features into 2^BITS buckets (1 to 30), which bounds memory for endless vocabularies
     #[cfg_attr(feature = "clap", arg(long, value_name = "BITS", help_heading = INPUT))]
     pub hash_bits: Option<u8>,
@@ -283,6 +289,7 @@ impl Default for ReadOptions {
             quotes: None,
             header: None,
             decimal: None,
+            missing: None,
             hash_bits: None,
             skip_bad_rows: false,
             max_row_bytes: MAX_ROW_BYTES,

@@ -6,7 +6,7 @@ use stream_core::{Message, Time, message};
 use unicode_segmentation::UnicodeSegmentation;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::cell::Cell;
+use crate::cell::{Cell, is_usual_missing_word};
 use crate::date::is_date;
 use crate::error::quote;
 use crate::kind::Kind;
@@ -24,6 +24,7 @@ pub(crate) fn kind_shown_by(cell: Cell<'_>) -> Kind {
         _ if cell.is_missing() => Kind::Undecided,
         Cell::Number(_) => Kind::Numeric,
         Cell::Time(_) => Kind::Date,
+        Cell::Written(text, _) if is_usual_missing_word(text) => Kind::Categorical,
         Cell::Written(..) if let Some(value) = cell.as_number() => {
             if value.is_nan() {
                 Kind::Undecided

@@ -17,7 +17,7 @@ use crate::stream_file::load_definition;
 use crate::timing_options::read_for;
 use crate::{Error, TimingOptions};
 
-const LATER_OPTIONS: [&str; 12] = [
+const LATER_OPTIONS: [&str; 13] = [
     "task: None",
     "infers_task: false",
     "default_label: None",
@@ -27,6 +27,7 @@ const LATER_OPTIONS: [&str; 12] = [
     "time: None",
     "date_format: None",
     "label_time: None",
+    "missing: None",
     "join: false",
     "quotes: None",
     "deriving: Freely",

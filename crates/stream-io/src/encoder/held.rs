@@ -40,6 +40,8 @@ pub(super) struct Held {
     entries: Vec<Entry>,
     text: Vec<u8>,
     pub(super) time: Option<Time>,
+    /// That of the schema in which the entries were located.
+    spells_nulls: bool,
 }
 
 impl Held {
@@ -77,7 +79,7 @@ impl Held {
 
     #[inline]
     fn cell(&self, entry: &Entry) -> Cell<'_> {
-        entry.cell.get(&self.text)
+        entry.cell.get(&self.text).spelling_nulls(self.spells_nulls)
     }
 
     /// A hash of the names and values, whatever their order.
@@ -143,6 +145,7 @@ impl Held {
     /// Finds the column of each entry that has one.
     pub(super) fn locate(&mut self, schema: &Schema) {
         let columns = &schema.columns;
+        self.spells_nulls = schema.spells_nulls;
         // Rows tend to list their columns in one order, which saves hashing the names.
         let mut guess = 0;
         for (place, entry) in (0..).zip(&mut self.entries) {

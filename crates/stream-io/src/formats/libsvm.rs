@@ -84,12 +84,12 @@ impl Parser for Libsvm {
             return Ok(());
         }
         let mut label =
-            words.next_if(|word| !word.contains(&b':')).map_or(Cell::Missing, Cell::written);
+            words.next_if(|word| !word.contains(&b':')).map_or(Cell::Missing, Cell::of_word);
         if let Cell::Written(text, _) = label
             && text.contains(&b',')
             && let Some(positive) = schema.labels.chosen_among(text.split(|&byte| byte == b','))
         {
-            label = Cell::written(positive);
+            label = Cell::of_word(positive);
         }
         self.pairs.clear();
         for word in words.filter(|word| !word.starts_with(b"qid:")) {
@@ -122,7 +122,7 @@ impl Parser for Libsvm {
 #[inline]
 fn label_among(line: &[u8]) -> Cell<'_> {
     let first = words(line).next().filter(|word| !word.contains(&b':'));
-    first.map_or(Cell::Missing, |word| Cell::written(split_once(word, b'#').map_or(word, |w| w.0)))
+    first.map_or(Cell::Missing, |word| Cell::of_word(split_once(word, b'#').map_or(word, |w| w.0)))
 }
 
 fn pair(word: &[u8]) -> Result<(u64, f64)> {
@@ -138,7 +138,7 @@ fn pair(word: &[u8]) -> Result<(u64, f64)> {
             "does not start with an index, a whole number of at most 18 digits".into(),
         ));
     }
-    let is_missing = !value.is_empty() && Cell::written(value).is_missing();
+    let is_missing = !value.is_empty() && Cell::of_word(value).is_missing();
     match number::plain(value) {
         _ if is_missing => Ok((number, f64::NAN)),
         Some(value) if !value.is_infinite() => Ok((number, value)),

@@ -32,7 +32,7 @@ impl NumberedRows {
         let label = match schema.labels.shortcut(label) {
             Some(label) => f64::from(label),
             None if label.iter().any(|byte| b":#|'".contains(byte)) => return None,
-            None => schema.known_label(Cell::written(label))?,
+            None => schema.known_label(Cell::of_word(label))?,
         };
         let mut at = self.read_pairs::<IS_VW>(text, at, &schema.dictionary)?;
         at += usize::from(text.get(at) == Some(&b'\r'));

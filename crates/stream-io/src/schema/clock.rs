@@ -111,7 +111,7 @@ impl Schema {
                 Kind::Time => stamps.time = read()?,
                 Kind::FoundClock => stamps.time = read().ok().flatten(),
                 Kind::LabelTime => stamps.label_time = read()?,
-                Kind::Label => has_label = !cell(place).is_missing(),
+                Kind::Label => has_label = !self.as_label(cell(place)).is_missing(),
                 Kind::JoinId => has_id = !cell(place).text().is_empty(),
                 _ => {}
             }

@@ -10,6 +10,7 @@ use crate::Deriving;
 use crate::cell::Cell;
 use crate::error::{InputError, Result};
 use crate::kind::Kind;
+use crate::missing::MissingWords;
 
 /// The columns of a stream, its label values, and the name of each feature index.
 ///
@@ -34,6 +35,11 @@ pub struct Schema {
     pub(super) has_month: Option<bool>,
     /// Whether dates besides the clock give no distance, and a calendar only if they are named.
     pub(super) leaves_out_dates: bool,
+    pub(crate) missing_words: MissingWords,
+    /// Those that this input has had as labels, each with a warning.
+    pub(super) lost_labels: Vec<Vec<u8>>,
+    /// Whether words such as `NA` are missing in JSON and Parquet too, as for earlier models.
+    pub(crate) spells_nulls: bool,
     /// Whether it began with label times or a join, so that no column is left to say when labels come.
     pub(super) has_timed_labels: bool,
     /// False only if no row has derived features.
@@ -149,13 +155,14 @@ impl Schema {
 
     /// Whether `text` has been seen as a category of the column at `at`, or as a label.
     pub(crate) fn knows_value(&self, at: usize, text: &[u8]) -> bool {
-        let is_class = |label| self.class_name(label).is_some_and(|name| name.as_bytes() == text);
         let is_category = at < self.columns.len()
             && self.dictionary.find(Key::Category(at as u32, text)).is_some();
-        is_category
-            || is_class(true)
-            || is_class(false)
-            || self.classes.find(Cell::Text(text)).is_some()
+        is_category || self.knows_class(text)
+    }
+
+    pub(super) fn knows_class(&self, text: &[u8]) -> bool {
+        let is_class = |label| self.class_name(label).is_some_and(|name| name.as_bytes() == text);
+        is_class(true) || is_class(false) || self.classes.find(Cell::Text(text)).is_some()
     }
 
     /// Gives a column the kind that the user asks for.

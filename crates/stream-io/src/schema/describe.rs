@@ -37,6 +37,7 @@ impl Schema {
             ("dates, as days from the clock and a calendar", self.list_dates(true)),
             ("label times", names(Kind::LabelTime)),
             ("date format", self.date_format.as_deref().map(quote)),
+            ("missing values, besides empty cells", self.list_missing_words()),
             ("left out", names(Kind::Dropped)),
             ("left out as dates or times", self.list_unused_dates(self.time_column().is_some())),
             ("hash bits", self.hash_bits.map(|bits| bits.to_string())),
@@ -51,6 +52,11 @@ impl Schema {
             ("dates that count only before the clock", advice)
         });
         label.into_iter().chain(classes).chain(lines).chain(past_dates).collect()
+    }
+
+    fn list_missing_words(&self) -> Option<String> {
+        let words = list(self.missing_words.chosen()?.iter().map(String::as_str));
+        Some(if words.is_empty() { "none".to_owned() } else { words })
     }
 
     /// A heading and a value that say what its labels mean.

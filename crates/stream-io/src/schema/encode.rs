@@ -69,8 +69,9 @@ impl Schema {
     pub(crate) fn category_in<'a>(&self, at: usize, cell: Cell<'a>) -> Option<Cow<'a, [u8]>> {
         let knows = |value: &[u8]| self.find(Key::Category(at as u32, value)).is_some();
         let Some(value) = cell.category() else {
-            let Cell::Written(text, _) = cell else { return None };
-            return (self.hash_bits.is_none() && knows(text)).then_some(Cow::Borrowed(text));
+            let Cell::MissingWord(word) = cell else { return None };
+            let may_be_known = self.missing_words.chosen().is_none() && self.hash_bits.is_none();
+            return (may_be_known && knows(word)).then_some(Cow::Borrowed(word));
         };
         let other_spelling: &[u8] = match &*value {
             b"1" => b"true",

@@ -128,6 +128,38 @@ impl Schema {
         name.map_or_else(|| label.to_string(), str::to_owned)
     }
 
+    /// A usual word for a missing value is a label after all, if the model has it as a class.
+    #[inline]
+    pub(crate) fn as_label<'a>(&self, cell: Cell<'a>) -> Cell<'a> {
+        match cell {
+            Cell::MissingWord(word)
+                if self.missing_words.chosen().is_none() && self.knows_class(word) =>
+            {
+                Cell::written(word)
+            }
+            cell => cell,
+        }
+    }
+
+    /// Whether there is no more to say of rows that lose their label to `word`.
+    pub(crate) fn has_warned_of(&self, word: &[u8]) -> bool {
+        const MOST_WARNINGS: usize = 5;
+        self.lost_labels.len() == MOST_WARNINGS || self.lost_labels.iter().any(|lost| lost == word)
+    }
+
+    #[cold]
+    fn warn_of_lost_label(&mut self, word: &[u8]) {
+        if !self.has_warned_of(word) {
+            self.lost_labels.push(word.to_vec());
+            self.warnings.push(message!(
+                "the label {} is read as missing, so its rows are predicted and not learned; if it \
+                 is a real label, list the words that are missing with {--missing}, or none with \
+                 {--missing ''}",
+                quote(word)
+            ));
+        }
+    }
+
     /// The label in a file's cell. An error changes nothing.
     #[inline]
     pub(crate) fn label_in(&mut self, cell: Cell<'_>) -> Result<Option<f64>> {
@@ -175,6 +207,10 @@ impl Schema {
             }
         }
         let id = id.as_deref().map(utf8).transpose()?;
+        let label = self.as_label(label);
+        if let Cell::MissingWord(word) = label {
+            self.warn_of_lost_label(word);
+        }
         // The label comes last because a new class, once recorded, is not rolled back.
         let label = self.label_in(label).map_err(|error| match label_column {
             Some(at) => error.in_column(&self.columns[at].name),

@@ -30,6 +30,7 @@ impl Schema {
             self.hash_bits = Some(bits);
         }
         self.dictionary.set_limit(options.max_features);
+        self.lost_labels.clear();
         self.start_clock(options)?;
         for cross in options.cross.iter().map(|cross| cross.trim().to_owned()) {
             if !cross.contains(':') {

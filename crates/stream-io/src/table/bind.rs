@@ -28,6 +28,7 @@ pub(crate) fn bind(
     shape: Shape,
     context: &mut Context<'_>,
 ) -> Result<Vec<Option<usize>>> {
+    context.refuse_untaken_missing_words()?;
     rename_repeats(&mut headings, &mut context.schema.warnings);
     let is_trained = context.schema.feature_count() > 0 || !context.schema.columns.is_empty();
     let has_columns = context.schema.columns.iter().any(|column| column.kind.is_feature());

@@ -79,17 +79,19 @@ impl Table {
         schema: &mut Schema,
         batch: &mut Batch,
     ) -> Result<()> {
+        let spells_nulls = schema.spells_nulls;
+        let cell = |input| cell(input).spelling_nulls(spells_nulls);
         let links = only.unwrap_or(&self.used);
         let positions = links.iter().map(|link| (link.schema, link.input));
         let mut stamps = Stamps::default();
         if self.is_stamped {
-            stamps = schema.read_stamps(positions.clone(), &cell)?;
+            stamps = schema.read_stamps(positions.clone(), cell)?;
         }
         if schema.hash_bits.is_none() {
-            encode(links, &cell, stamps, &mut self.terms, schema, batch)?;
+            encode(links, cell, stamps, &mut self.terms, schema, batch)?;
         } else {
             self.merger.clear();
-            encode(links, &cell, stamps, &mut self.terms, schema, &mut self.merger)?;
+            encode(links, cell, stamps, &mut self.terms, schema, &mut self.merger)?;
             self.merger.pour_into(batch);
         }
         schema.finish_row((Cell::Missing, weight), positions, cell, batch)?;

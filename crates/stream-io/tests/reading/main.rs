@@ -9,6 +9,7 @@ mod fast_path;
 mod formats;
 mod guesses;
 mod labels;
+mod missing;
 mod models;
 mod other_tools;
 #[cfg(unix)]

@@ -169,7 +169,9 @@ fn looks_like_header(first: &Record, body: &[Record], context: &Context<'_>) -> 
     const ROWS: usize = 200;
     let body = body.iter().filter(|record| record.cells != first.cells).take(ROWS);
     let recurs = |column: usize| body.clone().any(|row| row.value(column) == first.value(column));
-    let words: Vec<usize> = (0..first.cells.len()).filter(|&at| is_word(first.value(at))).collect();
+    let cell = |value| context.schema.missing_words.cell(value, None);
+    let has_word = |&at: &usize| is_word(first.value(at)) && !cell(first.value(at)).is_missing();
+    let words: Vec<usize> = (0..first.cells.len()).filter(has_word).collect();
     let is_expected_name = |name: &[u8]| {
         context.schema.columns.position(name).is_some()
             || LABEL_NAMES.iter().any(|label| name.eq_ignore_ascii_case(label.as_bytes()))
@@ -177,7 +179,7 @@ fn looks_like_header(first: &Record, body: &[Record], context: &Context<'_>) -> 
     };
     let heads_numbers = |column: usize| {
         let mut survey = Survey::default();
-        body.clone().for_each(|row| survey.add(Cell::written(row.value(column))));
+        body.clone().for_each(|row| survey.add(cell(row.value(column))));
         matches!(survey.kind(), Kind::Numeric | Kind::Date)
     };
     // Programs name columns 0, 1, 2 or 1, 2, 3 when they have nothing better.

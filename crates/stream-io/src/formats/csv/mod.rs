@@ -10,11 +10,12 @@ use self::split::{Dialect, SPACES, Split, split, trim, whole_cell};
 use super::cells::Cells;
 use super::text::{Parser, Start};
 use super::words::line_length;
-use crate::cell::{Cell, MAX_CELLS};
+use crate::cell::MAX_CELLS;
 use crate::context::Context;
 use crate::error::{InputError, Result, quote, utf8};
 use crate::kind::Kind;
 use crate::label_survey::LabelSurvey;
+use crate::missing::MissingWords;
 use crate::survey::{Heading, Survey};
 use crate::table::{DelimitedRows, Table};
 use crate::{Decimal, Format, Labels, Quotes, Schema, number, scan};
@@ -30,6 +31,7 @@ pub(super) struct Csv {
     trusts_quotes: bool,
     /// Nothing until a number has shown it.
     decimal: Option<Decimal>,
+    missing: MissingWords,
     /// The header's line, which joined files repeat.
     header: Option<Vec<u8>>,
     /// The fewest cells of a row: a delimiter at the end of the header promises no column.
@@ -47,7 +49,8 @@ impl Csv {
         is_all: bool,
         context: &mut Context<'_>,
     ) -> Result<Option<Start<Self>>> {
-        let options = context.options;
+        context.take_missing_words();
+        let (options, missing) = (context.options, context.schema.missing_words.clone());
         let quotes = options.quotes.unwrap_or(Quotes::Double);
         let delimiter = match &options.delimiter {
             Some(text) => layout::parse_delimiter(text)?,
@@ -94,7 +97,7 @@ impl Csv {
                 quote(records[top].value(0))
             )));
         }
-        let headings = survey(names, &body);
+        let headings = survey(names, &body, &missing);
         let least_cells =
             headings.iter().rposition(|h| h.kind != Kind::Dropped).map_or(0, |at| at + 1);
         let table = Table::new(headings, context)?;
@@ -114,6 +117,7 @@ impl Csv {
             dialect,
             trusts_quotes: options.quotes.is_some(),
             decimal,
+            missing,
             header: header.map(|header| sample[header.span.clone()].trim_ascii().to_vec()),
             least_cells,
             cells: Cells::default(),
@@ -219,7 +223,8 @@ fn numeric_inputs<'a>(table: &'a Table, schema: &'a Schema) -> impl Iterator<Ite
     table.used.iter().filter(move |link| is_numeric(link.schema)).map(|link| link.input)
 }
 
-/// Until the decimal mark is known, only whole numbers take the fast path.
+/// Until the decimal mark is known, only whole numbers take the fast path. It never looks for a
+/// number among the missing words.
 fn quick_rows(
     table: &Table,
     schema: &Schema,
@@ -228,7 +233,7 @@ fn quick_rows(
 ) -> Option<DelimitedRows> {
     let mark = decimal.map_or(NO_MARK, |mark| if mark == Decimal::Comma { b',' } else { b'.' });
     DelimitedRows::new(table, schema, dialect.delimiter, mark)
-        .filter(|_| dialect.delimiter != SPACES)
+        .filter(|_| dialect.delimiter != SPACES && !schema.missing_words.may_be_numbers())
 }
 
 fn shows_mark(text: &[u8]) -> bool {
@@ -273,11 +278,11 @@ fn positional_names(body: &[&Record], width: usize, context: &mut Context<'_>) -
     (0..width).map(|position| position.to_string()).collect()
 }
 
-fn survey(names: Vec<String>, body: &[&Record]) -> Vec<Heading> {
+fn survey(names: Vec<String>, body: &[&Record], missing: &MissingWords) -> Vec<Heading> {
     let last_named = names.iter().rposition(|name| !name.is_empty()).unwrap_or(0);
     let heading = |(position, name): (usize, String)| {
         let mut survey = Survey::default();
-        body.iter().for_each(|row| survey.add(Cell::written(row.value(position))));
+        body.iter().for_each(|row| survey.add(missing.cell(row.value(position), None)));
         // pandas and R put row numbers in a first column with no name.
         let is_filler = match name.as_str() {
             "" => position == 0 || (position > last_named && survey.kind() == Kind::Undecided),
@@ -314,15 +319,15 @@ impl Parser for Csv {
             let ends = |bytes: scan::Window| bytes.is(self.dialect.delimiter) | bytes.is(b'\n');
             whole_cell(&text[..scan::first(text, ends)?]).filter(|cell| !says_total(cell))?;
         }
-        let (decimal, quotes) = (self.decimal, self.dialect.quotes);
+        let (decimal, quotes, missing) = (self.decimal, self.dialect.quotes, &self.missing);
         let cell = |raw: &'a [u8], is_bare: bool| {
             if is_bare {
-                return Some(Cell::Written(raw.trim_ascii(), decimal));
+                return Some(missing.cell(raw.trim_ascii(), decimal));
             }
             let is_plain = quotes == Quotes::Double || !raw.contains(&b'"');
             let text = whole_cell(raw)
                 .filter(|text| is_plain && (decimal.is_some() || !shows_mark(text)))?;
-            Some(Cell::Written(text, decimal))
+            Some(missing.cell(text, decimal))
         };
         self.quick.as_mut()?.row(text, cell, schema, batch)
     }
@@ -348,7 +353,7 @@ impl Parser for Csv {
             && self.header.as_deref() != Some(record.trim_ascii())
             && !self.is_total(schema);
         if let Some(at) = self.table.label.filter(|_| is_row) {
-            survey.add(Cell::Written(trim(self.cells.get(at)), self.decimal));
+            survey.add(schema.as_label(self.missing.cell(trim(self.cells.get(at)), self.decimal)));
         }
     }
 
@@ -387,7 +392,7 @@ impl Parser for Csv {
                 self.quick = quick_rows(&self.table, schema, self.dialect, self.decimal);
             }
         }
-        let cell = |at| Cell::Written(trim(self.cells.get(at)), self.decimal);
+        let cell = |at| self.missing.cell(trim(self.cells.get(at)), self.decimal);
         self.table.row(None, cell, 1.0, schema, batch)
     }
 }

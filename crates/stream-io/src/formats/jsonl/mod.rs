@@ -197,15 +197,17 @@ impl Parser for Jsonl {
     }
 }
 
-/// Python writes `NaN` and `Infinity`, which JSON does not have. This puts quotes around them.
+/// Python writes `NaN` and `Infinity`, which JSON does not have. This makes them null and text.
 fn without_bare_nan(line: &[u8]) -> Vec<u8> {
+    const WORDS: [(&str, &str); 3] =
+        [("NaN", "null"), ("Infinity", "\"Infinity\""), ("-Infinity", "\"-Infinity\"")];
     let (mut mended, mut rest) = (Vec::with_capacity(line.len()), line);
     let mut in_string = false;
     while let Some(&byte) = rest.first() {
-        let words: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];
-        let length = match words.into_iter().find(|word| !in_string && rest.starts_with(word)) {
-            Some(word) => {
-                mended.extend([b"\"", word, b"\""].concat());
+        let is_next = |(word, _): &(&str, _)| !in_string && rest.starts_with(word.as_bytes());
+        let length = match WORDS.into_iter().find(is_next) {
+            Some((word, json)) => {
+                mended.extend(json.as_bytes());
                 word.len()
             }
             None => {

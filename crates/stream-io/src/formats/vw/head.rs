@@ -41,8 +41,8 @@ impl<'a> Head<'a> {
             initial.and(Some("initial predictions, the third number before the |, are ignored"))
         };
         Ok(Self {
-            label: label.map_or(Cell::Missing, Cell::written),
-            weight: weight.map_or(Ok(1.0), |word| Cell::written(word).weight())?,
+            label: label.map_or(Cell::Missing, Cell::of_word),
+            weight: weight.map_or(Ok(1.0), |word| Cell::of_word(word).weight())?,
             tag: tag.map(|tag| utf8(tag.strip_prefix(b"'").unwrap_or(tag))).transpose()?,
             doubt,
         })

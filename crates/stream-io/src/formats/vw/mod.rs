@@ -104,7 +104,7 @@ impl Vw {
         let has_bar = text.get(at) == Some(&b'|');
         let mut head = match &text[..at] {
             label @ (b"1 " | b"-1 " | b"0 ") => Head {
-                label: Cell::written(&label[..label.len() - 1]),
+                label: Cell::of_word(&label[..label.len() - 1]),
                 weight: 1.0,
                 tag: None,
                 doubt: None,
@@ -290,7 +290,7 @@ fn feature(word: &[u8]) -> Result<(&[u8], f64)> {
     };
     match number::plain(value) {
         Some(value) if !value.is_infinite() => Ok((name, value)),
-        None if !value.is_empty() && Cell::written(value).is_missing() => Ok((name, f64::NAN)),
+        None if !value.is_empty() && Cell::of_word(value).is_missing() => Ok((name, f64::NAN)),
         _ => Err(InputError::bad_row(format!(
             "{} has no finite number after its colon; correct it, or write NaN if it is missing",
             quote(word)

@@ -13,10 +13,11 @@ use super::columns::{Column, Guess};
 use super::dictionary::{Dictionary, HASH_BITS, Key};
 use crate::cell::Cell;
 use crate::kind::Kind;
+use crate::missing::MissingWords;
 use crate::options::MAX_FEATURES;
 use crate::survey::{Survey, Tally};
 
-const SECTION: Section<'_> = Section::new("schema", 2);
+const SECTION: Section<'_> = Section::new("schema", 3);
 
 /// A kind is saved as its position here, so a new one goes last.
 const KINDS: [Kind; 16] = [
@@ -80,6 +81,8 @@ fn save_schema(schema: &Schema) -> SavedSchema {
         is_format_1: schema.is_format_1,
         measures_dates: !schema.leaves_out_dates,
         has_timed_labels: schema.has_timed_labels,
+        missing_words: schema.missing_words.chosen().map(<[_]>::to_vec),
+        tells_words_from_nulls: !schema.spells_nulls,
         dictionary: save_dictionary(&schema.dictionary),
     }
 }
@@ -96,6 +99,8 @@ fn restore_schema(saved: SavedSchema) -> Option<Schema> {
         is_format_1,
         leaves_out_dates: !saved.measures_dates,
         has_timed_labels: saved.has_timed_labels,
+        missing_words: MissingWords::new(saved.missing_words.as_deref()),
+        spells_nulls: !saved.tells_words_from_nulls,
         ..Schema::default()
     };
     for (name, kind, group) in &saved.columns {

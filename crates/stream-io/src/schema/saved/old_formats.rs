@@ -97,12 +97,11 @@ pub(super) fn read(input: &mut StateReader<'_>) -> Result<SavedSchema, StateErro
         crosses: extras.crosses,
         has_month: extras.has_month,
         is_format_1: extras.is_format_1,
-        measures_dates: false,
-        has_timed_labels: false,
         dictionary: SavedDictionary {
             features: old.features,
             owners: old.owners,
             texts: old.texts,
         },
+        ..SavedSchema::default()
     })
 }

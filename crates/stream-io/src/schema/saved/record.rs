@@ -31,6 +31,11 @@ pub(super) struct SavedSchema {
     pub measures_dates: bool,
     #[serde(default)]
     pub has_timed_labels: bool,
+    /// The rest came with version 3, but for the dictionary.
+    #[serde(default)]
+    pub missing_words: Option<Vec<String>>,
+    #[serde(default)]
+    pub tells_words_from_nulls: bool,
     #[serde(with = "bulk")]
     pub dictionary: SavedDictionary,
 }

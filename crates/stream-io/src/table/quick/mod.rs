@@ -240,6 +240,7 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
     #[inline(never)]
     fn ask_schema(&mut self, place: usize, cell: Cell<'_>, packed: Packed) -> Option<()> {
         let at = self.quick.columns[place].position as usize;
+        let cell = cell.spelling_nulls(self.schema.spells_nulls);
         let column = &self.schema.columns[at];
         let (kind, is_certain) = (column.kind, column.guess.is_none());
         self.schema.observe(at, cell);
@@ -247,8 +248,11 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
             return None;
         }
         let (step, meaning) = match kind {
-            Kind::Label if cell.is_missing() => return Some(()),
-            Kind::Label => self.add_label(cell)?,
+            Kind::Label => match self.schema.as_label(cell) {
+                Cell::MissingWord(word) => return self.schema.has_warned_of(word).then_some(()),
+                label if label.is_missing() => return Some(()),
+                label => self.add_label(label)?,
+            },
             Kind::Weight => {
                 self.weight = cell.weight().ok()?;
                 (Step::Weight, None)
