@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use stream_core::{MAX_CLASSES, Task};
 
 use crate::cell::Cell;
+use crate::codes::Spellings;
 use crate::schema::{class_key, usual_side};
 
 const ENOUGH_LABELS: usize = 1000;
@@ -22,6 +23,7 @@ pub(crate) struct LabelSurvey {
     /// Those from the first that differed from the others.
     varied_labels: usize,
     values: HashMap<Vec<u8>, Seen>,
+    spellings: Spellings,
     /// Whether the input declares its labels to be categories.
     pub(crate) is_nominal: bool,
 }
@@ -39,6 +41,9 @@ impl LabelSurvey {
             return;
         }
         self.labels += 1;
+        if let Some(number) = cell.as_number().filter(|number| !number.is_nan()) {
+            self.spellings.add(cell, number);
+        }
         let seen = self.values.entry(class_key(cell).into_owned()).or_insert_with(|| Seen {
             count: 0,
             number: match cell {
@@ -77,7 +82,8 @@ impl LabelSurvey {
     pub(crate) fn task(&self) -> (Task, &'static str) {
         let has_fraction = self.count(|v| v.number.is_some_and(|n| n.fract().abs() > 0.0)) > 0;
         let words = self.count(|seen| seen.number.is_none());
-        let are_numbers = !self.is_nominal && words < self.labels && words <= 1 + self.labels / 20;
+        let are_names = self.is_nominal || self.spellings.are_codes();
+        let are_numbers = !are_names && words < self.labels && words <= 1 + self.labels / 20;
         let spellings: std::collections::HashSet<_> =
             self.values.keys().map(|key| String::from_utf8_lossy(key).to_lowercase()).collect();
         // A slow pipe has shown only a row or two, which is no sign of there being two values.

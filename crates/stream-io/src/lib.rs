@@ -24,6 +24,7 @@
 //! ```
 
 mod cell;
+mod codes;
 mod context;
 mod date;
 mod date_name;

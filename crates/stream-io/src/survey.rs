@@ -7,6 +7,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cell::{Cell, is_usual_missing_word};
+use crate::codes::Spellings;
 use crate::date::is_date;
 use crate::error::quote;
 use crate::kind::Kind;
@@ -26,10 +27,12 @@ pub(crate) fn kind_shown_by(cell: Cell<'_>) -> Kind {
         Cell::Time(_) => Kind::Date,
         Cell::Written(text, _) if is_usual_missing_word(text) => Kind::Categorical,
         Cell::Written(..) if let Some(value) = cell.as_number() => {
-            if value.is_nan() {
-                Kind::Undecided
-            } else {
-                Kind::Numeric
+            let mut spellings = Spellings::default();
+            spellings.add(cell, value);
+            match spellings.are_codes() {
+                _ if value.is_nan() => Kind::Undecided,
+                true => Kind::Categorical,
+                false => Kind::Numeric,
             }
         }
         Cell::Written(text, _) | Cell::Text(text) if is_date(text) => Kind::Date,
@@ -68,6 +71,7 @@ impl Heading {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Survey {
     pub(crate) numbers: Tally,
+    pub(crate) spellings: Spellings,
     pub(crate) texts: Tally,
     /// The texts without their letter case and closing punctuation.
     pub(crate) plain_texts: Tally,
@@ -136,6 +140,7 @@ impl Survey {
                     self.milliseconds.push(number);
                 }
                 self.numbers.add(number.to_bits());
+                self.spellings.add(cell, number);
                 self.steps_of_one += usize::from(self.last_number == Some(number - 1.0));
                 self.has_fraction |= number.fract() != 0.0;
                 self.last_number = Some(number);
@@ -229,7 +234,7 @@ impl Survey {
             Kind::Undecided
         } else if 2 * self.dates.len() > self.len() {
             Kind::Date
-        } else if text_is_stray {
+        } else if text_is_stray && !self.spellings.are_codes() {
             Kind::Numeric
         } else if is_free_text {
             Kind::Text
@@ -244,6 +249,7 @@ impl Survey {
         } else if self.looks_like_id(&name) {
             Some(id_doubt())
         } else if self.kind() == Kind::Categorical
+            && !self.spellings.are_codes()
             && self.numbers.distinct.len() > self.texts.distinct.len()
         {
             let text = self.first_text.as_deref().unwrap_or_default();

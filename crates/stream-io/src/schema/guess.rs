@@ -1,7 +1,7 @@
 //! The kinds that are guessed for columns, from a sample or from the values as they come.
 //!
-//! A guess from few values stays open, and is reviewed by the sample's own rules as more come. Only
-//! a numeric column is never reviewed: text in it stops the run with the column's name.
+//! A guess from few values stays open, and is reviewed by the sample's own rules as more come. A
+//! numeric column can only turn out to be codes: text in it stops the run with the column's name.
 
 use stream_core::{Message, message};
 
@@ -33,7 +33,7 @@ impl Schema {
         }
         self.set_kind(at, heading.kind);
         let sampled = heading.survey.as_ref().map(Survey::len).filter(|&len| len < ENOUGH_VALUES);
-        if matches!(heading.kind, Kind::Categorical | Kind::Text | Kind::Date) {
+        if heading.survey.as_ref().is_some_and(|survey| may_change(heading.kind, survey)) {
             self.columns[at].guess =
                 sampled.map(|sampled| Box::new(Guess { sampled, ..Guess::default() }));
         }
@@ -125,6 +125,8 @@ impl Schema {
         let kind = match (before, guess.survey.kind()) {
             (Kind::Undecided, Kind::Text) => Kind::Text,
             (Kind::Undecided, _) => kind_shown_by(cell),
+            (Kind::Numeric, _) if guess.survey.spellings.are_codes() => Kind::Categorical,
+            (Kind::Numeric, _) => before,
             _ if guess.survey.len() == count || !is_due(guess.survey.len()) => before,
             (Kind::FoundClock, Kind::Date | Kind::Numeric) => {
                 let order = guess.survey.chronology(self.date_format.as_deref());
@@ -145,9 +147,16 @@ impl Schema {
                 correction(before, kind, self.measures_dates())
             ));
         }
-        let is_open =
-            !matches!(kind, Kind::Numeric | Kind::Undecided) && guess.survey.len() < ENOUGH_VALUES;
+        let is_open = may_change(kind, &guess.survey) && guess.survey.len() < ENOUGH_VALUES;
         self.columns[at].guess = is_open.then_some(guess);
+    }
+}
+
+/// Whether more values could overturn a guess of this kind.
+fn may_change(kind: Kind, survey: &Survey) -> bool {
+    match kind {
+        Kind::Numeric => survey.spellings.may_be_codes(),
+        kind => kind != Kind::Undecided,
     }
 }
 

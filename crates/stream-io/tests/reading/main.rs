@@ -1,6 +1,7 @@
 //! Reading, through the public interface. Rows are written as `+ age:41 job=nurse income:?`.
 
 mod arff;
+mod codes;
 mod csv;
 mod dates;
 mod derived;

@@ -180,7 +180,7 @@ fn looks_like_header(first: &Record, body: &[Record], context: &Context<'_>) -> 
     let heads_numbers = |column: usize| {
         let mut survey = Survey::default();
         body.clone().for_each(|row| survey.add(cell(row.value(column))));
-        matches!(survey.kind(), Kind::Numeric | Kind::Date)
+        matches!(survey.kind(), Kind::Numeric | Kind::Date) || survey.spellings.are_codes()
     };
     // Programs name columns 0, 1, 2 or 1, 2, 3 when they have nothing better.
     let numbers: Vec<_> =

@@ -5,13 +5,14 @@ mod record;
 
 use stream_core::{Persist, Section, StateError, StateReader, StateWriter};
 
-use self::record::{SavedDictionary, SavedGuess, SavedSchema};
+use self::record::{SavedDictionary, SavedGuess, SavedSchema, SavedSpellings};
 use super::Schema;
 use super::binary_labels::Class;
 use super::classes::{Classes, Spelling};
 use super::columns::{Column, Guess};
 use super::dictionary::{Dictionary, HASH_BITS, Key};
 use crate::cell::Cell;
+use crate::codes::Spellings;
 use crate::kind::Kind;
 use crate::missing::MissingWords;
 use crate::options::MAX_FEATURES;
@@ -137,7 +138,17 @@ fn save_guess(guess: &Guess) -> SavedGuess {
     let Survey { numbers, texts, plain_texts, phrases, long_phrases, dates, first_text, .. } =
         guess.survey.clone();
     let tallies = [numbers, texts, plain_texts].map(|tally| (tally.count, tally.distinct));
-    SavedGuess { sampled: guess.sampled, tallies, phrases, long_phrases, dates, first_text }
+    let Spellings { count, padded, lettered, width, has_quantity } = guess.survey.spellings;
+    let spellings = SavedSpellings { count, padded, lettered, width, has_quantity };
+    SavedGuess {
+        sampled: guess.sampled,
+        tallies,
+        phrases,
+        long_phrases,
+        dates,
+        first_text,
+        spellings,
+    }
 }
 
 fn restore_guess(saved: SavedGuess) -> Guess {
@@ -146,6 +157,8 @@ fn restore_guess(saved: SavedGuess) -> Guess {
         saved.tallies.map(|(count, distinct)| Tally { count, distinct });
     (survey.phrases, survey.long_phrases) = (saved.phrases, saved.long_phrases);
     (survey.dates, survey.first_text) = (saved.dates, saved.first_text);
+    let SavedSpellings { count, padded, lettered, width, has_quantity } = saved.spellings;
+    survey.spellings = Spellings { count, padded, lettered, width, has_quantity };
     Guess { survey, sampled: saved.sampled }
 }
 

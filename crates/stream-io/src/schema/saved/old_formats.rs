@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use stream_core::{StateError, StateReader, Task};
 
-use super::record::{SavedDictionary, SavedGuess, SavedSchema};
+use super::record::{SavedDictionary, SavedGuess, SavedSchema, SavedSpellings};
 
 /// It goes by position.
 #[derive(Deserialize)]
@@ -71,7 +71,8 @@ impl From<Guess> for SavedGuess {
         let Survey { numbers, texts, plain_texts, phrases, long_phrases, dates, first_text } =
             survey;
         let tallies = [numbers, texts, plain_texts].map(|tally| (tally.count, tally.distinct));
-        Self { sampled, tallies, phrases, long_phrases, dates, first_text }
+        let spellings = SavedSpellings::default();
+        Self { sampled, tallies, phrases, long_phrases, dates, first_text, spellings }
     }
 }
 

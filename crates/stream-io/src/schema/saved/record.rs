@@ -60,4 +60,16 @@ pub(super) struct SavedGuess {
     pub long_phrases: u16,
     pub dates: Vec<String>,
     pub first_text: Option<String>,
+    /// It came with version 3.
+    #[serde(default)]
+    pub spellings: SavedSpellings,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct SavedSpellings {
+    pub count: u32,
+    pub padded: u32,
+    pub lettered: u32,
+    pub width: Option<usize>,
+    pub has_quantity: bool,
 }

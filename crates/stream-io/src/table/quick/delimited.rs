@@ -40,14 +40,17 @@ impl DelimitedRows {
         Some(Self { quick, places, rows: 0, delimiter, decimal_mark })
     }
 
-    /// Brings `numbers_ahead` up to date. A numeric column stays one, so old counts do no harm.
+    /// Brings `numbers_ahead` up to date. A settled numeric column stays one, so old counts do
+    /// no harm.
     #[cold]
     fn count_numbers(&mut self, schema: &Schema) {
         let mut ahead = 0_u8;
         // The last cell ends the line, so it is no part of a run.
         for (place, column) in self.places.iter_mut().zip(&self.quick.columns).rev().skip(1) {
-            let is_numeric = column.step != Step::Skip
-                && schema.columns[column.position as usize].kind == Kind::Numeric;
+            let is_numeric = column.step != Step::Skip && {
+                let column = &schema.columns[column.position as usize];
+                column.kind == Kind::Numeric && column.guess.is_none()
+            };
             ahead = if is_numeric { ahead.saturating_add(1) } else { 0 };
             place.numbers_ahead = ahead;
         }
