@@ -1,24 +1,39 @@
 //! Tells dates from other text, so that they do not become one category a row.
 
-const MONTHS: &str =
-    "january february march april may june july august september october november december";
-const DAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
+use crate::date_spelling::{is_month, is_weekday, without_zone_name};
 
-fn abbreviates(word: &str, names: &str) -> bool {
-    word.len() >= 3 && names.split(' ').any(|name| name.starts_with(word))
+/// Whether `text` is what databases write for no date, or for one that has yet to come:
+/// `0000-00-00`, a day of the year 9999, or `infinity`.
+pub(crate) fn is_no_date(text: &[u8]) -> bool {
+    let runs = || text.split(|byte| !byte.is_ascii_digit()).filter(|run| !run.is_empty());
+    let is_zero = |run: &[u8]| run.iter().all(|&digit| digit == b'0');
+    let is_last_year = |run: &[u8]| run == b"9999" || (run.len() == 8 && run.starts_with(b"9999"));
+    match text {
+        b"infinity" | b"-infinity" => true,
+        // The last moment of 9999, as a zone further east shows it.
+        _ if text.strip_prefix(b"+").unwrap_or(text).starts_with(b"10000-01-01") => true,
+        _ if runs().take(3).all(is_zero) => {
+            let separators = text.iter().take(10).filter(|byte| b"-/.".contains(byte));
+            separators.count() == 2 && runs().take(3).map(<[u8]>::len).sum::<usize>() == 8
+        }
+        _ => runs().take(3).any(is_last_year) && is_date(text),
+    }
 }
 
 /// Whether `text` is a calendar date or a time of day, in any of the common spellings.
 pub(crate) fn is_date(text: &[u8]) -> bool {
-    if !(4..=48).contains(&text.len()) {
+    if !(4..=160).contains(&text.len()) {
         return false;
     }
-    let text = String::from_utf8_lossy(text).to_ascii_lowercase();
+    let text = without_zone_name(&String::from_utf8_lossy(text)).to_ascii_lowercase();
+    if text.len() > 56 {
+        return false;
+    }
     let numbers: Vec<&str> =
         text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect();
     let mut names_month = false;
     for word in text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
-        if abbreviates(word, MONTHS) {
+        if is_month(word) {
             names_month = true;
         } else if !is_date_filler(word) {
             return false;
@@ -42,7 +57,7 @@ pub(crate) fn is_date(text: &[u8]) -> bool {
 fn is_date_filler(word: &str) -> bool {
     const MARKS: &str = "t z am pm st nd rd th of at utc gmt cet cest bst est edt cst cdt mst mdt \
                          pst pdt ist jst 年 月 日";
-    MARKS.split(' ').any(|mark| mark == word) || abbreviates(word, DAYS)
+    MARKS.split(' ').any(|mark| mark == word) || is_weekday(word)
 }
 
 #[cfg(test)]

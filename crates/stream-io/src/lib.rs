@@ -28,6 +28,7 @@ mod codes;
 mod context;
 mod date;
 mod date_name;
+mod date_spelling;
 mod encoder;
 mod error;
 mod formats;
@@ -51,6 +52,7 @@ mod survey;
 mod table;
 mod task_choice;
 mod time_cell;
+mod time_number;
 
 pub use cell::Value;
 pub use encoder::{Encoder, Name, Sample};

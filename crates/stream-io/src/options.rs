@@ -168,8 +168,8 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = TIME))]
     pub time: Option<String>,
 
-    /// How times are written, if that is unclear: day-first, month-first, unix, unix-ms, unix-us,
-    /// unix-ns, or a pattern such as "%d/%m/%Y %H:%M"
+    /// How times are written, if that is unclear: day-first, month-first, excel, unix, unix-ms,
+    /// unix-us, unix-ns, or a pattern such as "%d/%m/%Y %H:%M"
     #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", help_heading = TIME))]
     pub date_format: Option<String>,
 

@@ -8,10 +8,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cell::{Cell, is_usual_missing_word};
 use crate::codes::Spellings;
-use crate::date::is_date;
+use crate::date::{is_date, is_no_date};
 use crate::error::quote;
 use crate::kind::Kind;
 use crate::time_cell::{self, order_shown_by};
+use crate::time_number::{UNIX_MILLISECONDS, is_last_day};
 
 /// Fewer values than this cannot show that they are mostly distinct, so they must be long to be text.
 const FEW_VALUES: usize = 20;
@@ -25,6 +26,7 @@ pub(crate) fn kind_shown_by(cell: Cell<'_>) -> Kind {
         _ if cell.is_missing() => Kind::Undecided,
         Cell::Number(_) => Kind::Numeric,
         Cell::Time(_) => Kind::Date,
+        Cell::Written(text, _) | Cell::Text(text) if is_no_date(text) => Kind::Date,
         Cell::Written(text, _) if is_usual_missing_word(text) => Kind::Categorical,
         Cell::Written(..) if let Some(value) = cell.as_number() => {
             let mut spellings = Spellings::default();
@@ -83,6 +85,8 @@ pub(crate) struct Survey {
     /// How many numbers were one more than the number before.
     steps_of_one: usize,
     has_fraction: bool,
+    /// Whether it has had the likes of `9999-12-31`, which otherwise count as empty cells do.
+    has_no_date: bool,
     /// The numbers, for as long as all of them could be dates.
     milliseconds: Vec<f64>,
 }
@@ -128,6 +132,10 @@ impl Survey {
     pub(crate) fn add_as_read(&mut self, cell: Cell<'_>) {
         let number = match cell {
             _ if cell.is_missing() => return,
+            Cell::Written(text, _) | Cell::Text(text) if is_no_date(text) => {
+                return self.has_no_date = true;
+            }
+            Cell::Time(time) if time.local().year() == 9999 => return self.has_no_date = true,
             Cell::Flag(_) | Cell::Text(_) => None,
             _ => cell.as_number(),
         };
@@ -135,7 +143,8 @@ impl Survey {
             Some(number) if number.is_nan() => {}
             Some(number) => {
                 if self.milliseconds.len() == self.numbers.len()
-                    && DATES_IN_MILLISECONDS.contains(&number)
+                    && (DATES_IN_MILLISECONDS.contains(&number)
+                        || is_last_day(number, Some(UNIX_MILLISECONDS)))
                 {
                     self.milliseconds.push(number);
                 }
@@ -186,6 +195,9 @@ impl Survey {
     }
 
     pub(crate) fn chronology(&self, format: Option<&str>) -> Chronology {
+        if self.has_no_date && self.dates.is_empty() {
+            return Chronology::Unreadable;
+        }
         let mut format = format.map(str::to_owned).or_else(|| self.date_order());
         let read = |text: &String| time_cell::read(Cell::written(text.as_bytes()), &mut format);
         match self.dates.iter().map(read).collect::<Result<Vec<_>, _>>() {
@@ -209,7 +221,9 @@ impl Survey {
         if self.milliseconds.len() < self.len() || self.has_fraction || !(is_so_named || is_clock) {
             return self;
         }
-        let mut dates = Self::default();
+        let is_late = |ms: &f64| !DATES_IN_MILLISECONDS.contains(ms);
+        let has_no_date = self.has_no_date || self.milliseconds.iter().any(is_late);
+        let mut dates = Self { has_no_date, ..Self::default() };
         let times =
             self.milliseconds.iter().filter_map(|&ms| Time::from_unix_micros(ms as i64 * 1000));
         times.for_each(|time| dates.add(Cell::Time(time)));
@@ -231,7 +245,7 @@ impl Survey {
             2 * usize::from(self.phrases).min(texts.distinct.len()) > self.len()
         };
         if self.len() == 0 {
-            Kind::Undecided
+            if self.has_no_date { Kind::Date } else { Kind::Undecided }
         } else if 2 * self.dates.len() > self.len() {
             Kind::Date
         } else if text_is_stray && !self.spellings.are_codes() {

@@ -14,7 +14,7 @@ use crate::date_name::DateName;
 use crate::error::{Result, list};
 use crate::kind::Kind;
 use crate::survey::{Chronology, Survey};
-use crate::time_cell;
+use crate::{time_cell, time_number};
 
 /// The suffix of a date's distance from the clock, with its mark.
 pub(super) const DAYS: &[u8] = &[SUFFIX_MARK, b':', b'd', b'a', b'y', b's'];
@@ -29,9 +29,9 @@ fn is_real(time: &Time) -> bool {
     REAL_YEARS.contains(&time.local().year()) && time.unix_micros().abs() >= DAY
 }
 
-/// The same for the placeholders that are too far off to be read as times.
+/// The same for the placeholders that are too early to be read as times.
 fn is_placeholder(text: &[u8]) -> bool {
-    text.split(|byte| !byte.is_ascii_digit()).any(|run| matches!(run, b"9999" | b"0001" | b"0000"))
+    text.split(|byte| !byte.is_ascii_digit()).any(|run| matches!(run, b"0001" | b"0000"))
 }
 
 /// A bare date is a whole number of days from the clock's own date, so that the same day is 0.
@@ -96,7 +96,7 @@ impl Schema {
             Cell::Number(number)
                 if column.kind == Kind::Date && MILLISECONDS.contains(&number.abs()) =>
             {
-                Some(time_cell::UNIX_MILLISECONDS.to_owned())
+                Some(time_number::UNIX_MILLISECONDS.to_owned())
             }
             _ => column.date_order.clone(),
         };

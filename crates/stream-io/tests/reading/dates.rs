@@ -127,6 +127,36 @@ fn placeholders_are_missing() {
 }
 
 #[test]
+fn a_date_that_has_yet_to_come_is_an_empty_cell_in_every_format() {
+    let arff = "@attribute at date\n@attribute due date\n@attribute y {0,1}\n@data\n";
+    let table = |head: &str, none: &str| {
+        let row = |due| format!("2024-03-13T18:00,{due},1\n");
+        head.to_owned() + &[none, none, "2024-03-18", none].map(row).concat()
+    };
+    let json = |none: &str, date: &str| {
+        let row = |due| format!("{{\"at\":\"2024-03-13T18:00\",\"due_date\":{due},\"y\":1}}\n");
+        [none, none, date, none].map(row).concat()
+    };
+    let csv = |none| table("at,due_date,y\n", none);
+    for members in ["", CLOCK] {
+        let expected = read_with("t.csv", csv(""), members).rows;
+        assert_eq!(expected.len(), 4);
+        for (name, text) in [
+            ("t.csv", csv("9999-12-31")),
+            ("t.csv", csv("0000-00-00 00:00:00")),
+            ("t.csv", csv("infinity")),
+            ("t.jsonl", json("\"9999-12-31T23:59:59Z\"", "\"2024-03-18\"")),
+            ("t.jsonl", json("253402214400000", "1710720000000")),
+        ] {
+            assert_eq!(read_with(name, &text, members).rows, expected, "{text}");
+        }
+    }
+    let [late, empty] =
+        ["9999-12-31", "?"].map(|none| read_with("t.arff", table(arff, none), CLOCK));
+    assert_eq!((late.rows.len(), late.rows), (4, empty.rows));
+}
+
+#[test]
 fn an_unclear_order_of_day_and_month_is_not_guessed() {
     let text = "at,due,y\n2024-03-13 18:00,01/04/2024,1\n";
     read_with("t.csv", text, CLOCK).has_rows(&[&format!("+ {AT} due:days:?")]).says("day-first");

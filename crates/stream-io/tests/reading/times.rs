@@ -1,5 +1,8 @@
 //! The clock's column.
 
+use stream_core::{Batch, Time};
+use stream_io::Reader;
+
 use crate::{options, read, read_with, resume};
 
 const CLOCK: &str = r#""time": "at""#;
@@ -35,6 +38,32 @@ fn the_order_of_day_and_month_is_found_or_asked_for_and_then_kept() {
     resume("t.csv", unclear, &options(""), first.saved())
         .has_rows(&["+ x:1 at:weekday=Fri:1 at:month=Mar:1"]);
     resume("t.csv", "x,y\n1,1\n", &options(""), first.saved()).fails_with(&["missing here: at"]);
+}
+
+#[test]
+fn the_dates_of_javascript_are_found_as_the_clock() {
+    let text = "at,y\nWed Mar 13 2024 21:05:00 GMT+0100 (Central European Standard Time),1\n";
+    read("t.csv", text).has_rows(&["+ at:hour=21:1 at:weekday=Wed:1 at:month=Mar:1"]);
+    read("t.csv", "at,y\n\"3/13/2024, 9:05:00\u{202f}PM\",1\n")
+        .has_rows(&["+ at:hour=21:1 at:weekday=Wed:1 at:month=Mar:1"]);
+}
+
+#[test]
+fn a_label_of_the_year_9999_has_no_time_yet() {
+    for (at, known, not_yet) in [
+        ("2024-03-13", "2024-03-14", "9999-12-31 00:00:00"),
+        ("2024-03-13", "2024-03-14", "9999-01-01 00:00:00"),
+        ("20240313000000", "20240314000000", "99991231235959"),
+        ("1710288000", "1710374400", "253402300799"),
+    ] {
+        let rows = format!("{at},{not_yet},1\n{at},{known},0\n").repeat(20);
+        let text = std::io::Cursor::new(format!("at,known,y\n{rows}"));
+        let timed = options(r#""time": "at", "label-time": "known""#);
+        let mut batch = Batch::default();
+        Reader::from_read(text, "t.csv", &timed, None).unwrap().fill(&mut batch).unwrap();
+        let times: Vec<_> = batch.events().map(|event| event.label_time).collect();
+        assert_eq!(times, [None, "2024-03-14".parse::<Time>().ok()].repeat(20), "{not_yet}");
+    }
 }
 
 #[test]
