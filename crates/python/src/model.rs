@@ -369,7 +369,12 @@ impl Model {
         let schema = self.lock(py).model().schema().times_only();
         let clock =
             self.lock(py).model().schema().named_clock().and_then(|name| table.column(name));
-        Ok(beside::row_and_label_times(table.rows(), times.as_ref().or(clock), None, schema)?.0)
+        let (mut times, _, trial) =
+            beside::row_and_label_times(table.rows(), times.as_ref().or(clock), None, schema)?;
+        for time in times.iter_mut().flatten().flatten() {
+            *time = trial.with_known_offset(*time);
+        }
+        Ok(times)
     }
 
     fn class_count(&self, py: Python<'_>) -> usize {

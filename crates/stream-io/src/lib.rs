@@ -53,6 +53,7 @@ mod table;
 mod task_choice;
 mod time_cell;
 mod time_number;
+mod zone;
 
 pub use cell::Value;
 pub use encoder::{Encoder, Name, Sample};

@@ -148,7 +148,8 @@ impl LiveEngine {
         if own_time.is_none() && has_clock {
             own_time = encoder.time(schema).map_err(of("features"))?;
         }
-        own_time.or(has_clock.then_some(now)).into_iter().for_each(|at| encoder.push_time(at));
+        let arrival = now.with_offset(0).filter(|_| has_clock);
+        own_time.or(arrival).into_iter().for_each(|at| encoder.push_time(at));
         Ok(own_time)
     }
 

@@ -6,7 +6,7 @@ use super::Schema;
 use crate::cell::Cell;
 use crate::error::{InputError, Result};
 use crate::kind::Kind;
-use crate::{Value, time_cell};
+use crate::{Value, time_cell, time_number};
 
 /// What a row's cells say about time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,6 +55,13 @@ impl Schema {
     /// A schema that reads times as this one does and has nothing else, on which to try them out.
     pub fn times_only(&self) -> Self {
         Self { date_format: self.date_format.clone(), ..Self::default() }
+    }
+
+    /// A time that it has read, with the offset of UTC if it was Unix time. A schema that has not
+    /// met Unix time would otherwise take it for local.
+    pub fn with_known_offset(&self, time: Time) -> Time {
+        let is_unix = self.date_format.as_deref().is_some_and(time_number::is_unix);
+        time.with_offset(0).filter(|_| is_unix && time.offset_seconds().is_none()).unwrap_or(time)
     }
 
     /// Goes on reading times as `trial` has found that they are written.

@@ -9,6 +9,7 @@ use crate::date_name::DateName;
 use crate::kind::Kind;
 use crate::number;
 use crate::survey::Survey;
+use crate::zone::Zone;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Column {
@@ -25,6 +26,17 @@ pub(crate) struct Column {
     /// The order of day and month that a column of dates has shown.
     pub(crate) date_order: Option<String>,
     pub(crate) date_name: DateName,
+    /// Set once a column of times has had one with an offset from UTC.
+    pub(crate) zone: Option<Box<Zone>>,
+}
+
+/// What had been inferred of the column at `at`, before a row bore on it.
+#[derive(Clone, Debug)]
+pub(super) struct Inferred {
+    pub(super) at: usize,
+    pub(super) kind: Kind,
+    pub(super) guess: Option<Box<Guess>>,
+    pub(super) zone: Option<Box<Zone>>,
 }
 
 /// What is known of a column whose kind is still open to review.
@@ -75,6 +87,7 @@ impl Columns {
             guess: None,
             date_order: None,
             date_name,
+            zone: None,
         });
         let hash = |&at: &u32| hasher.hash_one(list[at as usize].name.as_bytes());
         by_name.insert_unique(hash(&(at as u32)), at as u32, hash);

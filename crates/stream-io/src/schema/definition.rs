@@ -4,7 +4,7 @@ use stream_core::{Message, Task, message};
 
 use super::binary_labels::LabelMap;
 use super::classes::Classes;
-use super::columns::{Columns, Guess};
+use super::columns::{Columns, Inferred};
 use super::dictionary::{Dictionary, Key};
 use crate::Deriving;
 use crate::cell::Cell;
@@ -40,6 +40,8 @@ pub struct Schema {
     pub(super) lost_labels: Vec<Vec<u8>>,
     /// Whether words such as `NA` are missing in JSON and Parquet too, as for earlier models.
     pub(crate) spells_nulls: bool,
+    /// Whether every calendar goes by the time as it is written, as for earlier models.
+    pub(super) ignores_zones: bool,
     /// Whether it began with label times or a join, so that no column is left to say when labels come.
     pub(super) has_timed_labels: bool,
     /// False only if no row has derived features.
@@ -50,8 +52,8 @@ pub struct Schema {
     /// What has turned out since they were last taken.
     pub(crate) warnings: Vec<Message>,
     pub(super) group_count: u32,
-    /// The columns whose kinds the open row has borne on, as they were before.
-    pub(super) just_guessed: Vec<(usize, Kind, Option<Box<Guess>>)>,
+    /// The columns whose kinds or zones the open row has borne on, as they were before.
+    pub(super) just_guessed: Vec<Inferred>,
     /// The columns to which it has given an index or a group.
     pub(super) just_numbered: Vec<usize>,
 }

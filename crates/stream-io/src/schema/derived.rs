@@ -57,7 +57,7 @@ struct Side {
     part: Option<&'static str>,
 }
 
-/// By the time as it is written. A bare date has no hour.
+/// By the time's own offset. A bare date has no hour.
 #[inline]
 fn places_in_calendar(time: Time) -> [(Cycle, Option<u16>); 3] {
     let local = time.local();
@@ -170,30 +170,33 @@ impl Schema {
     /// Replaces `terms` with those of a row, which has `cells` in the columns at these positions.
     /// They come after all its other features.
     pub(crate) fn derive<'a>(
-        &self,
+        &mut self,
         cells: impl Iterator<Item = (usize, Cell<'a>)> + Clone,
         time: Option<Time>,
         terms: &mut Terms,
     ) -> Result<()> {
         terms.clear();
         let measures_dates = self.measures_dates();
+        let clock = time.and_then(|_| self.clock_position());
+        let time = time.map(|time| clock.map_or(time, |at| self.observe_zone(at, time)));
         for (column, cell) in cells.clone() {
             let kind = self.columns[column].kind;
             if kind == Kind::Text || kind == Kind::Calendar && !measures_dates {
                 self.push_terms(Side { column, part: None }, cell, time, terms)?;
             }
         }
-        if let Some((time, column)) = time.and_then(|time| Some((time, self.clock_position()?))) {
+        if let Some((time, column)) = time.zip(clock) {
             self.derive_calendar(column, time, terms);
         }
         if measures_dates {
-            let date_of = |at: usize| {
+            let date_of = |schema: &Self, at: usize| {
                 let cell = cells.clone().find(|&(column, _)| column == at);
-                cell.map_or(Ok(None), |(_, cell)| self.date_in(at, cell))
+                cell.map_or(Ok(None), |(_, cell)| schema.date_in(at, cell))
             };
             self.derive_dates(date_of, time, terms)?;
         }
-        for sides in self.crosses.iter().filter_map(|cross| self.sides_of(cross)) {
+        for cross in 0..self.crosses.len() {
+            let Some(sides) = self.sides_of(&self.crosses[cross]) else { continue };
             let mut starts = [0; 2];
             for (start, side) in starts.iter_mut().zip(sides) {
                 *start = terms.terms.len();
@@ -218,13 +221,17 @@ impl Schema {
     /// Adds the distance and the calendar of each column of dates. That includes those which the
     /// row lacks, as no distance at all would mean the same day.
     pub(crate) fn derive_dates(
-        &self,
-        date_of: impl Fn(usize) -> Result<Option<Time>>,
+        &mut self,
+        date_of: impl Fn(&Self, usize) -> Result<Option<Time>>,
         clock: Option<Time>,
         terms: &mut Terms,
     ) -> Result<()> {
-        for at in (0..self.columns.len()).filter(|&at| self.columns[at].kind.is_other_date()) {
-            let (date, days) = self.measure(at, date_of(at)?, clock);
+        for at in 0..self.columns.len() {
+            if !self.columns[at].kind.is_other_date() {
+                continue;
+            }
+            let date = date_of(self, at)?.map(|date| self.observe_zone(at, date));
+            let (date, days) = self.measure(at, date, clock);
             if let Some(days) = days {
                 terms.push(at, days, |suffix| suffix.extend(&DAYS[1..]));
             }
@@ -234,7 +241,7 @@ impl Schema {
     }
 
     fn push_terms(
-        &self,
+        &mut self,
         side: Side,
         cell: Cell<'_>,
         time: Option<Time>,
@@ -245,7 +252,7 @@ impl Schema {
         match column.kind {
             Kind::Text => terms.push_words(at, cell).map_err(in_column)?,
             Kind::Calendar => {
-                let date = self.date_in(at, cell)?;
+                let date = self.date_in(at, cell)?.map(|date| self.observe_zone(at, date));
                 date.into_iter().for_each(|date| terms.push_calendar(side, at as u32, date));
             }
             Kind::Time | Kind::FoundClock => {

@@ -116,8 +116,8 @@ impl Schema {
 
     #[cold]
     fn observe_open(&mut self, at: usize, cell: Cell<'_>) {
+        self.keep_for_roll_back(at);
         let (before, guess) = (self.columns[at].kind, self.columns[at].guess.take());
-        self.just_guessed.push((at, before, guess.clone()));
         let mut guess = guess.unwrap_or_default();
         let count = guess.survey.len();
         guess.survey.add_as_read(cell);

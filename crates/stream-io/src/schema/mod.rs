@@ -14,6 +14,7 @@ mod dictionary;
 mod encode;
 mod guess;
 mod labels;
+mod local_time;
 mod mismatch;
 mod options;
 mod origin;

@@ -5,10 +5,9 @@ use stream_core::Task;
 use super::Schema;
 use super::binary_labels::LabelMap;
 use super::classes::Classes;
-use super::columns::Guess;
+use super::columns::{Column, Inferred};
 use crate::Value;
 use crate::error::Result;
-use crate::kind::Kind;
 
 /// The size of a schema before a row, so that a bad row can leave no trace.
 #[derive(Clone, Copy)]
@@ -46,10 +45,22 @@ impl Schema {
         self.dictionary.len() > mark.features || self.group_count > mark.groups
     }
 
+    /// To be called before a row changes what is inferred of the column at `at`.
+    #[cold]
+    pub(super) fn keep_for_roll_back(&mut self, at: usize) {
+        let Column { kind, guess, zone, .. } = &self.columns[at];
+        self.just_guessed.push(Inferred {
+            at,
+            kind: *kind,
+            guess: guess.clone(),
+            zone: zone.clone(),
+        });
+    }
+
     pub(crate) fn roll_back(&mut self, mark: Mark) {
-        for (at, kind, guess) in self.just_guessed.drain(..).rev() {
-            self.columns[at].kind = kind;
-            self.columns[at].guess = guess;
+        for Inferred { at, kind, guess, zone } in self.just_guessed.drain(..).rev() {
+            let column = &mut self.columns[at];
+            (column.kind, column.guess, column.zone) = (kind, guess, zone);
         }
         self.warnings.truncate(mark.warnings);
         for at in self.just_numbered.drain(..) {
@@ -66,7 +77,7 @@ impl Schema {
 /// Many rows and labels that a schema takes all of, or none.
 pub struct Trial {
     mark: Mark,
-    guessed: Vec<(usize, Kind, Option<Box<Guess>>)>,
+    guessed: Vec<Inferred>,
     numbered: Vec<usize>,
     labels: Option<LabelMap>,
     class_count: usize,

@@ -20,6 +20,7 @@ mod samples;
 mod sparse;
 mod tasks;
 mod times;
+mod zones;
 
 use std::fmt::Write;
 use std::io::Cursor;

@@ -5,7 +5,7 @@ mod record;
 
 use stream_core::{Persist, Section, StateError, StateReader, StateWriter};
 
-use self::record::{SavedDictionary, SavedGuess, SavedSchema, SavedSpellings};
+use self::record::{SavedDictionary, SavedGuess, SavedSchema, SavedSpellings, SavedZone};
 use super::Schema;
 use super::binary_labels::Class;
 use super::classes::{Classes, Spelling};
@@ -17,6 +17,7 @@ use crate::kind::Kind;
 use crate::missing::MissingWords;
 use crate::options::MAX_FEATURES;
 use crate::survey::{Survey, Tally};
+use crate::zone::Zone;
 
 const SECTION: Section<'_> = Section::new("schema", 3);
 
@@ -84,6 +85,9 @@ fn save_schema(schema: &Schema) -> SavedSchema {
         has_timed_labels: schema.has_timed_labels,
         missing_words: schema.missing_words.chosen().map(<[_]>::to_vec),
         tells_words_from_nulls: !schema.spells_nulls,
+        zones: (!schema.ignores_zones).then(|| {
+            columns().filter_map(|(at, c)| Some((at, save_zone(c.zone.as_ref()?)))).collect()
+        }),
         dictionary: save_dictionary(&schema.dictionary),
     }
 }
@@ -102,6 +106,7 @@ fn restore_schema(saved: SavedSchema) -> Option<Schema> {
         has_timed_labels: saved.has_timed_labels,
         missing_words: MissingWords::new(saved.missing_words.as_deref()),
         spells_nulls: !saved.tells_words_from_nulls,
+        ignores_zones: saved.zones.is_none(),
         ..Schema::default()
     };
     for (name, kind, group) in &saved.columns {
@@ -117,6 +122,9 @@ fn restore_schema(saved: SavedSchema) -> Option<Schema> {
     }
     for (at, order) in saved.date_orders {
         schema.columns.get_mut(at)?.date_order = Some(order);
+    }
+    for (at, zone) in saved.zones.into_iter().flatten() {
+        schema.columns.get_mut(at)?.zone = Some(Box::new(restore_zone(zone)?));
     }
     let mut groups: Vec<u32> = schema.columns.iter().filter_map(|column| column.group).collect();
     groups.sort_unstable();
@@ -160,6 +168,14 @@ fn restore_guess(saved: SavedGuess) -> Guess {
     let SavedSpellings { count, padded, lettered, width, has_quantity } = saved.spellings;
     survey.spellings = Spellings { count, padded, lettered, width, has_quantity };
     Guess { survey, sampled: saved.sampled }
+}
+
+fn save_zone(&Zone { offsets, times, changes, is_mixed }: &Zone) -> SavedZone {
+    SavedZone { offsets: offsets.to_vec(), times, changes, is_mixed }
+}
+
+fn restore_zone(SavedZone { offsets, times, changes, is_mixed }: SavedZone) -> Option<Zone> {
+    Some(Zone { offsets: offsets.try_into().ok()?, times, changes, is_mixed })
 }
 
 fn save_dictionary(dictionary: &Dictionary) -> SavedDictionary {

@@ -36,6 +36,9 @@ pub(super) struct SavedSchema {
     pub missing_words: Option<Vec<String>>,
     #[serde(default)]
     pub tells_words_from_nulls: bool,
+    /// By the position of their column. Nothing if times are read as they are written.
+    #[serde(default)]
+    pub zones: Option<BTreeMap<usize, SavedZone>>,
     #[serde(with = "bulk")]
     pub dictionary: SavedDictionary,
 }
@@ -48,6 +51,16 @@ pub(super) struct SavedDictionary {
     pub owners: Vec<u32>,
     /// The texts, end to end.
     pub texts: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedZone {
+    /// The offset in seconds on each of 366 days.
+    #[serde(with = "bulk")]
+    pub offsets: Vec<Option<i32>>,
+    pub times: u8,
+    pub changes: u8,
+    pub is_mixed: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -11,7 +11,7 @@ const MINUTE: i64 = 60_000_000;
 const DAY: i64 = 24 * 60 * MINUTE;
 
 pub(super) struct Calendar {
-    column: usize,
+    pub(super) column: usize,
     hours: [Option<u32>; 24],
     /// The latest day's number, if its weekday and any month are in `of_day`.
     day: Option<i64>,

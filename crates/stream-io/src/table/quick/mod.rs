@@ -372,10 +372,14 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
         {
             return None;
         }
-        let (stage, clock) = (STAGED.then_some(&*stage), calendar.as_mut().zip(self.time));
+        let clock = calendar.as_mut().zip(self.time).map(|(calendar, time)| {
+            let local = self.schema.observe_zone(calendar.column, time);
+            (calendar, local)
+        });
+        let (stage, local) = (STAGED.then_some(&*stage), clock.as_ref().map(|clock| clock.1));
         if self.schema.hash_bits.is_none() {
             pour(stage, clock, self.mark, self.schema, self.batch)?;
-            return if self.schema.measures_dates() { self.add_dates() } else { Some(()) };
+            return if self.schema.measures_dates() { self.add_dates(local) } else { Some(()) };
         }
         if sums_distances(self.schema) {
             return None;
@@ -385,11 +389,12 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
     }
 
     #[inline(never)]
-    fn add_dates(&mut self) -> Option<()> {
+    fn add_dates(&mut self, clock: Option<Time>) -> Option<()> {
         let QuickRows { dates, terms, .. } = self.quick;
-        let date_of = |at| Ok(dates.iter().find(|date| date.0 == at).map(|date| date.1));
+        let date_of =
+            |_: &Schema, at| Ok(dates.iter().find(|date| date.0 == at).map(|date| date.1));
         terms.clear();
-        self.schema.derive_dates(date_of, self.time, terms).ok()?;
+        self.schema.derive_dates(date_of, clock, terms).ok()?;
         terms.grow(self.schema, self.batch).ok()
     }
 }
