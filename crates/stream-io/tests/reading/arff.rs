@@ -28,6 +28,35 @@ fn a_sparse_row_omits_zeros_and_first_values() {
 }
 
 #[test]
+fn a_percent_sign_starts_a_comment_unless_that_leaves_too_few_values() {
+    let head = "@relation r%a\n@attribute c {a,b}%b\n@attribute x real%c\n\
+                @attribute y {no,yes}\n@data%d\n";
+    let rows = "a,1,yes%note, more\nb,2,'no'%\nNew York,3,yes%e\n{1 4,2 yes}%f\na,50%,no\n";
+    read("a.arff", [head, rows].concat()).has_rows(&[
+        "+ c=a x:1",
+        "- c=b x:2",
+        "+ c=New York x:3",
+        "+ c=a x:4",
+        "- c=a x:0.5",
+    ]);
+    let text = "@attribute y {0,1}\n@attribute off% {5%,10%}\n@data\n1,10%\n{0 0} % note\n";
+    read("a.arff", text).has_rows(&["+ off%=10%", "- off%=5%"]);
+}
+
+#[test]
+fn a_declaration_may_run_over_lines() {
+    let head = "@relation\n r\n@attribute k\n{ % kinds\n 'p q',% first\n\n r\n}\n\
+                @attribute\nx,\n% its type\nreal\n@attribute y {0,\n1}\n@data r,2,1\n";
+    read("a.arff", [head, "{1 3}\nr,,4,,0\n"].concat()).has_rows(&[
+        "+ k=r x:2",
+        "- k=p q x:3",
+        "- k=r x:4",
+    ]);
+    read("a.arff", [head, "r,2\n"].concat()).fails_with(&["line 16", "2 values"]);
+    read("a.arff", "@attribute k\n@attribute y real\n@data\n").fails_with(&["line 2", "the type"]);
+}
+
+#[test]
 fn faults_have_their_line() {
     for (row, cause) in [
         ("1,pilot,no", "3 values for 5 attributes"),

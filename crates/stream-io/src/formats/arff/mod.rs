@@ -5,7 +5,8 @@ mod tokens;
 
 use stream_core::Batch;
 
-use self::tokens::{Tokens, ends_word};
+use self::header::Header;
+use self::tokens::{Percent, Tokens, ends_word};
 use super::cells::Cells;
 use super::text::Parser;
 use crate::cell::Cell;
@@ -18,7 +19,18 @@ use crate::survey::{Heading, Survey};
 use crate::table::{DelimitedRows, Link, Table};
 use crate::{Schema, number};
 
+/// What parts the values of a row.
+#[derive(Clone, Copy, PartialEq)]
+enum Parting {
+    CommaOrSpaces,
+    /// People also write values with spaces and no quotes, which Weka refuses.
+    Comma,
+    /// For Weka, several commas are as one. It comes last, as they may be around an empty value.
+    CommasOrSpaces,
+}
+
 pub(super) struct Arff {
+    percent: Percent,
     table: Table,
     quick: Option<DelimitedRows>,
     /// What each attribute is when a sparse row leaves it out.
@@ -39,7 +51,8 @@ impl Arff {
         line: &mut u64,
         context: &mut Context<'_>,
     ) -> Result<Self> {
-        let (headings, omitted): (Vec<_>, Vec<_>) = header::read(lines, line)?
+        let Header { attributes, percent } = header::read(lines, line)?;
+        let (headings, omitted): (Vec<_>, Vec<_>) = attributes
             .into_iter()
             .map(|a| {
                 let survey = a.is_open.then(Survey::default);
@@ -51,6 +64,7 @@ impl Arff {
             context.schema.columns[link.schema].kind == Kind::Numeric && omitted[link.input] == b"0"
         };
         Ok(Self {
+            percent,
             quick: DelimitedRows::new(&table, context.schema, b',', b'.'),
             never_blank: table.used.iter().copied().filter(|link| !is_blank(link)).collect(),
             table,
@@ -64,29 +78,38 @@ impl Arff {
 
     /// Splits a row into `self.cells`, and returns its weight and whether it is sparse.
     fn read(&mut self, record: &[u8], schema: &Schema) -> Result<Option<(f64, bool)>> {
-        let Some(first) = Tokens(record).peek() else { return Ok(None) };
-        // Weka's way first. People also write values with spaces and no quotes, which it refuses.
-        let weight = self.split(record, true, schema).or_else(|wekas| {
-            let has_commas = record.contains(&b',') || self.omitted.len() == 1 || first == b'{';
-            if has_commas { self.split(record, false, schema) } else { Err(wekas) }
+        let Some(first) = Tokens::new(record, self.percent).peek() else { return Ok(None) };
+        let percent = self.percent;
+        // The first reading that gives each attribute one value counts.
+        let mut split =
+            |parting, percent| self.split(Tokens::new(record, percent), parting, schema);
+        let weight = split(Parting::CommaOrSpaces, percent).or_else(|wekas| {
+            let partings = [Parting::CommaOrSpaces, Parting::Comma, Parting::CommasOrSpaces];
+            let readings = [percent, Percent::Text].map(|percent| partings.map(|it| (it, percent)));
+            let mut others = readings.into_iter().flatten().skip(1);
+            others.find_map(|(parting, percent)| split(parting, percent).ok()).ok_or(wekas)
         })?;
         Ok(Some((weight, first == b'{')))
     }
 
-    fn split(&mut self, record: &[u8], by_spaces: bool, schema: &Schema) -> Result<f64> {
-        let mut tokens = Tokens(record);
+    fn split(&mut self, mut tokens: Tokens<'_>, parting: Parting, schema: &Schema) -> Result<f64> {
         self.cells.clear();
         if tokens.take(b'{') {
-            self.split_sparse(&mut tokens, by_spaces, schema)?;
+            self.split_sparse(&mut tokens, parting != Parting::Comma, schema)?;
         } else {
-            self.split_dense(&mut tokens, by_spaces)?;
+            self.split_dense(&mut tokens, parting)?;
         }
         trailing_weight(&mut tokens)
     }
 
-    fn split_dense(&mut self, tokens: &mut Tokens<'_>, by_spaces: bool) -> Result<()> {
-        let (record, width) = (tokens.0, self.omitted.len());
-        while tokens.peek().is_some_and(|next| next != b'{') {
+    fn split_dense(&mut self, tokens: &mut Tokens<'_>, parting: Parting) -> Result<()> {
+        let (record, width) = (tokens.rest, self.omitted.len());
+        let by_spaces = parting != Parting::Comma;
+        let next = |tokens: &mut Tokens<'_>| match parting {
+            Parting::CommasOrSpaces => tokens.peek_past_commas(),
+            _ => tokens.peek(),
+        };
+        while next(tokens).is_some_and(|next| next != b'{') {
             let ends = |byte: u8| byte == b',' || (by_spaces && ends_word(byte));
             tokens.value(ends, &mut self.cells)?;
             if !tokens.take(b',') && !by_spaces {
@@ -114,8 +137,8 @@ impl Arff {
         }
         self.links.clone_from(&self.never_blank);
         while !tokens.take(b'}') {
-            let (index, length) = number::whole(tokens.0, 0);
-            let is_spaced = tokens.0.get(length).is_some_and(u8::is_ascii_whitespace);
+            let (index, length) = number::whole(tokens.rest, 0);
+            let is_spaced = tokens.rest.get(length).is_some_and(u8::is_ascii_whitespace);
             let input = index as usize;
             if !(1..10).contains(&length) || !is_spaced || self.cell_of.get(input) != Some(&None) {
                 let last = self.omitted.len() - 1;
@@ -123,7 +146,7 @@ impl Arff {
                     tokens.unexpected(&format!("}} or a new index up to {last} with its value"))
                 );
             }
-            tokens.0 = &tokens.0[length..];
+            tokens.rest = &tokens.rest[length..];
             self.cell_of[input] = Some(self.cells.len());
             self.given.push(input);
             self.links.extend(self.table.positions[input].map(|schema| Link { input, schema }));

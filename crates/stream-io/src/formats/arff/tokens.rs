@@ -8,18 +8,39 @@ pub(super) fn ends_word(byte: u8) -> bool {
     byte.is_ascii_whitespace() || byte == b'{'
 }
 
-pub(super) struct Tokens<'a>(pub(super) &'a [u8]);
+/// What a percent sign is within a word. After a space it always starts a comment.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Percent {
+    /// As it is for Weka.
+    Comment,
+    Text,
+}
 
-impl Tokens<'_> {
+pub(super) struct Tokens<'a> {
+    pub(super) rest: &'a [u8],
+    percent: Percent,
+}
+
+impl<'a> Tokens<'a> {
+    pub(super) fn new(line: &'a [u8], percent: Percent) -> Self {
+        Self { rest: line, percent }
+    }
+
+    /// For Weka, a comma is one more space.
+    pub(super) fn peek_past_commas(&mut self) -> Option<u8> {
+        while self.take(b',') {}
+        self.peek()
+    }
+
     /// The next byte that is not a space, unless the line or a comment comes first.
     pub(super) fn peek(&mut self) -> Option<u8> {
-        self.0 = self.0.trim_ascii_start();
-        self.0.first().copied().filter(|&byte| byte != b'%')
+        self.rest = self.rest.trim_ascii_start();
+        self.rest.first().copied().filter(|&byte| byte != b'%')
     }
 
     pub(super) fn take(&mut self, mark: u8) -> bool {
         let found = self.peek() == Some(mark);
-        self.0 = &self.0[usize::from(found)..];
+        self.rest = &self.rest[usize::from(found)..];
         found
     }
 
@@ -29,15 +50,17 @@ impl Tokens<'_> {
         match self.peek() {
             Some(mark @ (b'\'' | b'"')) => self.quoted(mark, cells)?,
             Some(_) => {
-                let text = self.0;
-                // A percent sign within a word, as in `50%`, starts no comment, nor a brace a weight.
+                let text = self.rest;
+                // A brace within a word starts no weight.
                 let is_end = |&at: &usize| {
                     ends(text[at])
+                        || (text[at] == b'%' && self.percent == Percent::Comment)
                         || (matches!(text[at], b'%' | b'{')
                             && text[..at].last().is_some_and(u8::is_ascii_whitespace))
                 };
                 let value;
-                (value, self.0) = text.split_at((0..text.len()).find(is_end).unwrap_or(text.len()));
+                (value, self.rest) =
+                    text.split_at((0..text.len()).find(is_end).unwrap_or(text.len()));
                 cells
                     .extend(Some(value.trim_ascii()).filter(|&value| value != b"?").unwrap_or(b""));
             }
@@ -48,11 +71,11 @@ impl Tokens<'_> {
     }
 
     fn quoted(&mut self, mark: u8, cells: &mut Cells) -> Result<()> {
-        let mut rest = &self.0[1..];
+        let mut rest = &self.rest[1..];
         while let Some(at) = memchr::memchr2(mark, b'\\', rest) {
             cells.extend(&rest[..at]);
             if rest[at] == mark {
-                self.0 = &rest[at + 1..];
+                self.rest = &rest[at + 1..];
                 return Ok(());
             }
             cells.extend(&[match rest.get(at + 1) {
@@ -66,14 +89,14 @@ impl Tokens<'_> {
         }
         Err(InputError::bad_row(format!(
             "the quote in {} is never closed; close it",
-            quote(self.0)
+            quote(self.rest)
         )))
     }
 
     /// The fault of a line that goes on with something other than what is `expected`.
     pub(super) fn unexpected(&self, expected: &str) -> InputError {
         let found =
-            if self.0.is_empty() { "the end of the line".to_owned() } else { quote(self.0) };
+            if self.rest.is_empty() { "the end of the line".to_owned() } else { quote(self.rest) };
         InputError::bad_row(format!("expected {expected} and found {found}; correct the line"))
     }
 }
