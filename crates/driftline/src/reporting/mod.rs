@@ -64,6 +64,8 @@ pub struct Report {
     /// The label's column and the positive class, each in backticks, if they are known.
     label: Option<String>,
     positive_class: Option<String>,
+    /// The labels that were read as missing, in backticks.
+    lost_labels: Vec<String>,
     /// Whether the model learned nothing from the rows.
     is_batch: bool,
     input: Option<String>,
@@ -89,6 +91,7 @@ impl Report {
             operating_points: scorecard.operating_points(),
             label: model.schema.label_column().map(quoted),
             positive_class: model.schema.class_name(true).map(quoted),
+            lost_labels: model.schema.lost_labels().collect(),
             is_batch: false,
             is_live: false,
             wording: NamedOption::as_flag,

@@ -31,6 +31,13 @@ impl Report {
             self.coverage_warning().or_else(|| self.lone_class_warning()).map(Message::from),
         );
         warnings.extend(arrival_warnings(&self.summary));
+        warnings.extend((!self.lost_labels.is_empty()).then(|| {
+            message!(
+                "these figures leave out the rows labelled {}, which is read as missing[; \
+                 {--missing} sets those words]",
+                self.lost_labels.join(" or ")
+            )
+        }));
         warnings
     }
 

@@ -141,6 +141,11 @@ impl Schema {
         }
     }
 
+    /// The words for a missing value that the latest input has had as labels.
+    pub fn lost_labels(&self) -> impl Iterator<Item = String> {
+        self.lost_labels.iter().map(quote)
+    }
+
     /// Whether there is no more to say of rows that lose their label to `word`.
     pub(crate) fn has_warned_of(&self, word: &[u8]) -> bool {
         const MOST_WARNINGS: usize = 5;
