@@ -6,7 +6,6 @@ use std::ops::Range;
 use stream_core::{Message, Time, message};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
-use crate::codes::is_lettered;
 use crate::error::{InputError, Result, quote};
 use crate::number::{self, Decimal};
 
@@ -131,7 +130,7 @@ impl<'a> Cell<'a> {
     #[cold]
     fn not_finite(self, is_infinite: bool) -> InputError {
         let text = self.text();
-        let advice = if is_infinite && is_lettered(&text, f64::INFINITY) {
+        let advice = if is_infinite && number::is_lettered(&text, f64::INFINITY) {
             message!("a finite number; correct it, or name a column of codes in {--categorical}")
         } else if is_infinite {
             message!("a finite number; correct it, or write NaN for a missing value")

@@ -1,22 +1,10 @@
 //! Tells codes that parse as numbers, such as `01234` and `9E3538`, from quantities.
 
 use crate::cell::Cell;
-
-fn is_digits(text: &[u8]) -> bool {
-    !text.is_empty() && text.iter().all(u8::is_ascii_digit)
-}
+use crate::number::{is_digits, is_lettered};
 
 fn is_padded(text: &[u8]) -> bool {
     matches!(text, [b'0', b'0'..=b'9', ..])
-}
-
-/// Whether `text`, which parses as `number`, is digits with an E among them. Programs give an
-/// exponent a sign, a decimal point or a small e.
-pub(crate) fn is_lettered(text: &[u8], number: f64) -> bool {
-    let is_letter = |byte: &u8| *byte == b'E' || (*byte == b'e' && number.is_infinite());
-    text.iter()
-        .position(is_letter)
-        .is_some_and(|at| is_digits(&text[..at]) && is_digits(&text[at + 1..]))
 }
 
 /// How the numbers of a column are written.

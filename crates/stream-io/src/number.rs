@@ -133,6 +133,19 @@ pub(crate) fn index(name: &[u8]) -> Option<u64> {
     (end == name.len()).then_some(value)
 }
 
+pub(crate) fn is_digits(text: &[u8]) -> bool {
+    !text.is_empty() && text.iter().all(u8::is_ascii_digit)
+}
+
+/// Whether `text`, which parses as `number`, is digits with an E among them. Programs give an
+/// exponent a sign, a decimal point or a small e.
+pub(crate) fn is_lettered(text: &[u8], number: f64) -> bool {
+    let is_letter = |byte: &u8| *byte == b'E' || (*byte == b'e' && number.is_infinite());
+    text.iter()
+        .position(is_letter)
+        .is_some_and(|at| is_digits(&text[..at]) && is_digits(&text[at + 1..]))
+}
+
 /// A number as a spreadsheet may show it: `1,234.5`, `−3`, `$12`, `(40)`, `7.5%`. Where the mark
 /// is not known, either is taken as the decimal mark.
 #[inline]

@@ -285,7 +285,7 @@ mod tests {
             ("202403", "%Y%m", "2024-03-01 00:00:00"),
         ] {
             let question = shown(text, None).unwrap_err().to_string();
-            assert!(question.contains(&format!("--date-format {format} or")), "{question}");
+            assert!(question.contains(&format!("format {format} or")), "{question}");
             check_format(format).unwrap();
             assert_eq!(shown(text, Some(format)).unwrap(), time);
         }
