@@ -24,15 +24,18 @@
 //! ```
 
 mod cell;
+mod codes;
 mod context;
 mod date;
 mod date_name;
+mod date_spelling;
 mod encoder;
 mod error;
 mod formats;
 mod json;
 mod kind;
 mod label_survey;
+mod missing;
 mod number;
 mod options;
 mod partition;
@@ -51,6 +54,8 @@ mod survey;
 mod table;
 mod task_choice;
 mod time_cell;
+mod time_number;
+mod zone;
 
 pub use cell::Value;
 pub use encoder::{Encoder, Name, Sample};

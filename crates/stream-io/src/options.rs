@@ -171,8 +171,8 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = TIME))]
     pub time: Option<String>,
 
-    /// How times are written, if that is unclear: day-first, month-first, unix, unix-ms, unix-us,
-    /// unix-ns, or a pattern such as "%d/%m/%Y %H:%M"
+    /// How times are written, if that is unclear: day-first, month-first, excel, unix, unix-ms,
+    /// unix-us, unix-ns, or a pattern such as "%d/%m/%Y %H:%M"
     #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", help_heading = TIME))]
     pub date_format: Option<String>,
 
@@ -214,6 +214,12 @@ pub struct ReadOptions {
     /// The decimal mark of a table's numbers
     #[cfg_attr(feature = "clap", arg(long, value_name = "MARK", help_heading = INPUT))]
     pub decimal: Option<Decimal>,
+
+    /// The cells of CSV that are missing, besides empty ones; '' for none. Default: the loaded
+    /// model's, else NA, N/A, NaN, null, ? and the like
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ',', allow_hyphen_values = true))]
+    pub missing: Option<Vec<String>>,
 
     /// Hash features into 2^BITS buckets (1 to 30), which bounds memory for endless vocabularies
     #[cfg_attr(feature = "clap", arg(long, value_name = "BITS", help_heading = INPUT))]
@@ -291,6 +297,7 @@ impl Default for ReadOptions {
             quotes: None,
             header: None,
             decimal: None,
+            missing: None,
             hash_bits: None,
             skip_bad_rows: false,
             max_row_bytes: MAX_ROW_BYTES,

@@ -26,9 +26,7 @@ pub(crate) struct Constant(Option<Arc<str>>);
 impl Constant {
     #[inline]
     pub(crate) fn cell(&self) -> Cell<'_> {
-        let Some(text) = self.0.as_deref().map(str::as_bytes) else { return Cell::Missing };
-        // Null has its own name, so `NA` is a value.
-        if Cell::written(text).is_missing() { Cell::Text(text) } else { Cell::written(text) }
+        self.0.as_deref().map_or(Cell::Missing, |text| Cell::written(text.as_bytes()))
     }
 }
 

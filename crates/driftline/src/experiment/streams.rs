@@ -17,7 +17,7 @@ use crate::stream_file::load_definition;
 use crate::timing_options::read_for;
 use crate::{Error, TimingOptions};
 
-const LATER_OPTIONS: [&str; 13] = [
+const LATER_OPTIONS: [&str; 14] = [
     "task: None",
     "infers_task: false",
     "default_label: None",
@@ -27,6 +27,7 @@ const LATER_OPTIONS: [&str; 13] = [
     "time: None",
     "date_format: None",
     "label_time: None",
+    "missing: None",
     "join: false",
     "sheet: None",
     "quotes: None",

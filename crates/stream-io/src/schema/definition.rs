@@ -4,12 +4,13 @@ use stream_core::{Message, Task, message};
 
 use super::binary_labels::LabelMap;
 use super::classes::Classes;
-use super::columns::{Columns, Guess};
+use super::columns::{Columns, Inferred};
 use super::dictionary::{Dictionary, Key};
 use crate::Deriving;
 use crate::cell::Cell;
 use crate::error::{InputError, Result};
 use crate::kind::Kind;
+use crate::missing::MissingWords;
 
 /// The columns of a stream, its label values, and the name of each feature index.
 ///
@@ -34,6 +35,13 @@ pub struct Schema {
     pub(super) has_month: Option<bool>,
     /// Whether dates besides the clock give no distance, and a calendar only if they are named.
     pub(super) leaves_out_dates: bool,
+    pub(crate) missing_words: MissingWords,
+    /// Those that this input has had as labels, each with a warning.
+    pub(super) lost_labels: Vec<Vec<u8>>,
+    /// Whether words such as `NA` are missing in JSON and Parquet too, as for earlier models.
+    pub(crate) spells_nulls: bool,
+    /// Whether every calendar goes by the time as it is written, as for earlier models.
+    pub(super) ignores_zones: bool,
     /// Whether it began with label times or a join, so that no column is left to say when labels come.
     pub(super) has_timed_labels: bool,
     /// False only if no row has derived features.
@@ -44,8 +52,8 @@ pub struct Schema {
     /// What has turned out since they were last taken.
     pub(crate) warnings: Vec<Message>,
     pub(super) group_count: u32,
-    /// The columns whose kinds the open row has borne on, as they were before.
-    pub(super) just_guessed: Vec<(usize, Kind, Option<Box<Guess>>)>,
+    /// The columns whose kinds or zones the open row has borne on, as they were before.
+    pub(super) just_guessed: Vec<Inferred>,
     /// The columns to which it has given an index or a group.
     pub(super) just_numbered: Vec<usize>,
 }
@@ -149,13 +157,14 @@ impl Schema {
 
     /// Whether `text` has been seen as a category of the column at `at`, or as a label.
     pub(crate) fn knows_value(&self, at: usize, text: &[u8]) -> bool {
-        let is_class = |label| self.class_name(label).is_some_and(|name| name.as_bytes() == text);
         let is_category = at < self.columns.len()
             && self.dictionary.find(Key::Category(at as u32, text)).is_some();
-        is_category
-            || is_class(true)
-            || is_class(false)
-            || self.classes.find(Cell::Text(text)).is_some()
+        is_category || self.knows_class(text)
+    }
+
+    pub(super) fn knows_class(&self, text: &[u8]) -> bool {
+        let is_class = |label| self.class_name(label).is_some_and(|name| name.as_bytes() == text);
+        is_class(true) || is_class(false) || self.classes.find(Cell::Text(text)).is_some()
     }
 
     /// Gives a column the kind that the user asks for.

@@ -29,6 +29,7 @@ pub(crate) fn bind(
     shape: Shape,
     context: &mut Context<'_>,
 ) -> Result<Vec<Option<usize>>> {
+    context.refuse_untaken_missing_words()?;
     rename_repeats(&mut headings, &mut context.schema.warnings);
     context.partition.add_to(&mut headings, context.schema);
     let is_trained = context.schema.feature_count() > 0 || !context.schema.columns.is_empty();

@@ -1,6 +1,7 @@
 //! Reading, through the public interface. Rows are written as `+ age:41 job=nurse income:?`.
 
 mod arff;
+mod codes;
 mod csv;
 mod dates;
 mod derived;
@@ -10,6 +11,7 @@ mod folders;
 mod formats;
 mod guesses;
 mod labels;
+mod missing;
 mod models;
 mod other_tools;
 #[cfg(feature = "parquet")]
@@ -22,6 +24,7 @@ mod sparse;
 mod tasks;
 mod times;
 mod workbooks;
+mod zones;
 
 use std::fmt::Write;
 use std::io::Cursor;

@@ -5,18 +5,21 @@ mod record;
 
 use stream_core::{Persist, Section, StateError, StateReader, StateWriter};
 
-use self::record::{SavedDictionary, SavedGuess, SavedSchema};
+use self::record::{SavedDictionary, SavedGuess, SavedSchema, SavedSpellings, SavedZone};
 use super::Schema;
 use super::binary_labels::Class;
 use super::classes::{Classes, Spelling};
 use super::columns::{Column, Guess};
 use super::dictionary::{Dictionary, HASH_BITS, Key};
 use crate::cell::Cell;
+use crate::codes::Spellings;
 use crate::kind::Kind;
+use crate::missing::MissingWords;
 use crate::options::MAX_FEATURES;
 use crate::survey::{Survey, Tally};
+use crate::zone::Zone;
 
-const SECTION: Section<'_> = Section::new("schema", 2);
+const SECTION: Section<'_> = Section::new("schema", 3);
 
 /// A kind is saved as its position here, so a new one goes last.
 const KINDS: [Kind; 16] = [
@@ -80,6 +83,11 @@ fn save_schema(schema: &Schema) -> SavedSchema {
         is_format_1: schema.is_format_1,
         measures_dates: !schema.leaves_out_dates,
         has_timed_labels: schema.has_timed_labels,
+        missing_words: schema.missing_words.chosen().map(<[_]>::to_vec),
+        tells_words_from_nulls: !schema.spells_nulls,
+        zones: (!schema.ignores_zones).then(|| {
+            columns().filter_map(|(at, c)| Some((at, save_zone(c.zone.as_ref()?)))).collect()
+        }),
         dictionary: save_dictionary(&schema.dictionary),
     }
 }
@@ -96,6 +104,9 @@ fn restore_schema(saved: SavedSchema) -> Option<Schema> {
         is_format_1,
         leaves_out_dates: !saved.measures_dates,
         has_timed_labels: saved.has_timed_labels,
+        missing_words: MissingWords::new(saved.missing_words.as_deref()),
+        spells_nulls: !saved.tells_words_from_nulls,
+        ignores_zones: saved.zones.is_none(),
         ..Schema::default()
     };
     for (name, kind, group) in &saved.columns {
@@ -111,6 +122,9 @@ fn restore_schema(saved: SavedSchema) -> Option<Schema> {
     }
     for (at, order) in saved.date_orders {
         schema.columns.get_mut(at)?.date_order = Some(order);
+    }
+    for (at, zone) in saved.zones.into_iter().flatten() {
+        schema.columns.get_mut(at)?.zone = Some(Box::new(restore_zone(zone)?));
     }
     let mut groups: Vec<u32> = schema.columns.iter().filter_map(|column| column.group).collect();
     groups.sort_unstable();
@@ -132,7 +146,17 @@ fn save_guess(guess: &Guess) -> SavedGuess {
     let Survey { numbers, texts, plain_texts, phrases, long_phrases, dates, first_text, .. } =
         guess.survey.clone();
     let tallies = [numbers, texts, plain_texts].map(|tally| (tally.count, tally.distinct));
-    SavedGuess { sampled: guess.sampled, tallies, phrases, long_phrases, dates, first_text }
+    let Spellings { count, padded, lettered, width, has_quantity } = guess.survey.spellings;
+    let spellings = SavedSpellings { count, padded, lettered, width, has_quantity };
+    SavedGuess {
+        sampled: guess.sampled,
+        tallies,
+        phrases,
+        long_phrases,
+        dates,
+        first_text,
+        spellings,
+    }
 }
 
 fn restore_guess(saved: SavedGuess) -> Guess {
@@ -141,7 +165,17 @@ fn restore_guess(saved: SavedGuess) -> Guess {
         saved.tallies.map(|(count, distinct)| Tally { count, distinct });
     (survey.phrases, survey.long_phrases) = (saved.phrases, saved.long_phrases);
     (survey.dates, survey.first_text) = (saved.dates, saved.first_text);
+    let SavedSpellings { count, padded, lettered, width, has_quantity } = saved.spellings;
+    survey.spellings = Spellings { count, padded, lettered, width, has_quantity };
     Guess { survey, sampled: saved.sampled }
+}
+
+fn save_zone(&Zone { offsets, times, changes, is_mixed }: &Zone) -> SavedZone {
+    SavedZone { offsets: offsets.to_vec(), times, changes, is_mixed }
+}
+
+fn restore_zone(SavedZone { offsets, times, changes, is_mixed }: SavedZone) -> Option<Zone> {
+    Some(Zone { offsets: offsets.try_into().ok()?, times, changes, is_mixed })
 }
 
 fn save_dictionary(dictionary: &Dictionary) -> SavedDictionary {
