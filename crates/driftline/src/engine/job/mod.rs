@@ -67,6 +67,8 @@ impl Job {
         (read.skip_bad_rows, read.task) = (false, None);
         let serving = (&engine.timing, engine.coverage, engine.decision);
         let settings = format!("{:?}", (read, serving, &options.load, &options.settings));
+        // The records of earlier releases lack this option, so it counts only if it is set.
+        let settings = settings.replace(", sheet: None", "");
         let mut job = Self {
             record: Record::new(input, &settings),
             claim,
