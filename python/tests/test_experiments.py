@@ -127,13 +127,11 @@ def test_a_folder_of_parts_is_a_stream_whose_names_count():
     def study():
         Path("study.toml").write_text('learners = ["ftrl-adp"]\nstreams = [{ file = "shop" }]')
         run_experiment("study.toml", out="out")
-        return pd.read_csv("out/runs.csv")[["rows", "positives"]].to_numpy().tolist()
+        return pd.read_csv("out/runs.csv")[["rows", "errors"]].to_numpy().tolist()
 
-    for label, rows in (("0", "1\n2\n3\n"), ("1", "4\n")):
-        Path(f"shop/label={label}").mkdir(parents=True)
-        Path(f"shop/label={label}/0.csv").write_text(f"x\n{rows}")
+    for folder, rows in (("a/label=0", "1\n2\n3\n"), ("b/label=1", "4\n")):
+        Path("shop", folder).mkdir(parents=True)
+        Path("shop", folder, "0.csv").write_text(f"x\n{rows}")
     assert study() == [[4, 1]]
-    Path("shop/label=0").rename("shop/label=01")
-    Path("shop/label=1").rename("shop/label=0")
-    Path("shop/label=01").rename("shop/label=1")
-    assert study() == [[4, 3]]
+    Path("shop/b/label=1").rename("shop/b/label=0")
+    assert study() == [[4, 0]]
