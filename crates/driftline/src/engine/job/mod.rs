@@ -67,8 +67,8 @@ impl Job {
         (read.skip_bad_rows, read.task) = (false, None);
         let serving = (&engine.timing, engine.coverage, engine.decision);
         let settings = format!("{:?}", (read, serving, &options.load, &options.settings));
-        // The records of earlier releases lack this option, so it counts only if it is set.
-        let settings = settings.replace(", missing: None", "");
+        // The records of earlier releases lack these options, so they count only if they are set.
+        let settings = settings.replace(", missing: None", "").replace(", sheet: None", "");
         let mut job = Self {
             record: Record::new(input, &settings),
             claim,
