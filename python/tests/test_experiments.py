@@ -121,3 +121,17 @@ def test_dask_outlives_a_worker_that_is_killed_midway(client):
     assert 5 <= kept_at_death < 40
     assert runs_kept("dask") == 40
     assert outputs("dask") == outputs("local")
+
+
+def test_a_folder_of_parts_is_a_stream_whose_names_count():
+    def study():
+        Path("study.toml").write_text('learners = ["ftrl-adp"]\nstreams = [{ file = "shop" }]')
+        run_experiment("study.toml", out="out")
+        return pd.read_csv("out/runs.csv")[["rows", "errors"]].to_numpy().tolist()
+
+    for folder, rows in (("a/label=0", "1\n2\n3\n"), ("b/label=1", "4\n")):
+        Path("shop", folder).mkdir(parents=True)
+        Path("shop", folder, "0.csv").write_text(f"x\n{rows}")
+    assert study() == [[4, 1]]
+    Path("shop/b/label=1").rename("shop/b/label=0")
+    assert study() == [[4, 0]]

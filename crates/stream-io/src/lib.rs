@@ -1,9 +1,9 @@
 //! Files and pipes to rows.
 //!
-//! A [`Reader`] turns LIBSVM, CSV, ARFF, Vowpal Wabbit text, JSON Lines or Parquet into batches of
-//! rows, and [`ReadAhead`] does so on another thread. Both grow a [`Schema`], which records what
-//! each feature index means and belongs in a saved model. An [`Encoder`] builds the same rows from
-//! values in memory.
+//! A [`Reader`] turns LIBSVM, CSV, ARFF, Vowpal Wabbit text, JSON Lines, Parquet or a workbook into
+//! batches of rows, and [`ReadAhead`] does so on another thread. Both grow a [`Schema`], which records
+//! what each feature index means and belongs in a saved model. An [`Encoder`] builds the same rows
+//! from values in memory.
 //!
 //! This crate is internal. Programs use the `driftline` crate.
 //!
@@ -24,18 +24,23 @@
 //! ```
 
 mod cell;
+mod codes;
 mod context;
 mod date;
 mod date_name;
+mod date_spelling;
 mod encoder;
 mod error;
 mod formats;
 mod json;
 mod kind;
 mod label_survey;
+mod missing;
 mod number;
 mod options;
+mod partition;
 mod parts;
+mod placeholder_date;
 mod read_ahead;
 mod reader;
 mod recent;
@@ -49,12 +54,16 @@ mod survey;
 mod table;
 mod task_choice;
 mod time_cell;
+mod time_number;
+mod zone;
 
 pub use cell::Value;
 pub use encoder::{Encoder, Name, Sample};
 pub use error::InputError;
 pub use number::Decimal;
 pub use options::{Deriving, Format, Input, Labels, Quotes, ReadOptions};
+pub use parts::parts_of;
+pub use placeholder_date::placeholder_date;
 pub use read_ahead::{Fetched, ReadAhead};
 pub use reader::Reader;
 pub use schema::{Origin, Schema, Trial};

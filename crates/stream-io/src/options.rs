@@ -54,6 +54,8 @@ pub enum Format {
     Jsonl,
     /// Apache Parquet
     Parquet,
+    /// An Excel workbook
+    Xlsx,
 }
 
 impl fmt::Display for Format {
@@ -66,6 +68,7 @@ impl fmt::Display for Format {
             Self::Vw => "Vowpal Wabbit text",
             Self::Jsonl => "JSON Lines",
             Self::Parquet => "Parquet",
+            Self::Xlsx => "Excel workbook",
         })
     }
 }
@@ -168,8 +171,8 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = TIME))]
     pub time: Option<String>,
 
-    /// How times are written, if that is unclear: day-first, month-first, unix, unix-ms, unix-us,
-    /// unix-ns, or a pattern such as "%d/%m/%Y %H:%M"
+    /// How times are written, if that is unclear: day-first, month-first, excel, unix, unix-ms,
+    /// unix-us, unix-ns, or a pattern such as "%d/%m/%Y %H:%M"
     #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", help_heading = TIME))]
     pub date_format: Option<String>,
 
@@ -185,6 +188,10 @@ pub struct ReadOptions {
     /// The format. Default: from the extension, else from the first rows
     #[cfg_attr(feature = "clap", arg(long, help_heading = INPUT))]
     pub format: Option<Format>,
+
+    /// The name of a workbook's sheet. Default: the only one that holds a table
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = INPUT))]
+    pub sheet: Option<String>,
 
     /// The text encoding, such as windows-1252. Default: UTF-8, or what a byte-order mark says
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = INPUT))]
@@ -207,6 +214,12 @@ pub struct ReadOptions {
     /// The decimal mark of a table's numbers
     #[cfg_attr(feature = "clap", arg(long, value_name = "MARK", help_heading = INPUT))]
     pub decimal: Option<Decimal>,
+
+    /// The cells of CSV that are missing, besides empty ones; '' for none. Default: the loaded
+    /// model's, else NA, N/A, NaN, null, ? and the like
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", help_heading = INPUT))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ',', allow_hyphen_values = true))]
+    pub missing: Option<Vec<String>>,
 
     /// Hash features into 2^BITS buckets (1 to 30), which bounds memory for endless vocabularies
     #[cfg_attr(feature = "clap", arg(long, value_name = "BITS", help_heading = INPUT))]
@@ -278,11 +291,13 @@ impl Default for ReadOptions {
             label_time: None,
             join: false,
             format: None,
+            sheet: None,
             encoding: None,
             delimiter: None,
             quotes: None,
             header: None,
             decimal: None,
+            missing: None,
             hash_bits: None,
             skip_bad_rows: false,
             max_row_bytes: MAX_ROW_BYTES,

@@ -1,16 +1,21 @@
 //! Reading, through the public interface. Rows are written as `+ age:41 job=nurse income:?`.
 
 mod arff;
+mod codes;
 mod csv;
 mod dates;
 mod derived;
 mod encoder;
 mod fast_path;
+mod folders;
 mod formats;
 mod guesses;
 mod labels;
+mod missing;
 mod models;
 mod other_tools;
+#[cfg(feature = "parquet")]
+mod parquet_types;
 #[cfg(unix)]
 mod pipes;
 mod properties;
@@ -18,6 +23,8 @@ mod samples;
 mod sparse;
 mod tasks;
 mod times;
+mod workbooks;
+mod zones;
 
 use std::fmt::Write;
 use std::io::Cursor;

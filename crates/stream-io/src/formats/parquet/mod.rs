@@ -1,5 +1,7 @@
 //! Parquet, a slice of rows at a time.
 
+mod decimal;
+mod interval;
 mod pandas;
 mod slices;
 mod values;
@@ -13,7 +15,7 @@ use stream_core::{Batch, message};
 
 use self::pandas::Frame;
 use self::slices::{Slices, StoredTable};
-use self::values::{Plan, Values};
+use self::values::{FORMER_NOT_YET, Plan, Values};
 use super::rows::{Opened, Rows, Stop, is_full};
 use crate::context::Context;
 use crate::error::{InputError, Result};
@@ -45,7 +47,7 @@ pub(super) fn open(
     context: &mut Context<'_>,
     progress: Arc<AtomicU64>,
 ) -> Result<Opened> {
-    let (stored, fields) = StoredTable::open(file)?;
+    let (stored, fields) = StoredTable::open(file, |name| learned_as_ticks(name.trim(), context))?;
     let frame = Frame::of(stored.note("pandas"));
     let categorical: HashSet<&str> = frame.categorical_columns().collect();
     let mut fields: Vec<_> = fields.iter().enumerate().collect();
@@ -54,6 +56,9 @@ pub(super) fn open(
     let plans = fields.iter().map(|&(position, field)| {
         let mut plan = Plan::new(position, field, categorical.contains(&**field.name()))?;
         plan.ticks.take_if(|_| learned_as_ticks(field.name().trim(), context));
+        let known = context.schema.columns.position(field.name().trim().as_bytes());
+        plan.has_former_not_yet =
+            known.is_some_and(|at| context.schema.knows_value(at, FORMER_NOT_YET));
         Some(plan)
     });
     let mut plans: Vec<Option<Plan>> = plans.collect();
@@ -62,9 +67,15 @@ pub(super) fn open(
     let mut samples = sample.values.iter();
     let headings = fields.iter().zip(&plans).map(|((_, field), plan)| {
         let sampled = plan.as_ref().and_then(|plan| Some((plan, samples.next()?)));
-        heading(field.name().trim().to_owned(), sampled, sample.len)
+        let name = field.name().trim().to_owned();
+        match frame.is_unnamed_index(field.name()) {
+            true => Heading::declared(name, Kind::Dropped),
+            false => heading(name, sampled, sample.len),
+        }
     });
     let mut table = Table::new(headings.collect(), context)?;
+    let further = context.partition.columns.iter();
+    plans.extend(further.map(|column| Some(Plan::constant(column.value.clone()))));
     // A time of day is stored as a number, which a model's column of dates would take for one.
     table.used.retain(|link| {
         let kind = plans[link.input].as_ref().and_then(|plan| plan.kind);
@@ -105,8 +116,6 @@ fn learned_as_ticks(name: &str, Context { schema, options, .. }: &Context<'_>) -
 
 fn heading(name: String, sampled: Option<(&Plan, &Values)>, rows: usize) -> Heading {
     match sampled {
-        // This is where pandas keeps its row numbers.
-        _ if name.starts_with("__index_level_") => Heading::declared(name, Kind::Dropped),
         Some((Plan { kind: Some(kind), .. }, _)) => Heading::declared(name, *kind),
         Some((_, values)) => {
             let mut survey = Survey::default();
@@ -178,7 +187,7 @@ impl Rows for Parquet {
             return;
         };
         // A cell is counted as the bytes that it might take in a text file.
-        let mut bytes = (0..).step_by(8 * self.table.positions.len());
+        let mut bytes = (0..).step_by(8 * self.table.positions.len().max(1));
         while labels.advance().is_ok() && labels.len > 0 {
             for (row, bytes) in (0..labels.len).zip(&mut bytes) {
                 if !survey.wants_more(bytes) {

@@ -5,15 +5,17 @@ use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, Schema};
+use arrow_schema::{DataType, Field, Schema, TimeUnit};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
     ParquetRecordBatchReaderBuilder,
 };
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask};
+use parquet::basic::Type as Stored;
 
-use super::values::{Plan, Values};
+use super::interval::{self, is_interval};
+use super::values::{Place, Plan, Values};
 use crate::error::{InputError, Result, printable};
 
 /// Runs a step of decoding, which panics at some kinds of damage.
@@ -34,6 +36,7 @@ fn to_decode(found: &DataType) -> DataType {
         Type::Dictionary(_, values) => to_decode(values),
         Type::Utf8 | Type::LargeUtf8 => Type::Utf8View,
         Type::Binary | Type::LargeBinary => Type::BinaryView,
+        Type::Interval(_) => Type::FixedSizeBinary(interval::BYTES as i32),
         &(Type::Decimal32(digits, scale) | Type::Decimal64(digits, scale)) => {
             Type::Decimal128(digits, scale)
         }
@@ -47,20 +50,37 @@ pub(super) struct StoredTable {
 }
 
 impl StoredTable {
-    /// Also gives its columns, as their writer had them.
-    pub(super) fn open(file: File) -> Result<(Self, Vec<Field>)> {
+    /// Also gives its columns, as their writer had them. One that `keeps_unit` is not converted.
+    pub(super) fn open(
+        file: File,
+        keeps_unit: impl Fn(&str) -> bool,
+    ) -> Result<(Self, Vec<Field>)> {
         guarded(|| {
             let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
             let mut table = Self { file, metadata };
             let found = table.metadata.schema().fields().iter();
             let mut fields: Vec<Field> = found.map(|field| Field::clone(field)).collect();
+            let mut stored = Arc::clone(table.metadata.metadata());
+            let columns = table.metadata.parquet_schema().root_schema().get_fields();
+            if columns.iter().any(|column| is_interval(column)) {
+                stored = Arc::new(interval::as_bytes(&stored)?);
+            }
+            // Spark's 96-bit times would wrap in nanoseconds, which span only 1677 to 2262.
+            for (field, column) in fields.iter_mut().zip(columns) {
+                if let DataType::Timestamp(TimeUnit::Nanosecond, zone) =
+                    to_decode(field.data_type())
+                    && column.get_physical_type() == Stored::INT96
+                    && !keeps_unit(field.name())
+                {
+                    field.set_data_type(DataType::Timestamp(TimeUnit::Microsecond, zone));
+                }
+            }
             let decoded = fields
                 .iter()
                 .map(|field| field.clone().with_data_type(to_decode(field.data_type())));
             let options = ArrowReaderOptions::new();
             let options = options.with_schema(Arc::new(Schema::new(decoded.collect::<Vec<_>>())));
-            table.metadata =
-                ArrowReaderMetadata::try_new(table.metadata.metadata().clone(), options)?;
+            table.metadata = ArrowReaderMetadata::try_new(stored, options)?;
             table.restore_time_zones(&mut fields);
             Ok((table, fields))
         })
@@ -93,7 +113,11 @@ impl StoredTable {
     }
 
     pub(super) fn slices(&self, plans: Vec<Plan>, rows: usize) -> Result<Slices> {
-        let mut positions: Vec<usize> = plans.iter().map(|plan| plan.position).collect();
+        let position = |plan: &Plan| match plan.place {
+            Place::File(position) => Some(position),
+            Place::FolderName(_) => None,
+        };
+        let mut positions: Vec<usize> = plans.iter().filter_map(position).collect();
         positions.sort_unstable();
         let decoder = guarded(|| {
             let (file, metadata) = (self.file.try_clone()?, self.metadata.clone());
@@ -127,8 +151,13 @@ impl Slices {
         guarded(|| {
             let slice = self.decoder.next().ok_or("its columns are too short")??;
             for (values, plan) in self.values.iter_mut().zip(&self.plans) {
-                let place = self.positions.partition_point(|&position| position < plan.position);
-                *values = Values::new(slice.column(place), plan);
+                *values = match &plan.place {
+                    Place::File(own) => {
+                        let place = self.positions.partition_point(|position| position < own);
+                        Values::new(slice.column(place), plan)
+                    }
+                    Place::FolderName(value) => Values::Constant(value.clone()),
+                };
             }
             self.len = slice.num_rows();
             self.rows_left = self.rows_left.saturating_sub(self.len as u64);

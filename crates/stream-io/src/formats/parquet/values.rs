@@ -9,21 +9,45 @@ use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
 use stream_core::Time;
 
+use super::{decimal, interval};
 use crate::cell::{Cell, HeldCell};
 use crate::kind::Kind;
+use crate::partition::Constant;
+use crate::placeholder_date::{NOT_YET, placeholder_date};
 use crate::recent::Packed;
 
 /// How a column is decoded.
 #[derive(Clone)]
 pub(super) struct Plan {
-    /// Its place in the file.
-    pub(super) position: usize,
+    pub(super) place: Place,
     /// The kind that its type settles. Other columns are judged by their values, as in CSV.
     pub(super) kind: Option<Kind>,
     pub(super) ticks: Option<Ticks>,
+    is_interval: bool,
+    /// Whether its model has [`FORMER_NOT_YET`] as a category.
+    pub(super) has_former_not_yet: bool,
+}
+
+/// What earlier releases made of 9999-12-31.
+pub(super) const FORMER_NOT_YET: &[u8] = b"a date beyond the year 9999";
+
+#[derive(Clone)]
+pub(super) enum Place {
+    File(usize),
+    FolderName(Constant),
 }
 
 impl Plan {
+    pub(super) fn constant(value: Constant) -> Self {
+        Self {
+            place: Place::FolderName(value),
+            kind: None,
+            ticks: None,
+            is_interval: false,
+            has_former_not_yet: false,
+        }
+    }
+
     /// The plan for a column, unless its type has no single value to a row.
     pub(super) fn new(position: usize, field: &Field, is_categorical: bool) -> Option<Self> {
         let (stored, kind) = match field.data_type() {
@@ -32,11 +56,17 @@ impl Plan {
         };
         let kind = match stored {
             DataType::Time32(_) | DataType::Time64(_) => Some(Kind::TimeOfDay),
-            DataType::Interval(_) | DataType::Decimal256(..) => return None,
             _ if stored.is_nested() => return None,
             _ => kind,
         };
-        Some(Self { position, kind, ticks: Ticks::of(stored) })
+        let is_interval = matches!(stored, DataType::Interval(_));
+        Some(Self {
+            place: Place::File(position),
+            kind,
+            ticks: Ticks::of(stored),
+            is_interval,
+            has_former_not_yet: false,
+        })
     }
 }
 
@@ -74,12 +104,15 @@ impl Ticks {
             Self::Duration(nanoseconds) => return Cell::Number((ticks * nanoseconds) as f64 / 1e9),
             Self::Time(nanoseconds, zone) => (ticks * nanoseconds, zone),
         };
-        let time = i64::try_from(nanoseconds.div_euclid(1000)).ok().and_then(|micros| {
-            let time = Time::from_unix_micros(micros)?;
+        let micros = nanoseconds.div_euclid(1000).clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        if let Some(date) = placeholder_date(micros) {
+            return Cell::written(date.as_bytes());
+        }
+        let time = Time::from_unix_micros(micros).and_then(|time| {
             let Some(zone) = zone else { return Some(time) };
             time.with_offset(zone.to_offset(Timestamp::from_microsecond(micros).ok()?).seconds())
         });
-        time.map_or(Cell::Text(b"a date beyond the year 9999"), Cell::Time)
+        time.map_or(Cell::Missing, Cell::Time)
     }
 }
 
@@ -98,6 +131,7 @@ pub(super) enum Values {
     /// With whether the texts are declared to be categories.
     Texts(StringViewArray, bool),
     Cells(Vec<HeldCell>, Vec<u8>),
+    Constant(Constant),
 }
 
 impl Default for Values {
@@ -130,11 +164,15 @@ impl Values {
             }
             DataType::Decimal128(_, scale) => Self::cells(array, |row, keep| {
                 let units = array.as_primitive::<arrow::Decimal128Type>().value(row);
-                keep(
-                    fast_float2::parse(format!("{units}e-{scale}"))
-                        .map_or(Cell::Missing, Cell::Number),
-                )
+                decimal::with_cell(units, *scale, keep)
             }),
+            DataType::Decimal256(_, scale) => Self::cells(array, |row, keep| {
+                let units = array.as_primitive::<arrow::Decimal256Type>().value(row);
+                decimal::with_cell(units, *scale, keep)
+            }),
+            DataType::FixedSizeBinary(_) if plan.is_interval => Self::Numbers(
+                Float64Array::from_unary(array.as_fixed_size_binary(), interval::seconds),
+            ),
             DataType::BinaryView | DataType::FixedSizeBinary(_) => {
                 Self::cells(array, |row, keep| {
                     let codes = array.as_fixed_size_binary_opt();
@@ -164,7 +202,12 @@ impl Values {
             return Self::Numbers(Float64Array::new(numbers.collect(), array.nulls().cloned()));
         }
         Self::cells(array, |row, keep| match &plan.ticks {
-            Some(ticks) => keep(ticks.cell(wholes[row].into())),
+            Some(ticks) => keep(match ticks.cell(wholes[row].into()) {
+                cell if plan.has_former_not_yet && cell == Cell::written(NOT_YET.as_bytes()) => {
+                    Cell::Text(FORMER_NOT_YET)
+                }
+                cell => cell,
+            }),
             None => Cell::with_whole(wholes[row].into(), keep),
         })
     }
@@ -189,6 +232,7 @@ impl Values {
                 text_cell(texts.value(row).as_bytes(), *is_categorical)
             }
             Self::Cells(cells, text) => cells[row].get(text),
+            Self::Constant(value) => value.cell(),
             _ => Cell::Missing,
         }
     }

@@ -31,6 +31,14 @@ pub(super) struct SavedSchema {
     pub measures_dates: bool,
     #[serde(default)]
     pub has_timed_labels: bool,
+    /// The rest came with version 3, but for the dictionary.
+    #[serde(default)]
+    pub missing_words: Option<Vec<String>>,
+    #[serde(default)]
+    pub tells_words_from_nulls: bool,
+    /// By the position of their column. Nothing if times are read as they are written.
+    #[serde(default)]
+    pub zones: Option<BTreeMap<usize, SavedZone>>,
     #[serde(with = "bulk")]
     pub dictionary: SavedDictionary,
 }
@@ -46,6 +54,16 @@ pub(super) struct SavedDictionary {
 }
 
 #[derive(Serialize, Deserialize)]
+pub(super) struct SavedZone {
+    /// The offset in seconds on each of 366 days.
+    #[serde(with = "bulk")]
+    pub offsets: Vec<Option<i32>>,
+    pub times: u8,
+    pub changes: u8,
+    pub is_mixed: bool,
+}
+
+#[derive(Serialize, Deserialize)]
 pub(super) struct SavedGuess {
     pub sampled: usize,
     /// The numbers, texts and plain texts: each has a count, and a hash of each distinct value.
@@ -55,4 +73,16 @@ pub(super) struct SavedGuess {
     pub long_phrases: u16,
     pub dates: Vec<String>,
     pub first_text: Option<String>,
+    /// It came with version 3.
+    #[serde(default)]
+    pub spellings: SavedSpellings,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct SavedSpellings {
+    pub count: u32,
+    pub padded: u32,
+    pub lettered: u32,
+    pub width: Option<usize>,
+    pub has_quantity: bool,
 }
