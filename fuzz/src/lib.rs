@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{Cursor, Read};
 
-use stream_core::{Batch, Persist, RowBuf, StateReader};
+use stream_core::{Batch, Persist, RowBuf, StateReader, Task};
 use stream_io::{Format, Labels, Quotes, ReadOptions, Reader, Schema};
 
 struct Trickle(Cursor<Vec<u8>>, usize);
@@ -41,7 +41,7 @@ fn read(
     Some((rows, schema))
 }
 
-/// The first byte chooses the options, and the rest is the file.
+/// The first byte and the length choose the options and the task, and the rest is the file.
 pub fn check(data: &[u8], format: Format) {
     let Some((&choices, text)) = data.split_first() else {
         return;
@@ -58,9 +58,22 @@ pub fn check(data: &[u8], format: Format) {
     match text.len() % 8 {
         0 => options.quotes = Some(Quotes::Backslash),
         1 => options.quotes = Some(Quotes::None),
-        2 => options.cross = vec!["0:1".to_owned(), "a:b".to_owned()][..1 + text.len() / 8 % 2].to_vec(),
+        2 => {
+            options.cross =
+                vec!["0:1".to_owned(), "a:b".to_owned()][..1 + text.len() / 8 % 2].to_vec()
+        }
         3 => options.text = vec!["0".to_owned()],
+        4 => options.time = Some("0".to_owned()),
+        5 => options.calendar = vec!["0".to_owned()],
+        6 => {
+            options.missing =
+                Some(vec!["x".to_owned(), "2".to_owned()][..text.len() / 8 % 3].to_vec())
+        }
         _ => {}
+    }
+    if options.positive.is_none() {
+        let tasks = [Some(Task::Binary), Some(Task::Multiclass), Some(Task::Regression), None];
+        (options.task, options.infers_task) = (tasks[text.len() / 24 % 4], true);
     }
 
     let Some((rows, schema)) = read(text, usize::MAX, &options, None) else {
