@@ -24,6 +24,14 @@ def test_a_summary_names_the_label_that_was_read_as_missing(command):
     assert (kept["rows"], kept["task"]) == (60, "multiclass")
 
 
+def test_parquet_keeps_its_codes_and_its_na(command):
+    frame = pd.DataFrame({"zip": ["90210", "01234"], "from": ["NA", "EU"], "label": ["NA", "EU"]})
+    pd.concat([frame] * 5, ignore_index=True).to_parquet("t.parquet")
+    assert command.json("run", "t.parquet", "--learner", "sgd", "--save", "t.model")["rows"] == 10
+    features = Classifier.load("t.model").strongest_features()
+    assert {"zip=90210", "zip=01234", "from=NA"} <= set(features)
+
+
 def test_python_gives_one_instant_one_forecast():
     model = Regressor("rls")
     model.test_then_train({"x": [1.0] * len(HOURS)}, SALES, time=pd.Series(HOURS))
