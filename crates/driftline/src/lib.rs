@@ -40,10 +40,10 @@ pub use decision_options::DecisionOptions;
 pub use drift_detect::{ChangeKind, FeatureWatch, Shift};
 pub use engine::{Engine, Job, JobOptions, OpenRow, Options, Reading, Written};
 pub use error::{Error, ModelError};
-pub use explaining::{ColumnValue, Effect, Explanation, Importance};
+pub use explaining::{ColumnValue, Effect, Explanation, Importance, Treatment};
 pub use forgetting::{Kliep, KliepError};
 pub use model::Model;
-pub use reporting::{Comparison, RankBy, Ranking, Report};
+pub use reporting::{Comparison, Leak, RankBy, Ranking, Report};
 pub use stream_core::{
     Batch, Delay, Detector, Event, Example, Learner, Message, Record, Row, RowBuf, Signal, Spec,
     SpecError, Task, Time,
@@ -68,6 +68,7 @@ pub mod io {
 
 /// What the command line, Python and the server share. It may change in any release.
 pub mod frontend {
+    pub use featurizer::BatchActivity;
     pub use stream_core::{NamedOption, Wording};
 
     pub use crate::contest::Contest;

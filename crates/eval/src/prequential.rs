@@ -1,9 +1,10 @@
 //! The test-then-train loop of any task, with its metrics.
 
 use drift_detect::ChangeWatch;
+use featurizer::{ActivityLog, BatchActivity, Leak};
 use stream_core::{
-    Class, Event, Gauge, Learner, Multiclass, Persist, Regression, Row, RowBuf, StateError,
-    StateReader, StateWriter, Task, Time, Weights,
+    Activity, Class, Derivations, Derived, Event, Gauge, Learner, Multiclass, Persist, Regression,
+    Row, RowBuf, StateError, StateReader, StateWriter, Task, Time, Weights,
 };
 
 use crate::metrics::{Measured, TaskMetrics};
@@ -97,10 +98,16 @@ impl Prequential {
     }
 
     /// Predicts a row that has no id, and keeps the answer under `cells`, which are any bytes that
-    /// tell this row from others.
+    /// tell this row from others. The model has so many `known` features without it.
     #[inline]
-    pub fn predict_unnamed(&mut self, cells: &[u8], row: Row<'_>) -> Answer {
-        each!(&mut self.0, own => own.predict_unnamed(cells, row).into())
+    pub fn predict_unnamed(
+        &mut self,
+        cells: &[u8],
+        row: Row<'_>,
+        time: Option<Time>,
+        known: usize,
+    ) -> Answer {
+        each!(&mut self.0, own => own.predict_unnamed(cells, row, time, known).into())
     }
 
     /// Learns an event, and scores the answer that was kept under `cells`, if there is one.
@@ -123,6 +130,20 @@ impl Prequential {
         match &self.0 {
             AnyLoop::Binary(own) => own.predictor.decide_alone(row).into(),
             other => each!(other, own => own.predictor.predict_in_batch(row).into()),
+        }
+    }
+
+    /// The activity of the next row of a batch, for [`Row::with_activity`].
+    pub fn activity_in_batch<'a>(
+        &self,
+        batch: &'a mut BatchActivity,
+        event: &Event<'_>,
+    ) -> &'a [Activity] {
+        match self.derivations().filter(|found| !found.measures.is_empty() && !event.is_label()) {
+            Some(found) => {
+                batch.take(self.activity(), event.record.row, event.time, &found.measures)
+            }
+            None => &[],
         }
     }
 
@@ -251,6 +272,26 @@ impl Prequential {
     /// A small sample of the latest rows.
     pub fn recent_rows(&self) -> &[RowBuf] {
         each!(&self.0, own => own.monitor.recent.rows())
+    }
+
+    /// What the learner derives from its rows, if it is one that does.
+    pub fn derivations(&self) -> Option<&Derivations> {
+        each!(&self.0, own => own.predictor.learner().derivations())
+    }
+
+    /// The weights of those features: their only ones, or those in favour of a `class`.
+    pub fn derived_weights(&self, class: Option<Class>) -> Vec<(Derived, f64)> {
+        each!(&self.0, own => own.predictor.learner().derived_weights(class))
+    }
+
+    /// What the entities of its rows have done.
+    pub fn activity(&self) -> &ActivityLog {
+        each!(&self.0, own => &own.entities.log)
+    }
+
+    /// The columns that may give the label away.
+    pub fn leaks(&self) -> Vec<Leak> {
+        each!(&self.0, own => own.monitor.leaks.leaks())
     }
 
     /// The watch for changes, if there is one.

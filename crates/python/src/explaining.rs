@@ -1,5 +1,6 @@
 //! Explanations and changes, which cross into Python as JSON.
 
+use driftline::frontend::BatchActivity;
 use driftline::{Batch, Engine, Record, Time};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
@@ -15,16 +16,19 @@ pub fn of_table(
     times: Option<&[Option<Time>]>,
 ) -> PyResult<String> {
     let (mut explanations, mut batch) = (Vec::new(), Batch::default());
+    // A copy takes in new categories, so that they have names and the model is as it was.
+    let (mut copy, mut activity) = (None, BatchActivity::default());
     in_blocks(py, table.rows(), |rows| {
         let engine = &mut *engine.lock();
         let (encoder, schema) = engine.encoding().map_err(refusal)?;
-        // A copy takes in new categories, so that they have names and the model is as it was.
-        let mut schema = schema.clone();
+        let schema = copy.get_or_insert_with(|| schema.clone());
         batch.clear();
-        table.encode(rows, Purpose::Learning, times, (encoder, &mut schema), |_, row, _| {
+        table.encode(rows, Purpose::Learning, times, (encoder, &mut *schema), |_, row, time| {
             batch.push(Record::new(row, None, 1.0));
+            batch.time_last_row(time, None);
         })?;
-        explanations.extend(engine.explain_batch(&batch, &schema).into_iter().flatten());
+        explanations
+            .extend(engine.explain_batch(&batch, schema, &mut activity).into_iter().flatten());
         Ok(())
     })?;
     serde_json::to_string(&explanations).map_err(value_error)

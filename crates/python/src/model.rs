@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use driftline::frontend::BatchActivity;
 use driftline::{Batch, Engine, OpenRow, Options, Record, Time};
 use eval::{Reply, Scorecard, Scoring};
 use numpy::PyReadonlyArray1;
@@ -194,15 +195,27 @@ impl Model {
         let times = self.row_times(py, &table, times)?;
         let (mut answers, mut batch) =
             (Answers::new(self.lock(py).model().task()), Batch::default());
+        let (mut copy, mut activity) = (None, BatchActivity::default());
         in_blocks(py, table.rows(), |rows| {
             let engine = &mut *self.0.lock();
             batch.clear();
-            let encoding = engine.encoding().map_err(refusal)?;
-            table.encode(rows, Purpose::Predicting, times.as_deref(), encoding, |_, row, _| {
+            let found = engine.model().prequential().derivations();
+            let tells_apart = table.rows() > 1 && found.is_some_and(|it| !it.measures.is_empty());
+            let (encoder, schema) = engine.encoding().map_err(refusal)?;
+            // A copy takes in new categories, so that one new entity is told from another.
+            let (purpose, schema) = match tells_apart {
+                true => (Purpose::Learning, copy.get_or_insert_with(|| schema.clone())),
+                false => (Purpose::Predicting, schema),
+            };
+            table.encode(rows, purpose, times.as_deref(), (encoder, schema), |_, row, time| {
                 batch.push(Record::new(row, None, 1.0));
+                batch.time_last_row(time, None);
             })?;
             let model = engine.model().prequential();
-            batch.iter().for_each(|record| answers.push(model.predict_in_batch(record.row)));
+            for event in batch.events() {
+                let activity = model.activity_in_batch(&mut activity, &event);
+                answers.push(model.predict_in_batch(event.record.row.with_activity(activity)));
+            }
             Ok(())
         })?;
         py.detach(|| answers.decide_in_order(self.0.lock().model().prequential()));
@@ -266,7 +279,8 @@ impl Model {
             });
             encoded
         })?;
-        self.with_warnings(py, |_| Ok(()))?;
+        let leaks = self.with_warnings(py, |engine| Ok(engine.model().leaks()))?;
+        leaks.iter().filter(|_| keeps_answers).try_for_each(|leak| warn(py, &leak.warning()))?;
         let summary =
             serde_json::to_string(&self.lock(py).model().prequential().summary(&scorecard));
         Ok((answers.into_array(py, self.class_count(py))?, summary.map_err(value_error)?))
@@ -396,10 +410,7 @@ impl Model {
         let mut engine = self.lock(py);
         let (result, warnings) = (work(&mut engine), engine.take_warnings());
         drop(engine);
-        for warning in warnings {
-            let arguments = (warning.worded(keyword), py.get_type::<PyUserWarning>(), 2);
-            py.import("warnings")?.call_method1("warn", arguments)?;
-        }
+        warnings.iter().try_for_each(|warning| warn(py, warning))?;
         result
     }
 
@@ -455,4 +466,9 @@ impl Model {
             Ok((times, label_times))
         })
     }
+}
+
+fn warn(py: Python<'_>, warning: &driftline::Message) -> PyResult<()> {
+    let arguments = (warning.worded(keyword), py.get_type::<PyUserWarning>(), 2);
+    py.import("warnings")?.call_method1("warn", arguments).map(drop)
 }

@@ -165,6 +165,7 @@ impl Batch {
             let row = Row {
                 features: &self.cells.features[start.0..end.features],
                 missing: &self.cells.missing[start.1..end.missing],
+                activity: &[],
             };
             start = (end.features, end.missing);
             Record { row, label: end.label, weight: end.weight }
@@ -189,6 +190,7 @@ impl<'a> Iterator for Events<'a> {
         let row = Row {
             features: &batch.cells.features[start.0..end.features],
             missing: &batch.cells.missing[start.1..end.missing],
+            activity: &[],
         };
         let [time, label_time] = batch.times.get(position).copied().unwrap_or_default();
         Some(Event {

@@ -1,6 +1,8 @@
 //! What every learner can do.
 
-use crate::{Binary, Class, Example, Persist, Row, Signal, TaskKind, Waiting};
+use crate::{
+    Binary, Class, Derivations, Derived, Example, Persist, Row, Signal, TaskKind, Waiting,
+};
 
 /// A model that learns one row at a time. [`TaskKind`] says what it predicts.
 pub trait Learner<T: TaskKind = Binary>: Persist + Send + Sync {
@@ -68,6 +70,17 @@ pub trait Learner<T: TaskKind = Binary>: Persist + Send + Sync {
     fn weights_for(&self, class: Class) -> Option<Weights> {
         let _ = class;
         None
+    }
+
+    /// What it derives from its rows. A learner that has any is given each row's activity.
+    fn derivations(&self) -> Option<&Derivations> {
+        None
+    }
+
+    /// The weights of the features that it derives: its only ones, or those in favour of a `class`.
+    fn derived_weights(&self, class: Option<Class>) -> Vec<(Derived, f64)> {
+        let _ = class;
+        Vec::new()
     }
 
     /// Readings that say how the learner is adapting, the most telling first.

@@ -8,6 +8,7 @@
 
 mod batch;
 mod catalog;
+mod derived;
 mod detector;
 mod event;
 mod example;
@@ -28,6 +29,7 @@ mod waiting;
 
 pub use batch::Batch;
 pub use catalog::{Catalog, Listing};
+pub use derived::{Activity, Code, Derivations, Derived, Measure};
 pub use detector::{Detector, LossError, LossRange, Signal};
 pub use event::{Arrival, Event, Record};
 pub use example::{Example, MAX_WEIGHT, MIN_WEIGHT};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Season;
+use crate::{Activity, Season};
 
 /// A number other than zero, or the category that a column takes in this row.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ pub struct Feature {
 }
 
 const NUMERIC: u32 = u32::MAX;
+/// A categorical column's number has so many bits, and its tag is above them.
+const COLUMN_BITS: u32 = 21;
 
 impl Feature {
     /// The largest magnitude that [`Row::tame`] lets through. An `f64` sum that has absorbed a
@@ -41,7 +43,21 @@ impl Feature {
     /// For a category, the column that it belongs to. A row has at most one category per column.
     #[inline]
     pub fn category_of(self) -> Option<u32> {
-        (self.column != NUMERIC && self.season().is_none()).then_some(self.column)
+        (self.column != NUMERIC && self.season().is_none())
+            .then_some(self.column % (1 << COLUMN_BITS))
+    }
+
+    /// A column's number for [`RowBuf::push_category`], with a tag that tells apart the categories
+    /// which share an index.
+    #[inline]
+    pub fn tagged(column: u32, tag: u8) -> u32 {
+        column | u32::from(tag) << COLUMN_BITS
+    }
+
+    /// For a category, its index with its tag.
+    #[inline]
+    pub fn identity(self) -> u64 {
+        u64::from(self.column >> COLUMN_BITS) << 32 | u64::from(self.index)
     }
 
     /// For the indicator of an hour, a weekday or a month, its place in the calendar.
@@ -59,6 +75,7 @@ impl Feature {
 pub struct Row<'a> {
     pub(crate) features: &'a [Feature],
     pub(crate) missing: &'a [u32],
+    pub(crate) activity: &'a [Activity],
 }
 
 impl<'a> Row<'a> {
@@ -82,6 +99,18 @@ impl<'a> Row<'a> {
         self.missing
     }
 
+    /// What its entities had done before it. Only `auto` reads this.
+    #[inline]
+    pub fn activity(self) -> &'a [Activity] {
+        self.activity
+    }
+
+    /// The same row, with that activity.
+    #[inline]
+    pub fn with_activity(self, activity: &'a [Activity]) -> Self {
+        Self { activity, ..self }
+    }
+
     /// One more than the largest index that the row mentions.
     pub fn width(self) -> usize {
         let present = self.features.iter().map(|feature| feature.index);
@@ -95,6 +124,8 @@ impl<'a> Row<'a> {
 pub struct RowBuf {
     pub(crate) features: Vec<Feature>,
     pub(crate) missing: Vec<u32>,
+    #[serde(skip)]
+    activity: Vec<Activity>,
 }
 
 impl RowBuf {
@@ -126,6 +157,7 @@ impl RowBuf {
     pub fn extend(&mut self, row: Row<'_>) {
         self.features.extend_from_slice(row.features);
         self.missing.extend_from_slice(row.missing);
+        self.activity.extend_from_slice(row.activity);
     }
 
     /// Adds a feature of another row.
@@ -181,18 +213,23 @@ impl RowBuf {
     pub fn clear(&mut self) {
         self.features.clear();
         self.missing.clear();
+        self.activity.clear();
     }
 
     /// Borrows the row.
     #[inline]
     pub fn as_row(&self) -> Row<'_> {
-        Row { features: &self.features, missing: &self.missing }
+        Row { features: &self.features, missing: &self.missing, activity: &self.activity }
     }
 }
 
 impl From<Row<'_>> for RowBuf {
     fn from(row: Row<'_>) -> Self {
-        Self { features: row.features.to_vec(), missing: row.missing.to_vec() }
+        Self {
+            features: row.features.to_vec(),
+            missing: row.missing.to_vec(),
+            activity: row.activity.to_vec(),
+        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! The learners of this crate, by task and by name.
 
+use featurizer::{Advised, Featurized, Summarised};
 use stream_core::{Binary, Domain, Learner, LearnerEntry, Multiclass, Param, Regression, TaskKind};
 
 use crate::binary::Auto;
-use crate::ensemble::Parts;
+use crate::ensemble::{Part, Parts};
 use crate::features::Scale;
 use crate::multiclass::AutoClassifier;
 use crate::regression::AutoRegressor;
@@ -16,20 +17,27 @@ pub trait AutoTask: TaskKind + Sized {
 
 impl AutoTask for Binary {
     fn build(parts: Parts) -> Box<dyn Learner> {
-        Box::new(Auto::new(parts))
+        featurized(Auto::new(parts), parts)
     }
 }
 
 impl AutoTask for Multiclass {
     fn build(parts: Parts) -> Box<dyn Learner<Self>> {
-        Box::new(AutoClassifier::new(parts))
+        featurized(AutoClassifier::new(parts), parts)
     }
 }
 
 impl AutoTask for Regression {
     fn build(parts: Parts) -> Box<dyn Learner<Self>> {
-        Box::new(AutoRegressor::new(parts))
+        featurized(AutoRegressor::new(parts), parts)
     }
+}
+
+fn featurized<T: Summarised>(
+    learner: impl Learner<T> + Advised + 'static,
+    parts: Parts,
+) -> Box<dyn Learner<T>> {
+    if parts.has(Part::Featurizer) { Box::new(Featurized::new(learner)) } else { Box::new(learner) }
 }
 
 /// `auto` for a task, with these parts.

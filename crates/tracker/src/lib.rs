@@ -15,6 +15,8 @@
 //! | `trace` | what each expert said when a row was served |
 //! | `state` | the sections of saved state, and the readers of old files |
 //!
+//! The `featurizer` crate stands in front, with codes and activity, and advises on keys and columns.
+//!
 //! # Equations
 //!
 //! Each online expert of binary classification is eight Kalman filters for logistic regression, the

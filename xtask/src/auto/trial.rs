@@ -1,11 +1,11 @@
 //! Every run of `auto` on one stream, in one pass over it.
 
 use anyhow::{Result, anyhow};
-use driftline::Learner;
 use driftline::experiment::StreamPlan;
 use driftline::frontend::Contest;
 use eval::{Scoring, Summary};
-use tracker::{Auto, Part, Parts};
+use stream_core::Binary;
+use tracker::{Part, Parts, auto};
 
 pub const DELAYS: [u64; 3] = [1, 48, 1000];
 pub const PARTS: [(&str, Part); 7] = [
@@ -30,14 +30,14 @@ pub struct Trial {
 
 impl Trial {
     pub fn run(plan: &StreamPlan, seed: u64) -> Result<Self> {
-        let alone = |model: Auto, delay: u64| {
+        let alone = |parts: Parts, delay: u64| {
             let timing = eval::Timing { delay: delay.into(), ..Default::default() };
-            Contest::new([(Box::new(model) as Box<dyn Learner>).into()], timing, Scoring::default())
+            Contest::new([auto::<Binary>(parts).into()], timing, Scoring::default())
         };
-        let mut contests = vec![alone(Auto::default(), 0)];
-        contests.push(alone(Auto::new(Parts::FAST), 0));
-        contests.extend(PARTS.map(|(_, part)| alone(Auto::new(Parts::FAST.without(part)), 0)));
-        contests.extend(DELAYS.map(|delay| alone(Auto::default(), delay)));
+        let mut contests = vec![alone(Parts::ALL, 0)];
+        contests.push(alone(Parts::FAST, 0));
+        contests.extend(PARTS.map(|(_, part)| alone(Parts::FAST.without(part), 0)));
+        contests.extend(DELAYS.map(|delay| alone(Parts::ALL, delay)));
         plan.source.pour(seed, |batch| {
             contests.iter_mut().for_each(|contest| contest.feed(batch));
             true

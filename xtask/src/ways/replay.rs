@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
+use driftline::frontend::BatchActivity;
 use driftline::{Batch, Event, Task, Time};
 use stream_core::Arrival;
 
@@ -53,7 +54,12 @@ fn losses(table: &TableFile, way: Way) -> Result<[f64; 2]> {
         let is_scored = number >= UNSCORED;
         if is_scored && way == Way::Scheduled {
             let model = engine.model().prequential();
-            answers.extend(batch.iter().map(|it| number_of(&model.predict_in_batch(it.row))));
+            let mut activity = BatchActivity::default();
+            for event in batch.events() {
+                let row =
+                    event.record.row.with_activity(model.activity_in_batch(&mut activity, &event));
+                answers.push(number_of(&model.predict_in_batch(row)));
+            }
         }
         engine.run(&batch, |reply| {
             if is_scored && way != Way::Scheduled {

@@ -1,8 +1,9 @@
 //! The model in charge and its successor.
 
 use stream_core::{
-    Censored, Class, Detector, Example, Gauge, Learner, Outcome, Persist, Row, Signal, StateError,
-    StateReader, StateWriter, TaskKind, Waiting, WaitingRow, WaitingView, Weights,
+    Censored, Class, Derivations, Derived, Detector, Example, Gauge, Learner, Outcome, Persist,
+    Row, Signal, StateError, StateReader, StateWriter, TaskKind, Waiting, WaitingRow, WaitingView,
+    Weights,
 };
 
 use super::misses::Misses;
@@ -154,6 +155,14 @@ impl<T: TaskKind, M: Misses<Task = T>> Learner<T> for Restart<M> {
 
     fn weights_for(&self, class: Class) -> Option<Weights> {
         self.current.weights_for(class)
+    }
+
+    fn derivations(&self) -> Option<&Derivations> {
+        self.current.derivations()
+    }
+
+    fn derived_weights(&self, class: Option<Class>) -> Vec<(Derived, f64)> {
+        self.current.derived_weights(class)
     }
 
     fn gauges(&self) -> Vec<Gauge> {

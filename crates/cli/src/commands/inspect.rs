@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use driftline::frontend::{drift_line, gauge_lines, policy_line, timing_line};
-use driftline::{DecisionOptions, Delay, Importance, Model, Task};
+use driftline::{DecisionOptions, Delay, Importance, Model, Task, Treatment};
 use report::{Table, words};
 use serde_json::{Value, json};
 
@@ -63,7 +63,8 @@ impl Args {
             .chain(policy)
             .chain(clock)
             .chain(gauge_lines(&gauges))
-            .chain(columns.map(|(name, value)| (name.to_owned(), value.to_string())));
+            .chain(columns.map(|(name, value)| (name.to_owned(), value.to_string())))
+            .chain(Treatment::lines(&model.treatments()));
         let facts: String = facts.map(|(name, value)| format!("{name}: {value}\n")).collect();
 
         let columns = match &self.importance(model)[..] {
@@ -102,6 +103,8 @@ impl Args {
             "learner": model.spec().to_string(),
             "task": model.task(),
             "parameters": model.spec().settings().collect::<Value>(),
+            "treatments": model.treatments(),
+            "leaks": model.leaks(),
             "bytes": bytes,
             "rows_seen": prequential.rows_seen(),
             "rows_learned": prequential.rows_learned(),

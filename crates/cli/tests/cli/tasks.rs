@@ -71,9 +71,9 @@ fn classes_come_back_as_written_and_stay_text() {
 #[test]
 fn a_misspelt_class_draws_a_warning() {
     let (bench, run) = (bench("kind"), format!("{RUN} --learner naive-bayes"));
-    assert_eq!(bench.json(&run)["warnings"], json!([]));
+    assert!(!bench.json(&run)["warnings"].to_string().contains("only one row"));
     bench.write("t.csv", bench.read("t.csv").replacen("small", "smal", 1));
-    assert!(bench.json(&run)["warnings"][0].as_str().unwrap().contains("`smal` has only one row"));
+    assert!(bench.json(&run)["warnings"].to_string().contains("`smal` has only one row"));
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Explanations of the answers that an engine gives.
 
 use eval::Prequential;
-use stream_core::{Batch, RowBuf};
+use featurizer::BatchActivity;
+use stream_core::{Batch, Event, RowBuf};
 use stream_io::Schema;
 
 use super::{Engine, OpenRow, Reading};
@@ -54,23 +55,33 @@ impl OpenRow<'_> {
                  some rows to predict or learn first",
             );
         }
-        Ok(encoder.get_or_insert_default().preview_with(
-            schema,
-            &mut RowBuf::default(),
-            |schema, row| {
-                let scorer = Scorer { model, schema, is_batch };
-                reference.of(scorer, model.recent_rows()).explain(scorer, row.as_row())
-            },
-        )?)
+        let encoder = encoder.get_or_insert_default();
+        let time = encoder.time(schema)?.filter(|_| !is_batch);
+        Ok(encoder.preview_with(schema, &mut RowBuf::default(), |schema, row| {
+            let activity = model.activity().peek(row.as_row(), time);
+            let scorer = Scorer { model, schema, is_batch, has_activity: !activity.is_empty() };
+            let row = row.as_row().with_activity(&activity);
+            reference.of(scorer, model.recent_rows()).explain(scorer, row)
+        })?)
     }
 }
 
 impl Engine {
-    /// Explains the batch answer to each event that is a row, as `schema` has encoded it.
-    pub fn explain_batch(&mut self, batch: &Batch, schema: &Schema) -> Vec<Option<Explanation>> {
+    /// Explains the batch answer to each event that is a row, as `schema` has encoded it. The same
+    /// `activity` is to be given with each part of one input.
+    pub fn explain_batch(
+        &mut self,
+        batch: &Batch,
+        schema: &Schema,
+        activity: &mut BatchActivity,
+    ) -> Vec<Option<Explanation>> {
         let model = &self.model.prequential;
-        let rows = batch.events().filter(|event| !event.is_label()).map(|event| event.record.row);
-        let rows: Vec<_> = rows.collect();
+        let rows = batch.events().filter(|event| !event.is_label());
+        let with_activity = |event: Event<'_>| {
+            RowBuf::from(event.record.row.with_activity(model.activity_in_batch(activity, &event)))
+        };
+        let owned: Vec<_> = rows.map(with_activity).collect();
+        let rows: Vec<_> = owned.iter().map(RowBuf::as_row).collect();
         if rows.is_empty() {
             return vec![None; batch.len()];
         }
@@ -82,7 +93,8 @@ impl Engine {
         } else {
             model.recent_rows()
         };
-        let scorer = Scorer { model, schema, is_batch: true };
+        let has_activity = rows.iter().any(|row| !row.activity().is_empty());
+        let scorer = Scorer { model, schema, is_batch: true, has_activity };
         let mut explained =
             self.reference.of(scorer, sample).explain_each(scorer, &rows).into_iter();
         batch.events().map(|event| if event.is_label() { None } else { explained.next() }).collect()
@@ -94,6 +106,6 @@ impl Reading<'_> {
     /// from a release that kept no rows compares them with those of the first batch.
     pub fn explain(&mut self, batch: &Batch) -> Vec<Option<Explanation>> {
         let schema = self.schema();
-        self.engine.explain_batch(batch, &schema)
+        self.engine.explain_batch(batch, &schema, &mut self.explained)
     }
 }

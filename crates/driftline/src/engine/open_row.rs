@@ -1,7 +1,7 @@
 //! One row of named values, on its way to an answer.
 
 use eval::{Answer, Reply};
-use stream_core::{Arrival, Delay, Record, Time, message};
+use stream_core::{Arrival, Delay, Event, Record, Time, message};
 use stream_io::{Encoder, Name, Schema, Value};
 
 use super::{Engine, checked_id};
@@ -58,7 +58,10 @@ impl OpenRow<'_> {
     pub fn predict_without_id(mut self) -> Result<Answer, Error> {
         let cells = self.encoder().fingerprint().to_le_bytes();
         self.preview()?;
-        Ok(self.0.model.prequential.predict_unnamed(&cells, self.0.row.as_row()))
+        let time = self.encoder().last_time();
+        let Engine { model, row, .. } = self.0;
+        let known = model.schema.feature_count();
+        Ok(model.prequential.predict_unnamed(&cells, row.as_row(), time, known))
     }
 
     /// Batch scoring: the answer for a row whose label is not coming. Nothing is kept.
@@ -82,7 +85,7 @@ impl OpenRow<'_> {
         if let Some(time) = time.filter(|time| !is_past(time)) {
             prequential.advance(time, scorecard);
         }
-        let event = Record::new(row.as_row(), target, weight).into();
+        let event = Event::from(Record::new(row.as_row(), target, weight)).at(time);
         prequential.learn_unnamed(&cells, event, scorecard);
         Ok(())
     }

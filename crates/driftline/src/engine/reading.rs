@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut, Range};
 use std::time::Duration;
 
 use eval::Reply;
+use featurizer::BatchActivity;
 use stream_core::{Batch, Event, Message, Task};
 use stream_io::{Fetched, Input, Labels, ReadAhead, Reader, Schema};
 
@@ -18,6 +19,9 @@ pub struct Reading<'a> {
     replies: Vec<Reply>,
     /// The rows that the engine had skipped in earlier inputs.
     skipped_before: u64,
+    /// The activity of the rows that have been scored in a batch, and of those that were explained.
+    scored: BatchActivity,
+    pub(super) explained: BatchActivity,
 }
 
 impl Engine {
@@ -49,7 +53,8 @@ impl Engine {
         }
         self.inputs.push(input.to_string());
         let (reader, skipped_before) = (ReadAhead::spawn(reader), self.skipped_rows);
-        Ok(Reading { engine: self, reader, replies: Vec::new(), skipped_before })
+        let (scored, explained) = Default::default();
+        Ok(Reading { engine: self, reader, replies: Vec::new(), skipped_before, scored, explained })
     }
 
     /// The [`report`](Self::report) of an engine that has only had [`Reading::score_in_batch`].
@@ -103,8 +108,11 @@ impl Reading<'_> {
     pub fn score_in_batch(&mut self, batch: &Batch) -> &[Reply] {
         let Engine { model, scorecard, .. } = &mut *self.engine;
         self.replies.clear();
-        self.replies
-            .extend(batch.events().map(|event| model.prequential.score_in_batch(event, scorecard)));
+        for mut event in batch.events() {
+            let activity = model.prequential.activity_in_batch(&mut self.scored, &event);
+            event.record.row = event.record.row.with_activity(activity);
+            self.replies.push(model.prequential.score_in_batch(event, scorecard));
+        }
         &self.replies
     }
 }

@@ -7,7 +7,7 @@ use report::words::{percent, quantity};
 use serde::Serialize;
 use stream_core::Task;
 
-use super::{Reference, Scorer};
+use super::Reference;
 use crate::Model;
 
 /// As many recent rows are explained as have so many values, within these bounds.
@@ -31,7 +31,7 @@ impl Model {
     /// as long as some thousands of answers, and is empty if the model has kept no rows.
     pub fn importance(&self) -> Vec<Importance> {
         let sample = self.prequential.recent_rows();
-        let scorer = Scorer { model: &self.prequential, schema: &self.schema, is_batch: false };
+        let scorer = self.scorer();
         let reference = Reference::new(scorer, sample);
         let (mut sums, mut rows, mut values) = (BTreeMap::<String, f64>::new(), 0, 0);
         for row in sample.iter().take(ROWS[1]) {

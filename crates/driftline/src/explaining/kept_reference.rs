@@ -5,8 +5,8 @@ use stream_core::{RowBuf, Time};
 use super::reference::Reference;
 use super::scorer::Scorer;
 
-/// Whether answers are those of batch scoring, and the counts that move whenever the model does.
-type Standing = (bool, u64, u64, usize, Option<Time>);
+/// Whether answers are those of batch scoring and have activity, and the counts that move whenever the model does.
+type Standing = ([bool; 2], u64, u64, usize, Option<Time>);
 
 /// The reference rows, which cost several explanations and serve until the model moves.
 #[derive(Default)]
@@ -14,9 +14,9 @@ pub(crate) struct KeptReference(Option<(Standing, Reference)>);
 
 impl KeptReference {
     pub fn of(&mut self, scorer: Scorer<'_>, sample: &[RowBuf]) -> &Reference {
-        let Scorer { model, is_batch, .. } = scorer;
+        let Scorer { model, is_batch, has_activity, .. } = scorer;
         let now = (
-            is_batch,
+            [is_batch, has_activity],
             model.rows_seen(),
             model.rows_learned(),
             model.rows_pending(),

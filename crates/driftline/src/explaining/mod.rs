@@ -4,6 +4,7 @@
 //! into the row to explain one column at a time, in a shuffled order and then in its reverse. A
 //! column gets what the answer moved by on its steps, so the shares add up whatever the learner is.
 
+mod derived;
 mod importance;
 mod kept_reference;
 mod naming;
@@ -14,6 +15,7 @@ mod walk;
 use eval::Answer;
 use serde::Serialize;
 
+pub use self::derived::Treatment;
 pub use self::importance::Importance;
 pub(crate) use self::kept_reference::KeptReference;
 use self::reference::Reference;

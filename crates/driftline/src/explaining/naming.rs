@@ -2,16 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use stream_core::Row;
+use featurizer::Meaning;
+use stream_core::{Measure, Row};
 use stream_io::{Origin, Schema};
 
 use super::reference::number_in;
-use super::scorer::Parts;
+use super::scorer::{Part, Parts, Scorer};
 use super::{ColumnValue, Effect};
 
-pub(super) fn by_column(schema: &Schema, parts: &Parts, shares: &[f64]) -> Vec<Effect> {
-    let mut columns = BTreeMap::new();
-    for ((&origin, part), &share) in parts.iter().zip(shares) {
+pub(super) fn by_column(scorer: Scorer<'_>, parts: &Parts, shares: &[f64]) -> Vec<Effect> {
+    let (schema, mut columns) = (scorer.schema, BTreeMap::new());
+    for ((&kind, part), &share) in parts.iter().zip(shares) {
+        let origin = match kind {
+            Part::Own(origin) => origin,
+            Part::Activity(measure) => {
+                credit_activity(&mut columns, scorer, measure, part.as_row(), share);
+                continue;
+            }
+        };
         if let Origin::Cross(first, second) = origin {
             for side in [first, second] {
                 effect_of(&mut columns, schema, Origin::Column(side)).effect += share / 2.0;
@@ -43,6 +51,33 @@ pub(super) fn by_column(schema: &Schema, parts: &Parts, shares: &[f64]) -> Vec<E
     }
     effects.sort_by(|a, b| b.effect.abs().total_cmp(&a.effect.abs()));
     effects
+}
+
+/// A measure belongs to its entity's column, which also tells it. An amount's column gets half.
+fn credit_activity(
+    columns: &mut BTreeMap<String, Effect>,
+    scorer: Scorer<'_>,
+    measure: Measure,
+    part: Row<'_>,
+    mut share: f64,
+) {
+    let level = measure.level_in(part.activity());
+    let Some((entity, meaning)) = scorer.model.activity().meaning(measure, level) else { return };
+    if let Meaning::Amount(amount, _) = meaning
+        && let Some(origin) = scorer.origin_of(amount)
+    {
+        share /= 2.0;
+        effect_of(columns, scorer.schema, origin).effect += share;
+    }
+    let Some(origin) = scorer.origin_of(entity) else { return };
+    let own = effect_of(columns, scorer.schema, origin);
+    own.effect += share;
+    let name = match &own.value {
+        ColumnValue::Number(number) if level > 0 => number.to_string(),
+        ColumnValue::Text(text) if level > 0 => text.clone(),
+        _ => return,
+    };
+    own.value = ColumnValue::Text(format!("{name}; {}", scorer.reading(meaning)));
 }
 
 fn effect_of<'a>(

@@ -12,7 +12,7 @@ use stream_io::Origin;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Scorer;
-use super::scorer::{Parts, scores};
+use super::scorer::{Part, Parts, scores};
 
 /// The reference rows, by the most parts that a usual row may have. Each costs two answers a part.
 const COUNTS: [(usize, usize); 5] = [(8, 8), (12, 6), (16, 4), (64, 3), (256, 2)];
@@ -26,7 +26,7 @@ pub(crate) struct Reference {
     /// The model's scores for each.
     pub(super) scores: Vec<Vec<f64>>,
     /// For each part, how much higher the scores are with its values here than with the sample's.
-    pub(super) biases: BTreeMap<Origin, Vec<f64>>,
+    pub(super) biases: BTreeMap<Part, Vec<f64>>,
 }
 
 /// The numbers below `count`, in an order that depends on `seed`.
@@ -61,7 +61,7 @@ impl Reference {
         }
 
         let mut buffer = RowBuf::default();
-        let mut score = |row: &Parts, swap: Option<(Origin, Row<'_>)>| -> Vec<f64> {
+        let mut score = |row: &Parts, swap: Option<(Part, Row<'_>)>| -> Vec<f64> {
             let parts = row.iter().map(|(origin, own)| match swap {
                 Some((swapped, value)) if swapped == *origin => value,
                 _ => own.as_row(),
@@ -73,7 +73,9 @@ impl Reference {
         for (at, &(origin, _)) in columns.iter().enumerate() {
             let mut bias = vec![0.0; scores[0].len()];
             for ((row, own), values) in rows.iter().zip(&scores).zip(strata(at)) {
-                for (probe, weight) in probes(origin, values, QUANTILES.div_ceil(count)) {
+                for (probe, weight) in
+                    probes(scorer.quantity(origin), values, QUANTILES.div_ceil(count))
+                {
                     let found = score(row, Some((origin, probe.as_row())));
                     for ((sum, own), found) in bias.iter_mut().zip(own).zip(found) {
                         *sum += (own - found) * weight as f64 / sample.len() as f64;
@@ -87,10 +89,10 @@ impl Reference {
 }
 
 /// Each part that is compared with the sample, with its sorted values in every row.
-fn sorted_columns(sample: &[Parts]) -> Vec<(Origin, Vec<Row<'_>>)> {
-    let mut columns: BTreeMap<Origin, Vec<Row<'_>>> = BTreeMap::new();
+fn sorted_columns(sample: &[Parts]) -> Vec<(Part, Vec<Row<'_>>)> {
+    let mut columns: BTreeMap<Part, Vec<Row<'_>>> = BTreeMap::new();
     for (origin, value) in sample.iter().flatten() {
-        if !matches!(origin, Origin::Word(..)) {
+        if !matches!(origin, Part::Own(Origin::Word(..))) {
             columns.entry(*origin).or_default().push(value.as_row());
         }
     }
@@ -100,7 +102,8 @@ fn sorted_columns(sample: &[Parts]) -> Vec<(Origin, Vec<Row<'_>>)> {
     for (origin, values) in &mut columns {
         values.resize(sample.len(), Row::default());
         values.sort_by(|a, b| match origin {
-            Origin::Number(_) => number_in(*a).total_cmp(&number_in(*b)),
+            Part::Own(Origin::Number(_)) => number_in(*a).total_cmp(&number_in(*b)),
+            Part::Activity(it) => it.level_in(a.activity()).cmp(&it.level_in(b.activity())),
             _ => by_indices(*a, *b),
         });
     }
@@ -119,9 +122,9 @@ fn by_indices(a: Row<'_>, b: Row<'_>) -> Ordering {
 }
 
 /// The values at which a stratum is measured, each with how many it stands for.
-fn probes(origin: Origin, values: &[Row<'_>], quantiles: usize) -> Vec<(RowBuf, usize)> {
+fn probes(quantity: Option<u32>, values: &[Row<'_>], quantiles: usize) -> Vec<(RowBuf, usize)> {
     let distinct = values.chunk_by(|a, b| a == b);
-    let Origin::Number(index) = origin else {
+    let Some(index) = quantity else {
         return distinct.map(|run| (run[0].into(), run.len())).collect();
     };
     let runs: Vec<_> = match distinct.clone().count() <= quantiles {

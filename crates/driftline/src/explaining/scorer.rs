@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use eval::{Answer, Prequential};
 use stream_core::math::ln;
-use stream_core::{Row, RowBuf};
+use stream_core::{Activity, Measure, Row, RowBuf};
 use stream_io::{Origin, Schema};
 
 /// Beyond this a probability no longer tells one log-odds from the next.
@@ -12,8 +12,15 @@ const MOST_LOG_ODDS: f64 = 30.0;
 /// Many learners give most classes no chance at all, and such steps would drown the others.
 const MOST_LOG_ODDS_OF_CLASS: f64 = 15.0;
 
+/// What gets a share of an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Part {
+    Own(Origin),
+    Activity(Measure),
+}
+
 /// A row's features, by what they were made from.
-pub(super) type Parts = BTreeMap<Origin, RowBuf>;
+pub(super) type Parts = BTreeMap<Part, RowBuf>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scorer<'a> {
@@ -21,18 +28,36 @@ pub(crate) struct Scorer<'a> {
     pub schema: &'a Schema,
     /// Whether the answers are those for rows with no label in between, and not for the next row.
     pub is_batch: bool,
+    /// Whether the rows to explain have activity, so that the usual rows are to keep theirs.
+    pub has_activity: bool,
 }
 
 impl Scorer<'_> {
     pub(super) fn split(&self, row: Row<'_>) -> Parts {
         let mut parts = Parts::new();
         for &feature in row.features() {
-            parts.entry(self.schema.origin(feature.index())).or_default().push_feature(feature);
+            parts
+                .entry(Part::Own(self.schema.origin(feature.index())))
+                .or_default()
+                .push_feature(feature);
         }
         for &index in row.missing() {
-            parts.entry(self.schema.origin(index)).or_default().push_missing(index);
+            parts.entry(Part::Own(self.schema.origin(index))).or_default().push_missing(index);
+        }
+        let found = self.model.derivations().filter(|_| self.has_activity);
+        for &measure in found.into_iter().flat_map(|found| &found.measures) {
+            let mut own = Activity { entity: measure.entity(), levels: Default::default() };
+            own.levels[measure.place()] = measure.level_in(row.activity());
+            parts.insert(Part::Activity(measure), Row::default().with_activity(&[own]).into());
         }
         parts
+    }
+
+    /// The index of a part that is a quantity, so that a value between two of its own means something.
+    pub(super) fn quantity(&self, part: Part) -> Option<u32> {
+        let Part::Own(Origin::Number(index)) = part else { return None };
+        let mut codes = self.model.derivations().into_iter().flat_map(|found| &found.codes);
+        codes.all(|code| code.feature != index).then_some(index)
     }
 
     pub(super) fn answer(&self, row: Row<'_>) -> Answer {

@@ -5,16 +5,15 @@ use std::thread;
 
 use eval::Answer;
 use stream_core::{Row, RowBuf};
-use stream_io::Origin;
 
 use super::reference::shuffled;
-use super::scorer::{Parts, score};
+use super::scorer::{Part, Parts, score};
 use super::{Explanation, Reference, Scorer, naming};
 
 /// Fewer rows are not worth a thread.
 const ROWS_OF_A_THREAD: usize = 32;
 
-fn part_of(parts: &Parts, origin: Origin) -> Row<'_> {
+fn part_of(parts: &Parts, origin: Part) -> Row<'_> {
     parts.get(&origin).map(RowBuf::as_row).unwrap_or_default()
 }
 
@@ -56,7 +55,7 @@ impl Reference {
         }
         let name = |class: u32| scorer.schema.class_names().nth(class as usize).map(str::to_owned);
         let class = class.map(|class| name(class).unwrap_or_else(|| class.to_string()));
-        let effects = naming::by_column(scorer.schema, &parts, &shares);
+        let effects = naming::by_column(scorer, &parts, &shares);
         Explanation { answer, class, total, base, effects }
     }
 

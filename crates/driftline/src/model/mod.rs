@@ -4,7 +4,7 @@ mod file;
 mod recipe;
 
 use eval::Prequential;
-use stream_core::{Class, Spec, SpecError, Task, Weights};
+use stream_core::{Class, Spec, SpecError, Task};
 use stream_io::Schema;
 
 pub(crate) use self::file::format_of;
@@ -66,23 +66,26 @@ impl Model {
     /// Up to `count` features by falling size of weight, with their names, if the learner is linear.
     /// In a multiclass model, each is named with the class that it favours, as in `text:goal → sport`.
     pub fn strongest_features(&self, count: usize) -> Option<Vec<(String, f64)>> {
-        let named = |weights: Weights, suffix: &str| -> Vec<_> {
-            let features = (0..).zip(weights.features).filter(|(_, weight)| *weight != 0.0);
-            let name = |(index, weight)| (self.schema.feature_name(index) + suffix, weight);
-            strongest(features.collect(), count).into_iter().map(name).collect()
+        let named = |class: Option<Class>, suffix: &str| {
+            let own =
+                strongest((0..).zip(self.prequential.weights(class)?.features).collect(), count);
+            let own =
+                own.into_iter().map(|(index, weight)| (self.schema.feature_name(index), weight));
+            let derived = strongest(self.prequential.derived_weights(class), count).into_iter();
+            let all = own.chain(derived.map(|(it, weight)| (self.derived_name(it), weight)));
+            Some(strongest(all.map(|(name, weight)| (name + suffix, weight)).collect(), count))
         };
         if self.task() != Task::Multiclass {
-            return Some(named(self.prequential.weights(None)?, ""));
+            return named(None, "");
         }
-        let of_class = |(class, name): (Class, &str)| {
-            Some(named(self.prequential.weights(Some(class))?, &format!(" → {name}")))
-        };
+        let of_class = |(class, name): (Class, &str)| named(Some(class), &format!(" → {name}"));
         let by_class: Vec<_> = (0..).zip(self.schema.class_names()).filter_map(of_class).collect();
         (!by_class.is_empty()).then(|| strongest(by_class.concat(), count))
     }
 }
 
 fn strongest<T>(mut features: Vec<(T, f64)>, count: usize) -> Vec<(T, f64)> {
+    features.retain(|(_, weight)| *weight != 0.0);
     features.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
     features.truncate(count);
     features

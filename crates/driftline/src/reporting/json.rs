@@ -167,6 +167,7 @@ impl Serialize for Report {
         };
         let mut map = out.serialize_map(None)?;
         map.serialize_entry("learner", &self.learner)?;
+        map.serialize_entry("leaks", &self.leaks)?;
         add_metrics(&mut map, &self.summary, &self.class_names)?;
         if let Some(share) = &self.target_coverage {
             map.serialize_entry("target_coverage", share)?;
@@ -181,6 +182,7 @@ impl Serialize for Report {
         map.serialize_entry("pending_rows", &self.pending_rows)?;
         map.serialize_entry("clock", &self.clock)?;
         map.serialize_entry("gauges", &ByName(&self.gauges))?;
+        map.serialize_entry("treatments", &self.treatments)?;
         if let Some(changes) = &self.changes {
             map.serialize_entry("changes", changes)?;
         }

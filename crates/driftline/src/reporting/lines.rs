@@ -9,6 +9,10 @@ use crate::Model;
 const DRIFTS_SHOWN: usize = 10;
 const TIMED_DRIFTS_SHOWN: usize = 3;
 
+pub(super) fn quoted(name: &str) -> String {
+    format!("`{}`", name.escape_debug().take(80).collect::<String>())
+}
+
 pub(super) fn is_prompt(model: &Model) -> bool {
     model.prequential.timing() == Timing::default()
         && model.schema.arrival() == Arrival::AfterDelay

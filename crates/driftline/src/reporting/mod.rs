@@ -6,6 +6,7 @@ mod decisions;
 mod forecast_figures;
 mod importance;
 mod json;
+mod leaks;
 mod lines;
 mod opening;
 mod page;
@@ -19,18 +20,16 @@ use eval::{OperatingPoint, Scorecard, Summary, Timing};
 use stream_core::{Class, Gauge, NamedOption, Time, Wording};
 
 pub use self::decisions::policy_line;
+pub use self::leaks::Leak;
+use self::lines::quoted;
 pub use self::lines::{drift_line, gauge_lines, timing_line};
 pub use self::rank_by::RankBy;
 pub use self::ranking::{Comparison, Ranking};
-use crate::{Change, Importance, Model};
+use crate::{Change, Importance, Model, Treatment};
 
 /// The name of a class, or its number if it has none, as in rows that a program has encoded.
 fn class_name(names: &[String], class: Class) -> String {
     names.get(class as usize).cloned().unwrap_or_else(|| class.to_string())
-}
-
-fn quoted(name: &str) -> String {
-    format!("`{}`", name.escape_debug().take(80).collect::<String>())
 }
 
 /// How the predictions that were served have turned out, and how the model stands. It serialises
@@ -54,6 +53,10 @@ pub struct Report {
     pub class_names: Vec<String>,
     /// The share of labels that a regression's intervals were to hold.
     pub target_coverage: Option<f64>,
+    /// The columns that may give the label away.
+    pub leaks: Vec<Leak>,
+    /// The columns that were taken for codes, or whose activity is read.
+    pub treatments: Vec<Treatment>,
     /// What changed in the rows, the oldest first, if the engine watched for that.
     pub changes: Option<Vec<Change>>,
     /// The columns by how much they matter, if the engine's options asked for that.
@@ -99,6 +102,8 @@ impl Report {
             pending_rows: model.prequential.rows_pending() as u64,
             clock: model.prequential.clock(),
             gauges: model.prequential.gauges(),
+            leaks: model.leaks(),
+            treatments: model.treatments(),
             changes: None,
             importance: None,
             input,

@@ -5,7 +5,7 @@ use report::words::{counted, decimal};
 use report::{Axis, Chart, Page, Series, Table};
 use stream_core::{Task, Time};
 
-use super::Report;
+use super::{Leak, Report};
 use crate::Model;
 
 const FEATURES_SHOWN: usize = 15;
@@ -50,6 +50,9 @@ impl Report {
     }
 
     fn add_opening(&self, page: &mut Page) {
+        for warning in self.leaks.iter().map(Leak::warning) {
+            page.warning(&format!("Possible leak: {}.", warning.worded(self.wording)));
+        }
         for (heading, text) in self.opening() {
             page.point(&format!("{heading}."), &text);
         }

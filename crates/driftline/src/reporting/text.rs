@@ -6,6 +6,7 @@ use stream_core::Task;
 use super::Report;
 use super::decisions::{policy_line, rare_class};
 use super::lines::{drift_line, gauge_lines};
+use crate::Treatment;
 
 const CLASSES_SHOWN: usize = 12;
 
@@ -22,6 +23,7 @@ impl Report {
         let tables: Vec<_> = tables.iter().flatten().map(|table| table.text()).collect();
         let lines = [self.remarks(), self.change_lines(), self.importance_lines()].concat();
         let mut heading = self.heading();
+        heading.extend(self.leaks.iter().map(|leak| format!("\npossible leak: {}", leak.sign())));
         if let Some(policy) = self.policy() {
             heading += &format!("\nsays yes {}", policy_line(Some(policy), self.summary.threshold));
             heading.extend(
@@ -73,6 +75,11 @@ impl Report {
             false => format!("drift signalled: {}", drift_line(&self.summary.drifts)),
         }];
         lines.extend(gauge_lines(&self.gauges).map(|(name, value)| format!("{name}: {value}")));
+        lines.extend(
+            Treatment::lines(&self.treatments)
+                .iter()
+                .map(|(name, value)| format!("{name}: {value}")),
+        );
         lines.extend(self.clock.map(|clock| format!("clock: {}", clock.to_the_second())));
         lines.extend(self.timing_line.iter().map(|line| format!("labels: {line}")));
         let arrivals = self.summary.arrivals;

@@ -4,7 +4,7 @@ use eval::Summary;
 use report::words::{counted, percent, quantity};
 use stream_core::{Message, Task, message};
 
-use super::{Report, class_name, decisions, quoted};
+use super::{Leak, Report, class_name, decisions, quoted};
 
 /// With fewer labels than this share of the rows, most labels have not come yet or never will.
 const FEW_LABELS: f64 = 0.5;
@@ -16,14 +16,16 @@ impl Report {
     /// What would make the figures easy to misread.
     pub fn warnings(&self) -> Vec<String> {
         let rarity = self.rarity_advice().filter(|_| self.policy().is_none());
-        rarity
-            .into_iter()
+        self.leaks
+            .iter()
+            .map(Leak::warning)
+            .chain(rarity)
             .chain(self.other_warnings())
             .map(|text| text.worded(self.wording))
             .collect()
     }
 
-    /// All but that a class is rare, which a page opens with.
+    /// All but leaks and that a class is rare, which a page opens with.
     pub(super) fn other_warnings(&self) -> Vec<Message> {
         let mut warnings = score_warnings(&self.summary);
         warnings.extend(self.cost_warning().map(Message::from));

@@ -4,6 +4,7 @@ mod accuracy;
 mod floor;
 mod join;
 mod properties;
+mod raw_exports;
 
 use driftline::io::Value;
 use driftline::{Engine, Model, Options, Time};

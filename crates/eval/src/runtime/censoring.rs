@@ -7,9 +7,9 @@
 //! [`Strata`] has an estimate of its own.
 
 use serde::{Deserialize, Serialize};
-use stream_core::Row;
 use stream_core::math::ln;
 use stream_core::state::bulk;
+use stream_core::{Code, Row};
 
 use super::strata::{STRATA, Strata};
 
@@ -29,6 +29,9 @@ const LEAST_SHARE: f64 = 0.02;
 /// Keeps the evidence finite where no row of a class has ever waited so long.
 const LEAST_SURVIVAL: f64 = 0.002;
 
+/// The first waits to end are the shortest, and would sort the rows that wait longest by chance.
+const LEAST_RANKED: u64 = 2000;
+
 /// The ages at which waits have ended, and the evidence that was last worked out from them.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Censoring {
@@ -39,6 +42,9 @@ pub(super) struct Censoring {
     /// By bin of age, the share of all rows that were no longer waiting by its middle.
     #[serde(with = "bulk")]
     ranks: Vec<f32>,
+    /// The waits that have been ranked.
+    #[serde(default)]
+    ranked: u64,
     /// The row at which the evidence is next worked out.
     pub next_fit: u64,
     /// The number of the waiting row that was last looked at.
@@ -82,12 +88,22 @@ fn bin_of(age: u64) -> usize {
 }
 
 impl Censoring {
-    pub fn record(&mut self, row: Row<'_>, stratum: u8, age: u64, is_positive: Option<bool>) {
+    pub fn record(
+        &mut self,
+        row: Row<'_>,
+        codes: &[Code],
+        stratum: u8,
+        age: u64,
+        is_positive: Option<bool>,
+    ) {
         let endings = &mut self.tables[usize::from(stratum) % STRATA].endings;
         endings.resize(BINS, [0.0; 3]);
         endings[bin_of(age)][is_positive.map_or(2, usize::from)] += 1.0;
         if let Some(&rank) = self.ranks.get(bin_of(age)).or(self.ranks.last()) {
-            self.strata.learn(row, rank);
+            self.ranked = self.ranked.saturating_add(1);
+            if self.ranked >= LEAST_RANKED || !self.strata.is_new() {
+                self.strata.learn(row, codes, rank);
+            }
         }
     }
 
@@ -210,7 +226,7 @@ mod tests {
             let is_positive = age % 3 == 0;
             match age * 7919 % 10_007 * longest_wait[usize::from(is_positive)] / 10_007 {
                 wait if wait <= age => {
-                    censoring.record(RowBuf::default().as_row(), 0, wait, Some(is_positive))
+                    censoring.record(RowBuf::default().as_row(), &[], 0, wait, Some(is_positive))
                 }
                 _ => waiting.push((0, age)),
             }

@@ -1,5 +1,6 @@
 //! Serving rows and learning their labels, however those come.
 
+mod activity;
 mod batch_scoring;
 mod censoring;
 mod drift_log;
@@ -7,7 +8,6 @@ mod join;
 mod monitor;
 mod observer;
 mod old_formats;
-mod packed_row;
 pub(crate) mod predictors;
 mod queue;
 mod recent_rows;

@@ -1,16 +1,19 @@
-//! What the loop keeps of the stream itself, to explain answers by and to say what changed.
+//! What the loop keeps of the stream itself, to explain answers, name leaks and say what changed.
 
 use drift_detect::ChangeWatch;
+use featurizer::LeakWatch;
 use stream_core::{Row, Section, StateError, StateReader, StateWriter, Task, Time};
 
 use super::recent_rows::RecentRows;
 
 /// Statistics of each column, which are bulk and go by position.
 const CHANGES: Section = Section::new("changes", 1);
+const LEAKS: Section = Section::derived("leaks", 1);
 
 #[derive(Default)]
 pub(crate) struct Monitor {
     pub recent: RecentRows,
+    pub leaks: LeakWatch,
     pub watch: Option<Box<ChangeWatch>>,
 }
 
@@ -30,14 +33,16 @@ impl Monitor {
 
     pub fn save(&self, out: &mut StateWriter) {
         self.recent.save(out);
+        out.record(LEAKS, &self.leaks);
         self.watch.iter().for_each(|watch| out.section(CHANGES, |out| out.write(watch)));
     }
 
     pub fn restore(input: &mut StateReader<'_>) -> Result<Self, StateError> {
         let recent = RecentRows::restore(input)?;
+        let leaks = input.section(LEAKS, StateReader::read_record)?.unwrap_or_default();
         let watch: Option<Box<ChangeWatch>> = input.section(CHANGES, StateReader::read)?;
         let is_sound = watch.as_ref().is_none_or(|watch| watch.is_sound());
         StateError::unless(is_sound, "its watch for changes is malformed")?;
-        Ok(Self { recent, watch })
+        Ok(Self { recent, leaks, watch })
     }
 }

@@ -1,9 +1,9 @@
 //! A small sample of the latest rows, which stands for what is usual.
 
-use stream_core::{Row, RowBuf, Section, StateError, StateReader, StateWriter};
+use stream_core::{Activity, Row, RowBuf, Section, StateError, StateReader, StateWriter};
 
 /// The sample fills again as rows come.
-const RECENT_ROWS: Section = Section::derived("recent rows", 1);
+const RECENT_ROWS: Section = Section::derived("recent rows", 2);
 
 const MOST_ROWS: usize = 256;
 /// Wide rows are fewer, down to [`LEAST_ROWS`], so that they hold no more values than this.
@@ -60,13 +60,22 @@ impl RecentRows {
     }
 
     pub fn save(&self, out: &mut StateWriter) {
-        out.section(RECENT_ROWS, |out| out.write(&self.rows));
+        let activity: Vec<_> = self.rows.iter().map(|row| row.as_row().activity()).collect();
+        out.section(RECENT_ROWS, |out| out.write(&(&self.rows, activity)));
     }
 
     /// No answer depends on the sample, so a row that the model cannot take is only left out.
     pub fn restore(input: &mut StateReader<'_>) -> Result<Self, StateError> {
-        let mut rows: Vec<RowBuf> =
-            input.section(RECENT_ROWS, StateReader::read)?.unwrap_or_default();
+        let read = |input: &mut StateReader<'_>| {
+            let mut rows: Vec<RowBuf> = input.read()?;
+            let activity: Vec<Vec<Activity>> =
+                if input.version() >= 2 { input.read()? } else { Vec::new() };
+            for (row, activity) in rows.iter_mut().zip(&activity) {
+                row.extend(Row::default().with_activity(activity));
+            }
+            Ok(rows)
+        };
+        let mut rows = input.section(RECENT_ROWS, read)?.unwrap_or_default();
         rows.retain(|row| input.check_row(row.as_row()).is_ok());
         rows.truncate(MOST_ROWS);
         Ok(Self { values: rows.iter().map(|row| size(row.as_row())).sum(), rows })

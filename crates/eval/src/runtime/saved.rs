@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stream_core::{Persist, Section, StateError, StateReader, StateWriter, Time};
 
+use super::activity::Entities;
 use super::monitor::Monitor;
 use super::old_formats::format_2;
 use super::predictors::{LabelOf, Predictor};
@@ -13,7 +14,7 @@ const LOOP: Section = Section::new("loop", 1);
 const TICKETS: Section = Section::new("tickets", 1);
 const IDS: Section = Section::new("ids", 1);
 const UNNAMED: Section = Section::new("unnamed", 1);
-const CENSORING: Section = Section::new("waits", 2);
+const CENSORING: Section = Section::new("waits", 3);
 const LEARNER: Section = Section::new("learner", 1);
 
 #[derive(Serialize, Deserialize)]
@@ -36,6 +37,7 @@ impl<P: Predictor> Persist for Loop<P> {
         out.section(IDS, |out| out.write(&self.join));
         out.record(UNNAMED, &self.unnamed);
         out.record(CENSORING, &self.censoring);
+        self.entities.save(out);
         self.monitor.save(out);
         self.predictor.save(out);
         out.section(LEARNER, |out| self.predictor.learner().save(out));
@@ -50,6 +52,7 @@ impl<P: Predictor> Persist for Loop<P> {
         self.join = input.required_section(IDS, StateReader::read)?;
         self.unnamed = input.record_or::<format_2::Unnamed<P::Answer>, _>(UNNAMED)?;
         self.censoring = input.record_or::<format_2::Censoring, _>(CENSORING)?;
+        self.entities = Entities::restore(input)?;
         self.monitor = Monitor::restore(input)?;
         self.predictor.restore(input)?;
         input.required_section(LEARNER, |input| self.predictor.learner_mut().restore(input))?;

@@ -4,8 +4,9 @@
 //! label time and a join by id differ only in what says that the label has come.
 
 use foldhash::HashMap;
-use stream_core::{Arrival, Delay, Event, Label, Row, Signal, Time};
+use stream_core::{Activity, Arrival, Delay, Event, Label, Record, Row, Signal, TaskKind, Time};
 
+use super::activity::Entities;
 use super::censoring::Censoring;
 use super::join::{EarlyLabel, Join, Key};
 use super::monitor::Monitor;
@@ -32,6 +33,7 @@ pub(crate) struct Loop<P: Predictor> {
     pub(super) row_clock: i64,
     pub drifts: DriftLog,
     pub monitor: Monitor,
+    pub entities: Entities,
     pub(super) tickets: Tickets,
     pub(super) join: Join<P>,
     pub(super) unnamed: Unnamed<P>,
@@ -53,6 +55,7 @@ impl<P: Predictor> Loop<P> {
             row_clock: 0,
             drifts: DriftLog::default(),
             monitor: Monitor::default(),
+            entities: Entities::default(),
             tickets: Tickets::default(),
             join: Join::default(),
             unnamed: Unnamed::default(),
@@ -94,14 +97,25 @@ impl<P: Predictor> Loop<P> {
         if event.arrival != Arrival::AfterDelay || !self.is_prompt() {
             return self.predict_and_hold(event, observer);
         }
-        let (row, label) = (event.record.row, label_of(&event));
+        let activity = self.take_activity(event.record.row, event.time);
+        let (row, label) = (event.record.row.with_activity(&activity), label_of(&event));
         let (answer, signal) = match label {
-            Some(label) => self.predictor.learn(event.record, label),
+            Some(label) => self.predictor.learn(Record { row, ..event.record }, label),
             None => (self.predictor.predict(row), Signal::Stable),
         };
         self.predictor.answer_served(&answer);
         self.conclude(row, &answer, label, signal, observer);
         answer
+    }
+
+    /// Counts a row among its entities', and returns what they had done before.
+    #[inline(always)]
+    fn take_activity(&mut self, row: Row<'_>, time: Option<Time>) -> Vec<Activity> {
+        let Some(time) = time else { return Vec::new() };
+        match self.predictor.learner().derivations() {
+            Some(found) => self.entities.take(row, time, &found.measures),
+            None => Vec::new(),
+        }
     }
 
     #[inline]
@@ -142,6 +156,7 @@ impl<P: Predictor> Loop<P> {
         self.monitor.see_row(row, self.rows, self.clock);
         observer.serve(answer, self.clock);
         if let Some(label) = label {
+            self.monitor.leaks.see(P::Task::TASK, row, label.into());
             observer.score(answer, label, 0);
         }
     }
@@ -175,7 +190,8 @@ impl<P: Predictor> Loop<P> {
         self.expire_by_rows(observer);
         self.offer_waiting_rows();
 
-        let mut trace = Vec::new();
+        let (mut trace, activity) = (Vec::new(), self.take_activity(row, event.time));
+        let row = row.with_activity(&activity);
         let answer = self.predictor.predict_traced(row, &mut trace);
         self.predictor.answer_served(&answer);
         self.open_row(row, &answer, label, observer);
@@ -211,7 +227,8 @@ impl<P: Predictor> Loop<P> {
     fn issue(&mut self, contents: &Contents<P>) {
         let mut ticket = Ticket::new(self.now(), contents, &mut self.packing_buffer);
         if self.timing.delay == Delay::NONE {
-            ticket.stratum = self.censoring.strata.of(contents.row.as_row());
+            ticket.stratum =
+                self.censoring.strata.of(contents.row.as_row(), self.predictor.codes());
         }
         self.tickets.waiting.insert(self.rows, ticket);
         contents.key.into_iter().for_each(|key| self.join.waiting.insert(key, self.rows));
@@ -258,12 +275,28 @@ impl<P: Predictor> Loop<P> {
         fate
     }
 
-    /// Answers a row that may be shown again with its label. `cells` tells it from other rows.
-    pub fn predict_unnamed(&mut self, cells: &[u8], row: Row<'_>) -> P::Answer {
+    /// Answers a row that may be shown again with its label. `cells` tells it from other rows,
+    /// and the model has so many `known` features without it.
+    pub fn predict_unnamed(
+        &mut self,
+        cells: &[u8],
+        row: Row<'_>,
+        time: Option<Time>,
+        known: usize,
+    ) -> P::Answer {
         if !self.is_prompt() {
-            return self.predictor.predict(row);
+            return self.predictor.predict(row.with_activity(&self.entities.log.peek(row, time)));
         }
         let (key, mut trace) = (Key::of(cells), Vec::new());
+        if let Some(time) = time
+            && let Some(found) = self.predictor.learner().derivations()
+            && self.unnamed.just_given_to(key).is_none()
+        {
+            self.entities.count_held(&found.measures);
+            self.entities.hold(row, time, known);
+        }
+        let activity = self.entities.log.peek(row, time);
+        let row = row.with_activity(&activity);
         let mut answer = self.predictor.predict_traced(row, &mut trace);
         match self.unnamed.just_given_to(key) {
             Some(served) => P::stand_by(&mut answer, served),
@@ -285,8 +318,14 @@ impl<P: Predictor> Loop<P> {
             self.predict(event, observer);
             return;
         };
-        let record = event.record;
-        let (answer, signal) = match self.unnamed.recognise(Key::of(cells), record.row) {
+        let recognised = self.unnamed.recognise(Key::of(cells), event.record.row);
+        if matches!(recognised, Recognised::Latest(_) | Recognised::Altered(_)) {
+            self.entities.release_held();
+        }
+        let is_counted = matches!(recognised, Recognised::Earlier(_) | Recognised::Stray);
+        let activity = self.take_activity(event.record.row, event.time.filter(|_| !is_counted));
+        let record = Record { row: event.record.row.with_activity(&activity), ..event.record };
+        let (answer, signal) = match recognised {
             Recognised::New => {
                 let (answer, signal) = self.predictor.learn(record, label);
                 self.predictor.answer_served(&answer);

@@ -30,7 +30,7 @@ pub(super) struct Contents<P: Predictor> {
     /// The label that a row of a recorded stream came with. It has been scored, and not learned.
     pub label: Option<LabelOf<P>>,
     pub weight: f64,
-    #[serde(with = "super::packed_row")]
+    #[serde(with = "stream_core::state::packed_row")]
     pub row: RowBuf,
     /// What the learner asked to have kept.
     pub trace: Vec<f64>,

@@ -94,6 +94,7 @@ impl<P: Predictor> Loop<P> {
         let label = given.map(|(label, _)| label).or(own_label);
         if let Some(label) = label {
             if contents.label.is_none() {
+                self.monitor.leaks.see(P::Task::TASK, contents.row.as_row(), label.into());
                 observer.score(&contents.answer, label, self.rows - number);
             }
             let weight = given.map(|(_, weight)| weight).filter(|&weight| weight != 1.0);
@@ -118,7 +119,13 @@ impl<P: Predictor> Loop<P> {
             let is_positive =
                 label.filter(|_| P::Task::TASK == Task::Binary).map(|it| it.into() == 1.0);
             let age = self.age(number, ticket);
-            self.censoring.record(contents.row.as_row(), ticket.stratum, age, is_positive);
+            self.censoring.record(
+                contents.row.as_row(),
+                self.predictor.codes(),
+                ticket.stratum,
+                age,
+                is_positive,
+            );
         }
         if let Some(key) = contents.key {
             self.join.settle(key, contents.answer, next_label);

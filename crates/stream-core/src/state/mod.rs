@@ -12,6 +12,7 @@
 
 pub mod bulk;
 mod error;
+pub mod packed_row;
 mod reader;
 mod section;
 #[cfg(test)]

@@ -25,6 +25,11 @@ impl<'a> StateReader<'a> {
         Self { feature_count, ..self }
     }
 
+    /// The most features that the model knows.
+    pub fn feature_count(&self) -> usize {
+        self.feature_count
+    }
+
     /// The version of the section that is being read. It is 0 in model formats 1 and 2.
     pub fn version(&self) -> u32 {
         self.version

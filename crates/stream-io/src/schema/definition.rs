@@ -42,6 +42,8 @@ pub struct Schema {
     pub(crate) spells_nulls: bool,
     /// Whether every calendar goes by the time as it is written, as for earlier models.
     pub(super) ignores_zones: bool,
+    /// Whether each category has a feature of its own, however many there are.
+    pub(super) names_all_categories: bool,
     /// Whether it began with label times or a join, so that no column is left to say when labels come.
     pub(super) has_timed_labels: bool,
     /// False only if no row has derived features.

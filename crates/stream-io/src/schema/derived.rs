@@ -4,7 +4,6 @@
 //! `time` and `:weekday=Mon`, `origin` and `=JFK:carrier=UA`.
 
 use std::collections::HashSet;
-use std::io::Write;
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
@@ -20,9 +19,6 @@ use crate::error::{InputError, Result, list, quote, utf8};
 use crate::kind::Kind;
 use crate::sink::{Merger, Sink};
 
-/// Once a model has this many features, new derived ones share so many buckets for each column.
-const MAX_NAMED: usize = 1 << 19;
-const BUCKETS: u64 = 1 << 18;
 const MAX_WORD_BYTES: usize = 40;
 /// The most words of a text that are crossed.
 const MAX_CROSSED: usize = 64;
@@ -145,18 +141,9 @@ impl Terms {
         for term in self.terms.iter().filter(|term| term.value != 0.0) {
             let (column, suffix) = (term.column as u32, &self.suffixes[term.suffix.clone()]);
             let is_distance = || suffix == DAYS && schema.columns[term.column].kind.is_other_date();
-            let has_room = schema.feature_count() < MAX_NAMED || schema.hash_bits.is_some();
-            let index = if has_room || is_distance() {
-                schema.intern(Key::Category(column, suffix))?
-            } else if let Some(index) = schema.find(Key::Category(column, suffix)) {
-                index
-            } else {
-                let mut bucket = std::io::Cursor::new([SUFFIX_MARK; 16]);
-                bucket.set_position(1);
-                write!(bucket, ":#{}", xxh3_64(suffix) % BUCKETS)
-                    .expect("a bucket's name is short");
-                let bucket = &bucket.get_ref()[..bucket.position() as usize];
-                schema.intern(Key::Category(column, bucket))?
+            let index = match is_distance() {
+                true => schema.intern(Key::Category(column, suffix))?,
+                false => schema.intern_or_share(column, suffix)?.0,
             };
             self.merger.number(index, term.value);
             self.merger.seasons.extend(term.season.map(|season| (index, season)));

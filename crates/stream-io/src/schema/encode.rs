@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use stream_core::Feature;
+
 use super::{Key, Schema};
 use crate::cell::Cell;
 use crate::error::Result;
@@ -39,13 +41,16 @@ impl Schema {
             }
             Kind::Categorical => {
                 if let Some(value) = self.category_in(at, cell) {
-                    let index = self.intern(Key::Category(at as u32, &value))?;
+                    let (index, tag) = match self.names_all_categories {
+                        true => (self.intern(Key::Category(at as u32, &value))?, 0),
+                        false => self.intern_or_share(at as u32, &value)?,
+                    };
                     let group = *self.columns[at].group.get_or_insert_with(|| {
                         self.just_numbered.push(at);
                         self.group_count += 1;
                         self.group_count - 1
                     });
-                    sink.category(index, group);
+                    sink.category(index, Feature::tagged(group, tag));
                 }
             }
             _ => {}

@@ -3,6 +3,7 @@
 //! `definition` has the type, and the other files each add one subject to it.
 
 mod binary_labels;
+mod buckets;
 mod classes;
 mod clock;
 mod columns;

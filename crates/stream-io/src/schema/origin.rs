@@ -80,6 +80,11 @@ impl Schema {
         self.columns.iter().find(|column| column.group == Some(group)).map(|column| &*column.name)
     }
 
+    /// The categorical column that rows call `group`.
+    pub fn origin_of_group(&self, group: u32) -> Option<Origin> {
+        self.columns.iter().position(|column| column.group == Some(group)).map(Origin::Column)
+    }
+
     /// What a feature says of its column: a category, a word, or such as `weekday=Mon`.
     pub fn value_of(&self, index: u32) -> Option<String> {
         let Some(Key::Category(_, [SUFFIX_MARK, b':' | b'=', text @ ..] | text)) =

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use crate::delay::Arbiter;
 use crate::loss::Objective;
 use crate::trace::Candidates;
+use featurizer::{Advice, Advised};
 use stream_core::{
     Censored, Example, Gauge, Learner, Outcome, Persist, Row, Signal, StateError, StateReader,
     StateWriter, Waiting, Weights,
@@ -38,7 +39,7 @@ pub struct Auto {
 
 components!(Auto {
     online: ONLINE, class_weights: CLASS_WEIGHTS, label_order: BINARY_LABEL_ORDER
-} derived { arbiter: ARBITER } if_any { tabular: GATED_TABULAR });
+} derived { arbiter: ARBITER } if_any { tabular: GATED_TABULAR, starts_empty: true });
 
 impl Default for Auto {
     fn default() -> Self {
@@ -169,6 +170,12 @@ impl Learner for Auto {
 
     fn gauges(&self) -> Vec<Gauge> {
         self.online.gauges()
+    }
+}
+
+impl Advised for Auto {
+    fn heed(&mut self, advice: &Advice) {
+        self.tabular.iter_mut().for_each(|tabular| tabular.heed(advice));
     }
 }
 

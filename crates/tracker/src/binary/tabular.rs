@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use featurizer::Advice;
 use serde::{Deserialize, Serialize};
 use stream_core::math::{ln, sigmoid};
 use stream_core::{Example, Row, Waiting};
@@ -172,6 +173,10 @@ impl GatedTabular {
                 self.experts.trees.abandon_fit();
             }
         }
+    }
+
+    pub fn heed(&mut self, advice: &Advice) {
+        self.experts.heed(advice);
     }
 
     pub fn row_served(&mut self) {

@@ -24,6 +24,8 @@ pub enum Part {
     BoostedTrees,
     /// Of those, the ones that read the target statistics.
     RecentTrees,
+    /// Codes, activity, and the choice of keys and columns by evidence.
+    Featurizer,
 }
 
 /// The parts that a learner has.
@@ -39,7 +41,8 @@ impl Parts {
     /// Those of `auto`.
     pub const ALL: Self = Self { lacking: 0, is_fast: false };
     /// Those of `auto-fast`.
-    pub const FAST: Self = Self { lacking: 0, is_fast: true }.without(Part::BoostedTrees);
+    pub const FAST: Self =
+        Self { lacking: 0, is_fast: true }.without(Part::BoostedTrees).without(Part::Featurizer);
 
     /// The same, less one part.
     pub const fn without(self, part: Part) -> Self {

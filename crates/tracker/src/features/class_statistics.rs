@@ -1,10 +1,11 @@
 //! Target statistics of classes: which have come lately, overall and in each group of rows.
 
+use featurizer::Groups;
 use serde::{Deserialize, Serialize};
 use stream_core::Class;
 use stream_core::state::bulk;
 
-use super::groups::Groups;
+use super::keys::MAX_GROUPS;
 use crate::simd::Portable;
 
 /// The labels over which each class's share is averaged.
@@ -87,7 +88,14 @@ impl ClassStatistics {
         let faded = self.shares(class);
         let shares = std::array::from_fn(|span| faded[span] + 1.0 / SPANS[span]);
         self.classes[class as usize] = Shares { shares, latest: self.labels };
-        groups.iter().for_each(|&group| self.groups.slot(group, TopClasses::total).learn(class));
+        groups.iter().for_each(|&group| self.learn_in(group, class));
+    }
+
+    /// Counts a label in one group alone.
+    pub fn learn_in(&mut self, group: u64, class: Class) {
+        if (class as usize) < self.class_count() {
+            self.groups.slot(group, MAX_GROUPS, TopClasses::total).learn(class);
+        }
     }
 
     pub fn is_sound(&self) -> bool {

@@ -1,5 +1,6 @@
 //! A sparse row as a line of a table: a column for each number, category and cycle of the calendar.
 
+use featurizer::{Advice, Column};
 use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
 use stream_core::{Cycle, Feature, FeatureTable, Row, Season};
@@ -7,9 +8,12 @@ use stream_core::{Cycle, Feature, FeatureTable, Row, Season};
 use super::lenses::{Lenses, narrowed};
 use crate::gbdt::{Input, Kind};
 
-/// Columns are given out as features first appear. Indicators get few, or words would take all.
+/// Columns are given out as features first appear, and then to those that matter more. Indicators get
+/// few, or words would take all.
 pub(crate) const MAX_SOURCES: usize = 150;
 const MAX_INDICATORS: usize = 64;
+/// A column has no past in the window, so it displaces one only with this many times the evidence.
+const DISPLACING: f32 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Source {
@@ -47,6 +51,9 @@ pub(crate) struct Layout {
     columns: FeatureTable<u8>,
     #[serde(default)]
     lenses: Lenses,
+    /// The features that measure activity.
+    #[serde(default)]
+    activity: Vec<u32>,
     /// Indexes of `sources`: the columns that several features share, and how many are indicators.
     #[serde(skip)]
     shared: Vec<u8>,
@@ -165,6 +172,76 @@ impl Layout {
             self.sources.push(source);
         }
         self.sources.len() > before
+    }
+
+    /// Gives a column to the categories that a number has become. Returns its place and theirs.
+    pub fn admit_code(&mut self, feature: u32, column: u32) -> Option<[usize; 2]> {
+        let source = Source::Category(column);
+        if self.shared_column(source).is_none() && self.sources.len() < MAX_SOURCES {
+            self.shared.push(self.sources.len() as u8);
+            self.sources.push(source);
+        }
+        Some([self.own_column(feature)?, self.shared_column(source)?])
+    }
+
+    /// The columns that measure activity.
+    pub fn activity(&self) -> impl Iterator<Item = usize> {
+        self.activity.iter().filter_map(|&index| self.own_column(index))
+    }
+
+    /// Gives the places of the weakest columns to those that matter and have none, unless a place
+    /// `is_kept`. Returns the places that changed hands.
+    pub fn heed(&mut self, advice: &Advice, is_kept: impl Fn(usize) -> bool) -> Vec<usize> {
+        self.activity.clone_from(&advice.activity);
+        let mut changed = Vec::new();
+        if !self.is_full() {
+            return changed;
+        }
+        let mut features = vec![None; self.sources.len()];
+        for (&at, index) in self.columns.as_slice().iter().zip(0..).filter(|(at, _)| **at > 0) {
+            features[usize::from(at) - 1] = Some(index);
+        }
+        let is_crowded = self.sources.len() == MAX_SOURCES;
+        let holder = |at: usize| match self.sources[at] {
+            _ if is_kept(at) || self.lenses.involve(at, features[at]) => None,
+            Source::Indicator => features[at].map(Column::Number),
+            Source::Number if is_crowded => features[at].map(Column::Number),
+            Source::Category(number) if is_crowded => Some(Column::Category(number)),
+            _ => None,
+        };
+        let evidence =
+            |column| advice.columns.iter().find(|it| it.0 == column).map_or(0.0, |it| it.1);
+        let mut holders: Vec<_> =
+            (0..self.sources.len()).filter_map(|at| Some((at, evidence(holder(at)?)))).collect();
+        holders.sort_by(|a, b| b.1.total_cmp(&a.1));
+        for &(column, evidence) in &advice.columns {
+            let lacks_place = match column {
+                Column::Number(index) => {
+                    self.own_column(index).is_none()
+                        && (is_crowded || !self.activity.contains(&index))
+                }
+                Column::Category(number) => {
+                    is_crowded && self.shared_column(Source::Category(number)).is_none()
+                }
+            };
+            let Some((at, _)) =
+                holders.pop_if(|weakest| lacks_place && evidence > DISPLACING * weakest.1)
+            else {
+                continue;
+            };
+            features[at].into_iter().for_each(|index| *self.columns.slot(index) = 0);
+            self.sources[at] = match (column, self.sources[at]) {
+                (Column::Category(number), _) => Source::Category(number),
+                (Column::Number(_), Source::Category(_)) => Source::Number,
+                (Column::Number(_), source) => source,
+            };
+            if let Column::Number(index) = column {
+                *self.columns.slot(index) = at as u8 + 1;
+            }
+            changed.push(at);
+        }
+        self.reindex();
+        changed
     }
 
     /// Rebuilds the indexes after loading, and says whether the rest is sound.

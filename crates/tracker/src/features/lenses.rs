@@ -91,6 +91,11 @@ impl Lenses {
         true
     }
 
+    /// Whether a column is a lens, or has one.
+    pub fn involve(&self, column: usize, feature: Option<u32>) -> bool {
+        self.lenses.iter().any(|it| usize::from(it.column) == column || Some(it.feature) == feature)
+    }
+
     pub fn is_sound(&self, columns: usize) -> bool {
         self.lenses.iter().all(|lens| {
             usize::from(lens.column) < columns && lens.origin.is_finite() && lens.unit > 0.0

@@ -1,7 +1,7 @@
 //! From a row to what the experts read: scaled values, columns, groups and their target statistics.
 
+pub(crate) mod advice;
 mod class_statistics;
-mod groups;
 mod keys;
 mod layout;
 mod lenses;

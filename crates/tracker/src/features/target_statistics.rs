@@ -1,11 +1,11 @@
 //! Target statistics: for each group of rows, running means of its labels and of their residuals.
 
+use featurizer::Groups;
 use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
 
-use super::groups::Groups;
-use super::keys::Keys;
-use crate::loss::Objective;
+use super::keys::{Keys, MAX_GROUPS};
+use crate::loss::{Objective, WeightedLabel};
 use crate::simd::{Lanes, Portable};
 
 /// The values that each key gives: means of labels over four spans, then of residuals over three.
@@ -59,15 +59,14 @@ impl TargetStatistics {
     pub fn learn(
         &mut self,
         keys: &mut Keys,
-        groups: &[u64],
-        target: f32,
-        weight: f32,
+        groups: impl IntoIterator<Item = (usize, u64)>,
+        WeightedLabel { target, weight }: WeightedLabel,
         (gradient, hessian): (f32, f32),
     ) {
         let kept = SPANS.map(|span| (span - 1.0) / (span + 1.0));
         let (sum, mass) = (by_kind(target, gradient) * weight, by_kind(1.0, hessian) * weight);
-        for (key, &group) in groups.iter().enumerate() {
-            let means = self.groups.slot(group, |means| means.masses.0[SLOW_LABEL]);
+        for (key, group) in groups {
+            let means = self.groups.slot(group, MAX_GROUPS, |means| means.masses.0[SLOW_LABEL]);
             if means.masses.0[SLOW_LABEL] == 0.0 {
                 keys.count_new_group(key);
             }

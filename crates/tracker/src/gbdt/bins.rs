@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::random::draw;
 use crate::simd::count_below;
+use featurizer::draw;
 
 /// The values that bins are chosen from.
 const SAMPLE: usize = 4096;

@@ -8,12 +8,12 @@ use stream_core::state::bulk;
 use super::bins::Bins;
 use super::ensemble::Ensemble;
 use super::grow::{ABREAST, Candidate, Grower};
-use super::random::draw;
 use super::sample::Sample;
 use super::scores::Scores;
 use super::split::Regulariser;
 use super::window::{MAX_COLUMNS, Window};
 use crate::loss::{GradientPair, Objective, WeightedLabel};
+use featurizer::draw;
 
 /// A number gets a bin for this many rows, within these limits. Their edges fill whole vectors.
 const ROWS_PER_BIN: usize = 24;

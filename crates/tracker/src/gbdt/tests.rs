@@ -4,10 +4,10 @@ use stream_core::math::sigmoid;
 
 use super::ensemble::Ensemble;
 use super::fit::{Fit, Input, Kind, Plan};
-use super::random::draw;
 use super::sample::Sample;
 use super::window::Window;
 use crate::loss::{Objective, WeightedLabel};
+use featurizer::draw;
 
 /// A category from 1 to 20, and a number that is sometimes missing.
 fn row(at: u32) -> [f32; 2] {

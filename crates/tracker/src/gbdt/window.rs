@@ -84,6 +84,12 @@ impl Window {
         }
     }
 
+    /// Gives a column other values in the latest rows, and zeros before them.
+    pub fn replace(&mut self, column: usize, values: Vec<f32>) {
+        self.columns.resize(self.columns.len().max(column + 1), VecDeque::new());
+        self.columns[column] = values.into();
+    }
+
     pub fn is_used(&self, column: usize) -> bool {
         self.columns.get(column).is_some_and(|values| !values.is_empty())
     }

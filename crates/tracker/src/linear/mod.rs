@@ -9,4 +9,4 @@ mod softmax;
 pub(crate) use block::{Block, MAX_INPUTS, Reach};
 pub(crate) use full::{FullFilter, Prior};
 pub(crate) use kalman::{Assumptions, Belief, Cell, Forecast, Step};
-pub(crate) use softmax::{Softmax, normalise};
+pub(crate) use softmax::{Softmax, Temper, normalise};

@@ -7,13 +7,26 @@ use stream_core::{Class, FeatureTable, Weights};
 use crate::features::Scaled;
 use crate::simd::{LANES, Lanes};
 
-/// The variance of a new weight: of a number's, and of an indicator's, which is seen more seldom.
-const PRIORS: [f32; 2] = [1.0, 4.0];
-/// The variance that a weight gains when it learns.
-const DRIFT: f32 = 3e-3;
-const LEAST_HESSIAN: f32 = 0.05;
-/// A wrong class that was given less than this learns nothing from the row.
-const LEAST_CHANCE: f32 = 0.02;
+/// How fast the weights learn, and go on moving.
+#[derive(Clone, Copy)]
+pub(crate) struct Temper {
+    /// The variance of a new weight: of a number's, and of an indicator's, which is seen more seldom.
+    priors: [f32; 2],
+    /// The variance that a weight gains when it learns.
+    drift: f32,
+    least_hessian: f32,
+    /// A wrong class that was given less than this learns nothing from the row.
+    least_chance: f32,
+}
+
+impl Temper {
+    /// For sharp concepts that move.
+    pub const QUICK: Self =
+        Self { priors: [1.0, 4.0], drift: 3e-3, least_hessian: 0.05, least_chance: 0.02 };
+    /// For noisy labels and many categories, where only long averages tell anything.
+    pub const STEADY: Self =
+        Self { priors: [0.01, 1.0], drift: 1e-5, least_hessian: 0.02, least_chance: 0.01 };
+}
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Weight {
@@ -59,36 +72,43 @@ impl Softmax {
     }
 
     /// `chances` are what it now predicts for the row.
-    pub fn learn(&mut self, row: &[Scaled], chances: &[f32], label: Class, weight: f32) {
+    pub fn learn(
+        &mut self,
+        row: &[Scaled],
+        chances: &[f32],
+        label: Class,
+        weight: f32,
+        temper: Temper,
+    ) {
         for (&chance, class) in chances.iter().zip(0..) {
             let residual = f32::from(class == label) - chance;
-            if residual.abs() < LEAST_CHANCE {
+            if residual.abs() < temper.least_chance {
                 continue;
             }
             let variance: f32 = with_constant(row)
-                .map(|(index, x)| self.slot(index, class, x).variance * x * x)
+                .map(|(index, x)| self.slot(index, class, x, temper).variance * x * x)
                 .sum();
-            let hessian = weight * (chance * (1.0 - chance)).max(LEAST_HESSIAN);
+            let hessian = weight * (chance * (1.0 - chance)).max(temper.least_hessian);
             let damping = 1.0 / (1.0 + hessian * variance);
             for (index, x) in with_constant(row) {
-                let own = self.slot(index, class, x);
+                let own = self.slot(index, class, x, temper);
                 let reach = own.variance * x;
                 own.mean += reach * weight * residual * damping;
-                own.variance =
-                    (own.variance - reach * reach * hessian * damping + DRIFT).clamp(1e-6, 100.0);
+                own.variance = (own.variance - reach * reach * hessian * damping + temper.drift)
+                    .clamp(1e-6, 100.0);
             }
         }
     }
 
     #[inline]
-    fn slot(&mut self, index: u32, class: Class, x: f32) -> &mut Weight {
+    fn slot(&mut self, index: u32, class: Class, x: f32, temper: Temper) -> &mut Weight {
         let weights = self.weights.slot(index);
         let at = match weights.get(class as usize) {
             Some(weight) if weight.class == class => class as usize,
             _ => weights.partition_point(|weight| weight.class < class),
         };
         if weights.get(at).is_none_or(|weight| weight.class != class) {
-            let variance = PRIORS[usize::from(x == 1.0 && index > 0)];
+            let variance = temper.priors[usize::from(x == 1.0 && index > 0)];
             weights.insert(at, Weight { class, mean: 0.0, variance });
         }
         &mut weights[at]

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::OnceLock;
 
+use featurizer::{Advice, Advised};
 use serde::{Deserialize, Serialize};
 use stream_core::{
     Class, Example, Learner, Multiclass, Outcome, Persist, Row, Signal, StateError, StateReader,
@@ -16,9 +17,9 @@ use super::neighbours::Neighbours;
 use super::reranker::Reranker;
 use super::trees::ClassTrees;
 use crate::ensemble::{Alarm, Part, Parts, SampleWeights};
-use crate::features::{ClassStatistics, Keys, Layout, Scaled, Scaler};
+use crate::features::{ClassStatistics, Keys, Layout, Scaled, Scaler, advice};
 use crate::gbdt::{Pace, Window};
-use crate::linear::Softmax;
+use crate::linear::{Softmax, Temper};
 use crate::loss::WeightedLabel;
 use crate::state::{Component, components, old_models, old_traces, sections};
 use crate::trace::Candidates;
@@ -51,6 +52,8 @@ pub(crate) struct AutoClassifier {
     keys: Keys,
     window: Window,
     linear: Softmax,
+    /// `auto-fast` has none, and nor has a model from before there was one.
+    steady: Option<Softmax>,
     statistics: ClassStatistics,
     neighbours: Neighbours,
     trees: ClassTrees,
@@ -80,7 +83,7 @@ components!(AutoClassifier {
     weights: SAMPLE_WEIGHTS,
     sorted: CLASS_LABEL_ORDER,
     progress: MULTICLASS_PROGRESS
-} derived { arbiter: ARBITER });
+} derived { arbiter: ARBITER } if_any { steady: STEADY_SOFTMAX, starts_empty: false });
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Progress {
@@ -91,7 +94,7 @@ struct Progress {
 impl AutoClassifier {
     pub fn new(parts: Parts) -> Self {
         let parts = if parts.is_fast { parts.without(Part::Neighbours) } else { parts };
-        Self { parts, ..Self::default() }
+        Self { parts, steady: (!parts.is_fast).then(Softmax::default), ..Self::default() }
     }
 
     fn reads_columns(&self) -> bool {
@@ -111,6 +114,8 @@ impl AutoClassifier {
     fn ask_linear(&self, row: Row<'_>, classes: usize, work: &mut Work) {
         self.scaler.scale(row, &mut work.row);
         self.linear.predict(&work.row, classes, &mut work.scores.linear);
+        work.scores.steady.clear();
+        self.steady.iter().for_each(|it| it.predict(&work.row, classes, &mut work.scores.steady));
     }
 
     /// Asks the experts, and draws up the shortlist.
@@ -176,19 +181,22 @@ impl AutoClassifier {
         self.sorted.record(example);
         self.weights.record(example.weight() as f32, 0, WEIGHT_MEMORY);
         let weight = self.weights.normalised(example.weight() as f32);
-        let mut surprise = 1.0;
+        let (mut surprise, is_late) = (1.0, !self.arbiter.arbiter.is_prompt());
         if let Some(lane) = work.shortlist.lane_of(class) {
             surprise -= self.reranker.weigh(&work.shortlist).0[lane];
             if !self.progress.is_trace_lost {
-                self.reranker.learn(&work.shortlist, lane, weight, &mut work.inputs);
+                self.reranker.learn(&work.shortlist, lane, weight, is_late, &mut work.inputs);
             }
-            self.batch_reranker.learn(&work.shortlist, lane, weight, &mut work.inputs);
+            self.batch_reranker.learn(&work.shortlist, lane, weight, is_late, &mut work.inputs);
         }
         let classes = self.statistics.class_count().max(class as usize + 1);
         if !is_prompt || classes > work.scores.linear.len() {
             self.ask_linear(row, classes, work);
         }
-        self.linear.learn(&work.row, &work.scores.linear, class, weight);
+        self.linear.learn(&work.row, &work.scores.linear, class, weight, Temper::QUICK);
+        if let Some(steady) = &mut self.steady {
+            steady.learn(&work.row, &work.scores.steady, class, weight, Temper::STEADY);
+        }
         self.scaler.learn(row);
         let has_grown = self.layout.admit(row);
         if has_grown {
@@ -227,6 +235,7 @@ impl AutoClassifier {
             && self.keys.is_sound(&self.layout)
             && self.window.is_sound()
             && self.linear.is_sound(classes)
+            && self.steady.iter().all(|steady| steady.is_sound(classes))
             && self.statistics.is_sound()
             && self.neighbours.is_sound(classes, &self.layout)
             && self.trees.has_only(classes)
@@ -294,6 +303,17 @@ impl Learner<Multiclass> for AutoClassifier {
         if self.pace.after_row() {
             self.trees.advance(&self.window, &self.layout, self.statistics.class_count());
         }
+    }
+}
+
+impl Advised for AutoClassifier {
+    fn heed(&mut self, advice: &Advice) {
+        let Self { layout, keys, window, statistics, .. } = self;
+        let before = keys.clone();
+        advice::heed(advice, layout, keys, window, 0);
+        advice::warm_new_keys(&before, keys, (layout, window, 0), |_, group, label| {
+            statistics.learn_in(group, label.target as Class);
+        });
     }
 }
 

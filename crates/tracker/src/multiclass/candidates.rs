@@ -22,8 +22,9 @@ const fn fleeting(prior: f32) -> RankFeature {
     RankFeature { prior, goes_stale: true }
 }
 
-/// The features in the order in which they are added. Then come two for each group of the row:
-/// the class's share there, and whether it is the latest.
+/// The features in the order in which they are added. Then comes the steady linear model's log
+/// probability if there is one, and two for each group of the row: the class's share there, and whether
+/// it is the latest.
 const FEATURES: [RankFeature; 16] = [
     stable(0.0),   // The lane is that of the unlisted classes.
     stable(0.5),   // The linear model's log probability,
@@ -47,8 +48,14 @@ const NEIGHBOUR_FEATURES: usize = 6;
 /// Distances below this are all much the same.
 const NEAR: f32 = 4.0;
 
-pub(crate) fn feature(number: usize) -> RankFeature {
-    FEATURES.get(number).copied().unwrap_or(fleeting(0.0))
+/// Groups add their features in pairs, so the steady model's makes the count odd.
+pub(crate) fn has_steady(shortlist: &Shortlist) -> bool {
+    shortlist.features.len() % 2 == 1
+}
+
+pub(crate) fn feature(number: usize, shortlist: &Shortlist) -> RankFeature {
+    let goes_stale = number > FEATURES.len() || !has_steady(shortlist);
+    FEATURES.get(number).copied().unwrap_or(RankFeature { prior: 0.0, goes_stale })
 }
 
 /// What the experts say of one row.
@@ -56,6 +63,8 @@ pub(crate) fn feature(number: usize) -> RankFeature {
 pub(crate) struct ExpertScores {
     /// The linear model's probability of each class.
     pub linear: Vec<f32>,
+    /// The same of the steady one, if there is one.
+    pub steady: Vec<f32>,
     pub tree_classes: Vec<Class>,
     pub tree_chances: Vec<f32>,
     pub nearness: Nearness,
@@ -77,6 +86,7 @@ impl ExpertScores {
     fn gather_support(&mut self) {
         self.support.clone_from(&self.linear);
         let mut add = |class: Class, amount: f32| self.support[class as usize] += amount;
+        (0..).zip(&self.steady).for_each(|(class, &chance)| add(class, chance));
         for (&class, &chance) in self.tree_classes.iter().zip(&self.tree_chances) {
             add(class, chance);
         }
@@ -89,14 +99,14 @@ impl ExpertScores {
         }
     }
 
-    /// The linear model's probability of the classes that are not listed.
-    fn unlisted(&self, shortlist: &Shortlist) -> f32 {
-        let listed: f32 = shortlist.classes.iter().map(|&class| self.linear[class as usize]).sum();
-        (1.0 - listed).max(0.0)
+    /// The probability of each class that is listed, and of all the others.
+    fn listed(chances: &[f32], shortlist: &Shortlist) -> Portable {
+        let listed: f32 = shortlist.classes.iter().map(|&class| chances[class as usize]).sum();
+        shortlist.lanes((1.0 - listed).max(0.0), |class| chances[class as usize])
     }
 
     fn add_models(&self, shortlist: &mut Shortlist) {
-        let linear = shortlist.lanes(self.unlisted(shortlist), |class| self.linear[class as usize]);
+        let linear = Self::listed(&self.linear, shortlist);
         shortlist.add((linear + 1e-4).ln());
         shortlist.add(linear * 2.0);
         let of_others = self.tree_chances.get(self.tree_classes.len()).copied().unwrap_or(0.0);
@@ -156,6 +166,9 @@ impl ExpertScores {
         shortlist.add(last * shortlist.features[LATEST_CLOSENESS]);
         // A class that has come several times running may be about to end.
         shortlist.add(last * shares[0] * 2.0);
+        if !self.steady.is_empty() {
+            shortlist.add((Self::listed(&self.steady, shortlist) + 1e-4).ln());
+        }
         for top_classes in &self.top_classes {
             let mut shares = Portable::splat(0.02);
             for (class, share) in top_classes.all() {

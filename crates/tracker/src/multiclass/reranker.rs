@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::candidates::feature;
+use super::candidates::{feature, has_steady};
 use crate::linear::{FullFilter, Prior};
 use crate::simd::{Lanes, Portable};
 use crate::trace::Shortlist;
@@ -10,6 +10,8 @@ use crate::trace::Shortlist;
 /// The variance of a feature's weight at first, and what it gains with each label.
 const PRIOR: f32 = 0.1;
 const DRIFT: f32 = 1e-5;
+/// Late labels cannot follow quick changes, and a weight that tried to would only be noisy.
+const LATE_DRIFT: f32 = 1e-7;
 
 /// For batch scoring, it ignores the features that go stale.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -18,17 +20,21 @@ pub(crate) struct Reranker<const IS_BATCH: bool> {
 }
 
 impl<const IS_BATCH: bool> Reranker<IS_BATCH> {
-    fn heeds(&self, number: usize) -> bool {
-        !(IS_BATCH && feature(number).goes_stale)
+    fn heeds(&self, number: usize, shortlist: &Shortlist) -> bool {
+        !(IS_BATCH && feature(number, shortlist).goes_stale)
     }
 
     /// The probability of each lane of the shortlist.
     pub fn weigh(&self, shortlist: &Shortlist) -> Portable {
         let mut margins = Portable::ZERO;
-        for (number, &values) in
-            shortlist.features.iter().enumerate().filter(|(number, _)| self.heeds(*number))
+        for (number, &values) in shortlist
+            .features
+            .iter()
+            .enumerate()
+            .filter(|(number, _)| self.heeds(*number, shortlist))
         {
-            margins += values * self.filter.weight(number).unwrap_or(feature(number).prior);
+            margins +=
+                values * self.filter.weight(number).unwrap_or(feature(number, shortlist).prior);
         }
         let used = shortlist.lanes_in_use();
         let top = margins.0[..used].iter().copied().fold(f32::MIN, f32::max);
@@ -44,6 +50,7 @@ impl<const IS_BATCH: bool> Reranker<IS_BATCH> {
         shortlist: &Shortlist,
         lane: usize,
         weight: f32,
+        is_late: bool,
         inputs: &mut Vec<f32>,
     ) {
         let chances = self.weigh(shortlist);
@@ -52,9 +59,15 @@ impl<const IS_BATCH: bool> Reranker<IS_BATCH> {
         }
         inputs.clear();
         inputs.extend(shortlist.features.iter().enumerate().map(|(number, &values)| {
-            if self.heeds(number) { values.0[lane] - (values * chances).sum() } else { 0.0 }
+            if self.heeds(number, shortlist) {
+                values.0[lane] - (values * chances).sum()
+            } else {
+                0.0
+            }
         }));
-        let prior = |number| Prior { mean: feature(number).prior, variance: PRIOR, drift: DRIFT };
+        let drift = if is_late && has_steady(shortlist) { LATE_DRIFT } else { DRIFT };
+        let prior =
+            |number| Prior { mean: feature(number, shortlist).prior, variance: PRIOR, drift };
         self.filter.learn(inputs, (weight, weight), true, prior);
     }
 

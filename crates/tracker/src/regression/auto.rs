@@ -7,6 +7,7 @@ use std::mem::swap;
 use crate::delay::Arbiter;
 use crate::loss::Objective;
 use crate::trace::Candidates;
+use featurizer::{Advice, Advised};
 use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
 use stream_core::{
@@ -272,6 +273,14 @@ impl Learner<Regression> for AutoRegressor {
         Candidates::split(trace).0.iter().for_each(|served| self.arbiter.serve(served));
         if let Stage::Learning(_, experts) = &mut self.stage {
             experts.row_served();
+        }
+    }
+}
+
+impl Advised for AutoRegressor {
+    fn heed(&mut self, advice: &Advice) {
+        if let Stage::Learning(_, experts) = &mut self.stage {
+            experts.tabular.heed(advice);
         }
     }
 }

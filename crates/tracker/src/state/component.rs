@@ -49,13 +49,13 @@ impl<T: Serialize + DeserializeOwned> Component for T {
 /// Lists the fields of a type that are saved, in order, each with its section.
 ///
 /// A `derived` field stays as it was built if its section is missing or too new. So does one under
-/// `if_any`, which is an `Option`. Then the type's `after_loading` rebuilds its indexes, and says
+/// `if_any`, which is an `Option`, if it `starts_empty`; if not, the model goes without it. Then the type's `after_loading` rebuilds its indexes, and says
 /// whether its records are sound.
 macro_rules! components {
     (
         $type:ident $(<$vector:ident>)? { $($field:ident: $section:ident),* }
         $(derived { $($derived:ident: $derived_section:ident),* })?
-        $(if_any { $optional:ident: $optional_section:ident })?
+        $(if_any { $optional:ident: $optional_section:ident, starts_empty: $keeps:literal })?
     ) => {
         const _: () = {
             use stream_core::{StateError, StateReader, StateWriter};
@@ -72,7 +72,8 @@ macro_rules! components {
                     $(input.required_section($section, |it| self.$field.read_from(it))?;)*
                     $($(input.section($derived_section, |it| self.$derived.read_from(it))?;)*)?
                     $(if let Some(field) = &mut self.$optional {
-                        input.section($optional_section, |it| field.read_from(it))?;
+                        let found = input.section($optional_section, |it| field.read_from(it))?;
+                        self.$optional.take_if(|_| found.is_none() && !$keeps);
                     })?
                     StateError::unless(self.after_loading(), "an expert of `auto` is malformed")
                 }

@@ -9,8 +9,8 @@ pub const AUTO: Section = Section::new("auto", 2);
 pub const SCALER: Section = Section::new("scaler", 1);
 pub const SAMPLE_WEIGHTS: Section = Section::new("sample weights", 1);
 pub const ALARM: Section = Section::new("alarm", 1);
-pub const LAYOUT: Section = Section::new("layout", 2);
-pub const KEYS: Section = Section::new("keys", 1);
+pub const LAYOUT: Section = Section::new("layout", 3);
+pub const KEYS: Section = Section::new("keys", 2);
 pub const BOOSTING: Section = Section::new("boosting", 1);
 pub const WINDOW: Section = Section::new("window", 2);
 pub const FIT: Section = Section::derived("fit", 2);
@@ -22,7 +22,7 @@ pub const TABULAR: Section = Section::new("tabular", 1);
 pub const TARGET_STATISTICS: Section = Section::new("target statistics", 1);
 pub const TABULAR_TREES: Section = Section::derived("trees", 1);
 pub const WAITING_ROWS: Section = Section::derived("waiting rows", 1);
-pub const BATCH: Section = Section::derived("batch", 1);
+pub const BATCH: Section = Section::derived("batch", 2);
 pub const STATISTICS_FILTER: Section = Section::new("statistics filter", 1);
 pub const BLEND: Section = Section::derived("blend", 1);
 pub const BATCH_BLEND: Section = Section::derived("batch blend", 1);
@@ -47,6 +47,7 @@ pub const GATED_PROGRESS: Section = Section::new("progress", 1);
 
 // Multiclass classification.
 pub const SOFTMAX: Section = Section::new("softmax", 1);
+pub const STEADY_SOFTMAX: Section = Section::new("steady softmax", 1);
 pub const CLASS_STATISTICS: Section = Section::new("class statistics", 1);
 pub const CLASS_NEIGHBOURS: Section = Section::new("neighbours", 1);
 pub const CLASS_TREES: Section = Section::derived("trees", 1);

@@ -1,10 +1,11 @@
 //! A slow linear model: ridge regression on the standardised numbers, and an effect for each category.
 
+use featurizer::draw;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 
-use crate::gbdt::{Input, Kind, Sample, draw};
+use crate::gbdt::{Input, Kind, Sample};
 use crate::linear::{FullFilter, Prior};
 use crate::loss::{Objective, RowLoss};
 use crate::simd::Portable;

@@ -37,11 +37,15 @@ pub(super) struct Batch {
     end: u64,
     #[serde(with = "bulk")]
     inputs: Vec<Input>,
+    /// The places of those that measure activity.
+    #[serde(default)]
+    activity: Vec<u8>,
     has_clock: bool,
     /// The lowest and the highest of the labels that a checkpoint was taken at.
     range: [f32; 2],
+    /// For rows that have their activity, and for those that lack it.
     #[serde(skip)]
-    model: OnceLock<Fitted>,
+    models: [OnceLock<Fitted>; 2],
     #[serde(skip)]
     is_outdated: OnceLock<bool>,
 }
@@ -67,13 +71,14 @@ fn months_in(rows: &Sample) -> usize {
 }
 
 impl Batch {
-    /// Follows a row that the window has taken. `inputs` are asked for at a checkpoint.
+    /// Follows a row that the window has taken. `inputs` are asked for at a checkpoint, with the
+    /// places of those that measure activity.
     pub fn follow(
         &mut self,
         window: &Window,
         target: f32,
         has_clock: bool,
-        inputs: impl FnOnce() -> Vec<Input>,
+        inputs: impl FnOnce() -> (Vec<Input>, Vec<u8>),
     ) {
         let (rows, end) = (window.all_rows(), window.end());
         let first = end - rows as u64;
@@ -83,8 +88,8 @@ impl Batch {
         if end >= self.end + (rows / GROWTH) as u64 || first > self.start || is_wider {
             // A full window goes on losing its oldest rows, and must keep the model's until the next.
             let start = if first > 0 { first + 2 * (rows / GROWTH) as u64 } else { 0 };
-            let inputs = if rows >= LEAST_ROWS { inputs() } else { Vec::new() };
-            *self = Self { start, end, inputs, has_clock, range, ..Self::default() };
+            let (inputs, activity) = if rows >= LEAST_ROWS { inputs() } else { Default::default() };
+            *self = Self { start, end, inputs, activity, has_clock, range, ..Self::default() };
         } else if end.is_multiple_of(TRIAL_ROWS) {
             self.is_outdated.take();
         }
@@ -97,14 +102,21 @@ impl Batch {
 
     /// To be called when the waiting rows that it learns from have changed.
     pub fn forget_model(&mut self) {
-        (self.model, self.is_outdated) = Default::default();
+        (self.models, self.is_outdated) = Default::default();
     }
 
-    fn fit(&self, objective: Objective, window: &Window, waiting: &Sample) -> Fitted {
+    fn fit(
+        &self,
+        objective: Objective,
+        window: &Window,
+        waiting: &Sample,
+        lacks_activity: bool,
+    ) -> Fitted {
         let (count, mut rows) = ((self.end - self.start) as usize, Sample::default());
         rows.labels = window.labels(self.end, count).collect();
         let is_sorted = is_sorted(&rows.labels);
         let mut inputs = self.inputs.clone();
+        inputs.retain(|it| !lacks_activity || !self.activity.contains(&it.place));
         let places: Vec<usize> = inputs.iter().map(|it| it.place.into()).chain([MONTH]).collect();
         places.iter().for_each(|&at| rows.set_column(at, window.column(at, self.end, count)));
         // Once labels have come for longer than they take, those of the last period are a fair sample.
@@ -157,8 +169,10 @@ impl Batch {
         if self.inputs.is_empty() {
             return None;
         }
-        let Fitted { model, is_sorted } =
-            self.model.get_or_init(|| self.fit(objective, window, waiting));
+        let is_missing = |&place: &u8| values.get(usize::from(place)).is_none_or(|it| it.is_nan());
+        let lacks_activity = self.activity.iter().all(is_missing);
+        let fit = || self.fit(objective, window, waiting, lacks_activity);
+        let Fitted { model, is_sorted } = self.models[usize::from(lacks_activity)].get_or_init(fit);
         let is_outdated =
             || *self.is_outdated.get_or_init(|| self.loses_lately(model, objective, window));
         values[PERIOD] = periods::LATEST;

@@ -1,5 +1,6 @@
 //! The tabular experts put together.
 
+use featurizer::Advice;
 use stream_core::{Row, Waiting};
 
 use crate::delay::Arbiter;
@@ -10,7 +11,7 @@ use super::blend::Blend;
 use super::columns::{self, FIRST_OWN, Role};
 use super::trees::TabularTrees;
 use crate::ensemble::{Mixer, Part, Parts};
-use crate::features::{Keys, Layout, PER_KEY, SLOW_RESIDUAL, TargetStatistics};
+use crate::features::{Keys, Layout, PER_KEY, SLOW_RESIDUAL, TargetStatistics, advice};
 use crate::gbdt::Pace;
 use crate::linear::{FullFilter, Prior};
 use crate::loss::{Objective, RowLoss};
@@ -221,7 +222,12 @@ impl TabularExperts {
         }
         self.lay_out(row, work);
         let residual = loss.residual(trace.base + trace.long_term());
-        self.statistics.learn(&mut self.keys, &work.groups, label.target, label.weight, residual);
+        self.statistics.learn(
+            &mut self.keys,
+            work.groups.iter().copied().enumerate(),
+            label,
+            residual,
+        );
         if !self.parts.has(Part::BoostedTrees) || self.is_text_only() {
             return false;
         }
@@ -234,6 +240,22 @@ impl TabularExperts {
     /// The margin that the lanes which were served would now be mixed to, if any were.
     pub fn answer_from(&self, trace: &TabularTrace) -> Option<f32> {
         trace.is_full.then(|| trace.base + self.blend.mix(trace.lanes()))
+    }
+
+    pub fn heed(&mut self, advice: &Advice) {
+        let Self { layout, keys, statistics, trees, .. } = self;
+        let before = keys.clone();
+        if advice::heed(advice, layout, keys, &mut trees.window, FIRST_OWN) {
+            trees.take_new_column();
+        }
+        advice::warm_new_keys(
+            &before,
+            &keys.clone(),
+            (layout, &trees.window, FIRST_OWN),
+            |key, group, label| {
+                statistics.learn(keys, [(key, group)], label, (0.0, 0.0));
+            },
+        );
     }
 
     pub fn is_text_only(&self) -> bool {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::batch::Batch;
-use super::columns::{self, OFFSET, Role, STATISTICS};
+use super::columns::{self, FIRST_OWN, OFFSET, Role, STATISTICS};
 use super::waiting_rows::WaitingRows;
 use crate::delay::Arbiter;
 use crate::ensemble::{Part, Parts};
@@ -35,7 +35,7 @@ struct Fitted {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TabularTrees {
-    window: Window,
+    pub window: Window,
     fitted: Fitted,
     fitting: Fitting<Role>,
     waiting: WaitingRows,
@@ -63,8 +63,23 @@ impl TabularTrees {
     }
 
     fn follow(&mut self, target: f32, layout: &Layout) {
-        let inputs = || columns::batch_inputs(layout);
+        let inputs = || {
+            (
+                columns::batch_inputs(layout),
+                layout.activity().map(|at| (FIRST_OWN + at) as u8).collect(),
+            )
+        };
         self.batch.follow(&self.window, target, layout.has_clock(), inputs);
+    }
+
+    /// To be called when a column of the window has been replaced.
+    pub fn take_new_column(&mut self) {
+        self.batch.forget_model();
+        self.hasten_fits();
+    }
+
+    fn hasten_fits(&mut self) {
+        self.fitted.due = self.fitted.due.map(|due| due.min(self.window.end() + ROWS_AFTER_DRIFT));
     }
 
     /// Gives the batch model its rows, where the file did not.
@@ -93,7 +108,7 @@ impl TabularTrees {
     /// Has the trees fitted again as soon as there are some rows of the new rule.
     pub fn take_drift(&mut self) {
         self.fitted.drifted_at = self.window.end();
-        self.fitted.due = self.fitted.due.map(|due| due.min(self.window.end() + ROWS_AFTER_DRIFT));
+        self.hasten_fits();
     }
 
     /// A fit that waited would lose its rows as the window moved on.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use stream_core::{Example, Learner, Outcome, Persist, Record, Row, Signal, TaskKind};
+use stream_core::{Code, Example, Learner, Outcome, Persist, Record, Row, Signal, TaskKind};
 
 use crate::Answer;
 
@@ -19,6 +19,11 @@ pub(crate) trait Predictor: Persist {
     fn learner(&self) -> &dyn Learner<Self::Task>;
 
     fn learner_mut(&mut self) -> &mut dyn Learner<Self::Task>;
+
+    /// The columns of numbers that the learner has taken for codes.
+    fn codes(&self) -> &[Code] {
+        self.learner().derivations().map_or(&[], |found| &found.codes)
+    }
 
     /// The labels that had any weight.
     fn rows_learned(&self) -> u64;

@@ -88,6 +88,7 @@ fn save_schema(schema: &Schema) -> SavedSchema {
         zones: (!schema.ignores_zones).then(|| {
             columns().filter_map(|(at, c)| Some((at, save_zone(c.zone.as_ref()?)))).collect()
         }),
+        bounds_categories: !schema.names_all_categories,
         dictionary: save_dictionary(&schema.dictionary),
     }
 }
@@ -106,6 +107,7 @@ fn restore_schema(saved: SavedSchema) -> Option<Schema> {
         has_timed_labels: saved.has_timed_labels,
         missing_words: MissingWords::new(saved.missing_words.as_deref()),
         spells_nulls: !saved.tells_words_from_nulls,
+        names_all_categories: !saved.bounds_categories,
         ignores_zones: saved.zones.is_none(),
         ..Schema::default()
     };

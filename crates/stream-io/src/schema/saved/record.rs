@@ -39,6 +39,8 @@ pub(super) struct SavedSchema {
     /// By the position of their column. Nothing if times are read as they are written.
     #[serde(default)]
     pub zones: Option<BTreeMap<usize, SavedZone>>,
+    #[serde(default)]
+    pub bounds_categories: bool,
     #[serde(with = "bulk")]
     pub dictionary: SavedDictionary,
 }

@@ -1,8 +1,9 @@
-//! A row in few bytes, for a ticket: a number needs no column, a 1 no value, and a short
+//! `#[serde(with = "packed_row")]`: a row in few bytes, as a number needs no column, a 1 no value, and a short
 //! decimal few digits.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use stream_core::{RowBuf, Season};
+
+use crate::{Feature, RowBuf, Season};
 
 #[derive(Serialize, Deserialize)]
 enum Packed {
@@ -22,9 +23,12 @@ fn millionths(value: f64) -> Option<i64> {
     (count as f64 / MILLION == value).then_some(count)
 }
 
+/// Packs a row, without its activity.
 pub fn serialize<S: Serializer>(row: &RowBuf, out: S) -> Result<S::Ok, S::Error> {
     let features = row.as_row().features().iter().map(|f| match f.category_of() {
-        Some(column) => Packed::Category(f.index(), column),
+        Some(column) => {
+            Packed::Category(f.index(), Feature::tagged(column, (f.identity() >> 32) as u8))
+        }
         None if let Some(season) = f.season() => Packed::Season(f.index(), season),
         None if f.value() == 1.0 => Packed::One(f.index()),
         None if let Some(count) = millionths(f.value()) => Packed::Millionths(f.index(), count),
@@ -33,6 +37,7 @@ pub fn serialize<S: Serializer>(row: &RowBuf, out: S) -> Result<S::Ok, S::Error>
     out.collect_seq(features.chain(row.as_row().missing().iter().copied().map(Packed::Missing)))
 }
 
+/// Unpacks a row.
 pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<RowBuf, D::Error> {
     let mut row = RowBuf::default();
     for packed in Vec::deserialize(input)? {
