@@ -156,7 +156,7 @@ impl Kswin {
 
     fn shifts(&self, rows: &VecDeque<RowBuf>) -> Vec<Shift> {
         let reference = rows.len() - self.window;
-        let size = |row: &RowBuf| row.as_row().features().len() + row.as_row().missing().len();
+        let size = |row: &RowBuf| row.as_row().size();
         let mut cells = Vec::with_capacity(rows.iter().map(size).sum());
         for (position, row) in rows.iter().map(RowBuf::as_row).enumerate() {
             let cell = |feature, value| Cell { feature, is_latest: position >= reference, value };

@@ -18,6 +18,15 @@ pub fn soft_threshold(z: f64, amount: f64) -> f64 {
     z - if capped < -amount { -amount } else { capped }
 }
 
+/// The bin of a count, on a scale with four bins to each doubling. It is below 256.
+#[inline]
+pub fn quarter_octave(count: u64) -> usize {
+    match count.checked_ilog2() {
+        Some(octave @ 2..) => (4 * octave - 4) as usize + ((count >> (octave - 2)) & 3) as usize,
+        _ => count as usize,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

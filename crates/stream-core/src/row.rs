@@ -111,6 +111,19 @@ impl<'a> Row<'a> {
         Self { activity, ..self }
     }
 
+    /// How many features it holds, present or missing.
+    #[inline]
+    pub fn size(self) -> usize {
+        self.features.len() + self.missing.len()
+    }
+
+    /// Where the stream's clock stands in each cycle, without the seasons of other dates.
+    #[inline]
+    pub fn clock_seasons(self) -> impl DoubleEndedIterator<Item = Season> + 'a {
+        let seasons = self.features.iter().filter_map(|feature| feature.season());
+        seasons.filter(|season| season.column() < Season::FIRST_OTHER_DATE)
+    }
+
     /// One more than the largest index that the row mentions.
     pub fn width(self) -> usize {
         let present = self.features.iter().map(|feature| feature.index);

@@ -1,7 +1,7 @@
 //! What a model has found in its table, in the user's own names.
 
 use featurizer::{Column, Meaning};
-use report::words::{count, counted};
+use report::words::counted;
 use serde::Serialize;
 use stream_core::{Derived, Measure};
 use stream_io::Origin;
@@ -52,12 +52,7 @@ impl Scorer<'_> {
             Meaning::Gap(Some(seconds)) => format!("{} since its last row", duration(seconds)),
             Meaning::Rows(span, rows) if rows < 0.5 => format!("no rows in the last {span}"),
             Meaning::Rows(span, rows) => {
-                let rows = rows.round() as u64;
-                format!(
-                    "about {} {} in the last {span}",
-                    count(rows),
-                    if rows == 1 { "row" } else { "rows" }
-                )
+                format!("about {} in the last {span}", counted(rows.round() as u64, "row"))
             }
             Meaning::Amount(column, deviations) => {
                 let side = if deviations < 0.0 { "below" } else { "above" };

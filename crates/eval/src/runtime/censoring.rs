@@ -7,7 +7,7 @@
 //! [`Strata`] has an estimate of its own.
 
 use serde::{Deserialize, Serialize};
-use stream_core::math::ln;
+use stream_core::math::{ln, quarter_octave};
 use stream_core::state::bulk;
 use stream_core::{Code, Row};
 
@@ -80,13 +80,6 @@ fn shares(counts: [f64; 2]) -> [f64; 2] {
     counts.map(|count| count / (counts[0] + counts[1]).max(f64::MIN_POSITIVE))
 }
 
-fn bin_of(age: u64) -> usize {
-    match age.checked_ilog2() {
-        Some(octave @ 2..) => (4 * octave - 4) as usize + ((age >> (octave - 2)) & 3) as usize,
-        _ => age as usize,
-    }
-}
-
 impl Censoring {
     pub fn record(
         &mut self,
@@ -98,8 +91,8 @@ impl Censoring {
     ) {
         let endings = &mut self.tables[usize::from(stratum) % STRATA].endings;
         endings.resize(BINS, [0.0; 3]);
-        endings[bin_of(age)][is_positive.map_or(2, usize::from)] += 1.0;
-        if let Some(&rank) = self.ranks.get(bin_of(age)).or(self.ranks.last()) {
+        endings[quarter_octave(age)][is_positive.map_or(2, usize::from)] += 1.0;
+        if let Some(&rank) = self.ranks.get(quarter_octave(age)).or(self.ranks.last()) {
             self.ranked = self.ranked.saturating_add(1);
             if self.ranked >= LEAST_RANKED || !self.strata.is_new() {
                 self.strata.learn(row, codes, rank);
@@ -113,15 +106,15 @@ impl Censoring {
 
     pub fn evidence_at(&self, stratum: u8, age: u64) -> f32 {
         let evidence = &self.tables[usize::from(stratum) % STRATA].evidence;
-        evidence.get(bin_of(age)).or(evidence.last()).copied().unwrap_or(0.0)
+        evidence.get(quarter_octave(age)).or(evidence.last()).copied().unwrap_or(0.0)
     }
 
     /// Takes the stratum and the age of each waiting row.
     pub fn fit(&mut self, rows: impl Iterator<Item = (u8, u64)>) {
         let (mut waiting, mut all_waiting) = ([[0.0; BINS]; STRATA], [0.0; BINS]);
         for (stratum, age) in rows {
-            waiting[usize::from(stratum) % STRATA][bin_of(age)] += 1.0;
-            all_waiting[bin_of(age)] += 1.0;
+            waiting[usize::from(stratum) % STRATA][quarter_octave(age)] += 1.0;
+            all_waiting[quarter_octave(age)] += 1.0;
         }
         let mut pooled = LifeTable { endings: vec![[0.0; 3]; BINS], evidence: Vec::new() };
         for table in &self.tables {
@@ -251,7 +244,7 @@ mod tests {
 
     #[test]
     fn bins_rise_with_age_and_none_is_skipped() {
-        assert!((0..5000).all(|age| bin_of(age + 1) - bin_of(age) <= 1));
-        assert!(bin_of(u64::MAX) < BINS);
+        assert!((0..5000).all(|age| quarter_octave(age + 1) - quarter_octave(age) <= 1));
+        assert!(quarter_octave(u64::MAX) < BINS);
     }
 }

@@ -19,11 +19,6 @@ pub(crate) struct RecentRows {
     values: usize,
 }
 
-#[inline]
-fn size(row: Row<'_>) -> usize {
-    row.features().len() + row.missing().len()
-}
-
 impl RecentRows {
     pub fn rows(&self) -> &[RowBuf] {
         &self.rows
@@ -32,7 +27,7 @@ impl RecentRows {
     #[inline]
     pub fn offer(&mut self, row: Row<'_>, number: u64) {
         let count = self.rows.len();
-        if count < MOST_ROWS && (count < LEAST_ROWS || self.values + size(row) <= MOST_VALUES) {
+        if count < MOST_ROWS && (count < LEAST_ROWS || self.values + row.size() <= MOST_VALUES) {
             return self.keep(row, count);
         }
         let scattered = number.wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -45,17 +40,21 @@ impl RecentRows {
 
     #[cold]
     fn keep(&mut self, row: Row<'_>, place: usize) {
-        self.values += size(row);
+        self.values += row.size();
         match self.rows.get_mut(place) {
             Some(old) => {
-                self.values -= size(old.as_row());
+                self.values -= old.as_row().size();
                 // A buffer is reused only for a row of its own size, so that none grows for good.
-                if size(old.as_row()) == size(row) { old.copy_from(row) } else { *old = row.into() }
+                if old.as_row().size() == row.size() {
+                    old.copy_from(row)
+                } else {
+                    *old = row.into()
+                }
             }
             None => self.rows.push(row.into()),
         }
         while self.values > MOST_VALUES && self.rows.len() > LEAST_ROWS {
-            self.values -= self.rows.pop().map_or(0, |last| size(last.as_row()));
+            self.values -= self.rows.pop().map_or(0, |last| last.as_row().size());
         }
     }
 
@@ -78,7 +77,7 @@ impl RecentRows {
         let mut rows = input.section(RECENT_ROWS, read)?.unwrap_or_default();
         rows.retain(|row| input.check_row(row.as_row()).is_ok());
         rows.truncate(MOST_ROWS);
-        Ok(Self { values: rows.iter().map(|row| size(row.as_row())).sum(), rows })
+        Ok(Self { values: rows.iter().map(|row| row.as_row().size()).sum(), rows })
     }
 }
 

@@ -4,10 +4,8 @@ use stream_core::{Activity, Measure, Row, Time};
 
 use super::clock::Clock;
 use super::history::History;
-use super::log::{ActivityLog, has_clock};
+use super::log::{ActivityLog, UsedColumns, has_clock};
 use crate::Groups;
-
-const MOST_ENTITIES: usize = 1 << 20;
 
 /// What the rows of one batch add to a model's [`ActivityLog`].
 ///
@@ -34,11 +32,9 @@ impl BatchActivity {
         let Some(time) = time.filter(|_| has_clock(row)) else { return &[] };
         let clock = self.clock.get_or_insert_with(|| Some(log.clock).filter(|it| it.is_next(time)));
         let Some(now) = clock.as_mut().map(|clock| clock.tick(time)) else { return &[] };
-        let used = in_use.iter().fold(0_u8, |used, measure| used | 1 << measure.entity());
-        let (amounts, most) =
-            (log.amounts_in(row), MOST_ENTITIES / used.count_ones().max(1) as usize);
+        let (amounts, used) = (log.amounts_in(row), UsedColumns::of(in_use));
         for ((own, histories), entity) in log.followed.iter().zip(&mut self.histories).zip(0..) {
-            let Some(name) = own.entity_in(row).filter(|_| used >> entity & 1 == 1) else {
+            let Some((name, most)) = own.entity_in(row).zip(used.room(entity)) else {
                 continue;
             };
             let known = histories.get(name).or_else(|| own.histories.get(name));

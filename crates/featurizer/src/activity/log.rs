@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
-use stream_core::{Activity, Measure, Row, RowBuf, Season, Time};
+use stream_core::{Activity, Measure, Row, RowBuf, Time};
 
 use super::census::{self, Amount};
 use super::clock::Clock;
@@ -57,8 +57,22 @@ impl Followed {
 
 /// A server also times the rows of a model that has no clock, but those may be of any age.
 pub(super) fn has_clock(row: Row<'_>) -> bool {
-    let mut seasons = row.features().iter().rev().filter_map(|feature| feature.season());
-    seasons.any(|season| season.column() < Season::FIRST_OTHER_DATE)
+    row.clock_seasons().next_back().is_some()
+}
+
+/// The columns whose activity the learner reads, a bit for each.
+#[derive(Clone, Copy)]
+pub(super) struct UsedColumns(u8);
+
+impl UsedColumns {
+    pub fn of(in_use: &[Measure]) -> Self {
+        Self(in_use.iter().fold(0, |used, measure| used | 1 << measure.entity()))
+    }
+
+    /// How many entities a column has room for, if it is one of them.
+    pub fn room(self, entity: u8) -> Option<usize> {
+        (self.0 >> entity & 1 == 1).then(|| MOST_ENTITIES / self.0.count_ones() as usize)
+    }
 }
 
 impl ActivityLog {
@@ -86,11 +100,9 @@ impl ActivityLog {
             return Vec::new();
         }
         let (now, amounts) = (self.clock.tick(time), self.amounts_in(row));
-        let used = in_use.iter().fold(0_u8, |used, measure| used | 1 << measure.entity());
+        let used = UsedColumns::of(in_use);
         let each = self.followed.iter_mut().zip(0..).filter_map(|(own, entity)| {
-            let is_used = used >> entity & 1 == 1;
-            let most =
-                if is_used { MOST_ENTITIES / used.count_ones() as usize } else { MOST_ON_TRIAL };
+            let most = used.room(entity).unwrap_or(MOST_ON_TRIAL);
             Some(Activity { entity, levels: own.take(row, now, &amounts, most)? })
         });
         let activity = each.collect();

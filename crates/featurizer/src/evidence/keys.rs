@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use stream_core::{Cycle, Season};
+use stream_core::Cycle;
 
 use super::Labelled;
 use super::targets::{Targets, Vector};
@@ -71,9 +71,7 @@ impl Grouping {
 
     fn of_clock(rows: &[Labelled], part: KeyPart, cycle: Cycle, step: u16) -> Option<Self> {
         let name = |row: &Labelled| {
-            let mut seasons = row.row.as_row().features().iter().filter_map(|it| it.season());
-            let own =
-                seasons.find(|it| it.cycle() == cycle && it.column() < Season::FIRST_OTHER_DATE);
+            let own = row.row.as_row().clock_seasons().find(|it| it.cycle() == cycle);
             own.map_or(0, |it| u64::from(it.position() / step))
         };
         let grouping = Self::numbered(vec![part], rows.iter().map(name));

@@ -29,16 +29,21 @@ fn held_out_error(task: Task, labels: &mut [f64], prior: f64) -> f64 {
     scatter * (rows / (rows - 1.0)).powi(2)
 }
 
-/// The share of the labels' variance that a column explains by itself, in rows that it has not seen.
-pub(super) fn share_explained(task: Task, cells: &Cells, labels: &[f64]) -> f64 {
-    let all = held_out_error(task, &mut labels.to_vec(), 0.0);
+/// The error of guessing the labels with no column's help.
+pub(super) fn unaided_error(task: Task, labels: &[f64]) -> f64 {
+    held_out_error(task, &mut labels.to_vec(), 0.0)
+}
+
+/// The share of the labels' `unaided` error that a column explains by itself, in rows that it has not
+/// seen.
+pub(super) fn share_explained(task: Task, cells: &Cells, labels: &[f64], unaided: f64) -> f64 {
     let (filled, mut own) = (cells.filled(labels.len()), Vec::new());
     let error = |bin: &[(f64, u32)]| {
         own.clear();
         own.extend(bin.iter().map(|cell| labels[cell.1 as usize]));
-        held_out_error(task, &mut own, all / labels.len() as f64)
+        held_out_error(task, &mut own, unaided / labels.len() as f64)
     };
-    1.0 - filled.bins(BIN_ROWS).map(error).sum::<f64>() / all
+    1.0 - filled.bins(BIN_ROWS).map(error).sum::<f64>() / unaided
 }
 
 /// The class of all the rows that have a value in a column, if that is no chance.

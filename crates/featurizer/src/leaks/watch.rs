@@ -84,10 +84,6 @@ pub struct LeakWatch {
     suspects: Vec<Suspect>,
 }
 
-fn size(row: Row<'_>) -> usize {
-    row.features().len() + row.missing().len()
-}
-
 impl LeakWatch {
     /// Takes a row with its label.
     #[inline]
@@ -104,7 +100,7 @@ impl LeakWatch {
             && (count < ROWS[1] / strata || own.values < MOST_VALUES / strata);
         let drawn = (u64::from(draw(3, own.offered as u32)) * own.offered.min(HORIZON)) >> 32;
         let place = if has_room { count } else { drawn as usize };
-        if (has_room || place < count) && size(row) <= MOST_VALUES {
+        if (has_room || place < count) && row.size() <= MOST_VALUES {
             self.keep(task, row, label, place);
         }
     }
@@ -113,9 +109,9 @@ impl LeakWatch {
     fn keep(&mut self, task: Task, row: Row<'_>, label: f64, place: usize) {
         let own = &mut self.reservoirs[usize::from(task == Task::Binary && label == 1.0)];
         own.rows.push(Kept { row: row.with_activity(&[]).into(), label });
-        own.values = own.values.saturating_add(size(row));
+        own.values = own.values.saturating_add(row.size());
         if place + 1 < own.rows.len() {
-            own.values = own.values.saturating_sub(size(own.rows.swap_remove(place).row.as_row()));
+            own.values = own.values.saturating_sub(own.rows.swap_remove(place).row.as_row().size());
         }
         self.changes = self.changes.saturating_add(1);
         let [one, other] = self.reservoirs.each_ref().map(|it| it.rows.len());
@@ -138,8 +134,10 @@ impl LeakWatch {
         }
         self.decisive.clear();
         self.changes = 0;
+        let unaided = signs::unaided_error(task, &labels);
         for cells in Cells::of_each(kept().map(|it| it.row.as_row()), LEAST_OF_CLASS / 2) {
-            let (column, share) = (cells.column, signs::share_explained(task, &cells, &labels));
+            let (column, share) =
+                (cells.column, signs::share_explained(task, &cells, &labels, unaided));
             if share >= DECISIVE[usize::from(task == Task::Regression)]
                 && self.decisive.len() < MOST_LEAKS
             {

@@ -60,18 +60,14 @@ impl Refit {
     }
 }
 
-fn size(row: Row<'_>) -> usize {
-    row.features().len() + row.missing().len()
-}
-
 impl Sample {
     fn keep(&mut self, example: Example<'_>) {
         let mut spare = RowBuf::default();
-        self.values += size(example.row());
+        self.values += example.row().size();
         while (self.rows.len() >= MAX_ROWS || self.values > MAX_VALUES)
             && let Some((oldest, _)) = self.rows.pop_front()
         {
-            self.values -= size(oldest.as_row());
+            self.values -= oldest.as_row().size();
             spare = oldest;
         }
         spare.copy_from(example.row());
@@ -142,7 +138,7 @@ impl LabelOrder {
     pub fn reindex(&mut self, input: &StateReader<'_>) -> Result<(), StateError> {
         for Sample { rows, values } in &mut self.samples {
             rows.iter().try_for_each(|(row, _)| input.check_row(row.as_row()))?;
-            *values = rows.iter().map(|(row, _)| size(row.as_row())).sum();
+            *values = rows.iter().map(|(row, _)| row.as_row().size()).sum();
         }
         let is_sound = self.pairs.as_flattened().iter().all(|&count| count < 1 << 60);
         StateError::unless(is_sound, "its counts of labels are impossible")

@@ -5,6 +5,7 @@
 //! mean of the labels that took longer than it has so far (Efron 1967).
 
 use serde::{Deserialize, Serialize};
+use stream_core::math::quarter_octave;
 use stream_core::state::bulk;
 
 /// The oldest share of the rows, by which delays too long for the others are judged.
@@ -62,17 +63,9 @@ pub(super) struct Outlook {
     by_age: Vec<Imputed>,
 }
 
-#[inline]
-fn bin_of(age: u64) -> usize {
-    match age.checked_ilog2() {
-        Some(octave @ 2..) => (4 * octave - 4) as usize + ((age >> (octave - 2)) & 3) as usize,
-        _ => age as usize,
-    }
-}
-
 impl Outlook {
     pub fn at(&self, age: u64) -> Imputed {
-        self.by_age.get(bin_of(age)).or(self.by_age.last()).copied().unwrap_or_default()
+        self.by_age.get(quarter_octave(age)).or(self.by_age.last()).copied().unwrap_or_default()
     }
 
     pub fn is_sound(&self) -> bool {
@@ -87,7 +80,7 @@ impl LifeTable {
         if self.bins.is_empty() {
             self.origin = label;
         }
-        let (at, label) = (bin_of(delay), label - self.origin);
+        let (at, label) = (quarter_octave(delay), label - self.origin);
         if self.bins.len() <= at {
             self.bins.resize(at + 1, Bin::default());
         }

@@ -46,9 +46,7 @@ pub(crate) fn lay_out(row: Row<'_>, layout: &Layout, values: &mut Vec<f32>) {
     values.resize(FIRST_OWN, 0.0);
     layout.lay_out(row, values);
     if layout.has_clock() {
-        let seasons = row.features().iter().filter_map(|feature| feature.season());
-        let month =
-            seasons.filter(|it| it.column() < Season::FIRST_OTHER_DATE).find_map(Season::month);
+        let month = row.clock_seasons().find_map(Season::month);
         values[MONTH] = month.map_or(0.0, |month| f32::from(month + 1));
     }
 }
