@@ -22,7 +22,7 @@ class Decision(NamedTuple):
     probability: float
 
 
-class Classifier(Model):
+class Classifier(Model[Evaluation]):
     """A binary classifier that learns one row at a time, and adapts to concept drift.
 
     A row is a dict of numbers, text and bools. Text is a category, None or NaN is a missing value,
@@ -180,25 +180,8 @@ class Classifier(Model):
         probability, is_positive = self._model.predict(x, id, time)
         return Decision(is_positive, probability)
 
-    def test_then_train(
-        self, X: Any, y: Any, sample_weight: Any = None, *, time: Any = None, label_time: Any = None
-    ) -> Evaluation:
-        """Prequential evaluation: predicts each row and then learns it, with the GIL released.
-
-        `X` is a NumPy array, a SciPy sparse matrix, a pandas or polars frame, or a dict of columns.
-        All of it is checked before any is learned. Ctrl-C stops between two rows, and `rows_seen`
-        then says where.
-
-        `time` has each row's time, unless the clock's column does. `label_time` has the time at
-        which each label became known, and it is learned only then.
-
-        >>> from driftline import Stream
-        >>> X, y = Stream("sea", rows=2000).to_numpy()
-        >>> result = Classifier().test_then_train(X, y)
-        >>> result.probabilities.shape, result.error_rate < result.majority_error_rate
-        ((2000,), True)
-        """
-        return evaluation(*self._run(X, y, sample_weight, time, label_time))
+    def _evaluation(self, answers: NDArray[np.float64], summary: str) -> Evaluation:
+        return evaluation(answers, summary)
 
     def probabilities(self, X: Any, *, time: Any = None) -> NDArray[np.float64]:
         """The probability of the positive class for each row of `X`, with nothing learned or held.

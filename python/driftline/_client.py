@@ -76,7 +76,7 @@ class Client:
         return dict(self._call("POST", "/predict", {"id": id, "time": time, "features": features}))
 
     def label(self, id: object, label: object, time: object = None) -> str:
-        """What became of the label: learned, duplicate, expired or waiting."""
+        """What became of the label: learned, duplicate, corrected, expired or waiting."""
         event = {"id": id, "time": time, "label": label}
         return str(self._call("POST", "/label", event)["outcome"])
 

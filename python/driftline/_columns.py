@@ -16,6 +16,8 @@ Column: TypeAlias = Numbers | tuple[Integers, Sequence[Any]] | tuple[Integers, I
 Table: TypeAlias = (
     Numbers | tuple[Integers, Integers, Numbers] | tuple[int, list[tuple[str, Column]]]
 )
+# A path; or the number of rows, and each column with its name and whether it holds categories.
+Input: TypeAlias = str | tuple[int, list[tuple[str, bool, Column]]]
 
 # Past this a float rounds a whole number, and two codes would become one category.
 EXACT_INTEGERS = 2**53

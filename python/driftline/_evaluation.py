@@ -18,6 +18,8 @@ class _StreamCounts:
     """The rows of the latest 1,000 drifts, counted from 1."""
     drift_times: list[str | None] = field(repr=False, default_factory=list)
     """Their times, where there was a clock."""
+    arrivals: dict[str, int] = field(repr=False, default_factory=dict)
+    """Counts of what did not come as expected, such as `repeated_rows` or `unmatched_labels`."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -100,12 +102,18 @@ class RegressionEvaluation(_StreamCounts):
     interval_width: float | None
 
 
+def _summary(text: str) -> dict[str, Any]:
+    summary, arrivals = json.loads(text)
+    return {**summary, "arrivals": arrivals}
+
+
 def _stream_counts(summary: dict[str, Any]) -> dict[str, Any]:
     rows, times = summary["drifts"]["rows"], summary["drifts"].get("times", [])
     return {
         "rows": summary["rows"],
         "unlabelled_rows": summary["unlabelled_rows"],
         "drifts": summary["drifts"]["count"],
+        "arrivals": summary["arrivals"],
         "drift_rows": rows,
         "drift_times": [None] * (len(rows) - len(times)) + times,
     }
@@ -124,7 +132,7 @@ def _classification_scores(summary: dict[str, Any]) -> dict[str, Any]:
 
 def evaluation(answers: NDArray[np.float64], summary_json: str) -> Evaluation:
     """The evaluation that the core's summary describes."""
-    summary = json.loads(summary_json)
+    summary = _summary(summary_json)
     decisions = summary["decisions"]
     costs, wrong = (decisions["policy"] or {}).get("costs"), decisions["outcomes"]
     return Evaluation(
@@ -145,7 +153,7 @@ def multi_evaluation(
     summary_json: str,
 ) -> MultiEvaluation:
     """The same for multiclass."""
-    summary = json.loads(summary_json)
+    summary = _summary(summary_json)
     own = summary["multiclass"]
     return MultiEvaluation(
         probabilities=probabilities,
@@ -162,7 +170,7 @@ def regression_evaluation(
     forecasts: NDArray[np.float64], summary_json: str
 ) -> RegressionEvaluation:
     """The same for regression."""
-    summary = json.loads(summary_json)
+    summary = _summary(summary_json)
     own, (predictions, lower, upper) = summary["regression"], forecasts.T.copy()
     return RegressionEvaluation(
         predictions=predictions,

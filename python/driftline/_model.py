@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from os import PathLike
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
 
 from driftline import _arguments, _columns, _core, _forks
 from driftline._explaining import Change, Explanation, change, explanation
@@ -17,7 +17,7 @@ from driftline._tables import Layout
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-LabelOutcome: TypeAlias = Literal["learned", "duplicate", "expired", "waiting"]
+LabelOutcome: TypeAlias = Literal["learned", "duplicate", "corrected", "expired", "waiting"]
 
 MOST_HASH_BITS = 30
 CLASS_NAMES = {"binary": "Classifier", "multiclass": "MultiClassifier", "regression": "Regressor"}
@@ -29,8 +29,10 @@ DEFAULTS |= dict.fromkeys(POLICY)
 # The keywords that only one task has.
 OWN_TASK = {"coverage": "regression"} | dict.fromkeys(["positive", *POLICY], "binary")
 
+Result = TypeVar("Result")
 
-class Model:
+
+class Model(Generic[Result]):
     """A learner with its columns and its waiting rows. Each task has a subclass."""
 
     _task: ClassVar[str]
@@ -110,8 +112,8 @@ class Model:
     def label(self, id: object, y: object, time: object = None, w: float = 1.0) -> LabelOutcome:
         """Gives the label of the row that was predicted under `id`, and says what became of it.
 
-        A second label is a "duplicate", one after the wait has "expired", and one whose row has not
-        come is "waiting" for it.
+        The same label again is a "duplicate", and another has "corrected" it. One after the wait
+        has "expired", and one whose row has not come is "waiting" for it.
         """
         return self._model.label(id, y, time, w)
 
@@ -160,20 +162,108 @@ class Model:
 
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
         """`test_then_train` under River's name for it, which keeps no predictions."""
-        self._run(X, y, w, None, None, keeps_answers=False)
+        self._run(X, y, w, (None, None, None), keeps_answers=False)
+
+    def test_then_train(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        time: Any = None,
+        label_time: Any = None,
+        id: Any = None,
+    ) -> Result:
+        """Prequential evaluation: predicts each row and then learns it, with the GIL released.
+
+        `X` is a NumPy array, a SciPy sparse matrix, a pandas or polars frame, or a dict of columns.
+        All of it is checked before any is learned. Ctrl-C stops between two rows, and `rows_seen`
+        then says how many were done.
+
+        `time` has each row's time, unless the clock's column does. Rows are taken in that order,
+        and their answers come back in the order of `X`. `label_time` has the time at which each
+        label became known, and it is learned only then.
+
+        `id` has each row's id, or names a column of `X` that does. A row without a label is then
+        held for `label` or `run`, and one that has been seen gets its first answer again.
+
+        >>> from driftline import Classifier, Stream
+        >>> X, y = Stream("sea", rows=2000).to_numpy()
+        >>> result = Classifier().test_then_train(X, y)
+        >>> result.probabilities.shape, result.error_rate < result.majority_error_rate
+        ((2000,), True)
+        """
+        return self._evaluation(*self._run(X, y, sample_weight, (time, label_time, id)))
+
+    def run(
+        self,
+        rows: Any,
+        labels: Any = None,
+        *,
+        id: str | None = None,
+        label: str | None = None,
+        time: str | None = None,
+        label_time: str | None = None,
+        weight: str | None = None,
+        labels_every: int | str | timedelta | None = None,
+        predictions: str | PathLike[str] | None = None,
+    ) -> Result:
+        """`driftline run`: answers a table of rows, and learns a table of their outcomes.
+
+        Each table is a pandas or polars frame, a dict of columns, or the path of a file or folder
+        in any format, and in any order. Rows that have no label yet are held. `rows` may also be
+        outcomes alone. With ids, running a table again teaches nothing and gives the same answers,
+        which are in the order of `rows`.
+
+        `id`, `label`, `time`, `label_time` and `weight` name columns, and the model remembers them.
+        `labels_every`, such as "1d", replays a history as a job that runs so often would have
+        served it. `predictions` is a CSV or Parquet file to write.
+
+        >>> from driftline import Classifier
+        >>> model = Classifier()
+        >>> orders = {"order": ["A1", "A2"], "amount": [41.5, 260]}
+        >>> model.run(orders, {"order": ["A2"], "returned": ["yes"]}, id="order").rows
+        1
+        >>> model.run({"order": ["A1"], "returned": ["no"]}).rows, model.pending_rows
+        (1, 0)
+        """
+        layout = self._layout(None)
+        tables = (
+            layout.input("rows", rows),
+            None if labels is None else layout.input("labels", labels),
+        )
+        names = {"id": id, "label": label, "time": time, "label_time": label_time, "weight": weight}
+        for key, name in names.items():
+            if not isinstance(name, str | None):
+                raise TypeError(f"`{key}` must be the name of a column, not {type(name).__name__}")
+        every = None if labels_every is None else _arguments.length("labels_every", labels_every)
+        arguments = names | {"labels_every": every, "predictions": predictions}
+        try:
+            return self._evaluation(*self._model.run(*tables, arguments))
+        finally:
+            self.time = self._model.configuration()["time"]
+
+    def _evaluation(self, answers: _columns.Numbers, summary: str) -> Result:
+        raise NotImplementedError
 
     def _run(
-        self, X: Any, y: Any, weights: Any, time: Any, label_time: Any, keeps_answers: bool = True
+        self, X: Any, y: Any, weights: Any, beside: tuple[Any, Any, Any], keeps_answers: bool = True
     ) -> tuple[_columns.Numbers, str]:
+        time, label_time, ids = beside
+        if isinstance(ids, str):
+            if ids not in getattr(X, "columns", X if isinstance(X, Mapping) else ()):
+                raise ValueError(f"X has no column `{ids}` for `id`")
+            self._model.name_id_column(ids)
+        id_column = None if isinstance(ids, str | None) else _columns.column("id", ids)
         layout = self._layout(time)
         table, labels = layout.table(X), _columns.column("y", y)
         if weights is not None:
             weights = _columns.numbers(_columns.vector("sample_weight", weights))
-        times = _times("time", time), _times("label_time", label_time)
+        columns = _times("time", time), _times("label_time", label_time), id_column
         rows_before = self.rows_seen
         try:
             options = layout.declared_categories, keeps_answers
-            return self._model.test_then_train(table, labels, weights, times, options)
+            return self._model.test_then_train(table, labels, weights, columns, options)
         finally:
             if self.rows_seen > rows_before:
                 self._width = layout.width

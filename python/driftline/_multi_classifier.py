@@ -13,7 +13,7 @@ from driftline._evaluation import MultiEvaluation, multi_evaluation
 from driftline._model import LabelOutcome, Model
 
 
-class MultiClassifier(Model):
+class MultiClassifier(Model[MultiEvaluation]):
     """A multiclass classifier that learns one row at a time, and adapts to concept drift.
 
     Labels are text, numbers or bools, and come back as they were given. A new class may appear at
@@ -86,23 +86,17 @@ default_label, max_waiting, **params
     def _by_class(self, probabilities: list[float]) -> dict[Any, float]:
         return dict(zip(self._update_classes(), probabilities, strict=False))
 
-    def test_then_train(
-        self, X: Any, y: Any, sample_weight: Any = None, *, time: Any = None, label_time: Any = None
-    ) -> MultiEvaluation:
-        """Predicts each row and then learns it, as `Classifier.test_then_train` does."""
-        probabilities, summary = self._run(X, y, sample_weight, time, label_time)
-        return multi_evaluation(
-            probabilities, self._likeliest(probabilities), self.classes, summary
-        )
+    def _evaluation(self, answers: NDArray[np.float64], summary: str) -> MultiEvaluation:
+        return multi_evaluation(answers, self._likeliest(answers), self.classes, summary)
 
     def _run(
-        self, X: Any, y: Any, weights: Any, time: Any, label_time: Any, keeps_answers: bool = True
+        self, X: Any, y: Any, weights: Any, beside: tuple[Any, Any, Any], keeps_answers: bool = True
     ) -> tuple[_columns.Numbers, str]:
         # As a feature, a category is text. As a label, it must come back as it was.
         if _columns.holds_categories(y):
             y = np.asarray(y, dtype=object)
         try:
-            return super()._run(X, y, weights, time, label_time, keeps_answers)
+            return super()._run(X, y, weights, beside, keeps_answers)
         finally:
             if self._model.classes(len(self._classes)):
                 self._update_classes(dict.fromkeys(_columns.vector("y", y).tolist()))

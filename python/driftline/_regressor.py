@@ -30,7 +30,7 @@ class Forecasts(NamedTuple):
     upper: NDArray[np.float64]
 
 
-class Regressor(Model):
+class Regressor(Model[RegressionEvaluation]):
     """A regressor with prediction intervals that learns row by row, and adapts to concept drift.
 
     >>> model = Regressor("rls")
@@ -102,11 +102,8 @@ default_label, max_waiting, **params
         """The number with its interval. The row is held until `label` is given its `id`."""
         return Forecast(*self._model.predict(x, id, time))
 
-    def test_then_train(
-        self, X: Any, y: Any, sample_weight: Any = None, *, time: Any = None, label_time: Any = None
-    ) -> RegressionEvaluation:
-        """Predicts each row and then learns it, as `Classifier.test_then_train` does."""
-        return regression_evaluation(*self._run(X, y, sample_weight, time, label_time))
+    def _evaluation(self, answers: NDArray[np.float64], summary: str) -> RegressionEvaluation:
+        return regression_evaluation(answers, summary)
 
     def forecasts(self, X: Any, *, time: Any = None) -> Forecasts:
         """The number and its interval for each row of `X`, with nothing learned or held."""

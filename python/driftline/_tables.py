@@ -1,5 +1,6 @@
 """Arrays and frames, in the forms that the compiled module reads."""
 
+import os
 import sys
 import warnings
 from collections.abc import Collection, Mapping
@@ -9,7 +10,7 @@ from traceback import walk_stack
 from typing import Any
 
 from driftline import _columns, _core
-from driftline._columns import Column, Table, is_of
+from driftline._columns import Column, Input, Table, is_of
 
 
 def is_frame(X: object) -> bool:
@@ -33,16 +34,26 @@ class Layout:
 
     def table(self, X: Any) -> Table:
         """`X`, if it fits the model. Its width is noted in `self.width`."""
-        if is_of(X, "polars", "DataFrame"):
-            return self._frame(len(X), [(column.name, column) for column in X.get_columns()])
-        if is_of(X, "pandas", "DataFrame"):
-            return self._frame(len(X), [(str(name), column) for name, column in X.items()])
+        if is_frame(X) or isinstance(X, Mapping):
+            return self._frame(*_named_columns(X))
         if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(X):
             return self._sparse(X)
-        if isinstance(X, Mapping):
-            columns = [(str(name), _sized(name, values)) for name, values in X.items()]
-            return self._frame(max((len(values) for _, values in columns), default=0), columns)
         return self._dense(_columns.array(X))
+
+    def input(self, argument: str, table: Any) -> Input:
+        """A path or a frame, to be read as a file is."""
+        if isinstance(table, str | os.PathLike):
+            return os.fsdecode(table)
+        if not (is_frame(table) or isinstance(table, Mapping)):
+            kind = type(table).__name__
+            raise TypeError(
+                f"`{argument}` must be a frame, a dict of columns or a path, not {kind}"
+            )
+        rows, columns = _named_columns(table)
+        return rows, [
+            (name, _columns.holds_categories(values), self._column(name, values))
+            for name, values in columns
+        ]
 
     def _dense(self, X: Any) -> Table:
         rows, width = _shape(X)
@@ -69,8 +80,6 @@ class Layout:
             warnings.warn(warning, stacklevel=_callers_level())
         converted = []
         for (name, values), is_wanted in zip(columns, wanted, strict=True):
-            if len(values) != rows:
-                raise ValueError(f"column `{name}` has {len(values)} rows, and another has {rows}")
             if is_wanted:
                 converted.append((name, self._column(name, values)))
         return rows, converted
@@ -86,7 +95,20 @@ class Layout:
                 return _columns.times(f"column `{name}`", values)
             return _columns.column(f"column `{name}`", values)
         except TypeError as error:
-            raise TypeError(f"column `{name}`: {error}; convert it, or name it in `drop`") from None
+            raise TypeError(
+                f"column `{name}`: {error}; convert it, or have a new model `drop` it"
+            ) from None
+
+
+def _named_columns(X: Any) -> tuple[int, list[tuple[str, Any]]]:
+    if is_of(X, "polars", "DataFrame"):
+        return len(X), [(column.name, column) for column in X.get_columns()]
+    columns = [(str(name), _sized(name, values)) for name, values in X.items()]
+    rows = len(X) if is_frame(X) else max((len(values) for _, values in columns), default=0)
+    for name, values in columns:
+        if len(values) != rows:
+            raise ValueError(f"column `{name}` has {len(values)} rows, and another has {rows}")
+    return rows, columns
 
 
 def _callers_level() -> int:

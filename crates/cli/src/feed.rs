@@ -20,9 +20,8 @@ const TICK: Duration = Duration::from_millis(100);
 /// `R` holds the reader: an engine's, or one of the feed's own.
 pub struct Feed<R = Box<ReadAhead>> {
     pub input: Input,
-    /// The columns that identify rows and that time them, where there are such.
+    /// The column that identifies rows, if there is one.
     pub id_column: Option<String>,
-    pub time_column: Option<String>,
     pub interrupts: Interrupts,
     pub weights: Option<WeightFile>,
     pub reader: R,
@@ -35,8 +34,11 @@ impl Feed {
     /// Opens an input for a command that learns nothing, and so has no use for a clock.
     pub fn open(path: &Path, options: &ReadOptions, known: Option<Schema>) -> Result<Self> {
         anyhow::ensure!(
-            options.time.is_none() && options.label_time.is_none() && !options.join,
-            "this command takes rows as they stand; leave out --time, --label-time and --join"
+            options.time.is_none()
+                && options.label_time.is_none()
+                && options.outcomes.is_none()
+                && !options.join,
+            "this command takes rows as they stand; leave out --time, --label-time, --labels and --join"
         );
         let (input, mut options) = (Input::from_arg(path), options.clone());
         (options.deriving, options.infers_task) = (Deriving::Nothing, true);
@@ -49,11 +51,9 @@ impl<R: DerefMut<Target = ReadAhead>> Feed<R> {
     /// Says how the input will be read.
     pub fn new(input: Input, reader: R) -> Self {
         reader.decisions().iter().for_each(console::note);
-        let schema = reader.schema();
         Self {
             input,
-            id_column: schema.id_column().map(str::to_owned),
-            time_column: schema.named_clock().map(str::to_owned),
+            id_column: reader.with_schema(|schema| schema.id_column().map(str::to_owned)),
             interrupts: Interrupts::default(),
             weights: None,
             bar: console::progress_bar(reader.progress().1),

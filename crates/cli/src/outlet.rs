@@ -15,6 +15,9 @@ use crate::outputs::is_dash;
 /// How long a signal can go unnoticed while a pipe's reader is stalled.
 const TICK: Duration = Duration::from_millis(100);
 
+pub const LACKS_PREDICTIONS: &str = "it lacks predictions of the run that --resume would go on \
+                                     with; put them back, or save this run to another file";
+
 pub enum Outlet {
     File(File),
     /// A write to a pipe cannot be broken off, so another thread does it.
@@ -36,10 +39,7 @@ impl Outlet {
         if !found.is_file() {
             return Ok(Self::pipe(file, interrupts));
         }
-        ensure!(
-            found.len() >= kept,
-            "it lacks predictions of the run that --resume would go on with; leave out --resume to start anew"
-        );
+        ensure!(found.len() >= kept, LACKS_PREDICTIONS);
         file.set_len(kept)?;
         file.seek(io::SeekFrom::End(0))?;
         Ok(Self::File(file))

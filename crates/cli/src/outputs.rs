@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use driftline::io::{Input, ReadOptions};
 use same_file::Handle;
 
 /// Whether a path stands for standard input or output.
@@ -18,6 +19,11 @@ pub fn create(path: &Path) -> Result<Box<dyn Write>> {
         return Ok(Box::new(io::stdout().lock()));
     }
     Ok(Box::new(File::create(path).with_context(|| format!("cannot write {}", path.display()))?))
+}
+
+/// The table of outcomes, as an input for [`keep_apart`].
+pub fn outcomes_of(read: &ReadOptions) -> (&str, Option<&Path>) {
+    ("--labels", if let Some(Input::Path(path)) = &read.outcomes { Some(path) } else { None })
 }
 
 /// Refuses to write over a file that is being read, or to write one file twice. Each path comes

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use driftline::Batch;
 use driftline::io::{Format, Input, Labels, ReadOptions, Reader};
+use stream_core::Arrival;
 
 use crate::console::counted;
 use crate::outputs;
@@ -45,10 +46,23 @@ impl WeightFile {
 
     /// Multiplies the weights of the next rows.
     pub fn apply(&mut self, batch: &mut Batch) -> Result<()> {
-        let left = &self.weights[self.used..];
-        ensure!(batch.len() <= left.len(), "{} and the input has more rows; {REMEDY}", self.size());
-        batch.scale_weights(left);
-        self.used += batch.len();
+        let mut factors = Vec::with_capacity(batch.len());
+        for (position, event) in batch.events().enumerate() {
+            if event.arrival == Arrival::Outcome {
+                factors.push(1.0);
+                continue;
+            }
+            let at =
+                batch.row_number(position).map_or(self.used, |it| it.saturating_sub(1) as usize);
+            ensure!(
+                at < self.weights.len(),
+                "{} and the input has more rows; {REMEDY}",
+                self.size()
+            );
+            factors.push(self.weights[at]);
+            self.used = self.used.max(at + 1);
+        }
+        batch.scale_weights(&factors);
         Ok(())
     }
 

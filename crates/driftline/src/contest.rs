@@ -72,7 +72,10 @@ impl Contest {
 
     /// The results, in the order in which the learners were given.
     pub fn finish(self) -> Vec<Finish> {
-        let finish = |Entrant { prequential, scorecard, elapsed, failure }| {
+        let finish = |Entrant { mut prequential, mut scorecard, elapsed, failure }| {
+            if failure.is_none() {
+                prequential.end_input([&mut scorecard]);
+            }
             let measure = || Measured {
                 summary: prequential.summary(&scorecard),
                 model_bytes: prequential.learner_bytes(),

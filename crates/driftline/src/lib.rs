@@ -28,6 +28,9 @@ pub mod experiment;
 mod explaining;
 mod listing;
 mod model;
+#[cfg(feature = "parquet")]
+mod parquet_table;
+mod predictions;
 mod reporting;
 mod stream_file;
 mod timing_options;
@@ -61,8 +64,8 @@ pub mod eval {
 /// Files, pipes and values in memory, as rows.
 pub mod io {
     pub use stream_io::{
-        Decimal, Encoder, Fetched, Format, Input, InputError, Labels, Name, Quotes, ReadAhead,
-        ReadOptions, Reader, Schema, Value,
+        Decimal, Encoder, Fetched, Format, Frame, FrameCells, Input, InputError, Labels, Name,
+        Quotes, ReadAhead, ReadOptions, Reader, Schema, Value,
     };
 }
 
@@ -75,6 +78,7 @@ pub mod frontend {
     pub use crate::engine::live;
     pub use crate::experiment::backlog::{Backlog, Pass};
     pub use crate::listing::{Item, listing};
+    pub use crate::predictions::PredictionLines;
     pub use crate::reporting::{drift_line, gauge_lines, policy_line, timing_line};
     pub use crate::stream_file::load_definition;
     pub use crate::whole_file::WholeFile;

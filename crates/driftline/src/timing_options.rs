@@ -1,6 +1,7 @@
 //! How a user says when labels come, and what such options must agree on.
 
 use std::num::NonZeroU64;
+use std::time::Duration;
 
 use eval::Timing;
 use stream_core::{Arrival, Delay, Message, Task, message};
@@ -36,6 +37,12 @@ pub struct TimingOptions {
     /// The most rows that are held; past it, the wait of the oldest ends. Default: 2000000
     #[cfg_attr(feature = "clap", arg(long, value_name = "ROWS", help_heading = HEADING))]
     pub max_waiting: Option<NonZeroU64>,
+
+    /// Replay a history as a scheduled job would have served it: labels are handed over only this
+    /// often, such as 1d, at midnight by the clock. It is not saved with the model
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ROWS|TIME", help_heading = HEADING))]
+    #[cfg_attr(feature = "clap", arg(allow_negative_numbers = true))]
+    pub labels_every: Option<Delay>,
 }
 
 pub(crate) fn refuse<T>(message: impl Into<Message>) -> Result<T, Error> {
@@ -65,6 +72,10 @@ impl TimingOptions {
             (_, Some(_)) => Delay::NONE,
             (delay, None) => delay.unwrap_or(timing.delay),
         };
+        if matches!(self.labels_every, Some(Delay::Rows(0) | Delay::Time(Duration::ZERO))) {
+            return refuse(message!("{--labels-every} must be more than 0, such as 1d"));
+        }
+        timing.labels_every = self.labels_every;
         timing.wait = self.wait.or(timing.wait);
         timing.max_waiting = self.max_waiting.map_or(timing.max_waiting, NonZeroU64::get);
         if let Some(text) = &self.default_label {
@@ -115,9 +126,10 @@ impl TimingOptions {
             require_no_clock(timing)?;
         }
         let is_prompt = timing.delay == Delay::NONE && schema.arrival() == Arrival::AfterDelay;
+        let is_prompt = is_prompt && schema.id_column().is_none() && timing.labels_every.is_none();
         if self.wait.is_some() && is_prompt && timing.default_label.is_none() {
             return refuse(message!(
-                "{--wait} has nothing to wait for, as each label comes with its row; add {--join} \
+                "{--wait} has nothing to wait for, as each label comes with its row; add {--id} \
                  or {--label-time}, or leave it out"
             ));
         }
@@ -155,6 +167,9 @@ pub(crate) fn require_no_clock(timing: Timing) -> Result<(), Error> {
     let (option, length) = match (timing.delay, timing.wait) {
         (delay, _) if delay.is_time() => (message!("{--delay}"), delay),
         (_, Some(wait)) if wait.is_time() => (message!("{--wait}"), wait),
+        _ if let Some(every) = timing.labels_every.filter(|every| every.is_time()) => {
+            (message!("{--labels-every}"), every)
+        }
         _ => return Ok(()),
     };
     refuse(message!(

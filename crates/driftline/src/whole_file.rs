@@ -1,5 +1,6 @@
 //! Files that are either the old one or the new one, never half of each.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -28,8 +29,16 @@ impl WholeFile {
     }
 
     /// Puts the file in place with these contents.
-    pub fn write(mut self, contents: impl AsRef<[u8]>) -> Result<(), Error> {
-        let written = self.file.write_all(contents.as_ref()).and_then(|()| self.file.commit());
+    pub fn write(self, contents: impl AsRef<[u8]>) -> Result<(), Error> {
+        self.write_with(|file| file.write_all(contents.as_ref()))
+    }
+
+    /// The same with what `write` writes.
+    pub fn write_with(
+        mut self,
+        write: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        let written = write(self.file.as_file_mut()).and_then(|()| self.file.commit());
         written.map_err(Error::file("write", &self.path))
     }
 }

@@ -143,7 +143,7 @@ fn a_file_from_a_later_version_is_called_that_and_never_damaged() {
         let bytes = trained("auto", task, 30).model().to_bytes();
         let changes: [(&[u8], &[u8], &str); 6] = [
             (b"DRIFTLN\0\x03", b"DRIFTLN\0\x04", "format 4"),
-            (b"\x04loop\x01", b"\x04loop\x02", "version 2 of a section `loop`"),
+            (b"\x04loop\x02", b"\x04loop\x09", "version 9 of a section `loop`"),
             (b"\x07learner\x01", b"\x07learner\x09", "version 9 of a section `learner`"),
             (b"\x05waits\x03", b"\x05lapse\x03", "section `lapse`"),
             (b"\x65clock\xf6\x69row_clock", b"\x65epoch\xf6\x69row_clock", "a field `epoch`"),

@@ -25,4 +25,4 @@ pub use metrics::summary::{
 pub use metrics::{Criterion, Curve, CurvePoint, Scorecard, ScoredForecast, Scoring};
 pub use prequential::Prequential;
 pub use runtime::predictors::{DEFAULT_COVERAGE, Policy};
-pub use runtime::{Arrivals, DriftLog, LabelFate, Timing};
+pub use runtime::{Arrivals, DriftLog, LabelFate, REMEMBERED_IDS, Timing};

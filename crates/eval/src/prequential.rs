@@ -97,6 +97,21 @@ impl Prequential {
         each!(&mut self.0, own => scored(own, [scorecard], |own, metrics| own.advance(time, metrics)));
     }
 
+    /// The same for the time of an event, which the clock follows only if it is no stray.
+    pub fn follow(&mut self, event: &Event<'_>, scorecard: &mut Scorecard) -> Option<Time> {
+        each!(&mut self.0, own => scored(own, [scorecard], |own, metrics| own.follow(event, metrics)))
+    }
+
+    /// Says that the next events are those of a new table.
+    pub fn begin_input(&mut self) {
+        each!(&mut self.0, own => own.begin_input());
+    }
+
+    /// Says that all the events of a table have been given.
+    pub fn end_input<const N: usize>(&mut self, scorecards: [&mut Scorecard; N]) {
+        each!(&mut self.0, own => scored(own, scorecards, |own, metrics| own.end_input(metrics)));
+    }
+
     /// Predicts a row that has no id, and keeps the answer under `cells`, which are any bytes that
     /// tell this row from others. The model has so many `known` features without it.
     #[inline]
@@ -281,7 +296,10 @@ impl Prequential {
 
     /// The weights of those features: their only ones, or those in favour of a `class`.
     pub fn derived_weights(&self, class: Option<Class>) -> Vec<(Derived, f64)> {
-        each!(&self.0, own => own.predictor.learner().derived_weights(class))
+        each!(&self.0, own => match class.map(|class| own.predictor.learners_class(class)) {
+            Some(None) => Vec::new(),
+            class => own.predictor.learner().derived_weights(class.flatten()),
+        })
     }
 
     /// What the entities of its rows have done.
@@ -308,7 +326,7 @@ impl Prequential {
     pub fn weights(&self, class: Option<Class>) -> Option<Weights> {
         each!(&self.0, own => {
             let learner = own.predictor.learner();
-            class.map_or_else(|| learner.weights(), |class| learner.weights_for(class))
+            class.map_or_else(|| learner.weights(), |class| learner.weights_for(own.predictor.learners_class(class)?))
         })
     }
 

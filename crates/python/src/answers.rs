@@ -59,6 +59,17 @@ impl Answers {
         }
     }
 
+    /// Puts answers that were given in this `order` back in that of their rows.
+    pub fn unsort(&mut self, order: &[usize]) {
+        let mut turns = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(turn, &position)| turns[position] = turn);
+        let width = self.numbers.len() / order.len().max(1);
+        self.numbers =
+            turns.iter().flat_map(|turn| &self.numbers[turn * width..][..width]).copied().collect();
+        self.distributions =
+            turns.iter().filter_map(|&turn| self.distributions.get(turn)).cloned().collect();
+    }
+
     /// Gives rows that were each answered alone the yeses and noes that they get as a stream.
     pub fn decide_in_order(&mut self, model: &Prequential) {
         let decisions = model.would_decide(self.numbers.iter().copied().step_by(2));

@@ -20,31 +20,33 @@ fn resolve(label: &Scalar, schema: &mut Schema) -> Result<Option<f64>, InputErro
 pub struct Labels {
     /// The target of each row, or NaN.
     of_row: Vec<f64>,
-    /// The first row with each class, in order.
-    first: Vec<usize>,
+    /// The turn and the position of the first row with each class, in order.
+    first: Vec<(usize, usize)>,
 }
 
 impl Labels {
-    pub fn check(column: &Column<'_>, schema: &Schema) -> PyResult<Self> {
+    /// They will be learned in this `order`, or else as they stand.
+    pub fn check(column: &Column<'_>, order: Option<&[usize]>, schema: &Schema) -> PyResult<Self> {
         let mut trial = schema.labels_only();
         let (task, mut first, mut met) = (schema.task(), Vec::new(), HashSet::new());
-        let mut resolve_at = |position, label: &Scalar| {
+        let mut resolve_at = |turn, position, label: &Scalar| {
             let target = resolve(label, &mut trial).map_err(|error| at_row(position, error))?;
             if task != Task::Regression && target.is_some_and(|class| met.insert(class as u32)) {
-                first.push(position);
+                first.push((turn, position));
             }
             PyResult::Ok(target.unwrap_or(f64::NAN))
         };
         // Labels are as good as random, so they are looked up and not branched on.
-        let (mut of_row, mut known) = (Vec::with_capacity(column.len()), Vec::new());
+        let (mut of_row, mut known) = (vec![f64::NAN; column.len()], Vec::new());
         known.resize(column.code_count(), None);
-        for position in 0..column.len() {
-            let ask = |label: &Scalar| resolve_at(position, label);
-            of_row.push(match column.code(position).map(|code| &mut known[code]) {
+        for turn in 0..column.len() {
+            let position = order.map_or(turn, |order| order[turn]);
+            let ask = |label: &Scalar| resolve_at(turn, position, label);
+            of_row[position] = match column.code(position).map(|code| &mut known[code]) {
                 Some(Some(target)) => *target,
                 Some(unknown) => *unknown.insert(column.with(position, ask)?),
                 None => column.with(position, ask)?,
-            });
+            };
         }
         Ok(Self { of_row, first })
     }
@@ -56,14 +58,14 @@ impl Labels {
         batch.push(Record::new(row, target, weight));
     }
 
-    /// Records in `schema` the classes that first appear in `rows`.
+    /// Records in `schema` the classes that first appear in these `turns`.
     pub fn record(
         &self,
-        rows: &Range<usize>,
+        turns: &Range<usize>,
         column: &Column<'_>,
         schema: &mut Schema,
     ) -> PyResult<()> {
-        for &position in self.first.iter().filter(|position| rows.contains(position)) {
+        for &(_, position) in self.first.iter().filter(|(turn, _)| turns.contains(turn)) {
             column.with(position, |label| resolve(label, schema)).map_err(refusal)?;
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use driftline::frontend::BatchActivity;
 use driftline::{Batch, Engine, OpenRow, Options, Record, Time};
-use eval::{Reply, Scorecard, Scoring};
+use eval::{Reply, Scorecard, Scoring, Summary};
 use numpy::PyReadonlyArray1;
 use parking_lot::{Mutex, MutexGuard};
 use pyo3::exceptions::PyUserWarning;
@@ -15,11 +15,12 @@ use stream_core::Arrival;
 use crate::answers::{self, Answers};
 use crate::beside::{self, Labels, Times, one_for_each_row};
 use crate::error::{exception, keyword, refusal, refusal_in, value_error};
-use crate::explaining;
-use crate::interrupt::in_blocks;
+use crate::frame::PyInput;
+use crate::interrupt::{in_blocks, on_thread};
 use crate::options::Keywords;
 use crate::scalar::{Scalar, push_row};
 use crate::table::{Column, Purpose, PyColumn, PyTable, Table};
+use crate::{explaining, job, replay};
 
 /// A long call takes the lock for a block of rows at a time. The lock is a fair one, so other
 /// threads get their answers meanwhile.
@@ -222,7 +223,29 @@ impl Model {
         answers.into_array(py, self.class_count(py))
     }
 
-    /// The answers, and the summary as JSON. `options` has the columns whose type says that they
+    fn name_id_column(&self, py: Python<'_>, name: &str) -> PyResult<()> {
+        self.lock(py).encoding().map_err(refusal)?.1.name_id_column(name).map_err(refusal)
+    }
+
+    /// The answers, and as JSON the summary with all its counts of arrivals.
+    fn run<'py>(
+        &self,
+        py: Python<'py>,
+        rows: PyInput<'py>,
+        labels: Option<PyInput<'py>>,
+        arguments: job::Arguments,
+    ) -> PyResult<(Bound<'py, PyAny>, String)> {
+        let inputs =
+            (rows.into_input("`rows`")?, labels.map(|it| it.into_input("`labels`")).transpose()?);
+        let results = on_thread(py, |stop| job::run(&mut self.0.lock(), inputs, arguments, stop))??;
+        let results = results.expect("only a signal stops it, and that has been raised");
+        let mut answers = Answers::new(self.lock(py).model().task());
+        results.answers.into_iter().for_each(|answer| answers.push(answer));
+        results.warnings.iter().try_for_each(|warning| warn(py, warning))?;
+        self.conclude(py, answers, &results.summary, true)
+    }
+
+    /// The same. The times, the label times and the ids are `beside` the table. `options` has the columns whose type says that they
     /// are categories, and whether answers are kept.
     fn test_then_train<'py>(
         &self,
@@ -230,24 +253,34 @@ impl Model {
         table: PyTable<'py>,
         labels: PyColumn<'py>,
         weights: Option<PyReadonlyArray1<'py, f64>>,
-        all_times: (Option<PyColumn<'py>>, Option<PyColumn<'py>>),
+        beside: [Option<PyColumn<'py>>; 3],
         options: (Vec<String>, bool),
     ) -> PyResult<(Bound<'py, PyAny>, String)> {
-        let ((times, label_times), table, column) = (all_times, table.view()?, labels.view()?);
+        let ([times, label_times, ids], table, column) = (beside, table.view()?, labels.view()?);
         let (categorical, keeps_answers) = options;
         one_for_each_row("y", column.len(), table.rows())?;
         let weights = weights.map(|given| beside::weights(given.as_slice()?)).transpose()?;
         if let Some(weights) = &weights {
             one_for_each_row("sample_weight", weights.len(), table.rows())?;
         }
-        let labels = py.detach(|| Labels::check(&column, self.0.lock().model().schema()))?;
+        let check =
+            |order| py.detach(|| Labels::check(&column, order, self.0.lock().model().schema()));
+        let labels = check(None)?;
+        let ids = ids.as_ref().map(PyColumn::view).transpose()?;
+        let own_ids =
+            self.lock(py).model().schema().id_column().and_then(|name| table.column(name));
+        let ids = ids.as_ref().or(own_ids).map(|ids| replay::ids(ids, table.rows())).transpose()?;
         let times = times.as_ref().map(PyColumn::view).transpose()?;
         let label_times = label_times.as_ref().map(PyColumn::view).transpose()?;
         let (times, label_times) =
             self.prepare(py, &table, &categorical, times.as_ref(), label_times.as_ref())?;
         let arrival =
             if label_times.is_some() { Arrival::AtLabelTime } else { Arrival::AfterDelay };
+        let order =
+            times.as_ref().and_then(|it| replay::order(it, ids.as_deref(), label_times.is_some()));
+        let labels = if order.is_some() { check(order.as_deref())? } else { labels };
 
+        self.lock(py).begin_table();
         let mut scoring = Scoring::default();
         scoring.curve_points = 0;
         let task = self.lock(py).model().task();
@@ -259,14 +292,18 @@ impl Model {
             labels.record(&rows, &column, schema)?;
             batch.clear();
             batch.set_arrival(arrival);
+            if times.is_some() {
+                batch.set_followers((table.rows() - rows.end) as u64);
+            }
             let encoded = table.encode(
-                rows,
+                rows.map(|turn| order.as_ref().map_or(turn, |order| order[turn])),
                 Purpose::Learning,
                 times.as_deref(),
                 (encoder, schema),
                 |at, row, time| {
                     let weight = weights.as_ref().map_or(1.0, |weights| weights[at]);
                     labels.push_row(at, row, weight, &mut batch);
+                    ids.iter().for_each(|ids| batch.name_last_row(&ids[at]));
                     if time.is_some() {
                         batch.time_last_row(time, label_times.as_ref().and_then(|times| times[at]));
                     }
@@ -279,11 +316,10 @@ impl Model {
             });
             encoded
         })?;
-        let leaks = self.with_warnings(py, |engine| Ok(engine.model().leaks()))?;
-        leaks.iter().filter(|_| keeps_answers).try_for_each(|leak| warn(py, &leak.warning()))?;
-        let summary =
-            serde_json::to_string(&self.lock(py).model().prequential().summary(&scorecard));
-        Ok((answers.into_array(py, self.class_count(py))?, summary.map_err(value_error)?))
+        py.detach(|| self.0.lock().end_table(&mut scorecard));
+        order.iter().for_each(|order| answers.unsort(order));
+        let summary = self.lock(py).model().prequential().summary(&scorecard);
+        self.conclude(py, answers, &summary, keeps_answers)
     }
 
     /// As JSON, as text and as a page, with its warnings.
@@ -370,6 +406,20 @@ impl Model {
 impl Model {
     fn of(model: driftline::Model) -> PyResult<Self> {
         Ok(Self(Mutex::new(Engine::new(model, Options::default()).map_err(refusal)?)))
+    }
+
+    /// Warns of what has turned out, if the caller `is_told`, and gives it the results.
+    fn conclude<'py>(
+        &self,
+        py: Python<'py>,
+        answers: Answers,
+        summary: &Summary,
+        is_told: bool,
+    ) -> PyResult<(Bound<'py, PyAny>, String)> {
+        let warnings = self.with_warnings(py, |engine| Ok(engine.warnings_of_table(summary)))?;
+        warnings.iter().filter(|_| is_told).try_for_each(|warning| warn(py, warning))?;
+        let summary = serde_json::to_string(&(summary, summary.arrivals)).map_err(value_error)?;
+        Ok((answers.into_array(py, self.class_count(py))?, summary))
     }
 
     /// The times of rows that are only to be answered.

@@ -21,7 +21,7 @@ impl From<Delay> for Length {
 }
 
 impl Length {
-    fn parse(self, name: &str) -> PyResult<Delay> {
+    pub fn parse(self, name: &str) -> PyResult<Delay> {
         match self {
             Self::Rows(rows) => Ok(Delay::Rows(rows)),
             Self::Time(text) => text.parse().map_err(|why| value_error(format!("`{name}`: {why}"))),

@@ -1,7 +1,5 @@
 //! Arrays and frames, in the three forms to which `_tables.py` brings them.
 
-use std::ops::Range;
-
 use driftline::io::{Encoder, InputError, Name, Schema, Value};
 use driftline::{Row, RowBuf, Time};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
@@ -231,7 +229,7 @@ impl Table<'_> {
     #[inline]
     pub fn encode(
         &self,
-        rows: Range<usize>,
+        rows: impl Iterator<Item = usize>,
         purpose: Purpose,
         times: Option<&[Option<Time>]>,
         (encoder, schema): (&mut Encoder, &mut Schema),

@@ -75,7 +75,7 @@ impl Registry {
         }
         if self.models.read().len() >= self.max_models {
             let error = format!(
-                "the server has {} models, which is its limit; delete one, or raise --max-models",
+                "the server has {} models, which is its limit; raise --max-models, or delete one that is not needed",
                 self.max_models
             );
             return Err(Refusal::new(StatusCode::CONFLICT, error));

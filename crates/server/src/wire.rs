@@ -274,7 +274,7 @@ pub struct Reply<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<f64>)]
     upper: Option<Option<f64>>,
-    /// What became of the label: learned, duplicate, expired, or waiting for its row.
+    /// What became of the label: learned, duplicate, corrected, expired, or waiting for its row.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
     outcome: Option<LabelFate>,

@@ -12,6 +12,20 @@ struct RowEnd {
     label: Option<f64>,
 }
 
+/// Where an event of a sorted input came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    /// The row of this number in the input, from 1. A label of a join has that of the row before it.
+    Row {
+        /// Its number.
+        number: u64,
+        /// As [`Event::is_past_outcomes`].
+        is_past_outcomes: bool,
+    },
+    /// A table of outcomes.
+    Outcome,
+}
+
 /// Consecutive rows of a stream. Once its buffers have grown, refilling it allocates nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
@@ -22,6 +36,10 @@ pub struct Batch {
     /// Each row's time and its label's. Empty in a stream without a clock.
     times: Vec<[Option<Time>; 2]>,
     arrival: Arrival,
+    /// Empty unless the input has been sorted.
+    provenances: Vec<Provenance>,
+    /// How many events follow these, if the input is known to be in time order.
+    followers: Option<u64>,
 }
 
 impl Batch {
@@ -50,7 +68,8 @@ impl Batch {
         self.id_text.clear();
         self.id_ends.clear();
         self.times.clear();
-        self.arrival = Arrival::default();
+        self.provenances.clear();
+        (self.arrival, self.followers) = Default::default();
     }
 
     /// Adds a number to the open row, as [`RowBuf::push_number`] does.
@@ -108,6 +127,26 @@ impl Batch {
     /// Multiplies the weight of each finished row by its factor, as far as the factors go.
     pub fn scale_weights(&mut self, factors: &[f64]) {
         self.ends.iter_mut().zip(factors).for_each(|(end, factor)| end.weight *= factor);
+    }
+
+    /// Says where the last finished row came from. Every row of a batch has that, or none.
+    #[inline]
+    pub fn trace_last_row(&mut self, provenance: Provenance) {
+        self.provenances.push(provenance);
+    }
+
+    /// The number in the input, from 1, of the row at `position`, if the input has been sorted.
+    #[inline]
+    pub fn row_number(&self, position: usize) -> Option<u64> {
+        match self.provenances.get(position)? {
+            Provenance::Row { number, .. } => Some(*number),
+            Provenance::Outcome => None,
+        }
+    }
+
+    /// Says that the input is in time order, and has so many events after these.
+    pub fn set_followers(&mut self, followers: u64) {
+        self.followers = Some(followers);
     }
 
     /// Gives the last finished row an identifier, to be carried through to its prediction.
@@ -193,9 +232,17 @@ impl<'a> Iterator for Events<'a> {
             activity: &[],
         };
         let [time, label_time] = batch.times.get(position).copied().unwrap_or_default();
+        let (arrival, is_past_outcomes) = match batch.provenances.get(position) {
+            None => (batch.arrival, false),
+            Some(&Provenance::Row { is_past_outcomes, .. }) => (batch.arrival, is_past_outcomes),
+            Some(Provenance::Outcome) => (Arrival::Outcome, false),
+        };
+        let followers = |later: u64| (later + (batch.len() - 1 - position) as u64).min(255) as u8;
         Some(Event {
             record: Record { row, label: end.label, weight: end.weight },
-            arrival: batch.arrival,
+            arrival,
+            is_past_outcomes,
+            followers: batch.followers.map_or(0, followers),
             id: batch.id(position),
             time,
             label_time,

@@ -32,6 +32,15 @@ pub enum Arrival {
     /// A row without a label is predicted and held. One with a label is the label of the held row
     /// that has its id.
     ById,
+    /// It is no row, but a line of a table of outcomes: the label of the row that has its id. It
+    /// does not move the clock, and is learned at its label time if it has one.
+    Outcome,
+}
+
+/// An id without the `.0` that a whole number gets in a column of floats.
+#[inline]
+pub fn plain_id(id: &[u8]) -> &[u8] {
+    id.strip_suffix(b".0").filter(|whole| whole.iter().all(u8::is_ascii_digit)).unwrap_or(id)
 }
 
 /// A record with all that its source knows about it.
@@ -45,14 +54,20 @@ pub struct Event<'a> {
     pub id: &'a str,
     /// When it happened.
     pub time: Option<Time>,
-    /// When its label became known, under [`Arrival::AtLabelTime`].
+    /// When its label became known, under [`Arrival::AtLabelTime`] or [`Arrival::Outcome`].
     pub label_time: Option<Time>,
+    /// How many events are known to follow it in time order, up to 255. They show that its time is
+    /// no slip.
+    pub followers: u8,
+    /// Whether its input has a table of outcomes, and that ends before this row.
+    pub is_past_outcomes: bool,
 }
 
 impl<'a> From<Record<'a>> for Event<'a> {
     #[inline]
     fn from(record: Record<'a>) -> Self {
-        Self { record, arrival: Arrival::AfterDelay, id: "", time: None, label_time: None }
+        let (arrival, id, time, label_time) = Default::default();
+        Self { record, arrival, id, time, label_time, followers: 0, is_past_outcomes: false }
     }
 }
 
@@ -75,6 +90,6 @@ impl<'a> Event<'a> {
     /// Whether it is a label for an earlier row, and not a row to predict.
     #[inline]
     pub fn is_label(&self) -> bool {
-        self.arrival == Arrival::ById && self.record.label.is_some()
+        matches!(self.arrival, Arrival::ById | Arrival::Outcome) && self.record.label.is_some()
     }
 }

@@ -30,6 +30,12 @@ impl<'a, L: Label> Example<'a, L> {
         Example { row, label: self.label, weight: self.weight }
     }
 
+    /// The same row and weight, with the label under another name.
+    #[inline]
+    pub fn with_label(self, label: L) -> Self {
+        Self { label, ..self }
+    }
+
     /// The same row, with whether its label is `positive` as a binary label.
     #[inline]
     pub fn against_rest(self, positive: L) -> Example<'a> {

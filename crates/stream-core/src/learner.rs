@@ -61,6 +61,17 @@ pub trait Learner<T: TaskKind = Binary>: Persist + Send + Sync {
         let _ = waiting;
     }
 
+    /// How many labels it has ever kept for later fits. One that is kept has the count from before
+    /// it as its place.
+    fn kept_labels(&self) -> u64 {
+        0
+    }
+
+    /// Replaces the label that was kept at `place`, if it is still there and is the `wrong` one.
+    fn correct(&mut self, place: u64, wrong: T::Label, right: T::Label) {
+        let _ = (place, wrong, right);
+    }
+
     /// The current weights, if the learner is linear and has one output.
     fn weights(&self) -> Option<Weights> {
         None

@@ -27,11 +27,11 @@ mod task;
 mod time;
 mod waiting;
 
-pub use batch::Batch;
+pub use batch::{Batch, Provenance};
 pub use catalog::{Catalog, Listing};
 pub use derived::{Activity, Code, Derivations, Derived, Measure};
 pub use detector::{Detector, LossError, LossRange, Signal};
-pub use event::{Arrival, Event, Record};
+pub use event::{Arrival, Event, Record, plain_id};
 pub use example::{Example, MAX_WEIGHT, MIN_WEIGHT};
 pub use learner::{Censored, Gauge, Learner, Outcome, Weights};
 pub use message::{Message, NamedOption, Wording};

@@ -27,6 +27,12 @@ pub fn quarter_octave(count: u64) -> usize {
     }
 }
 
+/// Mixes a word into a hash. It runs on every feature, so it is a multiplication and no more.
+#[inline]
+pub fn mix(hash: u64, word: u64) -> u64 {
+    (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::math::mix;
 use crate::{Activity, Season};
 
 /// A number other than zero, or the category that a column takes in this row.
@@ -115,6 +116,12 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn size(self) -> usize {
         self.features.len() + self.missing.len()
+    }
+
+    /// Mixes its present features into a hash.
+    #[inline]
+    pub fn mix_into(self, hash: u64) -> u64 {
+        self.features.iter().map(|it| it.value.to_bits() ^ u64::from(it.index)).fold(hash, mix)
     }
 
     /// Where the stream's clock stands in each cycle, without the seasons of other dates.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use stream_core::{Message, Time, message};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
@@ -41,19 +42,19 @@ impl<'a> From<Value<'a>> for Cell<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Cell<'a> {
     Missing,
     Number(f64),
     Flag(bool),
     Time(Time),
     /// Text that its source declares to be text.
-    Text(&'a [u8]),
+    Text(#[serde(with = "serde_bytes", borrow)] &'a [u8]),
     /// Text that may spell a number, with the decimal mark of its file.
-    Written(&'a [u8], Option<Decimal>),
+    Written(#[serde(with = "serde_bytes", borrow)] &'a [u8], Option<Decimal>),
     /// A word such as `NA` in a format that has no null. It is missing, unless the model knows it
     /// as a category or a class.
-    MissingWord(&'a [u8]),
+    MissingWord(#[serde(with = "serde_bytes", borrow)] &'a [u8]),
 }
 
 impl<'a> Cell<'a> {
@@ -137,7 +138,9 @@ impl<'a> Cell<'a> {
         } else if number::written(&text, None).is_some() {
             wrong_mark()
         } else {
-            message!("a number; correct it, or name the column in {--categorical} or {--drop}")
+            message!(
+                "a number; correct it, or start a new model with the column in {--categorical} or {--drop}"
+            )
         };
         InputError::bad_row(message!("{} is not {}", quote(text), advice))
     }

@@ -1,10 +1,10 @@
 //! Numbers, as programs write them and as people do.
 
 use jiff::{Span, SpanRelativeTo};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// The mark between the whole and the fractional part of a number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum Decimal {

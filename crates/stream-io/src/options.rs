@@ -6,22 +6,35 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use stream_core::Task;
 
+use crate::Frame;
 use crate::kind::Kind;
 use crate::number::Decimal;
 
 /// Where rows come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Input {
     /// A file or a named pipe.
     Path(PathBuf),
     /// Standard input.
     Stdin,
+    /// A table in memory.
+    Frame(Frame),
 }
 
 impl Input {
     /// The input that a command-line argument names: `-` is standard input.
     pub fn from_arg(arg: &Path) -> Self {
         if arg == Path::new("-") { Self::Stdin } else { Self::Path(arg.to_owned()) }
+    }
+
+    /// Whether it can be read more than once, as a pipe cannot.
+    pub fn is_stored(&self) -> bool {
+        match self {
+            Self::Path(path) => path.is_file() || path.is_dir(),
+            Self::Stdin => false,
+            Self::Frame(_) => true,
+        }
     }
 }
 
@@ -30,6 +43,7 @@ impl fmt::Display for Input {
         match self {
             Self::Path(path) => path.display().fmt(f),
             Self::Stdin => f.write_str("standard input"),
+            Self::Frame(frame) => f.write_str(&frame.name),
         }
     }
 }
@@ -56,6 +70,26 @@ pub enum Format {
     Parquet,
     /// An Excel workbook
     Xlsx,
+}
+
+impl Format {
+    /// The format that a file's name stands for, if any.
+    pub fn by_name(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        let mut endings = name.rsplit('.').take(name.matches('.').count());
+        match endings
+            .find(|ending| !matches!(*ending, "gz" | "gzip" | "zst" | "zstd" | "bz2" | "xz"))?
+        {
+            "svm" | "libsvm" | "svmlight" => Some(Self::Libsvm),
+            "csv" | "tsv" | "tab" => Some(Self::Csv),
+            "arff" => Some(Self::Arff),
+            "vw" => Some(Self::Vw),
+            "jsonl" | "ndjson" | "json" => Some(Self::Jsonl),
+            "parquet" | "pq" => Some(Self::Parquet),
+            "xlsx" | "xlsm" => Some(Self::Xlsx),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Format {
@@ -162,7 +196,8 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = INPUT))]
     pub weight: Option<String>,
 
-    /// A column that identifies each row: copied to the predictions, and not learned from
+    /// A column that identifies each row. It is copied to the predictions, and a row that comes
+    /// again gets its first answer and is not learned twice
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = INPUT))]
     pub id: Option<String>,
 
@@ -179,6 +214,13 @@ pub struct ReadOptions {
     /// A column that says when each row's label became known. It is learned then, and not before
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", help_heading = TIME))]
     pub label_time: Option<String>,
+
+    /// A table of outcomes, in any format and order: the --id, the label, and perhaps the
+    /// --label-time. Rows that have none yet are predicted and held
+    #[cfg_attr(feature = "clap", arg(long = "labels", value_name = "FILE", help_heading = TIME))]
+    #[cfg_attr(feature = "clap", arg(value_parser = input_parser()))]
+    #[serde(skip)]
+    pub outcomes: Option<Input>,
 
     /// Read events: a row without a label is predicted and held, and a later row with its --id and
     /// a label is that label
@@ -270,6 +312,12 @@ pub struct ReadOptions {
 const INPUT: &str = "Reading the input";
 #[cfg(feature = "clap")]
 const TIME: &str = "Time and late labels";
+#[cfg(feature = "clap")]
+fn input_parser() -> impl clap::builder::TypedValueParser<Value = Input> {
+    use clap::builder::{PathBufValueParser, TypedValueParser};
+    PathBufValueParser::new().map(|path| Input::from_arg(&path))
+}
+
 const MAX_ROW_BYTES: usize = 64 << 20;
 pub(crate) const MAX_FEATURES: usize = 1 << 26;
 
@@ -289,6 +337,7 @@ impl Default for ReadOptions {
             time: None,
             date_format: None,
             label_time: None,
+            outcomes: None,
             join: false,
             format: None,
             sheet: None,
@@ -312,6 +361,30 @@ impl Default for ReadOptions {
 }
 
 impl ReadOptions {
+    /// Only those that say how the input's bytes are read as cells.
+    pub(crate) fn of_the_format(&self) -> Self {
+        let Self { format, quotes, header, decimal, max_row_bytes, .. } = *self;
+        let (sheet, encoding) = (self.sheet.clone(), self.encoding.clone());
+        let delimiter = self.delimiter.clone();
+        Self {
+            format,
+            sheet,
+            encoding,
+            delimiter,
+            quotes,
+            header,
+            decimal,
+            max_row_bytes,
+            ..Self::default()
+        }
+    }
+
+    /// Those for the table of outcomes, which has a format of its own.
+    pub(crate) fn for_outcomes(&self) -> Self {
+        let (format, sheet, delimiter, quotes, header, decimal) = Default::default();
+        Self { format, sheet, delimiter, quotes, header, decimal, ..self.clone() }
+    }
+
     /// Every column that an option names, with the kind that the option gives it.
     pub(crate) fn declared_columns(&self) -> impl Iterator<Item = (&str, Kind)> {
         let lists = [

@@ -2,19 +2,19 @@
 
 use std::io::Read;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 use stream_core::{Arrival, Batch, Message, message};
 
 use crate::context::Context;
-use crate::error::{InputError, Result};
+use crate::error::Result;
 use crate::formats::{self, Opened, Rows, Stop};
+use crate::opening::{self, Ready};
 use crate::partition::Partition;
-use crate::returning_ids::ReturningIds;
 use crate::source::Source;
 use crate::status::{Status, lock};
-use crate::{Input, Labels, ReadOptions, Schema, parts, task_choice};
+use crate::{Input, Labels, ReadOptions, Schema};
 
 /// Reads rows in order, in memory that follows the number of features and never the input's length.
 /// It dereferences to its [`Status`].
@@ -25,7 +25,8 @@ pub struct Reader {
     skip_bad_rows: bool,
     skip_options: Message,
     arrival: Arrival,
-    returning_ids: Option<ReturningIds>,
+    /// How many events are still to be delivered, if they are known to be in time order.
+    events_left: Option<u64>,
     /// The rows that opening read, in order to say which class is positive.
     first: Option<Batch>,
     /// Set once there are no more rows. An error waits here while the rows before it are delivered.
@@ -35,17 +36,13 @@ pub struct Reader {
 impl Reader {
     /// Opens a file, a folder of part files or a pipe, and decides how to read it, which on a pipe
     /// waits for the first row. `known` is the schema of the rows' model, if that has seen any.
+    ///
+    /// A file that is to be learned, and has a named clock, is first read for its order, and sorted
+    /// on disk if it is not in time order. So is any input that has a table of outcomes.
     pub fn open(input: &Input, options: &ReadOptions, known: Option<Schema>) -> Result<Self> {
-        let name = input.to_string();
-        Self::start(&name, options, known, |context, done| match input {
-            Input::Path(path) if path.is_dir() => parts::open(path, context, done),
-            Input::Path(path) => {
-                let (folder, files) = (path.parent().unwrap_or(path), std::slice::from_ref(path));
-                let partition = Partition::new(folder, files, options, context.schema);
-                context.partition = partition.of_file(path);
-                formats::open(Source::open(input)?, &name, context, done)
-            }
-            Input::Stdin => formats::open(Source::open(input)?, &name, context, done),
+        let origin = (&*input.to_string(), input.is_stored().then_some(input));
+        Self::start(origin, options, known, |schema, done| {
+            opening::open(input, options, schema, done)
         })
     }
 
@@ -57,39 +54,37 @@ impl Reader {
         known: Option<Schema>,
     ) -> Result<Self> {
         let source = Source { bytes: Box::new(bytes), is_pipe: false, file: None };
-        Self::start(name, options, known, |context, done| {
+        Self::start((name, None), options, known, |schema, done| {
+            let context = &mut Context { options, schema, partition: Partition::default() };
             formats::open(source, name, context, done)
         })
     }
 
     fn start(
-        name: &str,
+        (name, stored): (&str, Option<&Input>),
         options: &ReadOptions,
         known: Option<Schema>,
-        open: impl FnOnce(&mut Context<'_>, &Arc<AtomicU64>) -> Result<Opened>,
+        open: impl FnOnce(&mut Schema, &Arc<AtomicU64>) -> Result<Opened>,
     ) -> Result<Self> {
-        let (mut schema, done) = (known.unwrap_or_default(), Arc::default());
-        let mut context = Context { options, schema: &mut schema, partition: Partition::default() };
-        let opened = context.schema.start_input(options).and_then(|()| open(&mut context, &done));
-        let mut opened = opened.map_err(|error| error.in_input(name))?;
-        let task = task_choice::choose(&mut *opened.rows, options, &mut schema)
-            .map_err(|error| error.in_input(name))?;
-        let arrival = schema.arrival();
-        let may_be_events = arrival != Arrival::ById && options.labels == Labels::Required;
+        let (mut schema, mut status) = (known.unwrap_or_default(), Status::default());
+        let opened = schema.start_input(options).and_then(|()| open(&mut schema, &status.done));
+        let opened = opened.map_err(|error| error.in_input(name))?;
+        let Ready { opened, task, events, order } =
+            opening::prepare(opened, (name, stored), options, &mut schema, &mut status)?;
+        status.warn(schema.take_warnings());
         let mut reader = Self {
             name: name.to_owned(),
             rows: opened.rows,
-            status: Arc::new(Status {
-                warnings: Mutex::new(schema.take_warnings()),
-                schema: Mutex::new(schema),
-                done,
-                total: opened.total,
-                ..Status::default()
-            }),
             skip_bad_rows: options.skip_bad_rows,
             skip_options: task.skip_options,
-            arrival,
-            returning_ids: may_be_events.then(ReturningIds::default),
+            arrival: schema.arrival(),
+            events_left: events,
+            status: Arc::new(Status {
+                schema: Mutex::new(schema),
+                total: opened.total,
+                is_sorted: order.is_some(),
+                ..status
+            }),
             first: None,
             outcome: None,
         };
@@ -101,6 +96,7 @@ impl Reader {
         let columns = lock(&reader.status.schema).describe_columns(has_labels);
         let task = has_labels.then_some(("task", task.note));
         let lines = [("format", opened.format.into())].into_iter().chain(task).chain(columns);
+        let lines = lines.chain(order.map(|order| ("order", order)));
         Arc::get_mut(&mut reader.status).expect("not shared yet").decisions =
             lines.map(|(heading, value)| message!("{}: {}", heading, value)).collect();
         Ok(reader)
@@ -132,8 +128,10 @@ impl Reader {
             }
         }
         batch.set_arrival(self.arrival);
-        let warning = self.returning_ids.as_mut().and_then(|ids| ids.warning_for(batch));
-        self.warn(warning);
+        if let Some(left) = &mut self.events_left {
+            *left = left.saturating_sub(batch.len() as u64);
+            batch.set_followers(*left);
+        }
         Ok(true)
     }
 
@@ -146,14 +144,12 @@ impl Reader {
                     self.status.warn(schema.labels.positive_never_met());
                     self.outcome = Some(Ok(()));
                 }
-                Err(error) if error.is_bad_row() && self.skip_bad_rows => {
-                    self.skip(error);
-                    continue;
-                }
                 Err(error) => {
-                    let error =
-                        error.in_input(&self.name).offering_to_skip(self.skip_options.clone());
-                    self.outcome = Some(Err(error));
+                    let error = error.in_input(&self.name);
+                    match self.status.skip_or_stop(error, self.skip_bad_rows, &self.skip_options) {
+                        Ok(()) => continue,
+                        stop => self.outcome = Some(stop),
+                    }
                 }
             }
             let mut names = lock(&self.status.class_names);
@@ -162,15 +158,6 @@ impl Reader {
             }
             self.status.warn(schema.take_warnings());
             return;
-        }
-    }
-
-    fn skip(&self, error: InputError) {
-        const MAX_SHOWN: u64 = 5;
-        match self.status.skipped_rows.fetch_add(1, Ordering::Relaxed) {
-            0..MAX_SHOWN => self.warn([message!("skipped {}", error.in_input(&self.name))]),
-            MAX_SHOWN => self.warn(["further bad rows are counted and not shown".into()]),
-            _ => {}
         }
     }
 }

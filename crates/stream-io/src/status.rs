@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use stream_core::{Message, Task};
+use stream_core::{Message, Task, message};
 
 use crate::Schema;
+use crate::error::{InputError, Result};
 
 /// What a reader has found so far, for any thread to see. Nothing waits for input while it holds
 /// one of these locks.
@@ -18,6 +19,7 @@ pub struct Status {
     pub(crate) skipped_rows: AtomicU64,
     pub(crate) done: Arc<AtomicU64>,
     pub(crate) total: Option<u64>,
+    pub(crate) is_sorted: bool,
     pub(crate) decisions: Vec<Message>,
 }
 
@@ -33,6 +35,31 @@ impl Status {
 
     pub(crate) fn warn(&self, warnings: impl IntoIterator<Item = Message>) {
         lock(&self.warnings).extend(warnings);
+    }
+
+    /// Counts a bad row if such are `skipped`. Any other fault is returned, with the `options` that
+    /// would skip it.
+    pub(crate) fn skip_or_stop(
+        &self,
+        error: InputError,
+        skipped: bool,
+        options: &Message,
+    ) -> Result<()> {
+        const MAX_SHOWN: u64 = 5;
+        if !(skipped && error.is_bad_row()) {
+            return Err(error.offering_to_skip(options.clone()));
+        }
+        match self.skipped_rows.fetch_add(1, Ordering::Relaxed) {
+            0..MAX_SHOWN => self.warn([message!("skipped {}", error)]),
+            MAX_SHOWN => self.warn(["further bad rows are counted and not shown".into()]),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Whether its rows are delivered in another order than they stand in.
+    pub fn is_sorted(&self) -> bool {
+        self.is_sorted
     }
 
     /// The warnings since the last call.

@@ -16,7 +16,7 @@ pub(crate) struct TaskChoice {
 }
 
 pub(crate) fn choose(
-    rows: &mut dyn Rows,
+    tables: &mut [&mut Box<dyn Rows>],
     options: &ReadOptions,
     schema: &mut Schema,
 ) -> Result<TaskChoice> {
@@ -28,7 +28,7 @@ pub(crate) fn choose(
         return Ok(choice);
     }
     let mut survey = LabelSurvey::default();
-    rows.survey_labels(schema, &mut survey);
+    tables.iter_mut().for_each(|rows| rows.survey_labels(schema, &mut survey));
     let label = schema.label_column().map(str::to_owned);
     survey.is_nominal |= label.as_ref().is_some_and(|label| options.categorical.contains(label));
     let (task, reason) = survey.task();

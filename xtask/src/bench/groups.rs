@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::inputs::Inputs;
 use super::measure::Job;
 use super::tools::Tools;
-use super::{jobs, path_jobs, server_jobs, task_jobs};
+use super::{jobs, nightly_jobs, path_jobs, server_jobs, task_jobs};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Group {
@@ -31,6 +31,8 @@ pub enum Group {
     LongPipes,
     /// A million rows that wait for their labels
     Waiting,
+    /// Ten million rows out of order, and a night after a short and a long history
+    Nightly,
     /// Endless input under a cap on memory
     Limits,
     /// `auto` and `auto-fast` on the real tables
@@ -81,6 +83,7 @@ impl Group {
             Self::Table2 => jobs::table2,
             Self::LongPipes => jobs::long_pipes,
             Self::Waiting => jobs::waiting_rows,
+            Self::Nightly => nightly_jobs::nightly,
             Self::Limits => jobs::limits,
             Self::Tables => task_jobs::ours_on_tables,
             Self::TablePeers => task_jobs::peers_on_tables,

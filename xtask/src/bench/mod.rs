@@ -4,6 +4,7 @@ mod groups;
 mod inputs;
 mod jobs;
 mod measure;
+mod nightly_jobs;
 mod page;
 mod path_jobs;
 mod records;

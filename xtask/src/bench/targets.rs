@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::jobs::on_vw_text;
+use super::nightly_jobs::{HISTORY, NIGHT, ORDERS, PASTS};
 use super::path_jobs::{LIMITS, PATHS, PLAIN};
 use super::records::{Records, Run};
 use super::server_jobs::{ARRAYS, ENDURANCE, LATENCY, MODELS, NARROW_MODELS, REQUESTS};
@@ -183,9 +184,30 @@ pub fn all(records: &Records) -> Vec<Target> {
     });
     let name = format!("{WATCHING}: time with --changes over without");
     targets.ratio(name, Goal::None, [(WATCHING, "auto --changes"), (WATCHING, "auto")], SECONDS);
+    add_nightly(&mut targets);
     add_serving(&mut targets);
     targets.found.retain(|target| !target.figures.is_empty());
     targets.found
+}
+
+fn add_nightly(targets: &mut Targets<'_>) {
+    let [sorted, others @ ..] = ORDERS;
+    for order in others {
+        targets.figure(
+            &format!("{order}, peak MB"),
+            Goal::AtMost(500.0),
+            (HISTORY, order),
+            PEAK_MB,
+        );
+        let name = format!("{HISTORY}: time {order}, over {sorted}");
+        targets.ratio(name, Goal::AtMost(2.0), [(HISTORY, order), (HISTORY, sorted)], SECONDS);
+    }
+    let [short, full, long] = PASTS.map(|(tool, _)| tool);
+    targets.figure(&format!("seconds {long}"), Goal::None, (NIGHT, long), SECONDS);
+    for (shorter, goal) in [(full, Goal::AtMost(1.2)), (short, Goal::None)] {
+        let name = format!("{NIGHT}: time {long} over {shorter}");
+        targets.ratio(name, goal, [(NIGHT, long), (NIGHT, shorter)], SECONDS);
+    }
 }
 
 fn add_serving(targets: &mut Targets<'_>) {

@@ -55,6 +55,10 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let inputs = [("the input", Some(&*self.input)), ("the model", Some(&*self.model))];
         keep_apart(&inputs, &[("--output", Some(&self.output))])?;
+        anyhow::ensure!(
+            self.read.outcomes.is_none(),
+            "an explanation needs no label; leave out --labels"
+        );
         let mut options = Options::default();
         options.read = self.read.clone();
         options.read.labels = Labels::Optional;

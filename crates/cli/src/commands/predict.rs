@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use driftline::frontend::WholeFile;
 use driftline::io::{Input, Labels, ReadOptions};
-use driftline::{DecisionOptions, Engine, Model, Options, Written};
+use driftline::{DecisionOptions, Engine, Model, Options};
 
 use crate::answer_columns::AnswerColumns;
 use crate::console;
 use crate::feed::Feed;
-use crate::outputs::{is_dash, keep_apart};
+use crate::outputs::{is_dash, keep_apart, outcomes_of};
 use crate::predictions::Predictions;
 
 const EXAMPLES: &str = "\
@@ -30,7 +30,7 @@ pub struct Args {
     /// A file with the model's columns in any order, with or without labels, or - for standard input
     input: PathBuf,
 
-    /// Where to write the CSV; - is standard output
+    /// Where to write them, as CSV or by its name Parquet; - is standard output
     #[arg(long, value_name = "FILE", default_value = "-")]
     predictions: PathBuf,
 
@@ -54,7 +54,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let inputs = [("the input", Some(&*self.input)), ("the model", Some(&*self.model))];
+        let inputs = [
+            ("the input", Some(&*self.input)),
+            ("the model", Some(&*self.model)),
+            outcomes_of(&self.read),
+        ];
         let outputs =
             [("--predictions", Some(&*self.predictions)), ("--report", self.report.as_deref())];
         keep_apart(&inputs, &outputs)?;
@@ -73,11 +77,12 @@ impl Args {
             feed.hide_progress();
         }
         let mut predictions =
-            Predictions::create(&self.predictions, &feed, self.columns, Written::default())?;
-        feed.for_each_batch(|batch, feed| {
+            Predictions::create(&self.predictions, &feed, self.columns, Default::default())?;
+        let ending = feed.for_each_batch(|batch, feed| {
             let classes = feed.reader.class_names();
             predictions.write(batch, 0, feed.reader.score_in_batch(batch), &classes)
-        })?;
+        });
+        ending.and(predictions.publish())?;
         drop(feed);
         self.summarise(&engine)
     }

@@ -152,10 +152,7 @@ fn a_bad_time_is_placed_and_the_rows_before_it_are_kept() {
 }
 
 #[test]
-fn rows_out_of_order_and_ids_that_return_draw_one_warning_each() {
-    let bench = orders();
-    let (_, notes) = bench.expect(0, "run rows.csv --time known --drop placed,order");
-    assert_eq!(notes.matches("out of order").count(), 1);
-    let (_, notes) = bench.expect(0, "run events.csv --id order");
-    assert_eq!(notes.matches("use --join").count(), 1);
+fn events_that_are_read_as_rows_draw_one_warning() {
+    let (_, notes) = orders().expect(0, "run events.csv --id order");
+    assert_eq!(notes.matches("need --join").count(), 1);
 }

@@ -8,6 +8,9 @@ mod explaining;
 mod generating;
 mod late_labels;
 mod models;
+mod nightly;
+mod ordering;
+mod orders;
 mod pages;
 #[cfg(unix)]
 mod pipes;

@@ -38,7 +38,7 @@ fn each_line_is_the_summary_of_the_rows_so_far_and_the_run_is_the_same() {
 #[test]
 fn a_time_goes_by_whole_periods_of_the_inputs_clock() {
     let bench = Workbench::new();
-    let times = ["09:40", "09:59", "10:00", "10:30", "09:10", "10:59", "14:20", "15:00"];
+    let times = ["09:40", "09:59", "10:00", "10:30", "10:30", "10:59", "14:20", "15:00"];
     let row = |(n, time)| format!("2025-03-01 {time}+05:30,{n},{}\n", n % 2);
     bench.write("t.csv", format!("at,x,y\n{}", (0..).zip(times).map(row).collect::<String>()));
     assert_eq!(rows(&lines(&bench.ok("run t.csv --time at --every 1h"))), [2, 6, 7, 8]);

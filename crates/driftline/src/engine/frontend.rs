@@ -1,10 +1,11 @@
 //! What the front ends need of an engine, beyond what programs do.
 
-use eval::{Reply, Scorecard};
-use stream_core::{Arrival, Batch, Delay, Wording, message};
+use eval::{Reply, Scorecard, Summary};
+use stream_core::{Arrival, Batch, Delay, Message, Wording, message};
 use stream_io::{Encoder, Schema};
 
 use super::{Engine, Options, set_coverage};
+use crate::reporting::id_warnings;
 use crate::timing_options::{read_for, refuse, require_no_clock};
 use crate::{Error, Model, Report};
 
@@ -43,6 +44,27 @@ impl Engine {
         reply: impl FnMut(Reply),
     ) {
         self.model.prequential.run(batch.events(), [&mut self.scorecard, part], reply);
+    }
+
+    /// Says that the rows of a table in memory begin.
+    pub fn begin_table(&mut self) {
+        self.model.prequential.begin_input();
+    }
+
+    /// Says that they have all been run.
+    pub fn end_table(&mut self, part: &mut Scorecard) {
+        self.model.prequential.end_input([&mut self.scorecard, part]);
+    }
+
+    /// The leaks, and what went wrong with the ids and times of a table that has this `summary`.
+    pub fn warnings_of_table(&self, summary: &Summary) -> Vec<Message> {
+        let leaks = self.model.leaks().into_iter().map(|leak| leak.warning());
+        leaks.chain(id_warnings(&summary.arrivals, &self.unmatched_ids)).collect()
+    }
+
+    /// The options that it was last given.
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     /// What encodes rows in memory, for a caller that makes batches of them.

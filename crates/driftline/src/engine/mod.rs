@@ -60,6 +60,8 @@ pub struct Engine {
     has_met_foreign_row: bool,
     inputs: Vec<String>,
     skipped_rows: u64,
+    /// The first few ids among outcomes that matched no row.
+    unmatched_ids: Vec<String>,
     reference: KeptReference,
 }
 
@@ -76,6 +78,7 @@ impl Engine {
             has_met_foreign_row: false,
             inputs: Vec::new(),
             skipped_rows: 0,
+            unmatched_ids: Vec::new(),
             reference: KeptReference::default(),
         };
         let (model, options) = (&mut engine.model, &engine.options);
@@ -183,6 +186,7 @@ impl Engine {
         let input = (!self.inputs.is_empty()).then(|| self.inputs.join(", "));
         let mut report = Report::new(&self.model, &self.scorecard, input, self.skipped_rows);
         report.changes = self.changes();
+        report.unmatched_ids.clone_from(&self.unmatched_ids);
         report.importance = self.options.importance.then(|| self.model.importance());
         report
     }

@@ -82,10 +82,10 @@ impl OpenRow<'_> {
             prequential.timing().delay == Delay::NONE
                 && prequential.clock().is_some_and(|now| time.unix_micros() < now.unix_micros())
         };
-        if let Some(time) = time.filter(|time| !is_past(time)) {
-            prequential.advance(time, scorecard);
+        let mut event = Event::from(Record::new(row.as_row(), target, weight)).at(time);
+        if time.is_some_and(|time| !is_past(&time)) {
+            event.time = prequential.follow(&event, scorecard);
         }
-        let event = Event::from(Record::new(row.as_row(), target, weight)).at(time);
         prequential.learn_unnamed(&cells, event, scorecard);
         Ok(())
     }

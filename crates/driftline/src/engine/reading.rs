@@ -3,13 +3,15 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::time::Duration;
 
-use eval::Reply;
+use eval::{LabelFate, Reply, Scorecard, Scoring, Summary};
 use featurizer::BatchActivity;
-use stream_core::{Batch, Event, Message, Task};
+use stream_core::{Arrival, Batch, Event, Message, Task};
 use stream_io::{Fetched, Input, Labels, ReadAhead, Reader, Schema};
 
 use super::{Engine, Options};
 use crate::{Error, Report};
+
+const UNMATCHED_SHOWN: usize = 3;
 
 /// An input that is being read for an [`Engine`], on another thread. It dereferences to the reader,
 /// which gives the batches. When it is dropped, the engine knows every column that was read.
@@ -17,6 +19,7 @@ pub struct Reading<'a> {
     pub(super) engine: &'a mut Engine,
     reader: ReadAhead,
     replies: Vec<Reply>,
+    own_scorecard: Option<Scorecard>,
     /// The rows that the engine had skipped in earlier inputs.
     skipped_before: u64,
     /// The activity of the rows that have been scored in a batch, and of those that were explained.
@@ -37,6 +40,7 @@ impl Engine {
             let replies = reading.run(&batch, 0..batch.len());
             batch.events().zip(replies).for_each(|(event, reply)| served(event, reply));
         }
+        reading.end();
         Ok(reading.take_warnings())
     }
 
@@ -51,10 +55,20 @@ impl Engine {
         if self.options.read.labels == Labels::Required {
             self.options.timing.check_input(self.model.prequential.timing(), &reader.schema())?;
         }
+        self.model.prequential.begin_input();
+        self.unmatched_ids.clear();
         self.inputs.push(input.to_string());
         let (reader, skipped_before) = (ReadAhead::spawn(reader), self.skipped_rows);
-        let (scored, explained) = Default::default();
-        Ok(Reading { engine: self, reader, replies: Vec::new(), skipped_before, scored, explained })
+        let (replies, own_scorecard, scored, explained) = Default::default();
+        Ok(Reading {
+            engine: self,
+            reader,
+            replies,
+            own_scorecard,
+            skipped_before,
+            scored,
+            explained,
+        })
     }
 
     /// The [`report`](Self::report) of an engine that has only had [`Reading::score_in_batch`].
@@ -74,11 +88,41 @@ impl Engine {
 impl Reading<'_> {
     /// Predicts, scores and learns a stretch of a batch, and returns the replies.
     pub fn run(&mut self, batch: &Batch, stretch: Range<usize>) -> &[Reply] {
-        let Engine { model, scorecard, .. } = &mut *self.engine;
+        let Engine { model, scorecard, unmatched_ids, .. } = &mut *self.engine;
         self.replies.clear();
-        let events = batch.events_in(stretch);
-        model.prequential.run(events, [scorecard], |reply| self.replies.push(reply));
+        let (events, keep) = (batch.events_in(stretch.clone()), |reply| self.replies.push(reply));
+        match &mut self.own_scorecard {
+            None => model.prequential.run(events, [scorecard], keep),
+            Some(own) => model.prequential.run(events, [scorecard, own], keep),
+        }
+        if self.reader.is_sorted() {
+            let unmatched = batch.events_in(stretch).zip(&self.replies).filter(|(event, reply)| {
+                event.arrival == Arrival::Outcome && **reply == Reply::Label(LabelFate::Waiting)
+            });
+            let room = UNMATCHED_SHOWN.saturating_sub(unmatched_ids.len());
+            unmatched_ids.extend(unmatched.take(room).map(|(event, _)| event.id.to_owned()));
+        }
         &self.replies
+    }
+
+    /// To be called once the whole input has been run. If it held labels and no new row, they are
+    /// learned now.
+    pub fn end(&mut self) {
+        let Engine { model, scorecard, .. } = &mut *self.engine;
+        match &mut self.own_scorecard {
+            None => model.prequential.end_input([scorecard]),
+            Some(own) => model.prequential.end_input([scorecard, own]),
+        }
+    }
+
+    /// Scores this input on a card of its own as well, for the [front ends](crate::frontend).
+    pub fn score_apart(&mut self, scoring: Scoring) {
+        self.own_scorecard = Some(Scorecard::new(self.task(), scoring));
+    }
+
+    /// The results on that card.
+    pub fn own_summary(&self) -> Option<Summary> {
+        Some(self.engine.model.prequential.summary(self.own_scorecard.as_ref()?))
     }
 
     /// The engine as it stands, for a report in the middle of the input. This copies the columns.

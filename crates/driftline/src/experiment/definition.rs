@@ -25,6 +25,7 @@ pub struct ExperimentFile {
     pub wait: Option<Delay>,
     pub default_label: Option<Spanned<Value>>,
     pub max_waiting: Option<NonZeroU64>,
+    pub labels_every: Option<Delay>,
     pub coverage: Option<Spanned<f64>>,
     #[serde(default)]
     pub movement: bool,

@@ -88,6 +88,7 @@ impl Experiment {
                 other => other.to_string(),
             }),
             max_waiting: parsed.max_waiting,
+            labels_every: parsed.labels_every,
         };
         let experiment = Self {
             title: parsed.title.unwrap_or_else(|| {
@@ -201,7 +202,7 @@ impl Experiment {
         let mut text = format!("{names:?} {inputs:?}");
         // The first release had no such options, and its results must still be found.
         if self.timing != TimingOptions::default() {
-            text += &format!(" {:?}", self.timing);
+            text += &format!(" {:?}", self.timing).replace(", labels_every: None", "");
         }
         if let Some(share) = self.coverage.filter(|_| stream.source.task() == Task::Regression) {
             text += &format!(" {share}");

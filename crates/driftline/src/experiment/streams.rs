@@ -17,7 +17,8 @@ use crate::stream_file::load_definition;
 use crate::timing_options::read_for;
 use crate::{Error, TimingOptions};
 
-const LATER_OPTIONS: [&str; 14] = [
+const LATER_OPTIONS: [&str; 15] = [
+    "outcomes: None",
     "task: None",
     "infers_task: false",
     "default_label: None",

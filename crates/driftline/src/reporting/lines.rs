@@ -34,9 +34,15 @@ pub fn timing_line(model: &Model) -> String {
     let way = match arrival {
         Arrival::AtLabelTime => "at their label times".to_owned(),
         _ if timing.delay != Delay::NONE => format!("{} late", length(timing.delay)),
-        Arrival::AfterDelay if pending_rows == 0 => "at once".to_owned(),
+        Arrival::AfterDelay if pending_rows == 0 || timing.labels_every.is_some() => {
+            "at once".to_owned()
+        }
         _ => "by id".to_owned(),
     };
+    let way = timing
+        .labels_every
+        .iter()
+        .fold(way, |way, &it| format!("{way}, handed over every {}", length(it)));
     let wait = timing.wait.map(|wait| match timing.default_label {
         Some(label) => format!(", awaited for {} and then {}", length(wait), spelled(label)),
         None => format!(", awaited for {}", length(wait)),

@@ -25,6 +25,7 @@ use self::lines::quoted;
 pub use self::lines::{drift_line, gauge_lines, timing_line};
 pub use self::rank_by::RankBy;
 pub use self::ranking::{Comparison, Ranking};
+pub(crate) use self::warnings::id_warnings;
 use crate::{Change, Importance, Model, Treatment};
 
 /// The name of a class, or its number if it has none, as in rows that a program has encoded.
@@ -67,8 +68,12 @@ pub struct Report {
     /// The label's column and the positive class, each in backticks, if they are known.
     label: Option<String>,
     positive_class: Option<String>,
+    /// Whether the model has had labels of both classes, in this run or before it.
+    has_both_classes: bool,
     /// The labels that were read as missing, in backticks.
     lost_labels: Vec<String>,
+    /// Some of the ids among outcomes that matched no row.
+    pub(crate) unmatched_ids: Vec<String>,
     /// Whether the model learned nothing from the rows.
     is_batch: bool,
     input: Option<String>,
@@ -94,7 +99,9 @@ impl Report {
             operating_points: scorecard.operating_points(),
             label: model.schema.label_column().map(quoted),
             positive_class: model.schema.class_name(true).map(quoted),
+            has_both_classes: [false, true].iter().all(|&it| model.schema.class_name(it).is_some()),
             lost_labels: model.schema.lost_labels().collect(),
+            unmatched_ids: Vec::new(),
             is_batch: false,
             is_live: false,
             wording: NamedOption::as_flag,

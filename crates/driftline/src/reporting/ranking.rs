@@ -201,7 +201,7 @@ impl Ranking {
         };
         let rarity = rarity(summary).filter(|_| goes_by_error);
         let advice = rarity.map(|rarity| message!("{}. Use {}", rarity, remedy));
-        advice.into_iter().chain(super::warnings::arrival_warnings(summary)).collect()
+        advice.into_iter().chain(super::warnings::arrival_warnings(summary, &[])).collect()
     }
 
     /// A table for a terminal.

@@ -30,6 +30,9 @@ impl Report {
                 self.rarity_advice().map(|advice| format!("\n{}", advice.worded(self.wording))),
             );
         }
+        if self.summary.rows == 0 {
+            return format!("{heading}\n\n{}", lines.join("\n"));
+        }
         format!("{heading}\n\n{}\n{}", tables.join("\n"), lines.join("\n"))
     }
 
@@ -52,6 +55,7 @@ impl Report {
         let others = [
             (summary.blind_rows(), "before any label"),
             (summary.unlabelled_rows, "without a label"),
+            (summary.arrivals.repeated_rows, "seen before"),
             (self.skipped_rows, "skipped"),
         ];
         parts.extend(
@@ -86,8 +90,9 @@ impl Report {
         let counts = [
             ("rows given the default label", arrivals.defaulted_rows),
             ("rows dropped without a label", arrivals.expired_rows - arrivals.defaulted_rows),
-            ("rows repeated", arrivals.repeated_rows),
+            ("rows repeated, given their first answers", arrivals.repeated_rows),
             ("labels repeated, not learned", arrivals.duplicate_labels),
+            ("labels corrected", arrivals.corrected_labels),
             ("labels after the wait, not learned", arrivals.late_labels),
             ("labels without a row, not learned", arrivals.unmatched_labels),
         ];

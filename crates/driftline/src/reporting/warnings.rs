@@ -1,7 +1,7 @@
 //! What would make the figures of a report easy to misread.
 
-use eval::Summary;
-use report::words::{counted, percent, quantity};
+use eval::{Arrivals, REMEMBERED_IDS, Summary};
+use report::words::{count, counted, percent, quantity};
 use stream_core::{Message, Task, message};
 
 use super::{Leak, Report, class_name, decisions, quoted};
@@ -27,12 +27,12 @@ impl Report {
 
     /// All but leaks and that a class is rare, which a page opens with.
     pub(super) fn other_warnings(&self) -> Vec<Message> {
-        let mut warnings = score_warnings(&self.summary);
+        let mut warnings = score_warnings(&self.summary, self.has_both_classes);
         warnings.extend(self.cost_warning().map(Message::from));
         warnings.extend(
             self.coverage_warning().or_else(|| self.lone_class_warning()).map(Message::from),
         );
-        warnings.extend(arrival_warnings(&self.summary));
+        warnings.extend(arrival_warnings(&self.summary, &self.unmatched_ids));
         warnings.extend((!self.lost_labels.is_empty()).then(|| {
             message!(
                 "these figures leave out the rows labelled {}, which is read as missing[; \
@@ -68,9 +68,12 @@ impl Report {
     }
 }
 
-fn score_warnings(summary: &Summary) -> Vec<Message> {
+fn score_warnings(summary: &Summary, has_both_classes: bool) -> Vec<Message> {
     let Summary { rows, positives, .. } = summary;
     if *rows == 0 {
+        if summary.arrivals.repeated_rows + summary.arrivals.duplicate_labels > 0 {
+            return Vec::new();
+        }
         return vec!["no row had a label, so nothing was learned or scored".into()];
     }
     // Of a rare class, a baseline's error rate counts only if it is below that of ignoring it.
@@ -89,7 +92,8 @@ fn score_warnings(summary: &Summary) -> Vec<Message> {
         format!("the model loses to {name} ({way}): it errs {own} against {theirs}")
     };
     let mut warnings: Vec<Message> = ahead.map(loses).map(Message::from).collect();
-    if summary.task() == Task::Binary && (*positives == 0 || positives == rows) {
+    if summary.task() == Task::Binary && !has_both_classes && (*positives == 0 || positives == rows)
+    {
         let class = if *positives == 0 { "negative" } else { "positive" };
         let labelled_share = *rows as f64 / (rows + summary.unlabelled_rows) as f64;
         warnings.push(if labelled_share < FEW_LABELS {
@@ -105,22 +109,71 @@ fn score_warnings(summary: &Summary) -> Vec<Message> {
     warnings
 }
 
+/// Each warning whose count is not 0, after that count and its noun.
+fn counted_warnings<const N: usize>(
+    all: [(u64, &str, Message); N],
+) -> impl Iterator<Item = Message> {
+    let happened = all.into_iter().filter(|(count, ..)| *count > 0);
+    happened.map(|(count, noun, what)| message!("{} {}", counted(count, noun), what))
+}
+
 pub(super) fn arrival_warnings(
     Summary { arrivals, .. }: &Summary,
+    unmatched_ids: &[String],
 ) -> impl Iterator<Item = Message> {
-    let warnings = [
-        (
-            arrivals.out_of_order,
-            "row",
-            "came out of order; the clock stood still, so sort by time if you can".into(),
-        ),
+    let warnings = counted_warnings([
+        (arrivals.out_of_order, "row", "came out of order, and the clock did not go back".into()),
         (
             arrivals.evicted_rows,
             "row",
             message!("stopped waiting for lack of room; raise {--max-waiting}, or set {--wait}"),
         ),
         (arrivals.undated_labels, "label", "had no label time, and went unlearned".into()),
-    ];
-    let happened = warnings.into_iter().filter(|(count, ..)| *count > 0);
-    happened.map(|(count, noun, what)| message!("{} {}", counted(count, noun), what))
+    ]);
+    warnings.chain(id_warnings(arrivals, unmatched_ids))
+}
+
+/// What was wrong with ids and times. `unmatched_ids` are some of the outcomes that had no row.
+pub(crate) fn id_warnings(
+    arrivals: &Arrivals,
+    unmatched_ids: &[String],
+) -> impl Iterator<Item = Message> {
+    let examples: Vec<_> = unmatched_ids.iter().map(|id| quoted(id)).collect();
+    let went_back = format!(
+        "went back further than the {} ids that a model remembers",
+        count(REMEMBERED_IDS as u64)
+    );
+    counted_warnings([
+        (
+            if examples.is_empty() { 0 } else { arrivals.unmatched_labels },
+            "outcome",
+            message!(
+                "matched no row, such as {}; check that both tables write their ids alike",
+                examples.join(", ")
+            ),
+        ),
+        (
+            arrivals.stray_times,
+            "event",
+            "had a time far ahead of the others, which the clock did not follow".into(),
+        ),
+        (
+            arrivals.reused_ids,
+            "row",
+            message!(
+                "had the id of another row, and counted as new; an id should name one row[, and \
+                 lines that are the labels of earlier ones need {--join}]"
+            ),
+        ),
+        (
+            arrivals.forgotten_rows,
+            "row",
+            format!("{went_back}, and got new answers without being learned or scored").into(),
+        ),
+        (
+            arrivals.relearned_rows,
+            "row",
+            format!("or so {went_back}, and with no clock to show it, were learned again").into(),
+        ),
+    ])
 }

@@ -18,7 +18,7 @@ fn each_id_is_answered_once_and_learned_once() {
     predict(&mut engine, "b", &[1.0], Some(minute(1)));
     assert_eq!(label(&mut engine, "b", true, 2), Learned);
     assert_eq!(predict(&mut engine, "a", &[1.0], Some(minute(3))), first);
-    assert_eq!(label(&mut engine, "b", false, 4), Duplicate);
+    assert_eq!(label(&mut engine, "b", true, 4), Duplicate);
     assert_eq!(label(&mut engine, "early", true, 5), Waiting);
     assert!(predict(&mut engine, "early", &[1.0], Some(minute(6))) > first);
     assert_eq!(label(&mut engine, "a", true, 61), Expired);

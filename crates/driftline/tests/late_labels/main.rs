@@ -1,8 +1,10 @@
 //! Labels that come late, out of order, sooner for one class, or never.
 
 mod accuracy;
+mod corrections;
 mod floor;
 mod join;
+mod ledger;
 mod properties;
 mod raw_exports;
 

@@ -38,6 +38,16 @@ pub(crate) struct BinaryMetrics {
     movement: Option<(f64, Weights)>,
 }
 
+#[inline]
+fn likelihood(probability: f64, label: bool) -> f64 {
+    [1.0 - probability, probability][usize::from(label)].max(LEAST_LIKELIHOOD)
+}
+
+#[inline]
+fn calibration_bin(probability: f64) -> usize {
+    ((probability * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1)
+}
+
 impl BinaryMetrics {
     pub fn new(scoring: Scoring) -> Self {
         Self {
@@ -57,14 +67,12 @@ impl BinaryMetrics {
 
     #[inline]
     fn weigh(&mut self, probability: f64, label: bool) {
-        self.likelihood *=
-            [1.0 - probability, probability][usize::from(label)].max(LEAST_LIKELIHOOD);
+        self.likelihood *= likelihood(probability, label);
         if self.likelihood < 1e-280 {
             self.log_likelihood += ln(std::mem::replace(&mut self.likelihood, 1.0));
         }
         self.ranking.add(probability, label);
-        let bin = ((probability * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1);
-        let [rows, predicted, positives] = &mut self.calibration[bin];
+        let [rows, predicted, positives] = &mut self.calibration[calibration_bin(probability)];
         *rows += 1.0;
         *predicted += probability;
         *positives += f64::from(label);
@@ -107,6 +115,22 @@ impl TaskMetrics<BinaryPredictor> for BinaryMetrics {
         if self.unsettled.len() == UNSETTLED_ROWS {
             self.settle();
         }
+    }
+
+    fn rescore(&mut self, answer: &BinaryAnswer, labels: [bool; 2], labels_since: Option<usize>) {
+        self.settle();
+        let (probability, threshold) = (answer.probability, self.progress.scoring.threshold);
+        let [wrong, right] = labels.map(|label| ScoredRow::new(answer, label, threshold));
+        self.tally.remove(wrong);
+        self.tally.add(right);
+        let count = self.recent.len();
+        if let Some(at) = labels_since.and_then(|since| count.checked_sub(since + 1)) {
+            self.recent[(self.oldest + at) % count] = right;
+        }
+        let [before, after] = labels.map(|label| ln(likelihood(probability, label)));
+        self.log_likelihood += after - before;
+        self.ranking.flip(probability, labels[0]);
+        self.calibration[calibration_bin(probability)][2] += if labels[1] { 1.0 } else { -1.0 };
     }
 
     #[inline]

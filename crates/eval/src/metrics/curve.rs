@@ -69,15 +69,18 @@ impl Curve {
         let (mut before, mut sums_before, mut outcomes_before) = ([0; 3], [0.0; 2], [0; 3]);
         let window = |end: &CurvePoint| {
             let totals = [end.scored, end.errors, end.no_change_errors];
-            let [scored, errors, no_change_errors] = std::array::from_fn(|i| totals[i] - before[i]);
+            // A correction moves a total with no label being added.
+            let [scored, errors, no_change_errors] = std::array::from_fn(|i| {
+                totals[i].saturating_sub(before[i]).min(end.scored - before[0])
+            });
             before = totals;
             let absolute_errors = end.absolute_errors.map(|sums| {
                 let [model, no_change] = std::mem::replace(&mut sums_before, sums);
-                [sums[0] - model, sums[1] - no_change]
+                [sums[0] - model, sums[1] - no_change].map(|sum| sum.max(0.0))
             });
             let outcomes = end.outcomes.map(|totals| {
                 let before = std::mem::replace(&mut outcomes_before, totals);
-                std::array::from_fn(|kind| totals[kind] - before[kind])
+                std::array::from_fn(|kind| totals[kind].saturating_sub(before[kind]))
             });
             CurvePoint { scored, errors, no_change_errors, absolute_errors, outcomes, ..*end }
         };

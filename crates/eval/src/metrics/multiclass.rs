@@ -54,6 +54,26 @@ impl MulticlassMetrics {
         Self { progress: Progress::new(scoring), margins, recent, confusion, losses }
     }
 
+    /// Adds a row to the totals, or with -1 `times` takes it out. Returns who was wrong.
+    fn count(&mut self, answer: &MulticlassAnswer, label: Class, times: i32) -> [bool; 3] {
+        let (MulticlassAnswer { distribution, baselines }, step) = (answer, f64::from(times));
+        self.losses -= step * ln(distribution.probability(label).max(LEAST_LIKELIHOOD));
+        let answers = [distribution.prediction, baselines[0], baselines[1]];
+        for (margins, said) in self.margins.iter_mut().zip(answers) {
+            slot(margins, label).labels += step;
+            if let Some(said) = said {
+                let own = slot(margins, said);
+                own.predictions += step;
+                own.hits += step * f64::from(said == label);
+            }
+        }
+        if let Some(said) = distribution.prediction {
+            let rows = self.confusion.entry((label, said)).or_default();
+            *rows = rows.saturating_add_signed(times.into());
+        }
+        answers.map(|said| said != Some(label))
+    }
+
     fn errors(&self, source: usize) -> f64 {
         self.progress.scored as f64 - self.margins[source].iter().map(|m| m.hits).sum::<f64>()
     }
@@ -88,7 +108,7 @@ impl MulticlassMetrics {
             recall: ratio(m.hits, m.labels),
         };
         let pairs = self.confusion.iter().map(|(&(label, said), &count)| (label, said, count));
-        let mut confusion: Vec<_> = pairs.collect();
+        let mut confusion: Vec<_> = pairs.filter(|&(.., count)| count > 0).collect();
         confusion.sort_unstable();
         MulticlassSummary {
             rows: self.progress.scored,
@@ -143,28 +163,18 @@ impl TaskMetrics<MulticlassPredictor> for MulticlassMetrics {
         }
     }
 
-    fn score(
-        &mut self,
-        MulticlassAnswer { distribution, baselines }: &MulticlassAnswer,
-        label: Class,
-        _: u64,
-    ) {
-        self.losses -= ln(distribution.probability(label).max(LEAST_LIKELIHOOD));
-        let answers = [distribution.prediction, baselines[0], baselines[1]];
-        for (margins, said) in self.margins.iter_mut().zip(answers) {
-            slot(margins, label).labels += 1.0;
-            if let Some(said) = said {
-                let own = slot(margins, said);
-                own.predictions += 1.0;
-                own.hits += f64::from(said == label);
-            }
-        }
-        self.recent.push_back(answers.map(|said| said != Some(label)));
+    fn score(&mut self, answer: &MulticlassAnswer, label: Class, _: u64) {
+        let errors = self.count(answer, label, 1);
+        self.recent.push_back(errors);
         if self.recent.len() > self.progress.scoring.window {
             self.recent.pop_front();
         }
-        if let Some(said) = distribution.prediction {
-            *self.confusion.entry((label, said)).or_default() += 1;
-        }
+    }
+
+    fn rescore(&mut self, answer: &MulticlassAnswer, labels: [Class; 2], since: Option<usize>) {
+        self.count(answer, labels[0], -1);
+        let errors = self.count(answer, labels[1], 1);
+        let recent = since.and_then(|since| self.recent.iter_mut().nth_back(since));
+        recent.into_iter().for_each(|recent| *recent = errors);
     }
 }

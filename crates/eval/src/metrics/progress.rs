@@ -1,5 +1,7 @@
 //! What a scorecard keeps of a run whatever its task: its rows, its drifts and how its labels came.
 
+use std::collections::{BTreeSet, VecDeque};
+
 use serde::{Deserialize, Serialize};
 use stream_core::{Gauge, Time};
 
@@ -15,6 +17,12 @@ pub(crate) struct Progress {
     pub unanswered: u64,
     /// Labelled rows that an earlier run predicted.
     inherited: u64,
+    /// The same by how many rows before this run they came, and the latest scored rows by their
+    /// numbers in it, so that a correction finds what it replaces.
+    #[serde(default)]
+    inherited_rows: BTreeSet<u64>,
+    #[serde(default)]
+    recent_rows: VecDeque<u64>,
     pub clock: Option<Time>,
     pub drifts: DriftLog,
     pub arrivals: Arrivals,
@@ -30,6 +38,8 @@ impl Progress {
             scored: 0,
             unanswered: 0,
             inherited: 0,
+            inherited_rows: BTreeSet::new(),
+            recent_rows: VecDeque::new(),
             clock: None,
             drifts: DriftLog::default(),
             arrivals: Arrivals::default(),
@@ -41,7 +51,26 @@ impl Progress {
     #[inline]
     pub fn count_label(&mut self, rows_ago: u64, is_answered: bool) {
         *if is_answered { &mut self.scored } else { &mut self.unanswered } += 1;
-        self.inherited += u64::from(rows_ago >= self.rows);
+        if let Some(before) = rows_ago.checked_sub(self.rows) {
+            self.inherited += 1;
+            self.inherited_rows.insert(before);
+        }
+        if is_answered {
+            if self.recent_rows.len() >= self.scoring.window {
+                self.recent_rows.pop_front();
+            }
+            self.recent_rows.push_back(self.rows.wrapping_sub(rows_ago));
+        }
+    }
+
+    /// Whether the label of a row that has one was counted in this run.
+    pub fn has_counted(&self, rows_ago: u64) -> bool {
+        rows_ago.checked_sub(self.rows).is_none_or(|before| self.inherited_rows.contains(&before))
+    }
+
+    /// How many labels have been scored since that row's, if it is among the recent ones.
+    pub fn labels_since(&self, rows_ago: u64) -> Option<usize> {
+        self.recent_rows.iter().rev().position(|&row| row == self.rows.wrapping_sub(rows_ago))
     }
 
     pub fn labelled(&self) -> u64 {

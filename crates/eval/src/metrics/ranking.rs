@@ -74,6 +74,26 @@ impl Ranking {
         }
     }
 
+    /// Gives the other label to a row that was added with this one.
+    pub fn flip(&mut self, probability: f64, label: bool) {
+        let (score, side) = (probability.abs().to_bits(), usize::from(label));
+        if let Some(row) =
+            self.fresh.iter_mut().chain(&mut self.loose).find(|it| **it == (score, label))
+        {
+            return row.1 = !label;
+        }
+        // A bin that was split may have left the row's label with a neighbour.
+        let own = self.starts.partition_point(|&start| start <= score).saturating_sub(1);
+        let mut nearest =
+            (0..self.bins.len()).flat_map(|step| [own + step, own.wrapping_sub(step)]);
+        if let Some(at) =
+            nearest.find(|&at| self.bins.get(at).is_some_and(|it| it.counts[side] > 0))
+        {
+            self.bins[at].counts[side] -= 1;
+            self.bins[at].counts[1 - side] += 1;
+        }
+    }
+
     fn place_fresh(&mut self) {
         let Some(&fresh) = self.fresh.first_chunk::<ABREAST>() else { return };
         self.fresh.clear();

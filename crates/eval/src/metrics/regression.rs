@@ -67,6 +67,19 @@ impl RegressionMetrics {
         }
     }
 
+    /// Adds a row's errors to the totals, or with -1 `times` takes them out.
+    fn count(&mut self, scored: &ScoredForecast, times: f64) {
+        let add = |sum: &mut f64, value: f64| *sum = (*sum + times * value).max(0.0);
+        for ([absolute, squared], error) in self.sums.iter_mut().zip(scored.absolute_errors()) {
+            add(absolute, error);
+            add(squared, error * error);
+        }
+        add(&mut self.informed_errors, scored.absolute_errors()[0]);
+        if (scored.forecast.lower..=scored.forecast.upper).contains(&scored.label) {
+            self.covered = self.covered.saturating_add_signed(times as i64);
+        }
+    }
+
     fn task_summary(&self) -> RegressionSummary {
         let rows = self.progress.scored as f64;
         let [model, no_change, mean] = std::array::from_fn(|source| {
@@ -125,11 +138,7 @@ impl TaskMetrics<RegressionPredictor> for RegressionMetrics {
     ) {
         let row = self.progress.rows.saturating_sub(rows_ago);
         let scored = ScoredForecast { row, forecast: *forecast, label, baselines: *baselines };
-        for ([absolute, squared], error) in self.sums.iter_mut().zip(scored.absolute_errors()) {
-            *absolute += error;
-            *squared += error * error;
-        }
-        self.informed_errors += scored.absolute_errors()[0];
+        self.count(&scored, 1.0);
         self.recent.push_back(scored);
         if self.recent.len() > self.progress.scoring.window {
             self.recent.pop_front();
@@ -137,7 +146,19 @@ impl TaskMetrics<RegressionPredictor> for RegressionMetrics {
         let gap = label - self.label_mean;
         self.label_mean += gap / self.progress.scored as f64;
         self.label_squares += gap * (label - self.label_mean);
-        self.covered += u64::from((forecast.lower..=forecast.upper).contains(&label));
         self.widths += forecast.upper - forecast.lower;
+    }
+
+    fn rescore(&mut self, answer: &RegressionAnswer, labels: [f64; 2], since: Option<usize>) {
+        let (RegressionAnswer { forecast, baselines }, [wrong, right]) = (*answer, labels);
+        for (label, times) in [(right, 1.0), (wrong, -1.0)] {
+            self.count(&ScoredForecast { row: 0, forecast, label, baselines }, times);
+        }
+        let recent = since.and_then(|since| self.recent.iter_mut().nth_back(since));
+        recent.into_iter().for_each(|recent| recent.label = right);
+        let before = self.label_mean;
+        self.label_mean += (right - wrong) / self.progress.scored as f64;
+        let change = (right - wrong) * (right - self.label_mean + wrong - before);
+        self.label_squares = (self.label_squares + change).max(0.0);
     }
 }

@@ -44,6 +44,11 @@ impl Tally {
         self.0[usize::from(scored.0) % COMBINATIONS] += 1;
     }
 
+    pub fn remove(&mut self, scored: ScoredRow) {
+        let count = &mut self.0[usize::from(scored.0) % COMBINATIONS];
+        *count = count.saturating_sub(1);
+    }
+
     /// Counts by label, then by the source's answer.
     fn confusion(&self, source: Source) -> [[u64; 2]; 2] {
         let mut table = [[0; 2]; 2];

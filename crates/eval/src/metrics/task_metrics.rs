@@ -21,6 +21,9 @@ pub(crate) trait TaskMetrics<P: Predictor> {
 
     fn score(&mut self, answer: &P::Answer, label: LabelOf<P>, rows_ago: u64);
 
+    /// Replaces a label that has been scored, with so many `labels_since` if it is a recent one.
+    fn rescore(&mut self, answer: &P::Answer, labels: [LabelOf<P>; 2], labels_since: Option<usize>);
+
     fn close_row(&mut self, _predictor: &P) {}
 
     /// Must follow the last event before any summary.
@@ -49,6 +52,17 @@ impl<P: Predictor, M: TaskMetrics<P>, const N: usize> Observer<P> for [&mut M; N
             metrics.progress().count_label(rows_ago, M::can_score(answer));
             if M::can_score(answer) {
                 metrics.score(answer, label, rows_ago);
+            }
+        }
+    }
+
+    fn correct(&mut self, answer: &P::Answer, wrong: LabelOf<P>, right: LabelOf<P>, rows_ago: u64) {
+        for metrics in self {
+            if !metrics.progress().has_counted(rows_ago) {
+                [&mut **metrics].score(answer, right, rows_ago);
+            } else if M::can_score(answer) {
+                let labels_since = metrics.progress().labels_since(rows_ago);
+                metrics.rescore(answer, [wrong, right], labels_since);
             }
         }
     }

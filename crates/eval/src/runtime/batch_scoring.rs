@@ -1,6 +1,6 @@
 //! Batch scoring: answering rows with a model that learns nothing.
 
-use stream_core::{Arrival, Event};
+use stream_core::{Arrival, Event, plain_id};
 
 use super::join::Key;
 use super::predictors::Predictor;
@@ -12,7 +12,8 @@ impl<P: Predictor> Loop<P> {
     /// Answers a row, or scores a label.
     pub fn score_in_batch(&mut self, event: Event<'_>, observer: &mut impl Observer<P>) -> Reply {
         let (waiting, label) = (&mut self.batch_answers, label_of(&event));
-        let key = (event.arrival == Arrival::ById).then(|| Key::of(event.id.as_bytes()));
+        let is_joined = matches!(event.arrival, Arrival::ById | Arrival::Outcome);
+        let key = is_joined.then(|| Key::of(plain_id(event.id.as_bytes())));
         if let Some((key, label)) = key.zip(label) {
             let Some((answer, row)) = waiting.remove(&key) else {
                 observer.count(|arrivals| arrivals.unmatched_labels += 1);

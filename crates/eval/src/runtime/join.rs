@@ -1,15 +1,15 @@
-//! What is known about each id: its waiting row, its early label, or how its wait ended.
+//! The ids whose rows wait, and the labels that wait for their rows or for their time.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use stream_core::plain_id;
 
 use super::predictors::{LabelOf, Predictor};
-use crate::LabelFate;
 
-/// How many settled ids are remembered, and how many labels may wait for their rows.
-const REMEMBERED: usize = 100_000;
+/// How many labels may wait for their rows.
+const MOST_EARLY: usize = 100_000;
 
 /// An id of any length, as 128 bits. Among 10^9 ids, two collide with a chance of 10^-21.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -18,6 +18,12 @@ pub(crate) struct Key([u8; 16]);
 impl Key {
     pub fn of(id: &[u8]) -> Self {
         Self(xxhash_rust::xxh3::xxh3_128(id).to_le_bytes())
+    }
+
+    /// Half of it, which is enough to tell it from a million others.
+    #[inline]
+    pub fn short(self) -> u64 {
+        u128::from_le_bytes(self.0) as u64
     }
 }
 
@@ -39,9 +45,12 @@ impl Numbers {
         self.0[self.part_of(key)].insert(key, number);
     }
 
-    fn remove(&mut self, key: Key) {
+    /// Forgets an id, unless a later row than the one of this `number` has taken it.
+    pub fn remove(&mut self, key: Key, number: u64) {
         let part = &mut self.0[self.part_of(key)];
-        part.remove(&key);
+        if let Some(later) = part.remove(&key).filter(|&held| held != number) {
+            part.insert(key, later);
+        }
         if part.capacity() > 3 * part.len() + 1024 {
             part.shrink_to(part.len() * 5 / 4);
         }
@@ -54,76 +63,50 @@ pub(super) struct EarlyLabel<L> {
     pub key: Key,
     pub label: L,
     pub weight: f64,
-    /// The rows that had been predicted when it came, and the clock.
+    /// The rows that had been predicted when it came, and its time or the clock.
     pub rows: u64,
     pub time: i64,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Settled<A> {
-    key: Key,
-    pub answer: A,
-    /// What would become of a further label.
-    pub next_label: LabelFate,
-}
-
-/// The maps are indexes. They are not saved, so that the bytes never depend on a hash seed.
+/// The hash maps are indexes. They are not saved, so that the bytes never depend on a hash seed.
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(super) struct Join<P: Predictor> {
-    settled: VecDeque<Settled<P::Answer>>,
-    early: BTreeMap<u64, EarlyLabel<LabelOf<P>>>,
+    pub early: BTreeMap<u64, EarlyLabel<LabelOf<P>>>,
+    /// The labels and weights that have been given for waiting rows, and are not yet due.
+    pub promised: BTreeMap<u64, (LabelOf<P>, f64)>,
     /// The number of the waiting row of each id.
     #[serde(skip)]
     pub waiting: Numbers,
-    /// Places in `settled`, counting those that have been forgotten.
-    #[serde(skip)]
-    settled_at: HashMap<Key, usize>,
-    #[serde(skip)]
-    forgotten: usize,
     #[serde(skip)]
     early_at: HashMap<Key, u64>,
 }
 
 impl<P: Predictor> Default for Join<P> {
     fn default() -> Self {
-        Self {
-            settled: VecDeque::new(),
-            early: BTreeMap::new(),
-            waiting: Numbers::default(),
-            settled_at: HashMap::default(),
-            forgotten: 0,
-            early_at: HashMap::default(),
-        }
+        let (early, promised, waiting, early_at) = Default::default();
+        Self { early, promised, waiting, early_at }
     }
 }
 
 impl<P: Predictor> Join<P> {
-    pub fn settled(&self, key: Key) -> Option<&Settled<P::Answer>> {
-        self.settled.get(self.settled_at.get(&key)?.checked_sub(self.forgotten)?)
+    /// A row of model format 2 waits under its id as that was written.
+    #[inline]
+    pub fn key_of(&self, id: &str) -> Key {
+        let (written, plain) = (id.as_bytes(), plain_id(id.as_bytes()));
+        let waits_so = written.len() > plain.len() && self.waiting.get(Key::of(written)).is_some();
+        Key::of(if waits_so { written } else { plain })
     }
 
-    pub fn settle(&mut self, key: Key, answer: P::Answer, next_label: LabelFate) {
-        self.waiting.remove(key);
-        if self.settled.len() >= REMEMBERED
-            && let Some(oldest) = self.settled.pop_front()
-        {
-            self.settled_at.remove(&oldest.key);
-            self.forgotten += 1;
-        }
-        self.settled_at.insert(key, self.forgotten + self.settled.len());
-        self.settled.push_back(Settled { key, answer, next_label });
-    }
-
-    pub fn has_early_label(&self, key: Key) -> bool {
-        self.early_at.contains_key(&key)
+    pub fn early_label(&mut self, key: Key) -> Option<&mut EarlyLabel<LabelOf<P>>> {
+        self.early.get_mut(self.early_at.get(&key)?)
     }
 
     pub fn hold_early_label(&mut self, label: EarlyLabel<LabelOf<P>>) {
         let place = self.early.last_key_value().map_or(0, |(place, _)| place + 1);
         self.early_at.insert(label.key, place);
         self.early.insert(place, label);
-        let mut excess = self.early.len() > REMEMBERED;
+        let mut excess = self.early.len() > MOST_EARLY;
         self.drop_early_labels(|_| std::mem::take(&mut excess));
     }
 
@@ -144,9 +127,7 @@ impl<P: Predictor> Join<P> {
 
     /// Rebuilds the indexes of what has been restored, and says whether that was sound.
     pub fn reindex(&mut self) -> bool {
-        self.settled_at = self.settled.iter().map(|settled| settled.key).zip(0..).collect();
         self.early_at = self.early.iter().map(|(&place, label)| (label.key, place)).collect();
-        self.settled.iter().all(|settled| P::is_sound(&settled.answer))
-            && self.early.keys().all(|&place| place < u64::MAX / 2)
+        self.early.keys().all(|&place| place < u64::MAX / 2)
     }
 }

@@ -3,8 +3,12 @@
 mod activity;
 mod batch_scoring;
 mod censoring;
+mod clock;
 mod drift_log;
+mod ids;
 mod join;
+mod leaps;
+mod ledger;
 mod monitor;
 mod observer;
 mod old_formats;
@@ -21,6 +25,7 @@ mod waiting;
 mod waiting_rows;
 
 pub use drift_log::DriftLog;
+pub use ledger::REMEMBERED_IDS;
 pub(crate) use observer::Observer;
 pub(crate) use stream_loop::Loop;
 pub use timing::{Arrivals, LabelFate, Timing};

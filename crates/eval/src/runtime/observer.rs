@@ -13,6 +13,9 @@ pub(crate) trait Observer<P: Predictor> {
     /// The label is known of the row that was given `answer`, `rows_ago` rows before the latest.
     fn score(&mut self, answer: &P::Answer, label: LabelOf<P>, rows_ago: u64);
 
+    /// The same row, which has had its label, was given the `wrong` one.
+    fn correct(&mut self, answer: &P::Answer, wrong: LabelOf<P>, right: LabelOf<P>, rows_ago: u64);
+
     fn drift(&mut self, time: Option<Time>);
 
     /// Everything that the latest row made due has been learned.

@@ -4,15 +4,17 @@ use serde::{Deserialize, Serialize};
 use stream_core::{Persist, Section, StateError, StateReader, StateWriter, Time};
 
 use super::activity::Entities;
+use super::leaps::Leaps;
 use super::monitor::Monitor;
 use super::old_formats::format_2;
 use super::predictors::{LabelOf, Predictor};
 use super::{DriftLog, Loop, Timing};
 
-const LOOP: Section = Section::new("loop", 1);
-/// These two are bulk, and go by position.
+const LOOP: Section = Section::new("loop", 2);
+/// These three are bulk, and go by position.
 const TICKETS: Section = Section::new("tickets", 1);
-const IDS: Section = Section::new("ids", 1);
+const IDS: Section = Section::new("ids", 2);
+const LEDGER: Section = Section::new("ledger", 1);
 const UNNAMED: Section = Section::new("unnamed", 1);
 const CENSORING: Section = Section::new("waits", 3);
 const LEARNER: Section = Section::new("learner", 1);
@@ -24,17 +26,20 @@ struct SavedLoop {
     row_clock: i64,
     timing: Timing,
     drifts: DriftLog,
+    #[serde(default)]
+    leaps: Leaps,
 }
 
 impl<P: Predictor> Persist for Loop<P> {
     fn save(&self, out: &mut StateWriter) {
-        let Self { rows, clock, row_clock, timing, .. } = *self;
+        let Self { rows, clock, row_clock, timing, leaps, .. } = *self;
         out.record(
             LOOP,
-            &SavedLoop { rows, clock, row_clock, timing, drifts: self.drifts.clone() },
+            &SavedLoop { rows, clock, row_clock, timing, drifts: self.drifts.clone(), leaps },
         );
         out.section(TICKETS, |out| out.write(&self.tickets));
         out.section(IDS, |out| out.write(&self.join));
+        out.section(LEDGER, |out| out.write(&self.ledger));
         out.record(UNNAMED, &self.unnamed);
         out.record(CENSORING, &self.censoring);
         self.entities.save(out);
@@ -44,12 +49,20 @@ impl<P: Predictor> Persist for Loop<P> {
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        let SavedLoop { rows, clock, row_clock, timing, drifts } =
+        let SavedLoop { rows, clock, row_clock, timing, drifts, leaps } =
             input.record_or::<format_2::Loop<LabelOf<P>>, _>(LOOP)?;
         (self.rows, self.clock, self.row_clock, self.drifts) = (rows, clock, row_clock, drifts);
+        self.leaps = leaps;
         self.set_timing(timing);
         self.tickets = input.required_section(TICKETS, StateReader::read)?;
-        self.join = input.required_section(IDS, StateReader::read)?;
+        input.required_section(IDS, |input| match input.version() {
+            0 | 1 => self.restore_settled_ids(input),
+            _ => input.read().map(|join| self.join = join),
+        })?;
+        if let Some(ledger) = input.section(LEDGER, StateReader::read)? {
+            self.ledger = ledger;
+            StateError::unless(self.ledger.reindex(rows), "a remembered row is malformed")?;
+        }
         self.unnamed = input.record_or::<format_2::Unnamed<P::Answer>, _>(UNNAMED)?;
         self.censoring = input.record_or::<format_2::Censoring, _>(CENSORING)?;
         self.entities = Entities::restore(input)?;
@@ -73,6 +86,7 @@ impl<P: Predictor> Loop<P> {
                 contents.key.into_iter().for_each(|key| self.join.waiting.insert(key, number));
             }
         }
+        self.begin_input();
         StateError::unless(sound, "a waiting row is malformed")
     }
 }

@@ -8,12 +8,15 @@ use stream_core::{Activity, Arrival, Delay, Event, Label, Record, Row, Signal, T
 
 use super::activity::Entities;
 use super::censoring::Censoring;
-use super::join::{EarlyLabel, Join, Key};
+use super::ids::{Given, Input, Sighting};
+use super::join::{Join, Key};
+use super::leaps::Leaps;
+use super::ledger::{Ledger, Print};
 use super::monitor::Monitor;
 use super::predictors::{LabelOf, Predictor};
 use super::tickets::{Contents, Ticket, Tickets};
 use super::unnamed::{Recognised, Served, Unnamed};
-use super::{DriftLog, LabelFate, Observer, Timing};
+use super::{DriftLog, Observer, Timing};
 use crate::Reply;
 
 /// An event's label, if the task can have it.
@@ -31,11 +34,14 @@ pub(crate) struct Loop<P: Predictor> {
     /// The clock when the latest row was predicted. Waits are measured by it, so that they are the
     /// same whether or not labels carry times.
     pub(super) row_clock: i64,
+    pub(super) leaps: Leaps,
+    pub(super) input: Input,
     pub drifts: DriftLog,
     pub monitor: Monitor,
     pub entities: Entities,
     pub(super) tickets: Tickets,
     pub(super) join: Join<P>,
+    pub(super) ledger: Ledger<P>,
     pub(super) unnamed: Unnamed<P>,
     pub(super) censoring: Censoring,
     pub(super) packing_buffer: Vec<u8>,
@@ -53,11 +59,14 @@ impl<P: Predictor> Loop<P> {
             rows: 0,
             clock: None,
             row_clock: 0,
+            leaps: Leaps::default(),
+            input: Input::default(),
             drifts: DriftLog::default(),
             monitor: Monitor::default(),
             entities: Entities::default(),
             tickets: Tickets::default(),
             join: Join::default(),
+            ledger: Ledger::default(),
             unnamed: Unnamed::default(),
             batch_rows: 0,
             batch_answers: HashMap::default(),
@@ -78,25 +87,68 @@ impl<P: Predictor> Loop<P> {
     }
 
     #[inline(always)]
-    pub fn handle(&mut self, event: Event<'_>, observer: &mut impl Observer<P>) -> Reply {
-        if let Some(time) = event.time {
-            self.advance(time, observer);
+    pub fn handle(&mut self, mut event: Event<'_>, observer: &mut impl Observer<P>) -> Reply {
+        if !event.id.is_empty() {
+            return self.handle_named(event, observer);
         }
-        match (event.arrival, label_of(&event)) {
-            (Arrival::ById, Some(label)) => {
-                Reply::Label(self.label(event.id, label, event.record.weight, observer))
+        if event.time.is_some() {
+            event.time = self.follow(&event, observer);
+        }
+        Reply::Answer(self.predict(event, None, observer).into())
+    }
+
+    /// The same for an event that has an id.
+    #[inline(never)]
+    fn handle_named(&mut self, mut event: Event<'_>, observer: &mut impl Observer<P>) -> Reply {
+        let is_joined = event.arrival == Arrival::ById;
+        if is_joined {
+            event.time = self.follow(&event, observer);
+        }
+        let (weight, time) =
+            (event.record.weight, if is_joined { event.time } else { event.label_time });
+        let given =
+            label_of(&event).map(|label| Given { label, weight, time, is_held: !is_joined });
+        if let Some(given) = given.filter(|_| event.is_label()) {
+            if !is_joined && time.is_none() {
+                self.input.heard_until = self.clock.map(Time::unix_micros);
             }
-            _ => Reply::Answer(self.predict(event, observer).into()),
+            return Reply::Label(self.label(event.id, given, observer));
         }
+        let answer = match self.recognise(&event, observer) {
+            Sighting::New(key, print) => {
+                if !is_joined {
+                    self.input.has_fresh_labels |= given.is_some();
+                    event.time = self.follow(&event, observer);
+                }
+                self.predict(event, Some((key, print)), observer)
+            }
+            Sighting::Repeat(number, answer) => {
+                observer.count(|arrivals| arrivals.repeated_rows += 1);
+                given.map(|given| self.label_row(number, given, observer));
+                answer
+            }
+            Sighting::Forgotten => {
+                observer.count(|arrivals| arrivals.forgotten_rows += 1);
+                self.predictor.predict(event.record.row)
+            }
+        };
+        Reply::Answer(answer.into())
     }
 
     /// Answers a row at the clock's time, and learns whatever is then due.
     #[inline(always)]
-    pub fn predict(&mut self, event: Event<'_>, observer: &mut impl Observer<P>) -> P::Answer {
+    fn predict(
+        &mut self,
+        event: Event<'_>,
+        name: Option<(Key, Print)>,
+        observer: &mut impl Observer<P>,
+    ) -> P::Answer {
         self.unnamed.shelve_latest();
-        if event.arrival != Arrival::AfterDelay || !self.is_prompt() {
-            return self.predict_and_hold(event, observer);
+        let is_awaited = name.is_some() && event.record.label.is_none();
+        if event.arrival != Arrival::AfterDelay || is_awaited || !self.is_prompt() {
+            return self.predict_and_hold(event, name, observer);
         }
+        let kept = name.map(|_| self.predictor.learner().kept_labels());
         let activity = self.take_activity(event.record.row, event.time);
         let (row, label) = (event.record.row.with_activity(&activity), label_of(&event));
         let (answer, signal) = match label {
@@ -105,6 +157,10 @@ impl<P: Predictor> Loop<P> {
         };
         self.predictor.answer_served(&answer);
         self.conclude(row, &answer, label, signal, observer);
+        if let Some((name, kept)) = name.zip(kept) {
+            self.enter(name, &answer, label, None);
+            self.ledger.note_place(self.rows, kept..self.predictor.learner().kept_labels());
+        }
         answer
     }
 
@@ -123,6 +179,7 @@ impl<P: Predictor> Loop<P> {
         self.timing.delay == Delay::NONE
             && self.tickets.waiting.is_empty()
             && self.timing.default_label.is_none()
+            && self.timing.labels_every.is_none()
     }
 
     /// Books a row that needs no ticket.
@@ -156,7 +213,9 @@ impl<P: Predictor> Loop<P> {
         self.monitor.see_row(row, self.rows, self.clock);
         observer.serve(answer, self.clock);
         if let Some(label) = label {
-            self.monitor.leaks.see(P::Task::TASK, row, label.into());
+            if self.timing.labels_every.is_none() {
+                self.monitor.leaks.see(P::Task::TASK, row, label.into());
+            }
             observer.score(answer, label, 0);
         }
     }
@@ -169,24 +228,18 @@ impl<P: Predictor> Loop<P> {
         }
     }
 
-    #[inline]
-    fn now(&self) -> i64 {
-        self.clock.map_or(0, Time::unix_micros)
-    }
-
     #[inline(never)]
-    fn predict_and_hold(&mut self, event: Event<'_>, observer: &mut impl Observer<P>) -> P::Answer {
+    fn predict_and_hold(
+        &mut self,
+        event: Event<'_>,
+        name: Option<(Key, Print)>,
+        observer: &mut impl Observer<P>,
+    ) -> P::Answer {
         let (row, label, weight) = (event.record.row, label_of(&event), event.record.weight);
-        let mut key =
-            (label.is_none() && !event.id.is_empty()).then(|| Key::of(event.id.as_bytes()));
-        if let Some(answer) = key.and_then(|key| self.answer_given_to(key)) {
-            if event.arrival == Arrival::ById {
-                observer.count(|arrivals| arrivals.repeated_rows += 1);
-                return answer;
-            }
-            key = None;
-        }
-        self.release_due(self.now(), observer);
+        let key = name.map(|(key, _)| key).filter(|_| label.is_none());
+        // A row that is out of order must not be told what became known after it.
+        let now = event.time.map_or(self.now(), Time::unix_micros);
+        self.release_due(now, observer);
         self.expire_by_rows(observer);
         self.offer_waiting_rows();
 
@@ -195,7 +248,9 @@ impl<P: Predictor> Loop<P> {
         let answer = self.predictor.predict_traced(row, &mut trace);
         self.predictor.answer_served(&answer);
         self.open_row(row, &answer, label, observer);
+        name.into_iter().for_each(|name| self.enter(name, &answer, label, event.label_time));
         if label.is_some()
+            || key.is_some()
             || event.arrival != Arrival::AfterDelay
             || self.timing.default_label.is_some()
         {
@@ -207,21 +262,11 @@ impl<P: Predictor> Loop<P> {
         }
         self.predictor.learner_mut().row_served(P::learner_trace(&trace));
         self.learn_from_censored_rows();
-        if let Some(early) = key.and_then(|key| self.join.take_early_label(key)) {
-            observer.count(|n| n.unmatched_labels = n.unmatched_labels.saturating_sub(1));
-            self.redeem(self.rows, Some((early.label, early.weight)), observer);
-        }
-        self.release_due(self.now(), observer);
+        key.into_iter().for_each(|key| self.take_early_label(key, observer));
+        self.release_due(now, observer);
         self.evict_excess(observer);
         observer.close_row(&self.predictor);
         answer
-    }
-
-    fn answer_given_to(&self, key: Key) -> Option<P::Answer> {
-        match self.join.waiting.get(key) {
-            Some(number) => Some(self.tickets.waiting.get(number)?.contents::<P>().answer),
-            None => Some(self.join.settled(key)?.answer.clone()),
-        }
     }
 
     fn issue(&mut self, contents: &Contents<P>) {
@@ -239,40 +284,13 @@ impl<P: Predictor> Loop<P> {
         match (label_of::<LabelOf<P>>(event), event.arrival, event.label_time) {
             (None, ..) => {}
             (_, Arrival::AtLabelTime, Some(time)) => {
-                self.tickets.scheduled.insert((time.unix_micros(), self.rows));
+                // A job scores all the rows of a period before it has the label of any.
+                let least = self.timing.labels_every.map_or(i64::MIN, |_| self.now() + 1);
+                self.tickets.scheduled.insert((time.unix_micros().max(least), self.rows));
             }
             (_, Arrival::AtLabelTime, None) => observer.count(|n| n.undated_labels += 1),
             _ => self.tickets.delayed.push_back(self.rows),
         }
-    }
-
-    fn label(
-        &mut self,
-        id: &str,
-        label: LabelOf<P>,
-        weight: f64,
-        observer: &mut impl Observer<P>,
-    ) -> LabelFate {
-        let key = Key::of(id.as_bytes());
-        let fate = if let Some(number) = self.join.waiting.get(key) {
-            self.redeem(number, Some((label, weight)), observer);
-            LabelFate::Learned
-        } else if let Some(settled) = self.join.settled(key) {
-            settled.next_label
-        } else if self.join.has_early_label(key) {
-            LabelFate::Duplicate
-        } else {
-            let (rows, time) = (self.rows, self.now());
-            self.join.hold_early_label(EarlyLabel { key, label, weight, rows, time });
-            LabelFate::Waiting
-        };
-        observer.count(|arrivals| match fate {
-            LabelFate::Learned => {}
-            LabelFate::Duplicate => arrivals.duplicate_labels += 1,
-            LabelFate::Expired => arrivals.late_labels += 1,
-            LabelFate::Waiting => arrivals.unmatched_labels += 1,
-        });
-        fate
     }
 
     /// Answers a row that may be shown again with its label. `cells` tells it from other rows,
@@ -315,7 +333,7 @@ impl<P: Predictor> Loop<P> {
         observer: &mut impl Observer<P>,
     ) {
         let Some(label) = label_of(&event).filter(|_| self.is_prompt()) else {
-            self.predict(event, observer);
+            self.predict(event, None, observer);
             return;
         };
         let recognised = self.unnamed.recognise(Key::of(cells), event.record.row);

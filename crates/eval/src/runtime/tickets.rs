@@ -43,6 +43,12 @@ impl Ticket {
         Self { issued, prior_evidence: 0.0, stratum: 0, packed: buffer.as_slice().into() }
     }
 
+    /// Replaces the label that its row came with.
+    pub fn relabel<P: Predictor>(&mut self, label: LabelOf<P>, buffer: &mut Vec<u8>) {
+        let contents = Contents::<P> { label: Some(label), ..self.contents() };
+        self.packed = Self::new(self.issued, &contents, buffer).packed;
+    }
+
     pub fn try_contents<P: Predictor>(&self) -> Option<Contents<P>> {
         postcard::from_bytes(&self.packed).ok()
     }

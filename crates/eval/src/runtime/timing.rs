@@ -15,11 +15,16 @@ pub struct Timing {
     /// The most rows that are held; past it, the wait of the oldest ends. A delay in rows is its
     /// own limit.
     pub max_waiting: u64,
+    /// How often labels are handed over, where a history is replayed as a scheduled job. It is no
+    /// part of a model, whose labels come when they come.
+    #[serde(skip)]
+    pub labels_every: Option<Delay>,
 }
 
 impl Default for Timing {
     fn default() -> Self {
-        Self { delay: Delay::NONE, wait: None, default_label: None, max_waiting: 2_000_000 }
+        let (wait, default_label, labels_every) = Default::default();
+        Self { delay: Delay::NONE, wait, default_label, max_waiting: 2_000_000, labels_every }
     }
 }
 
@@ -30,12 +35,14 @@ impl Default for Timing {
 pub enum LabelFate {
     /// It was joined to its row, and scored and learned.
     Learned,
-    /// Its id already had a label, which stands.
+    /// Its id already had this label, or one of a later time.
     Duplicate,
     /// The wait for it had ended.
     Expired,
     /// No row with its id has come, so it is held for one.
     Waiting,
+    /// Its id had another label, which it replaces.
+    Corrected,
 }
 
 impl LabelFate {
@@ -46,6 +53,7 @@ impl LabelFate {
             Self::Duplicate => "duplicate",
             Self::Expired => "expired",
             Self::Waiting => "waiting",
+            Self::Corrected => "corrected",
         }
     }
 }
@@ -59,8 +67,10 @@ pub struct Arrivals {
     pub out_of_order: u64,
     /// Rows whose id had been predicted, and which got the same answer again.
     pub repeated_rows: u64,
-    /// Labels for an id that had one already.
+    /// Labels that their ids had already.
     pub duplicate_labels: u64,
+    /// Labels that replaced another.
+    pub corrected_labels: u64,
     /// Labels that came after the wait for them had ended.
     pub late_labels: u64,
     /// Labels whose row has not come.
@@ -73,6 +83,14 @@ pub struct Arrivals {
     pub defaulted_rows: u64,
     /// Those of the expired rows that were pushed out by the limit on waiting rows.
     pub evicted_rows: u64,
+    /// Events dated so far ahead that the clock did not follow them.
+    pub stray_times: u64,
+    /// Rows with the id of another row, which were taken as rows of their own.
+    pub reused_ids: u64,
+    /// Rows dated before the ids that are remembered, which were answered and not learned.
+    pub forgotten_rows: u64,
+    /// About so many rows without a time were learned again, as their ids had been forgotten.
+    pub relearned_rows: u64,
 }
 
 impl Arrivals {

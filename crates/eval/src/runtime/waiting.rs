@@ -1,16 +1,12 @@
 //! How a wait ends, and what is learned while it lasts.
 
-use std::time::Duration;
-
 use stream_core::{Censored, Delay, Example, Label, Record, Task, TaskKind, Time};
 
 use super::Loop;
 use super::Observer;
-use super::censoring::Censoring;
-use super::join::Key;
+use super::clock::micros;
 use super::predictors::{LabelOf, Predictor};
 use super::tickets::Ticket;
-use crate::LabelFate;
 
 /// The waiting rows that are looked at for each row that is predicted.
 const VISITS_PER_ROW: usize = 4;
@@ -19,40 +15,16 @@ const LEAST_NEWS: f32 = 0.1;
 /// Fitting reads every ticket, so it waits for as many rows as a share of them, and at least this.
 const LEAST_ROWS_BETWEEN_FITS: u64 = 128;
 
-fn micros(time: Duration) -> i64 {
-    i64::try_from(time.as_micros()).unwrap_or(i64::MAX)
-}
-
 impl<P: Predictor> Loop<P> {
-    /// Moves the clock on to `time`, through the labels and the expiries that come before it.
-    pub fn advance(&mut self, time: Time, observer: &mut impl Observer<P>) {
-        let now = time.unix_micros();
-        match self.clock {
-            Some(clock) if now < clock.unix_micros() => {
-                return observer.count(|arrivals| arrivals.out_of_order += 1);
-            }
-            Some(_) => {}
-            None => self.start_clock(now),
-        }
-        self.clock = Some(time);
-        self.release_due(now, observer);
-        self.expire_by_clock(now, observer);
-    }
-
-    /// Rows from before there was a clock begin their wait now, and waits are no longer in rows.
-    fn start_clock(&mut self, now: i64) {
-        self.tickets.waiting.values_mut().for_each(|ticket| ticket.issued = now);
-        self.join.start_clock(now);
-        self.row_clock = now;
-        self.censoring = Censoring::default();
-    }
-
-    /// Learns the labels that rows came with, as far as they have arrived by `now`.
+    /// Learns the labels that are held back, as far as they have been handed over by `now`.
     pub(super) fn release_due(&mut self, now: i64, observer: &mut impl Observer<P>) {
+        let Some(now) = self.delivered_by(now) else { return };
+        let is_periodic = self.timing.labels_every.is_some_and(Delay::is_time);
         while let Some(&number) = self.tickets.delayed.front() {
             let issued = self.tickets.waiting.get(number).map(|ticket| ticket.issued);
             match (self.timing.delay, issued) {
                 (_, None) => {}
+                (_, Some(at)) if is_periodic && at >= now => break,
                 (Delay::Rows(rows), _) if number.saturating_add(rows) <= self.rows => {}
                 (Delay::Time(time), Some(at)) if at.saturating_add(micros(time)) <= now => {}
                 _ => break,
@@ -64,7 +36,8 @@ impl<P: Predictor> Loop<P> {
         {
             self.tickets.scheduled.pop_first();
             self.expire_by_clock(time, observer);
-            self.redeem(number, None, observer);
+            let promised = self.join.promised.remove(&number);
+            self.redeem(number, promised, observer);
         }
     }
 
@@ -76,7 +49,7 @@ impl<P: Predictor> Loop<P> {
         observer: &mut impl Observer<P>,
     ) {
         match self.tickets.waiting.remove(number) {
-            Some(ticket) => self.close(number, &ticket, given, LabelFate::Duplicate, observer),
+            Some(ticket) => self.close(number, &ticket, given, false, observer),
             None => observer.count(|arrivals| arrivals.late_labels += 1),
         }
     }
@@ -86,15 +59,17 @@ impl<P: Predictor> Loop<P> {
         number: u64,
         ticket: &Ticket,
         given: Option<(LabelOf<P>, f64)>,
-        next_label: LabelFate,
+        is_expired: bool,
         observer: &mut impl Observer<P>,
     ) {
         let contents = ticket.contents::<P>();
-        let own_label = contents.label.filter(|_| next_label != LabelFate::Expired);
+        let own_label = contents.label.filter(|_| !is_expired);
         let label = given.map(|(label, _)| label).or(own_label);
         if let Some(label) = label {
-            if contents.label.is_none() {
+            if contents.label.is_none() || self.timing.labels_every.is_some() {
                 self.monitor.leaks.see(P::Task::TASK, contents.row.as_row(), label.into());
+            }
+            if contents.label.is_none() {
                 observer.score(&contents.answer, label, self.rows - number);
             }
             let weight = given.map(|(_, weight)| weight).filter(|&weight| weight != 1.0);
@@ -102,12 +77,14 @@ impl<P: Predictor> Loop<P> {
             let record = Record::new(row, Some(label.into()), weight);
             self.censoring.heard_at = Some((self.rows, self.row_clock));
             self.unnamed.shelve_latest();
+            let kept = self.predictor.learner().kept_labels();
             let signal = self.predictor.learn_late(
                 record,
                 label,
                 &contents.trace,
                 ticket.prior_evidence.into(),
             );
+            self.ledger.note_place(number, kept..self.predictor.learner().kept_labels());
             self.heed(signal, observer);
             if let Some(watch) = &mut self.monitor.watch {
                 let time = self.clock.and_then(|clock| clock.moved_to(ticket.issued));
@@ -127,8 +104,9 @@ impl<P: Predictor> Loop<P> {
                 is_positive,
             );
         }
-        if let Some(key) = contents.key {
-            self.join.settle(key, contents.answer, next_label);
+        contents.key.into_iter().for_each(|key| self.join.waiting.remove(key, number));
+        if is_expired {
+            self.ledger.expire(number);
         }
     }
 
@@ -146,7 +124,7 @@ impl<P: Predictor> Loop<P> {
     }
 
     pub fn waiting_since(&self, id: &str) -> Option<Time> {
-        let ticket = self.tickets.waiting.get(self.join.waiting.get(Key::of(id.as_bytes()))?)?;
+        let ticket = self.tickets.waiting.get(self.join.waiting.get(self.join.key_of(id))?)?;
         self.clock.and(Time::from_unix_micros(ticket.issued))
     }
 
@@ -156,7 +134,7 @@ impl<P: Predictor> Loop<P> {
         oldest.is_some_and(|(_, row)| row.issued.saturating_add(micros(wait)) < time.unix_micros())
     }
 
-    fn expire_by_clock(&mut self, now: i64, observer: &mut impl Observer<P>) {
+    pub(super) fn expire_by_clock(&mut self, now: i64, observer: &mut impl Observer<P>) {
         if let Some(Delay::Time(wait)) = self.timing.wait {
             let is_over = |since: i64| since.saturating_add(micros(wait)) < now;
             self.expire_while(|_, ticket| is_over(ticket.issued), observer);
@@ -203,7 +181,7 @@ impl<P: Predictor> Loop<P> {
             arrivals.expired_rows += 1;
             arrivals.defaulted_rows += u64::from(default.is_some());
         });
-        self.close(number, &ticket, default, LabelFate::Expired, observer);
+        self.close(number, &ticket, default, true, observer);
     }
 
     /// Goes round the waiting rows, a few at a time, telling the learner what their waits say.

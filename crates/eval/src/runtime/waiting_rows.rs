@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use stream_core::{Waiting, WaitingRow};
+use stream_core::{Label, Waiting, WaitingRow};
 
 use super::Loop;
 use super::predictors::Predictor;
@@ -41,7 +41,9 @@ impl<P: Predictor> Waiting for View<'_, P> {
 
 impl<P: Predictor> Loop<P> {
     pub(super) fn offer_waiting_rows(&mut self) {
-        let (tickets, rows, default_label) = (&self.tickets, self.rows, self.timing.default_label);
+        let default_label = self.timing.default_label.and_then(Label::from_number);
+        let default_label = default_label.map(|label| self.predictor.enrol(label, false).into());
+        let (tickets, rows) = (&self.tickets, self.rows);
         let view = View::<P> { tickets, rows, default_label, predictor: PhantomData };
         self.predictor.learner_mut().review_waiting(&view);
     }

@@ -213,6 +213,14 @@ impl<T: Summarised, L: Learner<T> + Advised> Learner<T> for Featurized<T, L> {
         });
     }
 
+    fn kept_labels(&self) -> u64 {
+        self.inner.kept_labels()
+    }
+
+    fn correct(&mut self, place: u64, wrong: T::Label, right: T::Label) {
+        self.inner.correct(place, wrong, right);
+    }
+
     fn derivations(&self) -> Option<&Derivations> {
         self.state.as_ref().map(|state| &state.deriver.found)
     }

@@ -17,14 +17,15 @@ const LATENCY_BINS: [f64; 12] =
 
 /// Each figure of a model: its name, its place in the model's status, and its meaning. A name that
 /// ends in `_total` is a counter.
-const FIGURES: [(&str, &str, &str); 17] = [
+const FIGURES: [(&str, &str, &str); 18] = [
     ("events_total", "/events", "Events in its log, with those no longer kept"),
     ("scored_rows_total", "/rows", "Rows whose predictions have been scored by their labels"),
     ("pending_rows", "/pending_rows", "Rows that wait for their labels"),
     ("expired_rows_total", "/arrivals/expired_rows", "Rows whose waits ended without a label"),
     ("evicted_rows_total", "/arrivals/evicted_rows", "Waits that the limit on waiting rows ended"),
     ("late_labels_total", "/arrivals/late_labels", "Labels that came after the wait"),
-    ("duplicate_labels_total", "/arrivals/duplicate_labels", "Labels for an id that had one"),
+    ("duplicate_labels_total", "/arrivals/duplicate_labels", "Labels that their ids had already"),
+    ("corrected_labels_total", "/arrivals/corrected_labels", "Labels that replaced another"),
     ("unmatched_labels", "/arrivals/unmatched_labels", "Labels whose rows have not come"),
     ("drifts_total", "/drifts", "Drifts that the learner has signalled"),
     ("error_ratio", "/error_rate", "The error rate"),

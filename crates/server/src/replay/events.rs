@@ -78,7 +78,8 @@ impl Events {
             let blank = Fields { id, time: event.time, features: None, label: None, weight };
             let label = self.table.label(&event);
             if event.is_label() {
-                self.ready.push_back(Fields { label, ..blank }.event());
+                let time = event.time.or(event.label_time);
+                self.ready.push_back(Fields { label, time, ..blank }.event());
                 continue;
             }
             let micros = event.time.map_or(i64::MIN, Time::unix_micros);

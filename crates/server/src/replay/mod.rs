@@ -131,6 +131,11 @@ impl Replay {
     pub fn run(&self) -> Result<String, Error> {
         check_name(&self.model)
             .map_err(|refusal| Error(refusal.error.replace("`name`", "--model")))?;
+        if self.timing.labels_every.is_some() {
+            return Err(Error::of(
+                "a server takes each label when it comes; leave out --labels-every",
+            ));
+        }
         let client = Client::new(&self.url, &self.model, token::find(self.token_file.as_deref())?)?;
         let table = Table::open(&Input::from_arg(&self.input), &self.read, &self.timing)?;
         let delay = self.timing.delay.unwrap_or_default();

@@ -41,7 +41,7 @@ impl Table {
         let (cross, hash_bits) = (std::mem::take(&mut read.cross), read.hash_bits.take());
         let mut dates = Vec::new();
         // A pipe cannot be read twice, so its text and its clock must be named.
-        if matches!(input, Input::Path(path) if path.is_file() || path.is_dir()) {
+        if input.is_stored() {
             let schema = Reader::open(input, &read, None).map_err(Error::of)?.schema();
             (read.text, read.time) =
                 (schema.options().text, schema.time_column().map(str::to_owned));

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 use crate::cell::{Cell, HeldCell, keep};
 use crate::error::{InputError, Result, utf8};
 use crate::kind::Kind;
+use crate::raw_rows::Column;
 use crate::schema::{Key, Stamps, Terms, rank_of_number};
 use crate::sink::Sink;
 use crate::survey::kind_shown_by;
@@ -97,7 +98,7 @@ impl Held {
         self.entries.iter().map(of_entry).fold(0, u128::wrapping_add)
     }
 
-    fn columns(&self) -> impl Iterator<Item = (usize, usize)> {
+    fn columns(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
         self.entries.iter().enumerate().filter_map(|(place, entry)| Some((entry.column?, place)))
     }
 
@@ -122,6 +123,13 @@ impl Held {
 
     pub(super) fn read_stamps(&self, schema: &mut Schema) -> Result<Stamps> {
         schema.read_stamps(self.columns(), |place| self.cell(&self.entries[place]))
+    }
+
+    pub(super) fn set_aside(&self, schema: &mut Schema) -> Result<()> {
+        let names: Vec<_> = self.entries.iter().map(|entry| self.name(entry)).collect();
+        let cells =
+            names.iter().zip(&self.entries).map(|(name, it)| (Column::Named(name), self.cell(it)));
+        schema.set_aside(self.columns(), |place| self.cell(&self.entries[place]), (1.0, cells))
     }
 
     /// Takes the time from the clock's column, unless one has been given. Returns the date format,

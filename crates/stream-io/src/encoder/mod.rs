@@ -281,6 +281,12 @@ impl Encoder {
         Ok(())
     }
 
+    /// Sets the open row aside.
+    pub(crate) fn set_aside(&mut self, schema: &mut Schema) -> Result<()> {
+        self.held.locate(schema);
+        self.held.set_aside(schema)
+    }
+
     /// Adds the features of the open row to `sink`.
     pub(crate) fn grow(&mut self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
         let is_first = schema.feature_count() == 0 && schema.feature_columns().next().is_none();

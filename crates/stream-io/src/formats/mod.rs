@@ -3,6 +3,7 @@
 mod arff;
 mod cells;
 mod csv;
+pub(crate) mod frame;
 mod jsonl;
 mod libsvm;
 mod numbered;
@@ -25,7 +26,7 @@ use self::arff::Arff;
 use self::csv::Csv;
 use self::jsonl::{Jsonl, first_labelled_line};
 use self::libsvm::Libsvm;
-pub(crate) use self::rows::{Opened, Rows, Stop};
+pub(crate) use self::rows::{Opened, Rows, Stop, is_full};
 use self::text::{Parser, Start};
 use self::vw::Vw;
 use crate::context::Context;
@@ -68,7 +69,7 @@ fn open_text(mut lines: Lines, name: &str, context: &mut Context<'_>) -> Result<
         let found = sniff::by_content(sample, context.options.labels == Labels::Required);
         let options = context.options;
         let is_table = options.delimiter.is_some() || options.header.is_some();
-        let named = options.format.or(sniff::by_name(name)).or(is_table.then_some(Format::Csv));
+        let named = options.format.or(Format::by_name(name)).or(is_table.then_some(Format::Csv));
         let is_blank = sample.trim_ascii().is_empty();
         let format = named.or(found).filter(|_| !is_blank);
         if matches!(format, Some(Format::Libsvm | Format::Vw | Format::Arff)) {

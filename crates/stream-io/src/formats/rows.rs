@@ -36,6 +36,6 @@ pub(crate) struct Opened {
 
 /// Batches stay small enough for a core's cache.
 #[inline]
-pub(super) fn is_full(batch: &Batch) -> bool {
+pub(crate) fn is_full(batch: &Batch) -> bool {
     batch.len() >= 2048 || batch.feature_count() >= 1 << 15
 }

@@ -6,24 +6,6 @@ use super::words::{split_once, words};
 use crate::error::{InputError, Result};
 use crate::{Format, number};
 
-/// The format that a file's name promises, looking through the endings of compression.
-pub(super) fn by_name(name: &str) -> Option<Format> {
-    let name = name.to_lowercase();
-    let mut endings = name.rsplit('.').take(name.matches('.').count());
-    match endings
-        .find(|ending| !matches!(*ending, "gz" | "gzip" | "zst" | "zstd" | "bz2" | "xz"))?
-    {
-        "svm" | "libsvm" | "svmlight" => Some(Format::Libsvm),
-        "csv" | "tsv" | "tab" => Some(Format::Csv),
-        "arff" => Some(Format::Arff),
-        "vw" => Some(Format::Vw),
-        "jsonl" | "ndjson" | "json" => Some(Format::Jsonl),
-        "parquet" | "pq" => Some(Format::Parquet),
-        "xlsx" | "xlsm" => Some(Format::Xlsx),
-        _ => None,
-    }
-}
-
 /// Refuses a sample that is no format's text.
 pub(super) fn check_is_text(sample: &[u8]) -> Result<()> {
     let start = &sample[..sample.len().min(512)];

@@ -7,6 +7,7 @@ use super::rows::{Opened, Rows, Stop, is_full};
 use super::words::{line_length, without_line_end};
 use crate::error::Result;
 use crate::label_survey::LabelSurvey;
+use crate::raw_rows::Unit;
 use crate::source::Lines;
 use crate::{Format, Schema};
 
@@ -74,8 +75,10 @@ impl<P: Parser> Rows for TextRows<P> {
             let text = self.lines.text();
             self.parser.before_row(text, schema);
             let mark = schema.mark();
-            if let Some(length) =
-                self.parser.quick_row(&text[..text.len().min(longest)], schema, batch)
+            schema.raw_rows.place = (Unit::Line, self.line);
+            if !schema.raw_rows.is_taking()
+                && let Some(length) =
+                    self.parser.quick_row(&text[..text.len().min(longest)], schema, batch)
             {
                 self.lines.consume(length);
                 self.line += 1;

@@ -56,6 +56,7 @@ pub(crate) fn open(
     if let Some(label) =
         schema.label_column().filter(|name| opener.partition.column(name).is_some())
         && options.labels == Labels::Required
+        && schema.named_clock().is_none()
     {
         schema.warnings.push(message!(
             "the folders are named by the label, {}, so the rows come sorted by it and scores look \
@@ -91,9 +92,14 @@ impl Rows for Parts {
     fn parse(&mut self, schema: &mut Schema, batch: &mut Batch) -> Result<Stop> {
         loop {
             if let Some((rows, name)) = &mut self.current {
+                schema.raw_rows.enter(name);
                 match rows.parse(schema, batch).map_err(|error| error.in_input(name))? {
                     Stop::Paused => return Ok(Stop::Paused),
                     Stop::Ended => self.current = None,
+                }
+                // Rows that are set aside fill no batch, and must not pile up.
+                if schema.raw_rows.is_taking() {
+                    return Ok(Stop::Paused);
                 }
             }
             if self.next == self.files.len() {

@@ -206,8 +206,8 @@ impl LabelMap {
             if is_numeric { message!("{--task regression} or ") } else { Message::default() };
         let error = InputError::bad_row(message!(
             "the label has more than two classes: {} and {}; correct it if it is a slip, or start \
-             a model with {}{--task multiclass}, or tell one class from the rest with \
-             {--positive VALUE}[, or name another column with {--label}]",
+             a new model with {}{--task multiclass}, with {--positive VALUE} to tell one class from \
+             the rest[, or with another {--label}]",
             known.join(", "),
             class,
             tasks

@@ -50,8 +50,8 @@ pub(crate) fn class_key(cell: Cell<'_>) -> Cow<'_, [u8]> {
 
 pub(crate) fn too_many_classes() -> InputError {
     InputError::new(message!(
-        "the label has more than {} classes, which is the limit; [if it is an identifier, name the \
-         real label with {--label}, and ]if it is a quantity, use {--task regression}",
+        "the label has more than {} classes, which is the limit; start a new model[ with the real \
+         {--label} if it is an identifier, or] with {--task regression} if it is a quantity",
         MAX_CLASSES
     ))
 }

@@ -11,6 +11,7 @@ use crate::cell::Cell;
 use crate::error::{InputError, Result};
 use crate::kind::Kind;
 use crate::missing::MissingWords;
+use crate::raw_rows::RawRows;
 
 /// The columns of a stream, its label values, and the name of each feature index.
 ///
@@ -53,6 +54,10 @@ pub struct Schema {
     pub(super) deriving: Deriving,
     /// What has turned out since they were last taken.
     pub(crate) warnings: Vec<Message>,
+    /// Where its readers put rows that are not to be encoded yet.
+    pub(crate) raw_rows: RawRows,
+    /// Whether the latest input has shown a table's columns.
+    pub(crate) is_bound: bool,
     pub(super) group_count: u32,
     /// The columns whose kinds or zones the open row has borne on, as they were before.
     pub(super) just_guessed: Vec<Inferred>,
@@ -89,6 +94,17 @@ impl Schema {
     /// The column whose values identify rows, if there is one.
     pub fn id_column(&self) -> Option<&str> {
         self.columns.of_kind(Kind::Id).chain(self.columns.of_kind(Kind::JoinId)).next()
+    }
+
+    /// Makes that the column of this name, for a table in memory.
+    pub fn name_id_column(&mut self, name: &str) -> Result<()> {
+        if self.id_column() != Some(name) {
+            [Kind::Id, Kind::JoinId]
+                .into_iter()
+                .for_each(|id| self.replace_kind(id, Kind::Dropped));
+            self.declare(name, Kind::Id)?;
+        }
+        Ok(())
     }
 
     /// The value that stands for a binary `label`, as it was first spelled, if it has been seen.

@@ -197,8 +197,8 @@ impl Dictionary {
     fn add(&mut self, key: Key<'_>) -> Result<u32> {
         if self.len() >= self.limit {
             return Err(InputError::new(message!(
-                "there are more than {} distinct features; leave out columns of identifiers with \
-                 {--drop}, bound the number with {--hash-bits}[, or raise {--max-features}]",
+                "there are more than {} distinct features; [raise {--max-features}, or ]start a \
+                 new model with columns of identifiers in {--drop}, or with {--hash-bits}",
                 self.limit
             )));
         }

@@ -153,7 +153,7 @@ impl Schema {
     }
 
     #[cold]
-    fn warn_of_lost_label(&mut self, word: &[u8]) {
+    pub(super) fn warn_of_lost_label(&mut self, word: &[u8]) {
         if !self.has_warned_of(word) {
             self.lost_labels.push(word.to_vec());
             self.warnings.push(message!(

@@ -31,7 +31,7 @@ impl Schema {
         if !missing.is_empty() {
             return Some(message!(
                 "the model was trained with columns that are missing here: {}. The columns here \
-                 are {}; add or rename them, or go on without them with {--drop}",
+                 are {}; add or rename them",
                 missing,
                 found
             ));

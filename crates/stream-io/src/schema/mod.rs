@@ -21,6 +21,7 @@ mod options;
 mod origin;
 mod rollback;
 mod saved;
+mod setting_aside;
 
 pub(crate) use self::binary_labels::usual_side;
 pub(crate) use self::classes::{class_key, too_many_classes};

@@ -31,6 +31,7 @@ impl Schema {
         }
         self.dictionary.set_limit(options.max_features);
         self.lost_labels.clear();
+        (self.raw_rows, self.is_bound) = Default::default();
         self.start_clock(options)?;
         for cross in options.cross.iter().map(|cross| cross.trim().to_owned()) {
             if !cross.contains(':') {
@@ -73,6 +74,14 @@ impl Schema {
             self.replace_kind(Kind::FoundClock, Kind::Date);
         } else if self.deriving == Deriving::ForTiming {
             self.replace_kind(Kind::FoundClock, Kind::Time);
+        }
+        if options.outcomes.is_some() {
+            if options.join {
+                return Err(InputError::new(message!(
+                    "{--join} and {--labels} are two ways to give labels by id; leave out {--join}"
+                )));
+            }
+            self.replace_kind(Kind::JoinId, Kind::Id);
         }
         match (options.join, options.label_time.is_some()) {
             (true, true) => Err(InputError::new(message!(

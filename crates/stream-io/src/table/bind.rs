@@ -1,26 +1,15 @@
 //! Matches the columns of an input to the options and to the schema, by name.
 
-use std::collections::HashSet;
+use stream_core::{Arrival, message};
 
-use stream_core::{Arrival, Message, message, suggest};
-
+use super::headings::{LABEL_NAMES, Shape, choices, find, rename_repeats};
+use super::outcomes::{are_outcomes, bind_outcomes};
 use crate::context::Context;
-use crate::error::{InputError, Result, list, printable, quote};
+use crate::error::{InputError, Result, quote};
 use crate::kind::Kind;
 use crate::schema::Key;
 use crate::survey::Heading;
 use crate::{Labels, Schema};
-
-/// The names that mark a label column, the surest first.
-pub(crate) const LABEL_NAMES: [&str; 5] = ["label", "_label", "class", "target", "y"];
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Shape {
-    /// Every row has these columns.
-    Fixed,
-    /// Rows name their own columns, and later rows may have others.
-    Open { first_row_width: usize },
-}
 
 /// The position in the schema of each heading and then of each partition column, unless it is
 /// passed over.
@@ -29,16 +18,21 @@ pub(crate) fn bind(
     shape: Shape,
     context: &mut Context<'_>,
 ) -> Result<Vec<Option<usize>>> {
-    context.refuse_untaken_missing_words()?;
     rename_repeats(&mut headings, &mut context.schema.warnings);
     context.partition.add_to(&mut headings, context.schema);
+    context.schema.is_bound = true;
+    if are_outcomes(&headings, shape, context) {
+        return bind_outcomes(&headings, shape, context);
+    }
+    context.refuse_untaken_missing_words()?;
     let is_trained = context.schema.feature_count() > 0 || !context.schema.columns.is_empty();
     let has_columns = context.schema.columns.iter().any(|column| column.kind.is_feature());
     let joins = context.options.join || context.schema.arrival() == Arrival::ById;
     context.schema.replace_kind(Kind::JoinId, Kind::Id);
-    let mut declared = declared_kinds(&headings, shape, context)?;
+    let may_wait = may_lack_labels(&headings, joins, context);
+    let (mut declared, absent) = declared_kinds(&headings, (shape, may_wait), context)?;
     if context.options.labels != Labels::None {
-        choose_label(&headings, &mut declared, shape, (is_trained, joins), context)?;
+        choose_label(&headings, &mut declared, (shape, may_wait), (is_trained, joins), context)?;
     }
     if !context.options.only.is_empty() && headings.len() > 1 {
         let kept: Vec<_> = context.options.only.iter().map(|name| find(&headings, name)).collect();
@@ -70,6 +64,16 @@ pub(crate) fn bind(
         position.into_iter().for_each(|at| schema.take_date_order(at, heading));
         positions.push(position);
     }
+    absent.into_iter().try_for_each(|(name, kind)| schema.declare(name, kind))?;
+    if has_columns
+        && options.labels == Labels::Required
+        && schema.feature_columns().next().is_none()
+    {
+        return Err(InputError::new(message!(
+            "{--drop} would leave the model none of its columns; to give it labels alone, leave \
+             that option out and give a table of ids and labels"
+        )));
+    }
     if !is_trained {
         let surveys = positions.iter().zip(&headings);
         let warning = schema.find_clock(surveys.filter_map(|(at, h)| at.zip(h.survey.as_ref())));
@@ -95,44 +99,39 @@ pub(crate) fn bind(
             return Err(InputError::new(message));
         }
     }
+    if options.outcomes.is_some() && schema.id_column().is_none() {
+        return Err(InputError::new(message!(
+            "{--labels} needs ids to match outcomes to rows; name their column with {--id}"
+        )));
+    }
     schema.warnings.extend(Schema::warning_of_untrained(unknown));
     schema.warnings.extend(doubts.into_iter().take(10));
     Ok(positions)
 }
 
-fn rename_repeats(headings: &mut [Heading], warnings: &mut Vec<Message>) {
-    let mut taken = HashSet::new();
-    let mut renamed = Vec::new();
-    for (position, heading) in headings.iter_mut().enumerate() {
-        while !taken.insert(heading.name.clone()) {
-            heading.name = format!("{}.{position}", heading.name);
-            renamed.push(heading.name.clone());
-        }
-    }
-    if !renamed.is_empty() {
-        let names = list(renamed.iter().map(String::as_str));
-        warnings.push(message!("some column names are repeated; the later ones are now {}", names));
-    }
+/// Whether the rows' labels can come later by id, so that they need no column. A new model must be
+/// told so, as the name may be a slip.
+fn may_lack_labels(headings: &[Heading], joins: bool, context: &Context<'_>) -> bool {
+    let Context { options, schema, .. } = context;
+    let id = options.id.as_deref().or(schema.id_column());
+    let known = schema.label_column();
+    let is_known = known.is_some() && options.label.as_deref().is_none_or(|it| Some(it) == known);
+    let has_ids = id.is_some_and(|id| find(headings, id).is_some());
+    options.outcomes.is_some() || (has_ids && (is_known || (joins && options.label.is_some())))
 }
 
-fn find(headings: &[Heading], name: &str) -> Option<usize> {
-    let lower = name.to_lowercase();
-    let exact = headings.iter().position(|heading| heading.name == name);
-    exact.or_else(|| headings.iter().position(|heading| heading.name.to_lowercase() == lower))
-}
+/// The kind that the options give each heading, and the columns that they name and only labels have.
+type Declared<'a> = (Vec<Option<Kind>>, Vec<(&'a str, Kind)>);
 
-fn choices(headings: &[Heading], name: &str) -> String {
-    let names: Vec<String> = headings.iter().map(|h| printable(h.name.as_bytes())).collect();
-    suggest(name, names.iter().map(String::as_str))
-}
-
-/// The kind that the options give each heading.
-fn declared_kinds(
+fn declared_kinds<'a>(
     headings: &[Heading],
-    shape: Shape,
-    context: &mut Context<'_>,
-) -> Result<Vec<Option<Kind>>> {
-    let mut kinds = vec![None; headings.len()];
+    (shape, may_wait): (Shape, bool),
+    context: &mut Context<'a>,
+) -> Result<Declared<'a>> {
+    let (mut kinds, mut absent) = (vec![None; headings.len()], Vec::new());
+    let label = context.options.label.as_deref().or(context.schema.label_column());
+    let has_labels =
+        context.options.outcomes.is_none() && label.is_some_and(|it| find(headings, it).is_some());
     for (name, kind) in context.options.declared_columns() {
         let is_known = context.schema.columns.position(name.as_bytes()).is_some();
         if kind.sole_option().is_some() {
@@ -147,6 +146,9 @@ fn declared_kinds(
                     let message = message!("it can be only one of {} and {}", other, one);
                     return Err(InputError::new(message).in_column(name));
                 }
+            }
+            None if matches!(kind, Kind::Label | Kind::LabelTime) && may_wait && !has_labels => {
+                absent.push((name, kind));
             }
             None if matches!(kind, Kind::Label | Kind::LabelTime)
                 && context.options.labels != Labels::Required => {}
@@ -170,18 +172,18 @@ fn declared_kinds(
             }
         }
     }
-    Ok(kinds)
+    Ok((kinds, absent))
 }
 
 fn choose_label(
     headings: &[Heading],
     declared: &mut [Option<Kind>],
-    shape: Shape,
+    (shape, may_wait): (Shape, bool),
     (is_trained, joins): (bool, bool),
     context: &mut Context<'_>,
 ) -> Result<()> {
     let Context { options, schema, partition } = context;
-    let is_required = options.labels == Labels::Required;
+    let is_required = options.labels == Labels::Required && !may_wait;
     if options.label.is_some() {
         return Ok(());
     }
@@ -189,7 +191,8 @@ fn choose_label(
     if let Some(name) = known {
         if is_required && !headings.iter().any(|heading| heading.name == name) {
             let message = message!(
-                "the model's label column {} is missing; add it, or name another with {--label}",
+                "the model's label column {} is missing; add or rename it. Rows whose labels come \
+                 later need an {--id}",
                 quote(name)
             );
             if shape == Shape::Fixed {
@@ -221,7 +224,7 @@ fn choose_label(
         Shape::Fixed => at < headings.len() - partition.columns.len(),
         Shape::Open { first_row_width } => at < first_row_width,
     });
-    match named.or(last.filter(|_| is_required || !is_trained)) {
+    match named.or(last.filter(|_| !may_wait && (is_required || !is_trained))) {
         Some(at) => declared[at] = Some(Kind::Label),
         None if is_required && !headings.is_empty() => {
             return Err(InputError::new(message!(
@@ -242,9 +245,14 @@ fn check_match(
 ) -> Result<()> {
     let Context { options, schema, .. } = context;
     let names: Vec<&str> = headings.iter().map(|heading| &*heading.name).collect();
+    let label = options.label.as_deref().or(schema.label_column());
+    let has_labels = label.is_some_and(|label| find(headings, label).is_some());
     let is_needed = |kind| match kind {
-        Kind::Weight | Kind::LabelTime => options.labels == Labels::Required,
-        Kind::Id => joins,
+        Kind::Weight => options.labels == Labels::Required,
+        Kind::LabelTime => {
+            options.labels == Labels::Required && has_labels && options.outcomes.is_none()
+        }
+        Kind::Id => joins || options.outcomes.is_some(),
         kind => kind == Kind::Time,
     };
     schema.warnings.extend(schema.warning_of_lost_clock(&names));

@@ -1,22 +1,27 @@
 //! What CSV, ARFF, Parquet and JSON Lines share: columns with names and kinds.
 
 mod bind;
+mod headings;
+mod outcomes;
 mod quick;
 
 use stream_core::Batch;
 
-pub(crate) use self::bind::{LABEL_NAMES, Shape, bind};
+pub(crate) use self::bind::bind;
+pub(crate) use self::headings::{LABEL_NAMES, Shape};
 pub(crate) use self::quick::{DelimitedRows, OpenRow, QuickRows};
 use crate::Schema;
 use crate::cell::Cell;
 use crate::context::Context;
 use crate::error::Result;
 use crate::kind::Kind;
+use crate::raw_rows::Column;
 use crate::schema::{Stamps, Terms};
 use crate::sink::{Merger, Sink};
 use crate::survey::Heading;
 
 /// Turns the cells of an input's columns into rows.
+#[derive(Default)]
 pub(crate) struct Table {
     /// The position in the schema of each of the input's columns.
     pub(crate) positions: Vec<Option<usize>>,
@@ -72,6 +77,11 @@ impl Table {
         })
     }
 
+    /// For rows that were set aside, each of which gives its own links.
+    pub(crate) fn of_raw_rows(schema: &Schema) -> Self {
+        Self { is_stamped: schema.is_stamped(), ..Self::default() }
+    }
+
     /// Adds the row whose cell in each of the input's columns is `cell(column)`. A sparse row
     /// gives `only` the links that it needs, in the order of a row.
     #[inline]
@@ -87,6 +97,10 @@ impl Table {
         let cell = |input| cell(input).spelling_nulls(spells_nulls);
         let links = only.unwrap_or(&self.used);
         let positions = links.iter().map(|link| (link.schema, link.input));
+        if schema.raw_rows.is_taking() {
+            let cells = positions.clone().map(|(at, input)| (Column::At(at), cell(input)));
+            return schema.set_aside(positions, cell, (weight, cells));
+        }
         let mut stamps = Stamps::default();
         if self.is_stamped {
             stamps = schema.read_stamps(positions.clone(), cell)?;

@@ -163,6 +163,14 @@ impl Learner for Auto {
         self.tabular.iter_mut().for_each(|tabular| tabular.review_waiting(waiting, &self.arbiter));
     }
 
+    fn kept_labels(&self) -> u64 {
+        self.tabular.as_ref().map_or(0, |tabular| tabular.kept_labels())
+    }
+
+    fn correct(&mut self, place: u64, wrong: bool, right: bool) {
+        self.tabular.iter_mut().for_each(|tabular| tabular.correct(place, wrong, right));
+    }
+
     fn weights(&self) -> Option<Weights> {
         let weights = self.online.weights();
         Some(Weights { bias: weights.bias + self.class_weights.log_ratio(), ..weights })

@@ -75,7 +75,19 @@ impl GatedTabular {
 
     /// The gate goes by the labels that arrive, which is fair to the trees only if they are prompt.
     fn is_gated_off(&self) -> bool {
-        (self.gate.is_closed() && self.weights.mean_lateness == 0.0) || self.experts.is_text_only()
+        let is_closed = self.gate.is_closed() && self.weights.mean_lateness == 0.0;
+        (is_closed && !self.experts.trees.window.has_many_corrections())
+            || self.experts.is_text_only()
+    }
+
+    /// Only the trees can unlearn labels that were wrong, so they then get a new trial.
+    fn advance_fit(&mut self) {
+        if self.experts.trees.window.has_many_corrections() {
+            (self.gate, self.progress.is_fit_paused) = Default::default();
+        }
+        if !self.progress.is_fit_paused {
+            self.experts.advance_fit();
+        }
     }
 
     /// The live probability and the slow one.
@@ -163,8 +175,8 @@ impl GatedTabular {
             }
             self.experts.learn(row, 1.0, [loss, discounted], trace, work)
         });
-        if may_step && !self.progress.is_fit_paused {
-            self.experts.advance_fit();
+        if may_step {
+            self.advance_fit();
         }
         if seen.label().is_some() {
             self.gate.tick(self.experts.trees.is_fitting());
@@ -179,9 +191,17 @@ impl GatedTabular {
         self.experts.heed(advice);
     }
 
+    pub fn kept_labels(&self) -> u64 {
+        self.experts.trees.window.end()
+    }
+
+    pub fn correct(&mut self, place: u64, wrong: bool, right: bool) {
+        self.experts.trees.correct(place, |target| target == f32::from(wrong), right.into());
+    }
+
     pub fn row_served(&mut self) {
-        if self.experts.row_served() && !self.progress.is_fit_paused {
-            self.experts.advance_fit();
+        if self.experts.row_served() {
+            self.advance_fit();
         }
     }
 

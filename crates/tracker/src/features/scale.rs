@@ -19,7 +19,7 @@ use crate::state::{Component, old_models, sections};
 /// far too large or small for them.
 ///
 /// ```
-/// use stream_core::{Waiting, WaitingRow, WaitingView, Example, Learner, RowBuf};
+/// use stream_core::{Example, Learner, RowBuf};
 /// use tracker::{Auto, Scale};
 ///
 /// let mut model = Scale::new(Box::new(Auto::default()));
@@ -109,6 +109,14 @@ impl Learner for Scale {
         };
         let default_label = outer.default_label();
         self.base.review_waiting(&WaitingView { outer, default_label, translate });
+    }
+
+    fn kept_labels(&self) -> u64 {
+        self.base.kept_labels()
+    }
+
+    fn correct(&mut self, place: u64, wrong: bool, right: bool) {
+        self.base.correct(place, wrong, right);
     }
 
     /// The base's weights, which are those of the scaled features and so can be compared.

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use featurizer::draw;
 use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
 
@@ -13,7 +14,6 @@ use super::scores::Scores;
 use super::split::Regulariser;
 use super::window::{MAX_COLUMNS, Window};
 use crate::loss::{GradientPair, Objective, WeightedLabel};
-use featurizer::draw;
 
 /// A number gets a bin for this many rows, within these limits. Their edges fill whole vectors.
 const ROWS_PER_BIN: usize = 24;
@@ -127,11 +127,16 @@ impl Fit {
         std::iter::repeat_with(|| fit.step(&none)).flatten().next().unwrap_or_default()
     }
 
+    /// Whether it is to replace trees that learned wrong labels, and so waits for no new ones.
+    pub fn is_urgent(&self, window: &Window) -> bool {
+        self.end == window.refitted_at
+    }
+
     /// Does one step if it is due, and after the last hands over the ensemble.
     pub fn advance(&mut self, window: &Window) -> Option<Ensemble> {
         let (trees, pause) = (self.ensemble.trees.len(), self.scores.len() / ROWS_PER_LABEL);
         let due = ((self.binned.len() + trees) * pause) as u64;
-        if pause > 1 && window.end().saturating_sub(self.end) < due {
+        if pause > 1 && !self.is_urgent(window) && window.end().saturating_sub(self.end) < due {
             return None;
         }
         self.step(window)

@@ -82,8 +82,11 @@ impl Pace {
         is_free
     }
 
-    /// The same for a row that has been served.
-    pub fn after_row(&mut self) -> bool {
+    /// The same for a row that has been served. A fit for corrections need not wait for labels.
+    pub fn after_row(&mut self, window: &Window) -> bool {
+        if window.has_many_corrections() {
+            self.owed = MAX_OWED;
+        }
         let is_owed = self.owed > 0;
         *self = Self { labels_since_row: 0, owed: self.owed.saturating_sub(1) };
         is_owed
@@ -98,8 +101,8 @@ mod tests {
     fn a_burst_of_labels_takes_one_step_and_the_next_rows_take_the_others() {
         let mut pace = Pace::default();
         assert!((0..10).all(|_| pace.after_label()), "no row has been announced");
-        assert!(!pace.after_row());
+        assert!(!pace.after_row(&Window::default()));
         assert_eq!((0..100).filter(|_| pace.after_label()).count(), 1);
-        assert_eq!((0..200).filter(|_| pace.after_row()).count(), 99);
+        assert_eq!((0..200).filter(|_| pace.after_row(&Window::default())).count(), 99);
     }
 }

@@ -1,6 +1,6 @@
 //! The latest labelled rows, column by column.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,8 @@ use crate::loss::WeightedLabel;
 pub(crate) const MAX_COLUMNS: usize = 256;
 /// Wide rows get a shorter window, which bounds the memory and the model file.
 const MAX_VALUES: usize = 4_000_000;
+/// Trees are fitted again out of turn once one label in so many has been corrected.
+const MANY_CORRECTIONS: usize = 64;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Window {
@@ -25,6 +27,12 @@ pub(crate) struct Window {
     /// The oldest rows, which only batch scoring reads, and which lack the columns that it does not.
     #[serde(default)]
     older: usize,
+    /// The rows whose labels have been corrected, with the targets that they had before.
+    #[serde(default, with = "bulk")]
+    corrected: BTreeMap<u64, f32>,
+    /// Its end when corrections last brought on a fit.
+    #[serde(default)]
+    pub(super) refitted_at: u64,
 }
 
 impl Window {
@@ -82,6 +90,34 @@ impl Window {
             }
             self.older = self.labels.len() - rows;
         }
+    }
+
+    /// Gives the row of this number the `right` target, if its own `is_wrong`, and says so.
+    pub fn correct(&mut self, number: u64, is_wrong: impl Fn(f32) -> bool, right: f32) -> bool {
+        let at = number.checked_sub(self.end - self.all_rows() as u64);
+        let label = at.and_then(|at| self.labels.get_mut(usize::try_from(at).ok()?));
+        let Some(label) = label.filter(|label| is_wrong(label.target)) else { return false };
+        let before = std::mem::replace(&mut label.target, right);
+        if *self.corrected.entry(number).or_insert(before) == right {
+            self.corrected.remove(&number);
+        }
+        true
+    }
+
+    /// Whether enough labels have been corrected to be worth a fit out of turn.
+    #[inline]
+    pub fn has_many_corrections(&self) -> bool {
+        self.corrected.len() > self.len() / MANY_CORRECTIONS
+    }
+
+    /// The same, for a caller that then begins one.
+    pub fn take_corrections(&mut self) -> bool {
+        let are_many = self.has_many_corrections();
+        if are_many {
+            self.corrected.clear();
+            self.refitted_at = self.end;
+        }
+        are_many
     }
 
     /// Gives a column other values in the latest rows, and zeros before them.

@@ -213,7 +213,7 @@ impl AutoClassifier {
                 self.neighbours.keep(&work.values, class, &self.layout, &self.window);
             }
             if self.parts.has(Part::BoostedTrees) && self.pace.after_label() {
-                self.trees.advance(&self.window, &self.layout, classes);
+                self.trees.advance(&mut self.window, &self.layout, classes);
             }
         }
         if self.alarm.sounds_at(surprise) { Signal::Drift } else { Signal::Stable }
@@ -290,6 +290,17 @@ impl Learner<Multiclass> for AutoClassifier {
         WORK.with_borrow_mut(|work| self.take(example, false, work))
     }
 
+    fn kept_labels(&self) -> u64 {
+        self.window.end()
+    }
+
+    fn correct(&mut self, place: u64, wrong: Class, right: Class) {
+        // The trees have no margin for a class that no row has had.
+        if (right as usize) < self.statistics.class_count() {
+            self.window.correct(place, |target| target == wrong as f32, right as f32);
+        }
+    }
+
     fn weights_for(&self, class: Class) -> Option<Weights> {
         self.linear.weights_of(class).filter(|_| (class as usize) < self.statistics.class_count())
     }
@@ -300,8 +311,8 @@ impl Learner<Multiclass> for AutoClassifier {
 
     fn row_served(&mut self, trace: &[f64]) {
         Candidates::split(trace).0.iter().for_each(|served| self.arbiter.arbiter.serve(served));
-        if self.pace.after_row() {
-            self.trees.advance(&self.window, &self.layout, self.statistics.class_count());
+        if self.pace.after_row(&self.window) {
+            self.trees.advance(&mut self.window, &self.layout, self.statistics.class_count());
         }
     }
 }

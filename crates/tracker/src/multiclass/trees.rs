@@ -46,7 +46,10 @@ impl ClassTrees {
         self.fitting.is_reading()
     }
 
-    pub fn advance(&mut self, window: &Window, layout: &Layout, class_count: usize) {
+    pub fn advance(&mut self, window: &mut Window, layout: &Layout, class_count: usize) {
+        if window.take_corrections() {
+            (self.fitted.due, self.fitting.fit) = (0, None);
+        }
         if let Some(ensemble) = self.fitting.advance(window) {
             (self.fitted.ensemble, self.fitted.classes) =
                 (ensemble, std::mem::take(&mut self.fitting.purpose));

@@ -251,6 +251,21 @@ impl Learner<Regression> for AutoRegressor {
         self.take(example, served)
     }
 
+    fn kept_labels(&self) -> u64 {
+        let Stage::Learning(_, experts) = &self.stage else { return 0 };
+        // The places of one scale's labels must never be taken for another's.
+        u64::from(self.progress.scales) << 40 | experts.tabular.trees.window.end()
+    }
+
+    fn correct(&mut self, place: u64, _: f64, right: f64) {
+        if let Stage::Learning(scale, experts) = &mut self.stage
+            && place >> 40 == u64::from(self.progress.scales)
+            && !scale.is_wild(right)
+        {
+            experts.tabular.trees.correct(place % (1 << 40), |_| true, scale.to_target(right));
+        }
+    }
+
     fn weights(&self) -> Option<Weights> {
         let Stage::Learning(scale, experts) = &self.stage else { return None };
         let (level, weights) = experts.linear_weights();

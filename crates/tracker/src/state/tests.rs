@@ -85,7 +85,7 @@ fn an_unknown_field_section_or_version_is_newer_and_not_damaged() {
             (b"auto\x02", b"auto\x03"),
             (b"auto\x02", b"next\x02"),
             (b"scaler\x01", b"scaler\x02"),
-            (b"window\x02", b"hazard\x02"),
+            (b"window\x03", b"hazard\x03"),
         ];
         for (old, new) in common.iter().chain(changes) {
             let error =

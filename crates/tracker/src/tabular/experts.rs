@@ -264,7 +264,7 @@ impl TabularExperts {
 
     /// Counts a row that was served, and says whether a step of a fit may be taken now.
     pub fn row_served(&mut self) -> bool {
-        self.pace.after_row()
+        self.pace.after_row(&self.trees.window)
     }
 
     pub fn advance_fit(&mut self) {

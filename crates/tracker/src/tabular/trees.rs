@@ -82,6 +82,13 @@ impl TabularTrees {
         self.fitted.due = self.fitted.due.map(|due| due.min(self.window.end() + ROWS_AFTER_DRIFT));
     }
 
+    /// As [`Window::correct`].
+    pub fn correct(&mut self, place: u64, is_wrong: impl Fn(f32) -> bool, right: f32) {
+        if self.window.correct(place, is_wrong, right) {
+            self.batch.forget_model();
+        }
+    }
+
     /// Gives the batch model its rows, where the file did not.
     pub fn resume(&mut self, layout: &Layout) {
         if self.batch.is_new() {
@@ -124,11 +131,14 @@ impl TabularTrees {
             window, fitted: Fitted { ensembles, due, drifted_at }, fitting, waiting, ..
         } = self;
         let now = window.end();
-        if fitting.fit.is_some() {
+        if window.take_corrections() {
+            (*due, fitting.fit) = ([0, now], None);
+        }
+        if let Some(is_urgent) = fitting.fit.as_ref().map(|fit| fit.is_urgent(window)) {
             if let Some(ensemble) = fitting.advance(window) {
                 let role = fitting.purpose;
                 let until_next = due[role as usize].saturating_sub(now);
-                let rows = if role == Role::LongTerm { until_next / 3 } else { 0 };
+                let rows = if role == Role::LongTerm && !is_urgent { until_next / 3 } else { 0 };
                 ensembles[role as usize].hand_over(ensemble, now, rows);
             }
             return;

@@ -23,7 +23,7 @@ use crate::answer_columns::AnswerColumns;
 use crate::console::{self, counted};
 use crate::feed::Feed;
 use crate::interrupt::Interrupted;
-use crate::outputs::{is_dash, keep_apart};
+use crate::outputs::{is_dash, keep_apart, outcomes_of};
 use crate::predictions::Predictions;
 use crate::weight_file::WeightFile;
 
@@ -32,11 +32,11 @@ Examples:
   driftline run sales.csv --label sold --drop notes
   driftline run trips.csv --label seconds --coverage 0.8 --predictions forecasts.csv
   driftline run payments.csv --cost-fp 5 --cost-fn 200 --report fraud.html
-  driftline run monday.csv --save shop.model
-  driftline run tuesday.csv --load shop.model --save shop.model
+  driftline run history.csv --labels outcomes.csv --id order --time placed --label-time settled --save shop.model
+  driftline run today.csv --labels new-outcomes.csv --load shop.model --save shop.model --predictions scores.csv
   driftline run huge.csv --save shop.model --predictions scores.csv --resume
   driftline run log.vw.gz --learner ftrl-dp:decay=0.95 --delay 48 --report log.html
-  driftline run orders.csv --time ordered --label-time settled
+  driftline run orders.csv --time ordered --label-time settled --labels-every 1d
   tail -f events.jsonl | driftline run - --join --id order --wait 100000 --predictions -
   tail -f payments.jsonl | driftline run - --alert-rate 1% --every 1h --report live.html";
 
@@ -75,7 +75,7 @@ pub struct Args {
     #[arg(long, requires = "save")]
     resume: bool,
 
-    /// Write each row's answer as CSV. With -, the summary moves to standard error
+    /// Write each row's answer as CSV, or by its name Parquet. With -, the summary moves to standard error
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
 
@@ -139,6 +139,7 @@ impl Args {
             Some(job) => (job.resumed_at().is_some(), job.rows() > 0),
             None => (false, engine.rows() > 0),
         };
+        ending = ending.and(predictions.iter_mut().try_for_each(Predictions::publish));
         if let Some(job) = job {
             ending = self.end(job, &engine, predictions, ending);
         }
@@ -172,10 +173,11 @@ impl Args {
         let input = ("the input", Some(&*self.input));
         let save = ("--save", self.save.as_deref());
         let weights = ("--weight-file", self.weight_file.as_deref());
-        keep_apart(&[input, weights], &[save])?;
+        let outcomes = outcomes_of(&self.read);
+        keep_apart(&[input, outcomes, weights], &[save])?;
         let results =
             [("--predictions", self.predictions.as_deref()), ("--report", self.report.as_deref())];
-        keep_apart(&[input, weights, save, ("--load", self.load.as_deref())], &results)?;
+        keep_apart(&[input, outcomes, weights, save, ("--load", self.load.as_deref())], &results)?;
         for path in self.save.iter().chain(&self.report) {
             ensure!(!is_dash(path), "--save and --report need the name of a file, not -");
             WholeFile::open(path)?;
@@ -203,7 +205,8 @@ impl Args {
                 counted(done, "row")
             ));
         }
-        let create = |path| Predictions::create(path, &feed, self.columns, written);
+        let draft = job.as_deref().map(Job::draft_of_predictions);
+        let create = |path| Predictions::create(path, &feed, self.columns, (written, draft));
         *predictions = self.predictions.as_deref().map(create).transpose()?;
         *watch = self
             .every
@@ -231,6 +234,7 @@ impl Args {
             None => run(batch, 0..batch.len(), &mut feed.reader),
         })?;
         job.iter().try_for_each(|job| job.check_end())?;
+        feed.reader.end();
         feed.require_rows()
     }
 

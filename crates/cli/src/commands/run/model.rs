@@ -29,7 +29,7 @@ impl Args {
         let asked = asked.spec();
         ensure!(
             model.spec() == asked,
-            "{} holds `{held}`, which cannot become `{asked}`; leave out --learner and --scale, or start afresh without --load",
+            "{} holds `{held}`, which cannot become `{asked}`; leave out --learner and --scale, or start a new model in another file",
             path.display()
         );
         Ok(model)

@@ -20,7 +20,7 @@ impl Args {
         let _span = tracing::info_span!("save").entered();
         let path = self.save.clone().unwrap_or_default();
         let saved = predictions.iter_mut().try_for_each(Predictions::sync).and_then(|()| {
-            if predictions.is_some_and(|predictions| predictions.are_lost) {
+            if predictions.as_ref().is_some_and(|predictions| predictions.are_lost) {
                 console::note(format_args!(
                     "{} is as it was at its last checkpoint, if any; --resume goes on from there",
                     path.display()
@@ -32,11 +32,16 @@ impl Args {
                     counted(job.rows(), "row"),
                     counted(engine.model().prequential().rows_learned(), "row")
                 ));
+                if ending.is_err() && engine.model().schema().id_column().is_none() {
+                    console::note("to go on without learning those rows twice, add --resume");
+                }
             }
             Ok(())
         });
         if saved.is_ok() && ending.is_ok() {
-            return Ok(job.finish()?);
+            job.finish()?;
+            predictions.iter().filter(|_| !self.resume).for_each(Predictions::discard_draft);
+            return Ok(());
         }
         if let Some(older) =
             job.abandon(ending.as_ref().is_err_and(anyhow::Error::is::<InputError>))

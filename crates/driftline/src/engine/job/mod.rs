@@ -68,7 +68,9 @@ impl Job {
         let serving = (&engine.timing, engine.coverage, engine.decision);
         let settings = format!("{:?}", (read, serving, &options.load, &options.settings));
         // The records of earlier releases lack these options, so they count only if they are set.
-        let settings = settings.replace(", missing: None", "").replace(", sheet: None", "");
+        let unset = ["missing", "sheet", "outcomes", "labels_every"];
+        let settings =
+            unset.iter().fold(settings, |text, name| text.replace(&format!(", {name}: None"), ""));
         let mut job = Self {
             record: Record::new(input, &settings),
             claim,
@@ -105,7 +107,7 @@ impl Job {
         }
         refuse(message!(
             "{--resume} cannot go on, as the last run that saved {} {}; run that one again, or \
-             leave out {--resume} to start anew",
+             save this one to another file",
             self.claim.path().display().to_string(),
             difference
         ))
@@ -188,7 +190,7 @@ impl Job {
     fn different_rows(&self) -> Error {
         Error::Options(message!(
             "{--resume} cannot go on, as this input does not begin with the rows that {} has \
-             learned; give it the same input, or leave out {--resume} to start anew",
+             learned; give it the same input, or save this run to another file",
             self.claim.path().display().to_string()
         ))
     }
@@ -209,6 +211,11 @@ impl Job {
         self.last_save = Instant::now();
         self.record.marks.pop_if(|_| written.is_err());
         written
+    }
+
+    /// A hidden file beside the model, for predictions that are not yet in their final form.
+    pub fn draft_of_predictions(&self) -> PathBuf {
+        self.claim.beside("job-predictions")
     }
 
     /// The rows of the input that have been learned, in this run and before it.

@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use stream_core::math::mix;
 use stream_core::{Event, Persist, StateReader, Task, Time};
 use stream_io::{Input, Schema};
 use xxhash_rust::xxh3::xxh3_64;
@@ -60,15 +61,10 @@ pub(super) fn digest_of_file(path: &Path) -> Option<u64> {
     fs::read(path).ok().map(|bytes| digest(&bytes))
 }
 
-/// It runs beside the learner on every feature, so it is a multiplication and no more.
 #[inline]
 pub(super) fn fold_into(so_far: u64, event: Event<'_>, task: Task) -> u64 {
-    let mix = |digest: u64, word: u64| {
-        (digest.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-    };
     let (row, micros) =
         (event.record.row, |time: Option<Time>| time.map_or(0, Time::unix_micros) as u64);
-    let features = row.features().iter().map(|f| f.value().to_bits() ^ u64::from(f.index()));
     let rest = [
         event
             .record
@@ -79,7 +75,7 @@ pub(super) fn fold_into(so_far: u64, event: Event<'_>, task: Task) -> u64 {
         micros(event.label_time),
         digest(event.id.as_bytes()),
     ];
-    features.chain(row.missing().iter().map(|&index| index.into())).chain(rest).fold(so_far, mix)
+    row.missing().iter().map(|&index| index.into()).chain(rest).fold(row.mix_into(so_far), mix)
 }
 
 /// A digest of both ends of the first `length` bytes.

@@ -7,8 +7,6 @@ mod figures;
 mod findings;
 #[cfg(feature = "polars")]
 mod frame;
-#[cfg(feature = "parquet")]
-mod parquet_file;
 mod section;
 mod significance;
 
@@ -57,16 +55,30 @@ impl Results {
         write("runs.csv", self.runs_csv().as_bytes())?;
         write("timings.csv", self.timings_csv().as_bytes())?;
         #[cfg(feature = "parquet")]
-        write(
-            "runs.parquet",
-            &parquet_file::write(&self.columns()).expect("it is written to memory"),
-        )?;
+        write("runs.parquet", &self.runs_parquet().expect("it is written to memory"))?;
         let findings = Findings::new(experiment, self);
         write("tables.md", findings.markdown().as_bytes())?;
         write("tables.tex", findings.latex().as_bytes())?;
         let page = findings.page(|page| figures::add_to(page, experiment, self));
         write("report.html", page.html().as_bytes())?;
         Ok(findings)
+    }
+
+    #[cfg(feature = "parquet")]
+    fn runs_parquet(&self) -> parquet::errors::Result<Vec<u8>> {
+        use crate::parquet_table::{Cells, ParquetTable};
+
+        let cells = |column| match column {
+            Column::Text(cells) => Cells::Text(cells),
+            Column::Whole(cells) => Cells::Whole(cells),
+            Column::Real(cells) => Cells::Real(cells),
+        };
+        let (names, columns): (Vec<_>, Vec<_>) =
+            self.columns().into_iter().map(|(name, column)| (name, cells(column))).unzip();
+        let mut bytes = Vec::new();
+        let mut table = ParquetTable::new(names.into_iter().zip(&columns), &mut bytes)?;
+        table.add_rows(&columns)?;
+        table.finish().map(|()| bytes)
     }
 
     fn timings_csv(&self) -> String {

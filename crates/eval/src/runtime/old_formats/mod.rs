@@ -2,3 +2,4 @@
 
 mod format_1;
 pub(super) mod format_2;
+mod settled_ids;

@@ -114,6 +114,7 @@ impl BinaryPredictor {
 impl Predictor for BinaryPredictor {
     type Task = Binary;
     type Answer = BinaryAnswer;
+    type Kept = BinaryAnswer;
 
     fn learner(&self) -> &dyn Learner {
         &*self.learner

@@ -2,6 +2,7 @@
 
 mod alert_rate;
 pub(crate) mod binary;
+mod class_order;
 mod floor;
 mod interval;
 pub(crate) mod multiclass;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use stream_core::{Code, Example, Learner, Outcome, Persist, Record, Row, Signal, TaskKind};
+use stream_core::{Class, Code, Example, Learner, Outcome, Persist, Record, Row, Signal, TaskKind};
 
 use crate::Answer;
 
@@ -15,6 +15,9 @@ pub(crate) trait Predictor: Persist {
     type Task: TaskKind;
     /// What the learner and the baselines say about a row. Tickets hold it by position.
     type Answer: Clone + Into<Answer> + Serialize + DeserializeOwned;
+
+    /// An answer as it is remembered under its id.
+    type Kept: Clone + From<Self::Answer> + Into<Self::Answer> + Serialize + DeserializeOwned;
 
     fn learner(&self) -> &dyn Learner<Self::Task>;
 
@@ -32,6 +35,17 @@ pub(crate) trait Predictor: Persist {
 
     /// Shows the baselines a label that has some weight.
     fn receive(&mut self, label: LabelOf<Self>);
+
+    /// A label as the learner is to be given it.
+    #[inline]
+    fn enrol(&mut self, label: LabelOf<Self>, _is_prompt: bool) -> LabelOf<Self> {
+        label
+    }
+
+    /// The learner's number of a class, if it has met it.
+    fn learners_class(&self, class: Class) -> Option<Class> {
+        Some(class)
+    }
 
     /// Whether a stored answer is one that could have been given.
     fn is_sound(answer: &Self::Answer) -> bool;
@@ -72,6 +86,7 @@ pub(crate) trait Predictor: Persist {
         let Some(example) = Example::weighted(record.row, label, record.weight) else {
             return (self.predict(record.row), None);
         };
+        let example = example.with_label(self.enrol(label, true));
         let Outcome { prediction, signal } = self.learner_mut().learn(example);
         (self.answer(prediction), Some(signal))
     }
@@ -87,6 +102,7 @@ pub(crate) trait Predictor: Persist {
         let Some(example) = Example::weighted(record.row, label, record.weight) else {
             return Signal::Stable;
         };
+        let example = example.with_label(self.enrol(label, false));
         self.settle_trace(label, trace);
         self.receive(label);
         self.learner_mut().learn_late(example, Self::learner_trace(trace), prior_evidence)
@@ -99,6 +115,9 @@ pub(crate) trait Predictor: Persist {
 
     /// Learns from the rest of a trace.
     fn settle_trace(&mut self, _label: LabelOf<Self>, _trace: &[f64]) {}
+
+    /// Makes an old answer small.
+    fn abridge(_kept: &mut Self::Kept) {}
 
     /// Told once of each answer that is given out, however often its row is shown.
     fn answer_served(&mut self, _answer: &Self::Answer) {}

@@ -1,6 +1,7 @@
 //! Regression, with prediction intervals.
 
 use serde::{Deserialize, Serialize};
+use stream_core::math::mix;
 use stream_core::{
     Learner, Persist, Record, Regression, Row, Section, Signal, StateError, StateReader,
     StateWriter,
@@ -94,11 +95,7 @@ impl RegressionPredictor {
 
     /// Rows are picked by a hash, as every eighth could keep step with the hours of a day.
     fn sample_in_batch(&self, row: Row<'_>) -> f64 {
-        let mix = |hash: u64, word: u64| {
-            (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-        };
-        let features = row.features().iter().map(|f| f.value().to_bits() ^ u64::from(f.index()));
-        let hash = features.chain([self.labels.labels]).fold(0, mix);
+        let hash = mix(row.mix_into(0), self.labels.labels);
         let is_picked =
             self.labels.labels < LABELS_ALL_SAMPLED || hash < u64::MAX / SAMPLING_STRIDE;
         if is_picked { self.learner.estimate_in_batch(row) } else { f64::NAN }
@@ -130,6 +127,7 @@ impl RegressionPredictor {
 impl Predictor for RegressionPredictor {
     type Task = Regression;
     type Answer = RegressionAnswer;
+    type Kept = RegressionAnswer;
 
     fn learner(&self) -> &dyn Learner<Regression> {
         &*self.learner

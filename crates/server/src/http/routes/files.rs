@@ -81,7 +81,7 @@ fn replace(keeper: &mut Keeper, file: Model, is_new: bool) -> Result<()> {
     let before = before.unwrap_or_default();
     if let Some(task) = before.task.filter(|&task| task != file.task()) {
         let error = format!(
-            "this model's task is {task}, and the file's is {}; delete it, or take another name",
+            "this model's task is {task}, and the file's is {}; take another name",
             file.task()
         );
         return Err(Refusal::new(StatusCode::CONFLICT, error));

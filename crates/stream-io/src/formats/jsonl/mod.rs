@@ -199,6 +199,9 @@ impl Parser for Jsonl {
                 reason_of(&cause)
             )));
         }
+        if schema.raw_rows.is_taking() {
+            return self.encoder.set_aside(schema);
+        }
         if self.is_stamped {
             return self.encoder.finish_stamped_row(schema, batch);
         }

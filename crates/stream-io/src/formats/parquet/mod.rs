@@ -21,6 +21,7 @@ use crate::context::Context;
 use crate::error::{InputError, Result};
 use crate::kind::Kind;
 use crate::label_survey::LabelSurvey;
+use crate::raw_rows::Unit;
 use crate::survey::{Heading, Survey};
 use crate::table::{Link, QuickRows, Table};
 use crate::{Format, Schema};
@@ -86,7 +87,7 @@ pub(super) fn open(
         plans[link.input].take().ok_or_else(|| {
             let message = message!(
                 "it does not hold one number or text a row; split it into columns that do, or \
-                 leave it out with {--drop}"
+                 start a new model with it in {--drop}"
             );
             InputError::new(message).in_column(&context.schema.columns[link.schema].name)
         })
@@ -156,7 +157,9 @@ impl Rows for Parquet {
             let (row, mark) = ((&self.slices.values[..], self.next), schema.mark());
             self.next += 1;
             self.rows_read += 1;
-            let added = self.quick.as_mut().and_then(|quick| match quick.needs_stage {
+            schema.raw_rows.place = (Unit::Row, self.rows_read);
+            let quick = self.quick.as_mut().filter(|_| !schema.raw_rows.is_taking());
+            let added = quick.and_then(|quick| match quick.needs_stage {
                 true => quick_row::<true>(quick, row, schema, batch),
                 false => quick_row::<false>(quick, row, schema, batch),
             });
