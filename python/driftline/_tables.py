@@ -34,10 +34,10 @@ class Layout:
 
     def table(self, X: Any) -> Table:
         """`X`, if it fits the model. Its width is noted in `self.width`."""
-        if is_frame(X) or isinstance(X, Mapping):
-            return self._frame(*_named_columns(X))
         if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(X):
             return self._sparse(X)
+        if is_frame(X) or isinstance(X, Mapping):
+            return self._frame(*_named_columns(X))
         return self._dense(_columns.array(X))
 
     def input(self, argument: str, table: Any) -> Input:

@@ -43,7 +43,9 @@ def test_every_option_of_a_stream_is_a_key_of_an_experiment(root, command):
         return re.findall(r"`([a-z-]+)`", subprocess.run(run, capture_output=True).stderr.decode())
 
     keys = keys_offered("unknown = 1") + keys_offered("streams = [{ read = { unknown = 1 } }]")
-    assert options_in(source(root, READERS, "driftline/src/timing_options.rs")) <= set(keys)
+    # A stream of an experiment is one file.
+    options = options_in(source(root, READERS, "driftline/src/timing_options.rs")) - {"labels"}
+    assert options <= set(keys)
 
 
 def test_an_experiment_spells_an_option_with_its_value():
@@ -57,7 +59,7 @@ def test_an_experiment_spells_an_option_with_its_value():
 
 def test_the_keywords_of_messages_are_those_that_models_take(root):
     listed = re.search(r'KEYWORDS: &str =\s*"(.*?)"', source(root, "python/src/error.rs"))[1]
-    calls = [Classifier, MultiClassifier, Regressor, Classifier.test_then_train]
+    calls = [Classifier, MultiClassifier, Regressor, Classifier.test_then_train, Classifier.run]
     taken = {name for call in calls for name in inspect.signature(call).parameters}
     named = {name.replace("-", "_") for name in options_in(source(root, READERS, LIBRARY))}
     assert set(listed.split()) == taken & named
@@ -68,14 +70,14 @@ def test_a_remedy_is_worded_for_python():
     with pytest.raises(ValueError, match="more than two classes") as refused:
         model.test_then_train([[1.0]] * 3, [0, 1, 2])
     assert str(refused.value).endswith(
-        "start a model with `Regressor` or `MultiClassifier`, or tell one class from the rest with "
-        '`positive="VALUE"`'
+        'start a new model with `Regressor` or `MultiClassifier`, with `positive="VALUE"` to tell '
+        "one class from the rest, or with another `label`"
     )
     with pytest.raises(ValueError, match='with `date_format="day-first"` or'):
         model.predict({"x": 1}, id="a", time="03/04/2024")
-    with pytest.warns(UserWarning, match="if it is one, name it in `drop`$"):
+    with pytest.warns(UserWarning, match="if it is one, name it in `id` or `drop`$"):
         model.test_then_train(pd.DataFrame({"id": [7, 8, 9]}), [0, 0, 0])
-    assert "every label was negative; check `positive`" in model.report()["warnings"]
+    assert "every label was negative; check `label` and `positive`" in model.report()["warnings"]
 
 
 def test_a_remedy_is_worded_for_the_server(server):
@@ -86,8 +88,8 @@ def test_a_remedy_is_worded_for_the_server(server):
     with pytest.raises(driftline.ServerError) as refused:
         client.learn({"x": 3}, "fox")
     assert str(refused.value).endswith(
-        'start a model with `"task": "multiclass"`, or tell one class from the rest with '
-        '`"positive": "VALUE"`'
+        'start a new model with `"task": "multiclass"`, with `"positive": "VALUE"` to tell one '
+        "class from the rest"
     )
 
 
@@ -95,7 +97,7 @@ def test_a_column_named_like_a_flag_keeps_its_name():
     model = Classifier()
     model.test_then_train(pd.DataFrame({"x": [0.5, 1.5], "--join": [1.5, 2.5]}), [0, 1])
     assert model.notes["numeric columns"] == "x, --join"
-    with pytest.raises(ValueError, match=r"missing here: --join\. .* without them with `drop`$"):
+    with pytest.raises(ValueError, match=r"missing here: --join\. .* add or rename them$"):
         model.test_then_train(pd.DataFrame({"x": [0.5]}), [0])
     with pytest.warns(UserWarning, match="trained without: --label-time$"):
         model.test_then_train(pd.DataFrame({"x": [1], "--join": [1], "--label-time": [1]}), [0])

@@ -87,6 +87,20 @@ def test_nights_run_twice_are_the_backtest(orders):
     assert list(model.probabilities(orders)) == list(backtest.probabilities(orders))
 
 
+def test_a_batch_in_any_order_gets_the_same_answers(orders, command):
+    model, is_past = driftline.Classifier(), orders.time < "2025-03-13"
+    model.run(orders[is_past], **ROLES)
+    model.save("m")
+    batch = split(orders[~is_past])[0]
+    batch.to_csv("batch.csv", index=False)
+    in_order = batch.sort_values(["time", "id"])
+    expected = pd.Series(model.probabilities(in_order), in_order.index)[batch.index]
+    assert list(model.probabilities(batch)) == list(expected)
+    assert command.probabilities("predict", "m", "batch.csv") == list(expected)
+    why = dict(zip(in_order.index, model.explain_many(in_order), strict=True))
+    assert model.explain_many(batch) == [why[row] for row in batch.index]
+
+
 def test_open_rows_of_a_history_get_their_labels_later(orders):
     rows, outcomes = split(orders)
     is_open = orders.known > orders.time.max()
@@ -109,7 +123,7 @@ def test_a_bad_night_raises_and_unmatched_outcomes_warn(orders):
     rows, outcomes = split(orders)
     model = driftline.Classifier()
     model.run(rows[:600], outcomes[:600], **ROLES)
-    with pytest.raises(ValueError, match="`rows`: .* missing here: shop"):
+    with pytest.raises(ValueError, match=r"`rows`: .* missing here: shop"):
         model.run(rows[600:].drop(columns="shop"), outcomes[600:])
     with pytest.raises(ValueError, match="`labels`, the row at position 1, column `label`"):
         model.run(rows[600:], {"id": [1, 2], "label": [1, 7]})
@@ -140,7 +154,7 @@ def test_thirty_real_nights_with_kills_are_the_backtest(name, streams, command):
         outcomes.to_csv("outcomes.csv", index=False)
 
     def served():
-        return pd.read_csv("scores.csv", float_precision="round_trip").probability.to_list()
+        return list(map(float, pd.read_csv("scores.csv", dtype=str).probability))
 
     job = ["run", "rows.csv", "--labels", "outcomes.csv", *FLAGS, "--predictions", "scores.csv"]
     export(*until_last_night(table))

@@ -41,7 +41,11 @@ def test_events_get_the_answers_and_the_metrics_of_run_join(server, command, tas
     events = made_up_events(task, 1500)
     for position, event in enumerate(events):
         event["time"] = 1_700_000_000 + 600 * position
-    events += [events[-2], events[-1], {"id": "stray", "label": events[-1]["label"]}]
+    events += [
+        events[-2] | {"time": events[-1]["time"]},
+        events[-1],
+        {"id": "stray", "label": events[-1]["label"]},
+    ]
     write_as_lines(events, "events.jsonl")
     summary, served = run_join(command, "events.jsonl", "--time", "time", "--task", task)
 

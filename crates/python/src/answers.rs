@@ -7,6 +7,8 @@ use numpy::{PyArray1, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
+use crate::replay::Replay;
+
 /// A probability with its decision, a list with that of each class, or a prediction interval.
 #[inline]
 pub fn of_row(py: Python<'_>, answer: Answer) -> PyResult<Bound<'_, PyAny>> {
@@ -59,15 +61,10 @@ impl Answers {
         }
     }
 
-    /// Puts answers that were given in this `order` back in that of their rows.
-    pub fn unsort(&mut self, order: &[usize]) {
-        let mut turns = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(turn, &position)| turns[position] = turn);
-        let width = self.numbers.len() / order.len().max(1);
-        self.numbers =
-            turns.iter().flat_map(|turn| &self.numbers[turn * width..][..width]).copied().collect();
-        self.distributions =
-            turns.iter().filter_map(|&turn| self.distributions.get(turn)).cloned().collect();
+    /// Puts them in the order of their table.
+    pub fn unsort(&mut self, replay: &Replay) {
+        replay.unsort(&mut self.numbers);
+        replay.unsort(&mut self.distributions);
     }
 
     /// Gives rows that were each answered alone the yeses and noes that they get as a stream.

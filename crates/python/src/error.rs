@@ -40,7 +40,7 @@ pub fn at_row(position: usize, error: impl Into<Message>) -> PyErr {
 
 /// The options that a model, its `run` or its `test_then_train` takes.
 const KEYWORDS: &str = "alert_rate calendar categorical cost_fn cost_fp coverage cross date_format \
-    default_label delay drop hash_bits id label label_time labels labels_every max_waiting positive \
+    default_label delay drop hash_bits id label label_time labels labels_every max_waiting positive predictions \
     text threshold time wait weight";
 
 /// An option as a keyword argument. A task is chosen by a class.

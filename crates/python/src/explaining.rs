@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 
 use crate::error::{refusal, value_error};
 use crate::interrupt::in_blocks;
+use crate::replay::Replay;
 use crate::table::{Purpose, Table};
 
 pub fn of_table(
@@ -18,19 +19,28 @@ pub fn of_table(
     let (mut explanations, mut batch) = (Vec::new(), Batch::default());
     // A copy takes in new categories, so that they have names and the model is as it was.
     let (mut copy, mut activity) = (None, BatchActivity::default());
+    let replay =
+        py.detach(|| Replay::new(table, (times, false), None, engine.lock().model().schema()));
     in_blocks(py, table.rows(), |rows| {
         let engine = &mut *engine.lock();
         let (encoder, schema) = engine.encoding().map_err(refusal)?;
         let schema = copy.get_or_insert_with(|| schema.clone());
         batch.clear();
-        table.encode(rows, Purpose::Learning, times, (encoder, &mut *schema), |_, row, time| {
-            batch.push(Record::new(row, None, 1.0));
-            batch.time_last_row(time, None);
-        })?;
+        table.encode(
+            replay.positions(rows),
+            Purpose::Learning,
+            times,
+            (encoder, &mut *schema),
+            |_, row, time| {
+                batch.push(Record::new(row, None, 1.0));
+                batch.time_last_row(time, None);
+            },
+        )?;
         explanations
             .extend(engine.explain_batch(&batch, schema, &mut activity).into_iter().flatten());
         Ok(())
     })?;
+    replay.unsort(&mut explanations);
     serde_json::to_string(&explanations).map_err(value_error)
 }
 

@@ -18,9 +18,10 @@ use crate::error::{exception, keyword, refusal, refusal_in, value_error};
 use crate::frame::PyInput;
 use crate::interrupt::{in_blocks, on_thread};
 use crate::options::Keywords;
+use crate::replay::Replay;
 use crate::scalar::{Scalar, push_row};
 use crate::table::{Column, Purpose, PyColumn, PyTable, Table};
-use crate::{explaining, job, replay};
+use crate::{explaining, job};
 
 /// A long call takes the lock for a block of rows at a time. The lock is a fair one, so other
 /// threads get their answers meanwhile.
@@ -194,6 +195,8 @@ impl Model {
     ) -> PyResult<Bound<'py, PyAny>> {
         let table = table.view()?;
         let times = self.row_times(py, &table, times)?;
+        let replay =
+            Replay::new(&table, (times.as_deref(), false), None, self.lock(py).model().schema());
         let (mut answers, mut batch) =
             (Answers::new(self.lock(py).model().task()), Batch::default());
         let (mut copy, mut activity) = (None, BatchActivity::default());
@@ -208,10 +211,16 @@ impl Model {
                 true => (Purpose::Learning, copy.get_or_insert_with(|| schema.clone())),
                 false => (Purpose::Predicting, schema),
             };
-            table.encode(rows, purpose, times.as_deref(), (encoder, schema), |_, row, time| {
-                batch.push(Record::new(row, None, 1.0));
-                batch.time_last_row(time, None);
-            })?;
+            table.encode(
+                replay.positions(rows),
+                purpose,
+                times.as_deref(),
+                (encoder, schema),
+                |_, row, time| {
+                    batch.push(Record::new(row, None, 1.0));
+                    batch.time_last_row(time, None);
+                },
+            )?;
             let model = engine.model().prequential();
             for event in batch.events() {
                 let activity = model.activity_in_batch(&mut activity, &event);
@@ -220,6 +229,7 @@ impl Model {
             Ok(())
         })?;
         py.detach(|| answers.decide_in_order(self.0.lock().model().prequential()));
+        answers.unsort(&replay);
         answers.into_array(py, self.class_count(py))
     }
 
@@ -267,18 +277,16 @@ impl Model {
             |order| py.detach(|| Labels::check(&column, order, self.0.lock().model().schema()));
         let labels = check(None)?;
         let ids = ids.as_ref().map(PyColumn::view).transpose()?;
-        let own_ids =
-            self.lock(py).model().schema().id_column().and_then(|name| table.column(name));
-        let ids = ids.as_ref().or(own_ids).map(|ids| replay::ids(ids, table.rows())).transpose()?;
+        ids.iter().try_for_each(|ids| one_for_each_row("id", ids.len(), table.rows()))?;
         let times = times.as_ref().map(PyColumn::view).transpose()?;
         let label_times = label_times.as_ref().map(PyColumn::view).transpose()?;
         let (times, label_times) =
             self.prepare(py, &table, &categorical, times.as_ref(), label_times.as_ref())?;
         let arrival =
             if label_times.is_some() { Arrival::AtLabelTime } else { Arrival::AfterDelay };
-        let order =
-            times.as_ref().and_then(|it| replay::order(it, ids.as_deref(), label_times.is_some()));
-        let labels = if order.is_some() { check(order.as_deref())? } else { labels };
+        let all_times = (times.as_deref(), label_times.is_some());
+        let replay = Replay::new(&table, all_times, ids.as_ref(), self.lock(py).model().schema());
+        let labels = if replay.order.is_some() { check(replay.order.as_deref())? } else { labels };
 
         self.lock(py).begin_table();
         let mut scoring = Scoring::default();
@@ -296,14 +304,14 @@ impl Model {
                 batch.set_followers((table.rows() - rows.end) as u64);
             }
             let encoded = table.encode(
-                rows.map(|turn| order.as_ref().map_or(turn, |order| order[turn])),
+                replay.positions(rows),
                 Purpose::Learning,
                 times.as_deref(),
                 (encoder, schema),
                 |at, row, time| {
                     let weight = weights.as_ref().map_or(1.0, |weights| weights[at]);
                     labels.push_row(at, row, weight, &mut batch);
-                    ids.iter().for_each(|ids| batch.name_last_row(&ids[at]));
+                    replay.ids.iter().for_each(|ids| batch.name_last_row(&ids[at]));
                     if time.is_some() {
                         batch.time_last_row(time, label_times.as_ref().and_then(|times| times[at]));
                     }
@@ -317,7 +325,7 @@ impl Model {
             encoded
         })?;
         py.detach(|| self.0.lock().end_table(&mut scorecard));
-        order.iter().for_each(|order| answers.unsort(order));
+        answers.unsort(&replay);
         let summary = self.lock(py).model().prequential().summary(&scorecard);
         self.conclude(py, answers, &summary, keeps_answers)
     }

@@ -1,33 +1,59 @@
-//! The order in which the rows of a table in memory are learned.
+//! The order in which the rows of a table in memory are taken.
+
+use std::ops::Range;
 
 use driftline::Time;
-use pyo3::prelude::*;
+use driftline::io::Schema;
 use stream_io::id_order;
 
-use crate::beside::one_for_each_row;
 use crate::scalar::Scalar;
-use crate::table::Column;
+use crate::table::{Column, Table};
 
-/// Each row's id, as a file would have it.
-pub fn ids(column: &Column<'_>, rows: usize) -> PyResult<Vec<String>> {
-    one_for_each_row("id", column.len(), rows)?;
-    Ok((0..rows).map(|at| column.with(at, Scalar::id)).collect())
+/// The rows of a table in time order, with their ids.
+pub struct Replay {
+    /// As a file would have them.
+    pub ids: Option<Vec<String>>,
+    /// The rows' positions, unless they stand in order.
+    pub order: Option<Vec<usize>>,
 }
 
-/// The rows' positions in time order, unless they stand so. As in a file, those of one instant go by
-/// id where labels have times or the table is out of order.
-pub fn order(
-    times: &[Option<Time>],
-    ids: Option<&[String]>,
-    has_label_times: bool,
-) -> Option<Vec<usize>> {
-    let time = |at: usize| times[at].map(Time::unix_micros);
-    let ids = ids.filter(|_| has_label_times || !(0..times.len()).is_sorted_by_key(time));
-    let key = |&at: &usize| (time(at), ids.map(|ids| id_order(ids[at].as_bytes())));
-    if (0..times.len()).is_sorted_by_key(|at| key(&at)) {
-        return None;
+impl Replay {
+    /// As in a file, the rows of one instant go by id where labels have times or the table is out
+    /// of order. Without `ids`, those in the model's own column count.
+    pub fn new(
+        table: &Table<'_>,
+        (times, has_label_times): (Option<&[Option<Time>]>, bool),
+        ids: Option<&Column<'_>>,
+        schema: &Schema,
+    ) -> Self {
+        let rows = 0..table.rows();
+        let ids = ids.or_else(|| table.column(schema.id_column()?));
+        let ids: Option<Vec<_>> =
+            ids.map(|ids| rows.clone().map(|at| ids.with(at, Scalar::id)).collect());
+        let Some(times) = times else { return Self { ids, order: None } };
+        let time = |at: usize| times[at].map(Time::unix_micros);
+        let ties = ids.as_ref().filter(|_| has_label_times || !rows.clone().is_sorted_by_key(time));
+        let key = |at: usize| (time(at), ties.map(|ids| id_order(ids[at].as_bytes())));
+        let order = (!rows.clone().is_sorted_by_key(key)).then(|| {
+            let mut order: Vec<usize> = rows.collect();
+            order.sort_by_key(|&at| key(at));
+            order
+        });
+        Self { ids, order }
     }
-    let mut order: Vec<usize> = (0..times.len()).collect();
-    order.sort_by_key(key);
-    Some(order)
+
+    /// The positions of the rows that have these turns.
+    #[inline]
+    pub fn positions(&self, turns: Range<usize>) -> impl Iterator<Item = usize> {
+        turns.map(|turn| self.order.as_ref().map_or(turn, |order| order[turn]))
+    }
+
+    /// Puts what the rows were given in their turns, so many values each, in the table's order.
+    pub fn unsort<T: Clone>(&self, values: &mut [T]) {
+        let Some(order) = self.order.as_ref().filter(|_| !values.is_empty()) else { return };
+        let (by_turn, width) = (values.to_vec(), values.len() / order.len());
+        for (own, position) in by_turn.chunks(width).zip(order) {
+            values[position * width..][..width].clone_from_slice(own);
+        }
+    }
 }

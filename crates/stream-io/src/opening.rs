@@ -14,7 +14,7 @@ use crate::raw_rows::Taking;
 use crate::source::Source;
 use crate::status::Status;
 use crate::task_choice::{self, TaskChoice};
-use crate::{Format, Input, Labels, ReadOptions, Schema, parts};
+use crate::{Format, Input, ReadOptions, Schema, parts};
 
 pub(crate) fn open(
     input: &Input,
@@ -71,7 +71,7 @@ pub(crate) fn prepare(
     let is_joined = holds_outcomes || options.outcomes.is_some();
     let has_clock = schema.is_bound && schema.named_clock().is_some();
     if !is_joined {
-        let Some(input) = stored.filter(|_| has_clock && options.labels == Labels::Required) else {
+        let Some(input) = stored.filter(|_| has_clock) else {
             return Ok(Ready { opened, task, events: None, order: None });
         };
         let again = |options: &_, schema: &mut _| open(input, options, schema, &Arc::default());

@@ -37,7 +37,7 @@ impl Reader {
     /// Opens a file, a folder of part files or a pipe, and decides how to read it, which on a pipe
     /// waits for the first row. `known` is the schema of the rows' model, if that has seen any.
     ///
-    /// A file that is to be learned, and has a named clock, is first read for its order, and sorted
+    /// A file that has a named clock is first read for its order, and sorted
     /// on disk if it is not in time order. So is any input that has a table of outcomes.
     pub fn open(input: &Input, options: &ReadOptions, known: Option<Schema>) -> Result<Self> {
         let origin = (&*input.to_string(), input.is_stored().then_some(input));

@@ -92,9 +92,11 @@ impl Args {
         send(header)?;
         feed.for_each_batch(|batch, feed| {
             let mut csv = csv::Writer::from_writer(Vec::new());
-            for (event, explanation) in batch.events().zip(feed.reader.explain(batch)) {
+            for (at, (event, explanation)) in
+                batch.events().zip(feed.reader.explain(batch)).enumerate()
+            {
                 let Some(explanation) = explanation else { continue };
-                rows += 1;
+                rows = batch.row_number(at).unwrap_or(rows + 1);
                 for line in self.lines(explanation) {
                     write_line(&mut csv, rows, has_ids.then_some(event.id), line)?;
                 }

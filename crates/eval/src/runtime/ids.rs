@@ -2,26 +2,16 @@
 
 use stream_core::{Arrival, Event, Time};
 
+use super::input::Input;
 use super::join::{EarlyLabel, Key};
 use super::ledger::{Entry, Outcome, Print, SAMPLING, seconds};
 use super::predictors::{LabelOf, Predictor};
+use super::stream_loop::label_of;
 use super::{LabelFate, Loop, Observer};
-
-/// What the loop knows of the input that it is given. None of it is saved.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Input {
-    /// The rows from before it.
-    pub earlier_rows: u64,
-    /// Whether a new row has come with its label, so that labels keep up with the rows.
-    pub has_fresh_labels: bool,
-    /// The clock at its latest outcome without a time.
-    pub heard_until: Option<i64>,
-    /// The latest time of a label that it has given for a waiting row.
-    promised_until: Option<i64>,
-}
+use crate::Reply;
 
 /// What the id of a row says of it.
-pub(super) enum Sighting<A> {
+enum Sighting<A> {
     New(Key, Print),
     /// It is the row of this number, which got this answer.
     Repeat(u64, A),
@@ -31,13 +21,13 @@ pub(super) enum Sighting<A> {
 
 /// A label that is given by id.
 #[derive(Clone, Copy)]
-pub(super) struct Given<L> {
-    pub label: L,
-    pub weight: f64,
+struct Given<L> {
+    label: L,
+    weight: f64,
     /// When it became known, if it says.
-    pub time: Option<Time>,
+    time: Option<Time>,
     /// Whether it is held back until then.
-    pub is_held: bool,
+    is_held: bool,
 }
 
 impl<P: Predictor> Loop<P> {
@@ -65,11 +55,49 @@ impl<P: Predictor> Loop<P> {
         self.begin_input();
     }
 
-    pub(super) fn recognise(
-        &self,
-        event: &Event<'_>,
+    /// Handles an event that has an id.
+    #[inline(never)]
+    pub(super) fn handle_named(
+        &mut self,
+        mut event: Event<'_>,
         observer: &mut impl Observer<P>,
-    ) -> Sighting<P::Answer> {
+    ) -> Reply {
+        let is_joined = event.arrival == Arrival::ById;
+        if is_joined {
+            event.time = self.follow(&event, observer);
+        }
+        let (weight, time) =
+            (event.record.weight, if is_joined { event.time } else { event.label_time });
+        let given =
+            label_of(&event).map(|label| Given { label, weight, time, is_held: !is_joined });
+        if let Some(given) = given.filter(|_| event.is_label()) {
+            if !is_joined && time.is_none() {
+                self.input.heard_until = self.clock.map(Time::unix_micros);
+            }
+            return Reply::Label(self.label(event.id, given, observer));
+        }
+        let answer = match self.recognise(&event, observer) {
+            Sighting::New(key, print) => {
+                if !is_joined {
+                    self.input.has_fresh_labels |= given.is_some();
+                    event.time = self.follow(&event, observer);
+                }
+                self.predict(event, Some((key, print)), observer)
+            }
+            Sighting::Repeat(number, answer) => {
+                observer.count(|arrivals| arrivals.repeated_rows += 1);
+                given.map(|given| self.label_row(number, given, observer));
+                answer
+            }
+            Sighting::Forgotten => {
+                observer.count(|arrivals| arrivals.forgotten_rows += 1);
+                self.predictor.predict(event.record.row)
+            }
+        };
+        Reply::Answer(answer.into())
+    }
+
+    fn recognise(&self, event: &Event<'_>, observer: &mut impl Observer<P>) -> Sighting<P::Answer> {
         let key = self.join.key_of(event.id);
         let print = if event.arrival == Arrival::ById { Print::ANY } else { Print::of(event) };
         let repeat = |entry: &Entry<P>| Sighting::Repeat(entry.row, entry.answer());
@@ -136,7 +164,7 @@ impl<P: Predictor> Loop<P> {
     }
 
     /// Takes a label for the latest row with this id, or holds it until there is one.
-    pub(super) fn label(
+    fn label(
         &mut self,
         id: &str,
         given: Given<LabelOf<P>>,
@@ -169,7 +197,7 @@ impl<P: Predictor> Loop<P> {
     }
 
     /// Takes a label for the row of this number.
-    pub(super) fn label_row(
+    fn label_row(
         &mut self,
         number: u64,
         given: Given<LabelOf<P>>,
@@ -243,7 +271,7 @@ impl<P: Predictor> Loop<P> {
             ticket.relabel::<P>(right, &mut self.packing_buffer);
         }
         if let Some(place) = place {
-            let [wrong, right] = [wrong, right].map(|label| self.predictor.enrol(label, false));
+            let [wrong, right] = [wrong, right].map(|label| self.enrol(label));
             self.predictor.learner_mut().correct(place, wrong, right);
         }
     }

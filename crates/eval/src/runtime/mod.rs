@@ -6,6 +6,7 @@ mod censoring;
 mod clock;
 mod drift_log;
 mod ids;
+mod input;
 mod join;
 mod leaps;
 mod ledger;

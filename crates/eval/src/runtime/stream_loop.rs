@@ -8,7 +8,7 @@ use stream_core::{Activity, Arrival, Delay, Event, Label, Record, Row, Signal, T
 
 use super::activity::Entities;
 use super::censoring::Censoring;
-use super::ids::{Given, Input, Sighting};
+use super::input::Input;
 use super::join::{Join, Key};
 use super::leaps::Leaps;
 use super::ledger::{Ledger, Print};
@@ -97,47 +97,9 @@ impl<P: Predictor> Loop<P> {
         Reply::Answer(self.predict(event, None, observer).into())
     }
 
-    /// The same for an event that has an id.
-    #[inline(never)]
-    fn handle_named(&mut self, mut event: Event<'_>, observer: &mut impl Observer<P>) -> Reply {
-        let is_joined = event.arrival == Arrival::ById;
-        if is_joined {
-            event.time = self.follow(&event, observer);
-        }
-        let (weight, time) =
-            (event.record.weight, if is_joined { event.time } else { event.label_time });
-        let given =
-            label_of(&event).map(|label| Given { label, weight, time, is_held: !is_joined });
-        if let Some(given) = given.filter(|_| event.is_label()) {
-            if !is_joined && time.is_none() {
-                self.input.heard_until = self.clock.map(Time::unix_micros);
-            }
-            return Reply::Label(self.label(event.id, given, observer));
-        }
-        let answer = match self.recognise(&event, observer) {
-            Sighting::New(key, print) => {
-                if !is_joined {
-                    self.input.has_fresh_labels |= given.is_some();
-                    event.time = self.follow(&event, observer);
-                }
-                self.predict(event, Some((key, print)), observer)
-            }
-            Sighting::Repeat(number, answer) => {
-                observer.count(|arrivals| arrivals.repeated_rows += 1);
-                given.map(|given| self.label_row(number, given, observer));
-                answer
-            }
-            Sighting::Forgotten => {
-                observer.count(|arrivals| arrivals.forgotten_rows += 1);
-                self.predictor.predict(event.record.row)
-            }
-        };
-        Reply::Answer(answer.into())
-    }
-
     /// Answers a row at the clock's time, and learns whatever is then due.
     #[inline(always)]
-    fn predict(
+    pub(super) fn predict(
         &mut self,
         event: Event<'_>,
         name: Option<(Key, Print)>,

@@ -77,6 +77,7 @@ impl<P: Predictor> Loop<P> {
             let record = Record::new(row, Some(label.into()), weight);
             self.censoring.heard_at = Some((self.rows, self.row_clock));
             self.unnamed.shelve_latest();
+            self.enrol(label);
             let kept = self.predictor.learner().kept_labels();
             let signal = self.predictor.learn_late(
                 record,
@@ -108,6 +109,11 @@ impl<P: Predictor> Loop<P> {
         if is_expired {
             self.ledger.expire(number);
         }
+    }
+
+    /// A label as the learner is to be given it. After a fixed delay, labels keep their rows' order.
+    pub(super) fn enrol(&mut self, label: LabelOf<P>) -> LabelOf<P> {
+        self.predictor.enrol(label, self.timing.delay != Delay::NONE)
     }
 
     fn age(&self, number: u64, ticket: &Ticket) -> u64 {

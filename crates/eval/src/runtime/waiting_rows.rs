@@ -42,7 +42,7 @@ impl<P: Predictor> Waiting for View<'_, P> {
 impl<P: Predictor> Loop<P> {
     pub(super) fn offer_waiting_rows(&mut self) {
         let default_label = self.timing.default_label.and_then(Label::from_number);
-        let default_label = default_label.map(|label| self.predictor.enrol(label, false).into());
+        let default_label = default_label.map(|label| self.enrol(label).into());
         let (tickets, rows) = (&self.tickets, self.rows);
         let view = View::<P> { tickets, rows, default_label, predictor: PhantomData };
         self.predictor.learner_mut().review_waiting(&view);

@@ -29,7 +29,10 @@ impl Args {
                 console::note(format_args!(
                     "saved {} after {} of this input; it has learned {} in all",
                     path.display(),
-                    counted(job.rows(), "row"),
+                    counted(
+                        job.rows(),
+                        if self.read.outcomes.is_some() { "record" } else { "row" }
+                    ),
                     counted(engine.model().prequential().rows_learned(), "row")
                 ));
                 if ending.is_err() && engine.model().schema().id_column().is_none() {

@@ -26,12 +26,13 @@ impl ClassOrder {
         }
     }
 
-    /// The same, once it has been given one. Labels that are all prompt keep their numbers.
+    /// The same, once it has been given one. Labels that all come in their rows' turn keep
+    /// their numbers.
     #[inline]
-    pub fn enrol(&mut self, class: Class, is_prompt: bool) -> Class {
+    pub fn enrol(&mut self, class: Class, is_in_turn: bool) -> Class {
         self.find(class).unwrap_or_else(|| {
             let next = self.classes.len() as Class;
-            let first = if is_prompt && !self.is_permuted { next } else { class };
+            let first = if is_in_turn && !self.is_permuted { next } else { class };
             self.is_permuted |= first != next;
             self.classes.extend(first..=class);
             self.classes.len() as Class - 1

@@ -109,8 +109,8 @@ impl Predictor for MulticlassPredictor {
         MulticlassAnswer { distribution, baselines }
     }
 
-    fn enrol(&mut self, label: Class, is_prompt: bool) -> Class {
-        self.order.as_mut().map_or(label, |order| order.enrol(label, is_prompt))
+    fn enrol(&mut self, label: Class, is_in_turn: bool) -> Class {
+        self.order.as_mut().map_or(label, |order| order.enrol(label, is_in_turn))
     }
 
     fn learners_class(&self, class: Class) -> Option<Class> {

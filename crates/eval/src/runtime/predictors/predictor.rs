@@ -38,7 +38,7 @@ pub(crate) trait Predictor: Persist {
 
     /// A label as the learner is to be given it.
     #[inline]
-    fn enrol(&mut self, label: LabelOf<Self>, _is_prompt: bool) -> LabelOf<Self> {
+    fn enrol(&mut self, label: LabelOf<Self>, _is_in_turn: bool) -> LabelOf<Self> {
         label
     }
 
