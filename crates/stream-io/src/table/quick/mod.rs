@@ -340,7 +340,8 @@ impl<const STAGED: bool> OpenRow<'_, STAGED> {
 
     #[inline(always)]
     pub(crate) fn finish(mut self) -> Option<()> {
-        if !self.has_value {
+        // A row that may be blank is left to the full rules.
+        if !self.has_value && self.time.is_none() {
             return None;
         }
         if STAGED || self.quick.calendar.is_some() || self.quick.is_joined {
