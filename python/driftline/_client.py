@@ -24,25 +24,38 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 
+_TURNED_AWAY = (429, 503)
+# A proxy may say these of a request that the server has carried out.
+_UNANSWERED = (502, 504)
+# In seconds. A rebuild answers when it has learned the log.
+_LONGEST_WORK = 3600.0
+_DOUBT = " (the request may have been carried out all the same)"
+
 
 class ServerError(Exception):
-    """A request that the server refused. It has changed nothing."""
+    """A request that was refused. It has changed nothing, unless `may_have_acted` is true.
 
-    def __init__(self, status: int, refusal: Mapping[str, Any]) -> None:
-        super().__init__(status, refusal)
-        self.status = status
+    That is so where an answer was lost on the way, or a proxy gave up waiting for it.
+    """
+
+    def __init__(
+        self, status: int, refusal: Mapping[str, Any], may_have_acted: bool = False
+    ) -> None:
+        super().__init__(status, refusal, may_have_acted)
+        self.status, self.may_have_acted = status, may_have_acted
         self.field: str | None = refusal.get("field")
         self.item: int | None = refusal.get("item")
 
     def __str__(self) -> str:
-        return f"{self.status}: {self.args[1].get('error')}"
+        return f"{self.status}: {self.args[1].get('error')}{_DOUBT * self.may_have_acted}"
 
 
 class Client:
     """One model on a server. Each method returns the server's JSON, and threads may share it.
 
-    A request that gets a 503 or no answer is sent again for `patience` seconds, so a restart of the
-    server loses nothing. `token` defaults to the variable DRIFTLINE_TOKEN.
+    A request that gets a 503, a 429 or no answer is sent again for `patience` seconds, so a restart
+    of the server loses nothing. `upload`, `restore` and `rebuild` are sent again only if they
+    surely did nothing. `token` defaults to the variable DRIFTLINE_TOKEN.
     """
 
     def __init__(
@@ -109,7 +122,7 @@ class Client:
 
     def upload(self, path: str | os.PathLike[str]) -> Json:
         """Starts from a model file, or puts it in the place of the model."""
-        return dict(json.loads(self._exchange("PUT", "/file", Path(path).read_bytes())))
+        return dict(json.loads(self._exchange("PUT", "/file", Path(path).read_bytes(), once=True)))
 
     def snapshots(self) -> list[Json]:
         """The states to which the model can go back, the newest first."""
@@ -119,13 +132,27 @@ class Client:
         """Takes a snapshot, and returns the number by which `restore` goes back to it."""
         return int(self._call("POST", "/snapshots")["event"])
 
+    def delete_snapshot(self, event: int) -> None:
+        """Deletes a snapshot that `snapshot` took, which is kept until then."""
+        self._delete(f"/snapshots/{int(event)}")
+
     def restore(self, event: int) -> Json:
         """Goes back to the snapshot after this event."""
-        return dict(self._call("POST", f"/snapshots/{int(event)}/restore"))
+        return dict(self._call("POST", f"/snapshots/{int(event)}/restore", once=True))
+
+    def rebuild(
+        self, leave_out: str, since: datetime.datetime | str, until: datetime.datetime | str
+    ) -> Json:
+        """Learns the log again without the "labels" or the "rows" that came in this span.
+
+        The times are those at which the server received them, in UTC unless they have a zone.
+        """
+        omission = {"leave_out": leave_out, "since": str(since), "until": str(until)}
+        return dict(self._call("POST", "/rebuild", omission, once=True))
 
     def delete(self) -> None:
         """Deletes the model with its events and its snapshots."""
-        self._exchange("DELETE", "", None)
+        self._delete("")
 
     def close(self) -> None:
         """Closes this thread's connection. A later call opens another."""
@@ -147,34 +174,55 @@ class Client:
         connection: http.client.HTTPConnection = self._own.connection
         return connection
 
-    def _call(self, method: str, route: str, body: object = None) -> Any:
-        text = None if body is None else json.dumps(_as_json(body)).encode()
-        return json.loads(self._exchange(method, route, text))
+    def _delete(self, route: str) -> None:
+        try:
+            self._exchange("DELETE", route, None)
+        except ServerError as error:
+            if not (error.status == 404 and error.may_have_acted):
+                raise
 
-    def _exchange(self, method: str, route: str, body: bytes | None) -> bytes:
+    def _call(self, method: str, route: str, body: object = None, *, once: bool = False) -> Any:
+        text = None if body is None else json.dumps(_as_json(body)).encode()
+        return json.loads(self._exchange(method, route, text, once=once))
+
+    def _exchange(self, method: str, route: str, body: bytes | None, once: bool = False) -> bytes:
+        """With `once`, a request that may have been carried out is not sent again."""
         connection, deadline, pause = self._connection(), clock.monotonic() + self._patience, 0.0
         kind = "octet-stream" if route == "/file" else "json"
         headers = {**self._headers, "Content-Type": f"application/{kind}"}
+        may_have_acted = False
         while True:
             failure: Exception
+            is_sent = False
             try:
+                # On a connection that the server has closed, a request seems sent and unanswered.
+                if once:
+                    connection.close()
                 connection.request(method, self._path + route, body, headers)
+                is_sent = True
+                if once:
+                    connection.sock.settimeout(max(self._patience, _LONGEST_WORK))
                 response = connection.getresponse()
                 status, answer = response.status, response.read()
             except (OSError, http.client.HTTPException) as cause:
                 connection.close()
-                failure = ConnectionError(f"no server answers at {self._parts.netloc}: {cause}")
+                may_have_acted |= is_sent
+                silence = f"no server answers at {self._parts.netloc}: {cause}"
+                failure = ConnectionError(silence + _DOUBT * may_have_acted)
             except BaseException:
                 connection.close()
                 raise
             else:
+                if once:
+                    connection.close()
                 if status < 300:
                     return answer
-                failure = ServerError(status, _refusal(answer))
-                if status not in (502, 503, 504):
+                may_have_acted |= status in _UNANSWERED
+                failure = ServerError(status, _refusal(answer), may_have_acted)
+                if status not in _TURNED_AWAY + _UNANSWERED:
                     raise failure
             # The first failure may be only an idle connection that the server has closed.
-            if pause and clock.monotonic() > deadline:
+            if (once and may_have_acted) or (pause and clock.monotonic() > deadline):
                 raise failure
             clock.sleep(pause)
             pause = min(2 * pause + 0.01, 0.5)
@@ -189,7 +237,7 @@ def _with_wait_as_text(settings: Json) -> Json:
 
 def _safe_to_repeat(event: Mapping[str, object]) -> Mapping[str, object]:
     """A labelled row that is sent twice is learned once only if it has an id."""
-    is_labelled_row = event.get("label") is not None and event.get("features") is not None
+    is_labelled_row = _as_json(event.get("label")) is not None and event.get("features") is not None
     needs_id = is_labelled_row and event.get("id") is None
     return {**event, "id": uuid.uuid4().hex} if needs_id else event
 

@@ -1,5 +1,6 @@
 """Bad requests and bad clients, against a server with a cap on its memory."""
 
+import gzip
 import json
 import socket
 import subprocess
@@ -139,6 +140,26 @@ def test_a_page_of_another_site_can_neither_read_nor_write(server):
     assert server.request("GET", "/v1/models", Host="localhost:9")[0] == 200
 
 
+def test_a_request_through_a_proxy_needs_the_token(server, serve):
+    marks = [{"X_Forwarded_For": "192.0.2.7"}, {"Forwarded": "for=192.0.2.7"}, {"Via": "1.1 p"}]
+    for headers in marks:
+        status, refusal = server.request("GET", "/v1/models", **headers)
+        assert (status, "give the server a token" in refusal["error"]) == (403, True)
+        assert server.request("GET", "/healthz", **headers)[0] == 200
+    with socket.create_connection(("127.0.0.1", server.port), 40) as as_nginx:
+        as_nginx.sendall(b"GET /v1/models HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
+        assert as_nginx.recv(12).endswith(b"403")
+    server.stop()
+    guarded = serve(token="secret")
+    assert guarded.request("GET", "/v1/models", Authorization="Bearer secret", **marks[0])[0] == 200
+
+
+def test_a_compressed_body_is_called_that(server):
+    body = gzip.compress(json.dumps(ROW).encode())
+    answer = server.request("POST", "/v1/models/binary/predict", body, Content_Encoding="gzip")
+    assert (answer[0], "compressed" in answer[1]["error"]) == (415, True)
+
+
 def test_a_token_guards_all_that_tells_of_a_model(serve, command):
     Path("token").write_bytes(b"\xef\xbb\xbfsecret\r\n")
     server = serve("--token-file", "token")
@@ -171,6 +192,9 @@ def test_slow_and_vanishing_clients_hold_up_nobody_and_are_dropped(server):
 
     model = server.client("binary", patience=0)
     with ExitStack() as stack:
+        health = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
+        idle = send(health)
+        assert idle.recv(1000).endswith(b'"ok"}')
         silent = [send(head(9)[:30]) for _ in range(200)]
         trickling = [send(head(8_000_000) + b"[") for _ in range(200)]
         body = json.dumps(ROW).encode()
@@ -179,6 +203,8 @@ def test_slow_and_vanishing_clients_hold_up_nobody_and_are_dropped(server):
         assert send(head(10**12)).recv(12) == b"HTTP/1.1 413"
         assert all(connection.recv(12) == b"HTTP/1.1 408" for connection in trickling)
         assert all(connection.recv(12) in (b"", b"HTTP/1.1 408") for connection in silent)
+        idle.sendall(health)
+        assert idle.recv(12) == b"HTTP/1.1 200"
 
 
 def test_a_flood_of_large_bodies_is_a_503_until_it_ends(server):

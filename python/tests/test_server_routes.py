@@ -124,6 +124,9 @@ def test_the_same_settings_are_fine_and_others_are_a_conflict(server):
     status, refusal = put({"wait": "1d"})
     assert (status, "`wait`" in refusal["error"]) == (409, True)
     assert [model["name"] for model in server.request("GET", "/v1/models")[1]] == ["m"]
+    server.client("m").update(wait="3d")
+    assert [put({"wait": wait})[0] for wait in ("1d", "2d", "3d")] == [409, 200, 200]
+    assert server.client("m").status()["settings"]["wait"] == "3d"
     server.client("m").send(made_up_events("binary", 50))
     assert server.request("DELETE", "/v1/models/m")[0] == 204
     assert server.request("GET", "/v1/models/m")[0] == 404
@@ -180,6 +183,40 @@ def test_a_model_goes_to_the_command_line_and_back(server, command):
     server.client("yes-or-no").create()
     with pytest.raises(driftline.ServerError, match="409: this model's task is binary"):
         server.client("yes-or-no").upload("m.model")
+
+
+def test_a_file_whose_positive_class_is_the_other_is_refused(server):
+    for name, positive in [("live", "fraud"), ("same", "fraud"), ("other", "ok")]:
+        server.client(name).create(positive=positive)
+        server.client(name).send({"features": {"x": 1}, "label": y} for y in ("ok", "fraud"))
+        server.client(name).download(name)
+    before = server.file("live")
+    with pytest.raises(driftline.ServerError, match="409: `fraud` is positive in this model"):
+        server.client("live").upload("other")
+    assert server.file("live") == before
+    assert server.client("live").upload("same")["settings"]["positive"] == "fraud"
+
+
+def test_a_deleted_model_leaves_nothing_legible_and_gives_its_room_back(server):
+    def size():
+        return sum(file.stat().st_size for file in server.folder.glob("driftline.db*"))
+
+    for name in ("private", "kept"):
+        server.client(name).create(learner="sgd")
+    for turn in range(20):
+        server.client("private").send(made_up_events("binary", 400, prefix=f"secret{turn}-"))
+        server.client("kept").send(made_up_events("binary", 21, prefix=f"{turn}-"))
+    server.client("private").snapshot()
+    full, kept = size(), server.file("kept")
+    server.client("private").delete()
+    deadline = time.monotonic() + 30
+    while size() > full / 5 and time.monotonic() < deadline:
+        time.sleep(0.05)
+    server.kill()
+    assert size() <= full / 5
+    assert [name for name, data in server.contents().items() if b"secret" in data] == []
+    server.start()
+    assert server.file("kept") == kept
 
 
 def test_a_model_of_the_first_release_is_served(server, root):
@@ -265,6 +302,21 @@ def test_prometheus_reads_the_metrics(server):
         samples["driftline_model_mae", "regression"] == server.client("regression").status()["mae"]
     )
     assert samples["driftline_requests_total", "/v1/models/{name}/events", "200"] == 3
+
+
+def test_counters_do_not_fall_when_a_model_goes_back(server):
+    def scored():
+        text = server.request("GET", "/metrics")[1].decode()
+        return int(text.split('scored_rows_total{model="m"} ')[1].split()[0])
+
+    model = server.client("m")
+    model.create(learner="sgd")
+    start = model.snapshot()
+    model.send(made_up_events("binary", 100))
+    assert scored() == 80
+    assert (model.restore(start)["rows"], scored()) == (0, 80)
+    model.send(made_up_events("binary", 30))
+    assert scored() == 90
 
 
 def test_replay_says_what_is_wrong(server, command):

@@ -2,6 +2,7 @@
 
 import shutil
 import zlib
+from unittest.mock import ANY
 
 import pytest
 from servers import made_up_events
@@ -96,6 +97,22 @@ def test_a_model_whose_log_does_not_reach_its_sound_snapshot_can_go_back_to_that
     assert trimmed.client("other").status()["events"] == 0
     assert trimmed.contents("snapshots/1") == before
     assert model.restore(1980)["rows"] == 980
+
+
+def test_a_requested_snapshot_stays_until_it_is_deleted(server):
+    model = server.client("m")
+    model.create(learner="sgd")
+    model.send(made_up_events("binary", 50))
+    event = model.snapshot()
+    model.download("m.model")
+    for _ in range(3):
+        model.restore(event)
+        model.upload("m.model")
+    assert {"event": event, "reason": "requested", "time": ANY} in model.snapshots()
+    model.delete_snapshot(event)
+    assert "requested" not in [snapshot["reason"] for snapshot in model.snapshots()]
+    with pytest.raises(driftline.ServerError, match="404: no snapshot was requested"):
+        model.delete_snapshot(event)
 
 
 def with_later_format(contents):

@@ -72,9 +72,8 @@ def main() -> None:
         ("LightGBM", refitted_trees(table, with_history=False)),
         ("LightGBM with history", refitted_trees(table, with_history=True)),
     ]:
-        print(
-            f"{table.name}, {len(table.refits) - 1} nights, {name}: {scored.loss(answers[:end]):.4f}"
-        )
+        loss = scored.loss(answers[:end])
+        print(f"{table.name}, {len(table.refits) - 1} nights, {name}: {loss:.4f}")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
-//! What `driftline serve` and `driftline replay` run. The crate is internal to that command.
+//! What `driftline serve`, `backup` and `replay` run. The crate is internal to that command.
 //!
 //! A request goes from `http` to the queue of its model in `model`, whose engine takes it. It is
 //! then committed to `store` with its answer, and only then answered. `recovery` decides whether a
 //! state folder may be opened at all.
 
+mod backup;
 mod dashboard;
 mod error;
 mod http;
@@ -20,4 +21,4 @@ mod store;
 mod token;
 mod wire;
 
-pub use self::{error::Error, replay::Replay, serve::Serve};
+pub use self::{backup::Backup, error::Error, replay::Replay, serve::Serve};

@@ -27,6 +27,8 @@ pub const QUEUED_BYTES: usize = 32 * MB;
 
 pub const CONNECTIONS: u64 = 4096;
 pub const HEADER_BYTES: usize = 32 << 10;
-/// For a request's head, for its body, and for each part of the answer to be taken.
+/// For a connection's first head, for each body, and for each part of an answer to be taken.
 pub const PATIENCE: Duration = Duration::from_secs(15);
+/// Between requests. A load balancer must be the first to close, and many do so after a minute.
+pub const IDLENESS: Duration = Duration::from_secs(120);
 pub const FILE_PATIENCE: Duration = Duration::from_secs(120);

@@ -58,6 +58,11 @@ impl Registry {
         self.models.read().values().cloned().collect()
     }
 
+    /// The size of SQLite's write-ahead log, which grows for as long as someone's query is open.
+    pub fn wal_bytes(&self) -> u64 {
+        self.store.folder.database("-wal").metadata().map_or(0, |file| file.len())
+    }
+
     /// Each model with its status, which for a slow one is the last that it gave.
     pub async fn statuses(&self) -> Vec<(Arc<Model>, Arc<Value>)> {
         let (models, deadline) = (self.all(), Instant::now() + PATIENCE);

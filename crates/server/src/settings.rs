@@ -7,6 +7,7 @@ use driftline::frontend::live::LiveEngine;
 use driftline::{
     DEFAULT_LEARNER, DecisionOptions, Delay, Engine, Error, Message, Model, Options, Task,
 };
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
@@ -106,24 +107,24 @@ fn share<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
 /// The settings that set the decision threshold. One way takes the place of the others.
 const DECISIONS: [&[&str]; 3] = [&["threshold"], &["cost_fp", "cost_fn"], &["alert_rate"]];
 
-fn object_in(body: &[u8]) -> Result<Map<String, Value>> {
+pub fn object_in(body: &[u8]) -> Result<Map<String, Value>> {
     let text = crate::wire::text_of(body)?;
     match serde_json::from_str(if text.is_empty() { "{}" } else { text }) {
         Ok(Value::Object(object)) => Ok(object),
-        Ok(_) => Err(Refusal::invalid("the settings must be one object, such as {}")),
+        Ok(_) => Err(Refusal::invalid("the body must be one object, such as {}")),
         Err(cause) => Err(crate::wire::not_json(&cause)),
     }
 }
 
+pub fn fields_of<T: DeserializeOwned>(object: Value) -> Result<T> {
+    serde_path_to_error::deserialize(object).map_err(|error| {
+        Refusal::invalid(error.inner()).in_field(&format!("{:.80}", error.path().to_string()))
+    })
+}
+
 impl Settings {
     pub fn parse(body: &[u8]) -> Result<Self> {
-        Self::of(object_in(body)?.into())
-    }
-
-    fn of(object: Value) -> Result<Self> {
-        serde_path_to_error::deserialize(object).map_err(|error| {
-            Refusal::invalid(error.inner()).in_field(&format!("{:.80}", error.path().to_string()))
-        })
+        fields_of(object_in(body)?.into())
     }
 
     /// These settings with the changes in `body`, for `live`, which is a copy of the model.
@@ -145,7 +146,7 @@ impl Settings {
             };
             return Err(Refusal::invalid(why).in_field(&format!("{name:.80}")));
         }
-        let settings = Self::of(all)?;
+        let settings = fields_of::<Self>(all)?;
         live.configure(settings.options()).map_err(Refusal::worded)?;
         Ok(settings.spelled_out_by(live))
     }

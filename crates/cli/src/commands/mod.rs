@@ -49,6 +49,7 @@ pub enum Command {
     Generate(generate::Args),
     List(list::Args),
     Serve(driftline_server::Serve),
+    Backup(driftline_server::Backup),
     Replay(Box<driftline_server::Replay>),
     /// Print a script that completes driftline's arguments in a shell
     #[command(after_help = "Example:\n  source <(driftline completions bash)")]
@@ -71,6 +72,7 @@ impl Command {
             Self::Generate(args) => args.run(),
             Self::List(args) => args.run(),
             Self::Serve(args) => Ok(args.run()?),
+            Self::Backup(args) => Ok(console::print(args.run()?)?),
             Self::Replay(args) => Ok(console::print(args.run()?)?),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

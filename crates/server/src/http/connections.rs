@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use axum::Router;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, Semaphore};
 use tokio_io_timeout::TimeoutStream;
 
 use crate::limits;
@@ -25,7 +26,7 @@ pub async fn serve(listener: TcpListener, router: Router, stop: impl Future<Outp
     let most = files.saturating_sub(SPARE_FILES).clamp(16, limits::CONNECTIONS);
     let (places, graceful) = (Arc::new(Semaphore::new(most as usize)), GracefulShutdown::new());
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(limits::PATIENCE);
+    http.timer(TokioTimer::new()).header_read_timeout(limits::IDLENESS);
     http.max_buf_size(limits::HEADER_BYTES);
     let accept = async {
         while let Ok(place) = Arc::clone(&places).acquire_owned().await {
@@ -36,11 +37,20 @@ pub async fn serve(listener: TcpListener, router: Router, stop: impl Future<Outp
             socket.set_nodelay(true).ok();
             let mut socket = TimeoutStream::new(socket);
             socket.set_write_timeout(Some(limits::PATIENCE));
-            let service = TowerToHyperService::new(router.clone());
+            let (routes, asked) =
+                (TowerToHyperService::new(router.clone()), Arc::new(Notify::new()));
+            let first_request = Arc::clone(&asked).notified_owned();
+            let service = service_fn(move |request| {
+                asked.notify_one();
+                routes.call(request)
+            });
             let connection = http.serve_connection(TokioIo::new(Box::pin(socket)), service);
             let connection = graceful.watch(connection);
             tokio::spawn(async move {
-                connection.await.ok();
+                tokio::select! {
+                    _ = connection => {}
+                    Err(_) = tokio::time::timeout(limits::PATIENCE, first_request) => {}
+                }
                 drop(place);
             });
         }

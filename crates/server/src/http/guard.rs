@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Version, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use subtle::ConstantTimeEq;
@@ -17,6 +17,9 @@ use crate::refusal::{Refusal, Result};
 
 /// These say nothing of any model.
 const OPEN_ROUTES: [&str; 4] = ["/", "/dashboard.js", "/healthz", "/openapi.json"];
+/// What proxies add to a request.
+const FORWARDING: [&str; 6] =
+    ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
 
 /// Lets a request through or refuses it, and counts it.
 pub async fn admit(State(server): State<Arc<Server>>, request: Request, next: Next) -> Response {
@@ -25,9 +28,9 @@ pub async fn admit(State(server): State<Arc<Server>>, request: Request, next: Ne
     let admitted = match &server.token {
         _ if OPEN_ROUTES.contains(&route) => Ok(()),
         Some(token) => check_token(request.headers(), token),
-        None => check_origin(request.headers()),
+        None => check_directness(&request).and_then(|()| check_origin(request.headers())),
     };
-    let mut response = match admitted {
+    let mut response = match admitted.and_then(|()| check_encoding(request.headers())) {
         Ok(()) => next.run(request).await,
         Err(refusal) => {
             body::discard(request.into_body()).await;
@@ -55,6 +58,26 @@ fn check_token(headers: &HeaderMap, token: &str) -> Result<()> {
     }
     let error = "the token is missing or wrong; send it as `Authorization: Bearer TOKEN`";
     Err(Refusal::new(StatusCode::UNAUTHORIZED, error))
+}
+
+/// A proxy connects from this machine, on behalf of anyone. An nginx that adds no header still
+/// shows by its HTTP/1.0.
+fn check_directness(request: &Request) -> Result<()> {
+    let is_marked = FORWARDING.iter().any(|&name| request.headers().contains_key(name));
+    if is_marked || request.version() < Version::HTTP_11 {
+        let error = "a request with a proxy's headers, or in HTTP/1.0, may come from anywhere; \
+                     give the server a token";
+        return Err(Refusal::new(StatusCode::FORBIDDEN, error));
+    }
+    Ok(())
+}
+
+fn check_encoding(headers: &HeaderMap) -> Result<()> {
+    if text(headers, "content-encoding").is_none_or(|name| name.eq_ignore_ascii_case("identity")) {
+        return Ok(());
+    }
+    let error = "the body is compressed; send it as it is, without Content-Encoding";
+    Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, error))
 }
 
 /// A page of another site shows in `Origin`, and one whose name was pointed here in `Host`.

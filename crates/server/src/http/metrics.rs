@@ -1,12 +1,15 @@
 //! What Prometheus is told.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::StatusCode;
+use parking_lot::Mutex;
 use prometheus::core::Collector;
 use prometheus::{
-    CounterVec, GaugeVec, HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry, TextEncoder,
+    CounterVec, Gauge, GaugeVec, HistogramOpts, HistogramVec, IntCounterVec, Opts, Registry,
+    TextEncoder,
 };
 use serde_json::Value;
 
@@ -45,6 +48,21 @@ const FIGURES: [(&str, &str, &str); 18] = [
 pub struct Requests {
     counts: IntCounterVec,
     latencies: HistogramVec,
+    /// By the figure's name, and then by the model's.
+    tallies: Mutex<HashMap<String, HashMap<String, Tally>>>,
+}
+
+/// The rises of a count that falls when its model goes back to another state.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    latest: f64,
+    total: f64,
+}
+
+impl Tally {
+    fn after(self, count: f64) -> Self {
+        Self { latest: count, total: self.total + (count - self.latest).max(0.0) }
+    }
 }
 
 impl Requests {
@@ -56,6 +74,7 @@ impl Requests {
             counts: IntCounterVec::new(counts, &["route", "status"]).expect("the names are valid"),
             latencies: HistogramVec::new(latencies.buckets(LATENCY_BINS.into()), &["route"])
                 .expect("the names are valid"),
+            tallies: Mutex::default(),
         }
     }
 
@@ -64,7 +83,12 @@ impl Requests {
         self.latencies.with_label_values(&[route]).observe(latency.as_secs_f64());
     }
 
-    pub fn text_with(&self, models: &[(Arc<Model>, Arc<Value>)]) -> prometheus::Result<String> {
+    /// `models` are in the order of their names.
+    pub fn text_with(
+        &self,
+        models: &[(Arc<Model>, Arc<Value>)],
+        wal_bytes: u64,
+    ) -> prometheus::Result<String> {
         let of_models = |name: &str, help: &str, read: &dyn Fn(&Model, &Value) -> Option<f64>| {
             let options = Opts::new(format!("driftline_model_{name}"), help);
             let values = models
@@ -72,7 +96,16 @@ impl Requests {
                 .filter_map(|(model, status)| Some(([&model.name], read(model, status)?)));
             if name.ends_with("_total") {
                 let counters = CounterVec::new(options, &["model"])?;
-                values.for_each(|(name, value)| counters.with_label_values(&name).inc_by(value));
+                let mut tallies = self.tallies.lock();
+                let tallies = tallies.entry(name.to_owned()).or_default();
+                tallies.retain(|name, _| {
+                    models.binary_search_by_key(&name, |(model, _)| &model.name).is_ok()
+                });
+                for (model, count) in values {
+                    let tally = tallies.entry(model[0].clone()).or_default();
+                    *tally = tally.after(count);
+                    counters.with_label_values(&model).inc_by(tally.total);
+                }
                 return prometheus::Result::<Box<dyn Collector>>::Ok(Box::new(counters));
             }
             let gauges = GaugeVec::new(options, &["model"])?;
@@ -82,6 +115,9 @@ impl Requests {
         let all = Registry::new();
         all.register(Box::new(self.counts.clone()))?;
         all.register(Box::new(self.latencies.clone()))?;
+        let wal = Gauge::new("driftline_wal_bytes", "The size of driftline.db-wal")?;
+        wal.set(wal_bytes as f64);
+        all.register(Box::new(wal))?;
         for (name, place, help) in FIGURES {
             all.register(of_models(name, help, &|_, status| status.pointer(place)?.as_f64())?)?;
         }

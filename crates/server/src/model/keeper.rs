@@ -6,6 +6,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use axum::http::StatusCode;
 use bytes::Bytes;
 use driftline::Time;
 use serde_json::Value;
@@ -16,6 +17,7 @@ use super::state::{State, Unloadable};
 use crate::error::Error;
 use crate::process::{note, now};
 use crate::refusal::{Refusal, Result};
+use crate::settings::Settings;
 use crate::store::{Entry, Reason, Snapshot, Snapshots, Store};
 use crate::wire::Kind;
 
@@ -32,7 +34,7 @@ pub struct Keeper {
     pub(super) has_changed: bool,
     pub(super) store: Arc<Store>,
     pub(super) snapshots: Snapshots,
-    first_settings: String,
+    pub(super) first_settings: String,
     pub(super) state: Option<State>,
     /// The numbers of the first and the last event on disk.
     oldest: u64,
@@ -230,6 +232,14 @@ impl Keeper {
         Ok(self.state.as_ref().expect("it has just been checked").status(&self.name, self.latest))
     }
 
+    /// The settings that it was created with are no difference, as an application sends those at
+    /// each start, whatever has been changed since.
+    pub fn difference_from(&mut self, settings: &Settings) -> Result<Option<String>> {
+        let difference = self.state()?.settings.difference(settings);
+        let first = Settings::parse(self.first_settings.as_bytes());
+        Ok(difference.filter(|_| !first.is_ok_and(|first| first == *settings)))
+    }
+
     pub fn delete(&mut self) -> Result<()> {
         self.check_exists()?;
         self.store.database.delete(self.key).map_err(Refusal::cannot_write)?;
@@ -286,6 +296,21 @@ impl Keeper {
         self.check_exists()?;
         self.await_snapshot();
         self.snapshots.list().map_err(Refusal::unavailable)
+    }
+
+    /// Lets a requested snapshot go, at once or when the model no longer falls back on it.
+    pub fn release_snapshot(&mut self, event: u64) -> Result<()> {
+        let mut requested = self.kept_snapshots()?;
+        requested.retain(|one| (one.event, one.reason) == (event, Reason::Requested));
+        if requested.is_empty() {
+            let error =
+                format!("no snapshot was requested after event {event}; list those that were");
+            return Err(Refusal::new(StatusCode::NOT_FOUND, error));
+        }
+        let released = requested.into_iter().try_for_each(|one| self.snapshots.release(one));
+        self.snapshotter.fallback_event =
+            released.and_then(|()| self.snapshots.thin_out()).map_err(Refusal::cannot_write)?;
+        Ok(())
     }
 
     /// Leaves no event to be learned again, which a later release might learn differently.

@@ -4,10 +4,10 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use driftline::Time;
+use driftline::frontend::live::Message;
 
 use super::state::{State, Unloadable};
 use crate::process::note;
-use crate::settings::Settings;
 use crate::store::{LogRow, RECOVERY, Snapshot, Snapshots, Store};
 use crate::wire::Event;
 
@@ -62,14 +62,12 @@ pub fn load(
     let broken = |why: String| Unloadable::Broken(format!("{newest}{why}. {remedy}"));
     let (first, mut state) = match sound {
         Some((snapshot, state)) => (snapshot.event, state),
-        None => {
-            let new = Settings::parse(first_settings.as_bytes()).and_then(Settings::start);
-            (0, new.map_err(|refusal| broken(refusal.error))?.into())
-        }
+        None => (0, State::new(first_settings).map_err(|refusal| broken(refusal.error))?),
     };
     let (start, mut position) = (Instant::now(), first);
     let replayed = store.database.reader()?.read(key, first, |row| {
-        replay(&mut state, position, &row).map(|()| position = row.stamp.number)
+        replay(&mut state, position, &row, |message| Some(message))
+            .map(|()| position = row.stamp.number)
     });
     replayed?.map_err(broken)?;
     for one in damaged {
@@ -82,8 +80,13 @@ pub fn load(
     Ok((state, (position > first).then(|| start.elapsed())))
 }
 
-/// Takes the entry that follows the event `position`.
-fn replay(state: &mut State, position: u64, row: &LogRow<'_>) -> Result<(), String> {
+/// Takes the entry that follows the event `position`, or as much of its event as `keep` leaves.
+pub fn replay(
+    state: &mut State,
+    position: u64,
+    row: &LogRow<'_>,
+    keep: impl FnOnce(Message<'_>) -> Option<Message<'_>>,
+) -> Result<(), String> {
     let (number, json) = (row.stamp.number, row.event.unwrap_or_default());
     let refused = |why: String| format!("event {number} of its log is refused: {why}");
     let needed = if row.kind == RECOVERY { json.parse().unwrap_or(number) } else { number - 1 };
@@ -103,7 +106,7 @@ fn replay(state: &mut State, position: u64, row: &LogRow<'_>) -> Result<(), Stri
         }
         _ => {
             let event = Event::parse(json, None).map_err(|refusal| refused(refusal.error))?;
-            let taken = state.live.take(&[event.message()], now);
+            let taken = state.live.take(keep(event.message()).as_slice(), now);
             taken.map_err(|fault| refused(fault.cause.to_string()))?;
         }
     }

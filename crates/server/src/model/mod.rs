@@ -4,6 +4,7 @@ mod drawing;
 mod keeper;
 mod loading;
 mod queue;
+mod rebuilding;
 mod replacement;
 mod snapshotting;
 mod state;
@@ -11,7 +12,8 @@ mod traffic;
 
 pub use self::drawing::Drawing;
 pub use self::keeper::Keeper;
-pub use self::loading::newest_sound_snapshot;
+pub use self::loading::{load, newest_sound_snapshot};
 pub use self::queue::Model;
+pub use self::rebuilding::Omission;
 pub use self::state::State;
 pub use self::traffic::Slot;

@@ -1,4 +1,5 @@
-//! How a model goes on from another state: a snapshot, a model file, or itself with other settings.
+//! How a model goes on from another state: a snapshot, a model file, a rebuild, or itself with other
+//! settings.
 
 use axum::http::StatusCode;
 

@@ -73,6 +73,11 @@ impl From<(Settings, LiveEngine)> for State {
 }
 
 impl State {
+    /// That of a model before its first event.
+    pub fn new(settings: &str) -> Result<Self> {
+        Ok(Settings::parse(settings.as_bytes())?.start()?.into())
+    }
+
     /// Takes the events of a body, adds them to `log`, and returns the answer.
     pub fn take(
         &mut self,

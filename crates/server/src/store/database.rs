@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use bytes::Bytes;
 use rusqlite::types::ValueRef;
@@ -40,7 +41,11 @@ pub struct Database {
 
 /// Gives a blank database its tables.
 pub fn prepare(connection: &Connection, pragmas: &str) -> rusqlite::Result<()> {
-    connection.execute_batch(&format!("PRAGMA page_size = {PAGE_BYTES}; {pragmas}"))?;
+    if connection.pragma_query_value(None, "page_count", |row| row.get::<_, i64>(0))? == 0 {
+        let layout = format!("PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL;");
+        connection.execute_batch(&layout)?;
+    }
+    connection.execute_batch(pragmas)?;
     if connection.table_exists(None, "models")? {
         return Ok(());
     }
@@ -56,7 +61,7 @@ impl Database {
         prepare(
             &connection,
             "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 33554432;
-             PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;",
+             PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;",
         )?;
         let (sender, writes) = mpsc::channel();
         let writer = thread::spawn(move || commit_in_groups(connection, &writes));
@@ -93,10 +98,20 @@ impl Database {
         let logged = self.reader()?.logged(key)?;
         for start in logged.step_by(PURGED_AT_ONCE as usize) {
             self.append(key, 0, Vec::new(), Some(start + PURGED_AT_ONCE))?;
+            self.write(|writer| writer.pragma_query(None, "incremental_vacuum", |_| Ok(())))?;
         }
         self.write(move |writer| {
             writer.execute("DELETE FROM models WHERE key = ?", [key]).map(drop)
-        })
+        })?;
+        Ok(self.empty_wal()?)
+    }
+
+    /// What was erased stays legible in both files until this is done. Commits wait for it, so it
+    /// soon gives way to a reader, and leaves the work to SQLite's own checkpoints.
+    fn empty_wal(&self) -> rusqlite::Result<()> {
+        let connection = Connection::open(&self.path)?;
+        connection.busy_timeout(Duration::from_millis(200))?;
+        connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
     }
 
     /// Logs `entries` from the number `first` on, and forgets those before `oldest_kept`.

@@ -1,4 +1,4 @@
-//! The new database of a recovery, until it is whole.
+//! The new database of a recovery or a backup, until it is whole.
 
 use std::fs::{self, File};
 use std::path::PathBuf;

@@ -7,27 +7,37 @@ use std::path::{Path, PathBuf};
 use crate::error::Error;
 use crate::process::now;
 
-const DATABASE: &str = "driftline.db";
+pub(super) const DATABASE: &str = "driftline.db";
 /// A database that is whole, and is to take the present one's place.
 const NEXT_DATABASE: &str = "next.db";
 
-/// A state folder that no other server can have.
+/// A state folder, in which no server can start.
 pub struct Folder {
     path: PathBuf,
-    _lock: File,
+    /// None if a server had it first.
+    lock: Option<File>,
 }
 
 impl Folder {
     pub fn lock(path: &Path) -> Result<Self, Error> {
         fs::create_dir_all(path)?;
-        let lock = File::options().create(true).append(true).open(path.join("lock"))?;
-        lock.try_lock().map_err(|cause| match cause {
-            TryLockError::WouldBlock => Error::of(
-                "another server is using it; stop that one, or give this one another --dir",
-            ),
-            TryLockError::Error(cause) => cause.into(),
-        })?;
-        Ok(Self { path: path.to_owned(), _lock: lock })
+        let error = "another server is using it; stop that one, or give this one another --dir";
+        Some(Self::visit(path)?).filter(|own| !own.is_served()).ok_or_else(|| Error::of(error))
+    }
+
+    /// One that is only to be read, as a server may be using it.
+    pub(super) fn visit(path: &Path) -> io::Result<Self> {
+        let file = File::options().create(true).append(true).open(path.join("lock"))?;
+        let lock = match file.try_lock() {
+            Ok(()) => Some(file),
+            Err(TryLockError::WouldBlock) => None,
+            Err(TryLockError::Error(cause)) => return Err(cause),
+        };
+        Ok(Self { path: path.to_owned(), lock })
+    }
+
+    pub(super) fn is_served(&self) -> bool {
+        self.lock.is_none()
     }
 
     /// The database's file, or with an `ending` one that belongs to it.

@@ -1,5 +1,6 @@
 //! The state folder: a lock, the database of models and events, and each model's snapshots.
 
+mod copy;
 mod database;
 mod draft;
 mod folder;
@@ -8,9 +9,10 @@ mod reader;
 mod snapshots;
 mod survey;
 
+pub use self::copy::copy_folder;
 pub use self::database::Entry;
 pub use self::draft::{Draft, RECOVERY};
-pub use self::folder::Folder;
+pub use self::folder::{Folder, move_file, unused};
 pub use self::open::Store;
 pub use self::reader::{LogRow, StoredModel};
 pub use self::snapshots::{Reason, Snapshot, Snapshots};

@@ -43,6 +43,12 @@ impl Reader {
         self.0.query_row(query, [], |row| row.get(0))
     }
 
+    /// Does `work` with the database as it is at its first query, whatever is committed meanwhile.
+    pub(super) fn at_one_moment<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        let _reading = self.0.unchecked_transaction()?;
+        Ok(work())
+    }
+
     pub fn models(&self) -> Result<Vec<StoredModel>> {
         self.0.prepare("SELECT key, name, settings FROM models")?.query_map([], model_in)?.collect()
     }
@@ -63,6 +69,14 @@ impl Reader {
         let query = "SELECT received FROM log WHERE model = ? AND number = ?";
         let received = self.0.query_row(query, [key, number as i64], |row| row.get(0));
         Ok(received.optional()?.map(|received| Stamp { number, received }))
+    }
+
+    /// The number of the first entry of a log that came at this microsecond or later.
+    pub fn first_since(&self, key: i64, micros: i64) -> Result<Option<u64>> {
+        let query =
+            "SELECT number FROM log WHERE model = ? AND received >= ? ORDER BY number LIMIT 1";
+        let number = self.0.query_row(query, [key, micros], |row| row.get::<_, i64>(0));
+        Ok(number.optional()?.map(|number| number as u64))
     }
 
     /// Hands over the rows of a log after the number `after`, until `take` fails. The outer error

@@ -126,6 +126,29 @@ impl Snapshots {
         fs::remove_file(self.folder.join(snapshot.file_name()))
     }
 
+    /// Makes it a routine one, which is kept only while it is worth keeping.
+    pub fn release(&self, snapshot: Snapshot) -> io::Result<()> {
+        let routine = Snapshot { reason: Reason::Routine, ..snapshot };
+        move_file(&self.folder.join(snapshot.file_name()), &self.folder.join(routine.file_name()))
+    }
+
+    /// Copies those up to the event `last`, but for any that a running server removes first.
+    pub(super) fn copy_to(&self, other: &Self, last: u64) -> io::Result<()> {
+        fs::create_dir_all(&other.folder)?;
+        for name in self.list()?.iter().filter(|one| one.event <= last).map(|one| one.file_name()) {
+            let copy = other.folder.join(&name);
+            match fs::copy(self.folder.join(name), &copy) {
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
+                copied => {
+                    copied.and_then(|_| fs::File::options().write(true).open(&copy)?.sync_all())?
+                }
+            }
+            sync_parent(&copy);
+        }
+        sync_parent(&other.folder);
+        Ok(())
+    }
+
     /// Keeps it out of the list, under a name of its own.
     pub fn set_aside(&self, snapshot: Snapshot, ending: &str) -> io::Result<PathBuf> {
         let path = self.folder.join(snapshot.file_name());
@@ -170,8 +193,8 @@ impl Snapshots {
     }
 }
 
-/// The newest two, the newest three that are not routine, and the first of each of the latest two
-/// hours and three days.
+/// All that were requested, the newest two, the newest three around replacements, and the first of
+/// each of the latest two hours and three days.
 fn worth_keeping(newest_first: &[Snapshot]) -> Vec<Snapshot> {
     let all = || newest_first.iter().copied();
     let first_of_each = |seconds: i64| {
@@ -180,7 +203,8 @@ fn worth_keeping(newest_first: &[Snapshot]) -> Vec<Snapshot> {
         periods.filter_map(|period| period.last().copied())
     };
     (all().take(2))
-        .chain(all().filter(|snapshot| snapshot.reason != Reason::Routine).take(3))
+        .chain(all().filter(|snapshot| snapshot.reason == Reason::Requested))
+        .chain(all().filter(|snapshot| snapshot.reason >= Reason::BeforeReplacement).take(3))
         .chain(first_of_each(3600).take(2))
         .chain(first_of_each(86_400).take(3))
         .collect()

@@ -118,6 +118,15 @@ impl Schema {
         Ok(labels.meant_by(text)?.map(f64::from))
     }
 
+    /// A class of this schema's that `other` has on the other side, and whether it is positive here.
+    pub fn class_inverted_by(&self, other: &Self) -> Option<(&str, bool)> {
+        let mut classes =
+            [true, false].into_iter().filter_map(|side| Some((self.class_name(side)?, side)));
+        classes.find(|&(name, side)| {
+            other.labels.meant_by(name).is_ok_and(|there| there == Some(!side))
+        })
+    }
+
     /// A label as an option would spell it.
     pub fn label_text(&self, label: f64) -> String {
         let name = match self.task {

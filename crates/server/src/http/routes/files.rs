@@ -77,14 +77,29 @@ pub async fn upload(
 }
 
 fn replace(keeper: &mut Keeper, file: Model, is_new: bool) -> Result<()> {
-    let before = keeper.state().ok().filter(|_| !is_new).map(|state| state.settings.clone());
-    let before = before.unwrap_or_default();
-    if let Some(task) = before.task.filter(|&task| task != file.task()) {
-        let error = format!(
-            "this model's task is {task}, and the file's is {}; take another name",
-            file.task()
-        );
-        return Err(Refusal::new(StatusCode::CONFLICT, error));
+    let before = keeper.state().ok().filter(|_| !is_new);
+    if let Some(conflict) =
+        before.as_ref().and_then(|own| conflict(own.live.engine().model(), &file))
+    {
+        return Err(Refusal::new(StatusCode::CONFLICT, conflict));
     }
-    keeper.replace(before.adopt(file)?.into())
+    let settings = before.map(|state| state.settings.clone()).unwrap_or_default();
+    keeper.replace(settings.adopt(file)?.into())
+}
+
+/// Why the answers of `file` would not mean what those of `own` do.
+fn conflict(own: &Model, file: &Model) -> Option<String> {
+    let (task, other) = (own.task(), file.task());
+    if task != other {
+        return Some(format!(
+            "this model's task is {task}, and the file's is {other}; take another name"
+        ));
+    }
+    let (class, is_positive) = own.schema().class_inverted_by(file.schema())?;
+    let [here, there] =
+        if is_positive { ["positive", "negative"] } else { ["negative", "positive"] };
+    Some(format!(
+        "`{class}` is {here} in this model and {there} in the file, so its probabilities would \
+         mean something else; train the file with this model's positive class, or take another name"
+    ))
 }

@@ -25,7 +25,7 @@ pub async fn list(State(server): Shared) -> Response {
     Json(statuses.iter().map(|(_, status)| &**status).collect::<Vec<&Value>>()).into_response()
 }
 
-/// Creates a model. The same again is fine, and other settings are a 409.
+/// Creates a model. Its first or its present settings again are fine, and others are a 409.
 #[utoipa::path(
     put,
     path = "/v1/models/{name}",
@@ -47,7 +47,7 @@ pub async fn create(
         server.models.get_or_create(&name, &settings).map(|found| (settings, found))
     })
     .await?;
-    let compared = model.visit(move |keeper| Ok(keeper.state()?.settings.difference(&settings)));
+    let compared = model.visit(move |keeper| keeper.difference_from(&settings));
     if let Some(difference) = compared.await? {
         let error = format!(
             "this model exists, and {difference}; change it with PATCH, or take another name"

@@ -29,7 +29,9 @@ pub fn router(server: Arc<Server>) -> Router {
         .routes(routes!(models::importance))
         .routes(routes!(files::download, files::upload))
         .routes(routes!(snapshots::list, snapshots::take))
+        .routes(routes!(snapshots::delete))
         .routes(routes!(snapshots::restore))
+        .routes(routes!(snapshots::rebuild))
         .routes(routes!(health))
         .routes(routes!(metrics))
         .split_for_parts();
@@ -63,6 +65,7 @@ async fn health() -> impl IntoResponse {
 /// Requests, latencies and each model's metrics, for Prometheus.
 #[utoipa::path(get, path = "/metrics", responses((status = 200, description = "Its text format", body = String)))]
 async fn metrics(State(server): Shared) -> Result<impl IntoResponse> {
-    let text = server.requests.text_with(&server.models.statuses().await);
+    let (models, wal_bytes) = (server.models.statuses().await, server.models.wal_bytes());
+    let text = server.requests.text_with(&models, wal_bytes);
     Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text.map_err(Refusal::unavailable)?))
 }

@@ -1,12 +1,17 @@
 //! The states to which a model can go back.
 
+use std::cmp::Reverse;
+
 use axum::Json;
+use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
+use serde_json::Value;
 
-use super::common::{Named, Shared, status_of};
-use crate::model::Keeper;
+use super::common::{Named, Shared, blocking, status_of};
+use crate::limits;
+use crate::model::{Keeper, Omission};
 use crate::refusal::Result;
 use crate::store::{Reason, Snapshot};
 
@@ -19,11 +24,12 @@ use crate::store::{Reason, Snapshot};
 )]
 pub async fn list(State(server): Shared, Named { name, .. }: Named) -> Result<Json<Vec<Snapshot>>> {
     let mut all = server.models.get(&name)?.visit(Keeper::kept_snapshots).await?;
+    all.sort_by_key(|snapshot| Reverse((snapshot.event, snapshot.reason == Reason::Requested)));
     all.dedup_by_key(|snapshot| snapshot.event);
     Ok(Json(all))
 }
 
-/// Takes a snapshot now.
+/// Takes a snapshot now, which is kept until it is deleted.
 #[utoipa::path(
     post,
     path = "/v1/models/{name}/snapshots",
@@ -36,6 +42,42 @@ pub async fn take(
 ) -> Result<(StatusCode, Json<Snapshot>)> {
     let taken = server.models.get(&name)?.visit(|keeper| keeper.take_snapshot(Reason::Requested));
     Ok((StatusCode::CREATED, Json(taken.await?)))
+}
+
+/// Deletes a requested snapshot. One that the server would have kept anyway becomes `routine`.
+#[utoipa::path(
+    delete,
+    path = "/v1/models/{name}/snapshots/{event}",
+    operation_id = "delete_snapshot",
+    params(("event" = u64, Path, description = "The snapshot's `event`")),
+    responses((status = 204, description = "It is no longer kept on request"))
+)]
+pub async fn delete(State(server): Shared, Named { name, number }: Named) -> Result<StatusCode> {
+    server.models.get(&name)?.visit(move |keeper| keeper.release_snapshot(number)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Learns the log again without some of its labels or rows. The model answers meanwhile.
+#[utoipa::path(
+    post,
+    path = "/v1/models/{name}/rebuild",
+    operation_id = "rebuild_model",
+    request_body = Omission,
+    responses((status = 200, description = "The model as it is now, and how many events were `left_out`", body = Object))
+)]
+pub async fn rebuild(
+    State(server): Shared,
+    Named { name, .. }: Named,
+    body: Body,
+) -> Result<Json<Value>> {
+    let omission = Omission::parse(&server.buffers.read(body, limits::SETTINGS_BYTES).await?)?;
+    let model = server.models.get(&name)?;
+    let log = model.visit(Keeper::log_to_rebuild).await?;
+    let rebuilt = blocking(move || log.rebuild(omission)).await?;
+    let left_out = model.visit(move |keeper| rebuilt.finish(keeper)).await?;
+    let mut status = Value::clone(&*model.status().await?);
+    status["left_out"] = left_out.into();
+    Ok(Json(status))
 }
 
 /// Goes back to a snapshot, with its metrics and its waiting rows.
