@@ -62,9 +62,11 @@ def test_a_folder_without_a_server_is_copied_and_left_as_it_is(server, command, 
     server.client("m").send(made_up_events("binary", 100))
     file = server.file("m")
     end(server)
+    server.folder.chmod(0o700)
     before = server.contents()
     assert command("backup", "--dir", server.folder, "--to", "copy") == "m: up to event 180\n"
     assert server.contents() == before
+    assert Path("copy").stat().st_mode & 0o777 == 0o700
     restored = Server(command.path, "copy")
     try:
         assert restored.file("m") == file

@@ -46,6 +46,8 @@ impl Backup {
 
     fn copy_to(&self, path: &Path) -> Result<String, Error> {
         let folder = Folder::lock(path)?;
+        // Whoever may not read the events must not read their copy.
+        fs::set_permissions(path, self.dir.metadata()?.permissions())?;
         copy_folder(&self.dir, &folder)?;
         let (store, mut lines) = (Store::open(folder, u64::MAX)?, String::new());
         let reader = store.database.reader()?;
