@@ -49,15 +49,19 @@ impl Omission {
         fields_of(object_in(body)?.into())
     }
 
-    /// What is left of a message that it takes something from.
-    fn remainder<'a>(self, message: Message<'a>, received: i64) -> Option<Option<Message<'a>>> {
-        let is_in_span = (self.since.unix_micros()..self.until.unix_micros()).contains(&received);
+    fn covers(self, message: &Message<'_>, received: i64) -> bool {
+        let has_part = match self.leave_out {
+            Part::Labels => message.label.is_some(),
+            Part::Rows => message.features.is_some(),
+        };
+        has_part && (self.since.unix_micros()..self.until.unix_micros()).contains(&received)
+    }
+
+    /// What is left of a message that it covers.
+    fn remainder(self, message: Message<'_>) -> Option<Message<'_>> {
         match self.leave_out {
-            Part::Rows if is_in_span && message.features.is_some() => Some(None),
-            Part::Labels if is_in_span && message.label.is_some() => {
-                Some(message.features.map(|_| Message { label: None, ..message }))
-            }
-            _ => None,
+            Part::Labels => message.features.map(|_| Message { label: None, ..message }),
+            Part::Rows => None,
         }
     }
 }
@@ -144,9 +148,11 @@ impl Rebuilt {
                 ));
             }
             replay(state, *position, &row, |message| {
-                let remainder = omission.remainder(message, row.stamp.received);
-                *left_out += u64::from(remainder.is_some());
-                remainder.unwrap_or(Some(message))
+                if !omission.covers(&message, row.stamp.received) {
+                    return Some(message);
+                }
+                *left_out += 1;
+                omission.remainder(message)
             })?;
             *position = row.stamp.number;
             Ok(())

@@ -21,8 +21,12 @@ pub struct Folder {
 impl Folder {
     pub fn lock(path: &Path) -> Result<Self, Error> {
         fs::create_dir_all(path)?;
-        let error = "another server is using it; stop that one, or give this one another --dir";
-        Some(Self::visit(path)?).filter(|own| !own.is_served()).ok_or_else(|| Error::of(error))
+        let folder = Self::visit(path)?;
+        if folder.is_served() {
+            let error = "another server is using it; stop that one, or give this one another --dir";
+            return Err(Error::of(error));
+        }
+        Ok(folder)
     }
 
     /// One that is only to be read, as a server may be using it.

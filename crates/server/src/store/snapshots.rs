@@ -143,9 +143,9 @@ impl Snapshots {
                     copied.and_then(|_| fs::File::options().write(true).open(&copy)?.sync_all())?
                 }
             }
-            sync_parent(&copy);
         }
-        sync_parent(&other.folder);
+        // The model's folder, and the one that holds it.
+        other.folder.join(MANIFEST).ancestors().take(2).for_each(sync_parent);
         Ok(())
     }
 
