@@ -26,8 +26,9 @@ class Classifier(Model[Evaluation]):
     """A binary classifier that learns one row at a time, and adapts to concept drift.
 
     A row is a dict of numbers, text and bools. Text is a category, None or NaN is a missing value,
-    and an absent key is zero. A call that raises `ValueError` leaves the model as it was. As
-    labels, True and False always mean the positive and the negative class.
+    and an absent key is zero, or missing if rows have always had it. A call that raises
+    `ValueError` leaves the model as it was. As labels, True and False always mean the positive and
+    the negative class.
 
     >>> model = Classifier("ftrl-adp", l1=0.5)
     >>> for _ in range(20):

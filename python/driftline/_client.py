@@ -150,6 +150,13 @@ class Client:
         omission = {"leave_out": leave_out, "since": str(since), "until": str(until)}
         return dict(self._call("POST", "/rebuild", omission, once=True))
 
+    def promote(self) -> Json:
+        """Exchanges this challenger with its champion, whose status it returns.
+
+        A second call undoes the first.
+        """
+        return dict(self._call("POST", "/promote", once=True))
+
     def delete(self) -> None:
         """Deletes the model with its events and its snapshots."""
         self._delete("")

@@ -11,6 +11,8 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
+from prometheus_client.parser import text_string_to_metric_families
+
 from driftline import Client
 
 LABELS = {
@@ -96,6 +98,16 @@ class Server:
         status, contents = self.request("GET", f"/v1/models/{model}/file")
         assert status == 200
         return contents
+
+    def metrics(self, model=None):
+        """What Prometheus is told of a model, or of the whole server, by the ends of the names."""
+        families = text_string_to_metric_families(self.request("GET", "/metrics")[1].decode())
+        return {
+            sample.name.removeprefix("driftline_").removeprefix("model_"): sample.value
+            for family in families
+            for sample in family.samples
+            if sample.labels == ({"model": model} if model else {})
+        }
 
     def query(self, sql, *values):
         address = f"file:{self.folder / 'driftline.db'}?mode=ro"

@@ -83,8 +83,8 @@ def test_a_remedy_is_worded_for_python():
 def test_a_remedy_is_worded_for_the_server(server):
     client = server.client("shop")
     client.create()
-    client.learn({"x": 1}, "cat")
-    client.learn({"x": 2}, "dog")
+    client.learn({"x": 1}, "yes")
+    client.learn({"x": 2}, "no")
     with pytest.raises(driftline.ServerError) as refused:
         client.learn({"x": 3}, "fox")
     assert str(refused.value).endswith(

@@ -6,6 +6,9 @@ from river import checks, compose, datasets, drift, ensemble, evaluate, metrics,
 import driftline
 import driftline.river
 
+# River's checks leave features out on purpose.
+pytestmark = pytest.mark.filterwarnings("ignore:a row lacked")
+
 
 @pytest.mark.parametrize("arguments", [{}, {"learner": "ftrl-adp", "l1": 0.5}], ids=str)
 def test_rivers_own_checks(arguments):

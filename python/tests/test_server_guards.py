@@ -246,11 +246,20 @@ def test_a_slow_model_fills_its_own_queue_and_no_other(server):
 
 
 def test_schemathesis_finds_no_fault(server):
+    server.client("champion").create()
+    server.client("shop").create(shadow_of="champion")
+    server.client("champion").send(made_up_events("binary", 50))
+    fuzz(server, "--include-path-regex=promote|events|/v1/models/.name.$")
+    server.client("shop").delete()
     server.client("shop").create()
+    fuzz(server)
+
+
+def fuzz(server, *chosen):
     program = Path(sys.executable).with_name("schemathesis")
     checks = [f"{what}_conformance" for what in ("status_code", "content_type", "response_schema")]
     flags = [f"--checks=not_a_server_error,{','.join(checks)}", "--exclude-method=DELETE"]
-    flags += ["--max-examples=10", "--seed=1", "--phases=examples,fuzzing"]
+    flags += [*chosen, "--max-examples=10", "--seed=1", "--phases=examples,fuzzing"]
     done = subprocess.run(
         [program, "run", f"{server.url}/openapi.json", *flags], capture_output=True, text=True
     )

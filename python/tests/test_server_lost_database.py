@@ -209,7 +209,7 @@ def test_a_recovery_passes_over_damaged_snapshots(killed):
 def test_a_damaged_page_of_the_log_costs_no_event_after_the_snapshot(killed):
     killed.change_database("PRAGMA wal_checkpoint(TRUNCATE)")
     contents = DATABASE.read_bytes()
-    leaves = (start for start in range(0, len(contents), 8192) if contents[start] == 10)
+    leaves = (start for start in range(0, len(contents), 8192) if contents[start] == 13)
     page = next(start for start in leaves if b'"a40"' in contents[start : start + 8192])
     DATABASE.write_bytes(contents[:page] + bytes(8192) + contents[page + 8192 :])
     killed.start("--recover")

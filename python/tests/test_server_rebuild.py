@@ -80,8 +80,8 @@ def test_a_rebuild_that_cannot_be_whole_changes_nothing(serve):
             model.rebuild(*omission)
         assert server.file("m") == before
 
-    refused("400: the server received no such event", "labels", until, now())
-    refused("400: the server received no such event", "labels", since, since)
+    refused("400: the model has no such event", "labels", until, now())
+    refused("400: the model has no such event", "labels", since, since)
     refused("400: `since`", "labels", "yesterday", until)
     refused("400: `leave_out`", "all", since, until)
     for number in (2, 3, 4):
@@ -90,5 +90,30 @@ def test_a_rebuild_that_cannot_be_whole_changes_nothing(serve):
     refused("409: the log no longer reaches back", "labels", since, until)
     since = now()
     model.send(day("binary", 5, rows=30))
+    model.restore(model.snapshot())
+    refused("409: the model was replaced at event 7541", "labels", since, now())
+
+
+def test_a_rebuild_repeats_the_changes_and_the_rebuilds_since_the_bad_day(server):
+    junk = [{"features": {"x": 1e6}, "label": True, "time": 1.7e9 + 86_400} for _ in range(50)]
+    model, *first_span = with_bad_day(server, "binary", junk)
+    model.send(day("binary", 2))
     model.update(threshold=0.3)
-    refused("409: a rebuild cannot pass event 7541", "labels", since, now())
+    since = now()
+    model.send(day("binary", 3))
+    second_span = since, now()
+    model.snapshot()
+    model.update(categorical=["x"])
+    model.rebuild("rows", *first_span)
+    model.send(day("binary", 4))
+    model.update(threshold=0.4)
+    assert model.rebuild("labels", *second_span)["left_out"] == 380
+    with pytest.raises(driftline.ServerError, match="400: the model has no such event"):
+        model.rebuild("rows", *first_span)
+
+    quiet = server.client("quiet")
+    quiet.create(categorical=["x"], threshold=0.3)
+    rows = [event for event in day("binary", 3) if "features" in event]
+    quiet.send(day("binary", 0) + day("binary", 2) + rows + day("binary", 4))
+    quiet.update(threshold=0.4)
+    assert server.file("m") == server.file("quiet")

@@ -12,8 +12,9 @@ import sys
 import tempfile
 import time
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 job, driftline, scratch, flights = sys.argv[1:]
@@ -105,6 +106,23 @@ def latency(folder):
             record(f"auto's p99 at {share} its peak", sent["requests"], sent["p99_ms"] / 1000)
 
 
+def shadow(folder):
+    table = first_flights(folder, 60_000)
+    with serving(folder / "state") as (url, _):
+        peak = replay_flights(url, table, "auto", "peak", *CLIENTS)
+    rate = ["--rate", str(peak["events_per_second"] / 4)]
+    for turn in range(5):
+        for tool in ("alone", "with a challenger"):
+            with serving(folder / f"{turn} {tool}") as (url, _):
+                call(f"{url}/v1/models/m", "PUT", {})
+                if tool != "alone":
+                    call(f"{url}/v1/models/next", "PUT", {"shadow_of": "m"})
+                sent = replay_flights(url, table, "auto", "m", *CLIENTS, *rate)
+                if tool != "alone":
+                    assert call(f"{url}/v1/models/next")["comparison"]["rows"] == 60_000
+                record(tool, sent["requests"], sent["p99_ms"] / 1000)
+
+
 def arrays(folder):
     with serving(folder / "state") as (url, _):
         for learner in ("auto-fast", "auto"):
@@ -137,6 +155,24 @@ def endurance(folder):
         assert after == before
 
 
+def new_values(folder):
+    def event(row):
+        features = {f"c{column}": f"v{row}-{column}" for column in range(10)}
+        return {"id": row, "features": features | {"x": row % 7}, "label": row % 7 > 3}
+
+    def send(first):
+        call(f"{url}/v1/models/m/learn", "POST", [event(row) for row in range(first, first + 2000)])
+
+    start = time.monotonic()
+    with serving(folder / "state") as (url, server), ThreadPoolExecutor(2) as clients:
+        call(f"{url}/v1/models/m", "PUT", {})
+        for first, events in pairwise((0, 2_000_000, 10_000_000)):
+            list(clients.map(send, range(first, events, 2000)))
+            seconds, peak = time.monotonic() - start, megabytes(server, "VmHWM")
+            record(f"{events // 10**6} million", events, seconds, peak_mb=peak)
+        assert call(f"{url}/v1/models/m")["rows"] == events
+
+
 def models(folder):
     table, start = first_flights(folder, 1000), time.monotonic()
     with serving(folder / "state") as (url, server):
@@ -154,6 +190,6 @@ def narrow_models(folder):
         record("auto", 2_000_000, time.monotonic() - start, peak_mb=megabytes(server, "VmHWM"))
 
 
-JOBS = (requests, latency, arrays, endurance, models, narrow_models)
+JOBS = (requests, latency, shadow, arrays, endurance, new_values, models, narrow_models)
 with tempfile.TemporaryDirectory(dir=scratch) as folder:
     {own.__name__: own for own in JOBS}[job](Path(folder))

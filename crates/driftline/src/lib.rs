@@ -71,6 +71,7 @@ pub mod io {
 
 /// What the command line, Python and the server share. It may change in any release.
 pub mod frontend {
+    pub use eval::OpenIds;
     pub use featurizer::BatchActivity;
     pub use stream_core::{NamedOption, Wording};
 

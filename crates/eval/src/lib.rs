@@ -22,7 +22,9 @@ pub use metrics::summary::{
     CalibrationBin, ClassScores, Decisions, MulticlassScores, MulticlassSummary, OperatingPoint,
     Outcomes, RegressionScores, RegressionSummary, Scores, Summary,
 };
-pub use metrics::{Criterion, Curve, CurvePoint, Scorecard, ScoredForecast, Scoring};
+pub use metrics::{
+    Criterion, Curve, CurvePoint, Health, Scorecard, ScoredForecast, ScoredLabel, Scoring,
+};
 pub use prequential::Prequential;
 pub use runtime::predictors::{DEFAULT_COVERAGE, Policy};
-pub use runtime::{Arrivals, DriftLog, LabelFate, REMEMBERED_IDS, Timing};
+pub use runtime::{Arrivals, DriftLog, LabelFate, OpenIds, REMEMBERED_IDS, Timing};

@@ -13,7 +13,7 @@ use crate::runtime::predictors::Predictor;
 use crate::runtime::predictors::binary::BinaryPredictor;
 use crate::runtime::predictors::multiclass::MulticlassPredictor;
 use crate::runtime::predictors::regression::RegressionPredictor;
-use crate::{Answer, DriftLog, Policy, Reply, Scorecard, Summary, Timing};
+use crate::{Answer, DriftLog, OpenIds, Policy, Reply, Scorecard, Summary, Timing};
 
 /// A learner that predicts each row before it learns it, at once or when its label comes. It is
 /// made [`From`] a learner of any task.
@@ -100,6 +100,26 @@ impl Prequential {
     /// The same for the time of an event, which the clock follows only if it is no stray.
     pub fn follow(&mut self, event: &Event<'_>, scorecard: &mut Scorecard) -> Option<Time> {
         each!(&mut self.0, own => scored(own, [scorecard], |own, metrics| own.follow(event, metrics)))
+    }
+
+    /// Ends the oldest waits, until the rest take no more than so many `bytes`.
+    pub fn evict_down_to(&mut self, bytes: usize, scorecard: &mut Scorecard) {
+        each!(&mut self.0, own => {
+            scored(own, [scorecard], |own, metrics| own.evict_down_to(bytes, metrics))
+        });
+    }
+
+    /// Gives each row that waits here too the answer that it was `served` by a loop of the same
+    /// task. `classes` are this one's numbers for that one's. Returns how many of that one's
+    /// waiting rows this one has never had.
+    pub fn stand_by_answers_of(&mut self, served: &Self, classes: &[Class]) -> usize {
+        use AnyLoop::{Binary, Multiclass, Regression};
+        match (&mut self.0, &served.0) {
+            (Binary(own), Binary(other)) => own.stand_by_answers_of(other, classes),
+            (Multiclass(own), Multiclass(other)) => own.stand_by_answers_of(other, classes),
+            (Regression(own), Regression(other)) => own.stand_by_answers_of(other, classes),
+            _ => served.rows_pending(),
+        }
     }
 
     /// Says that the next events are those of a new table.
@@ -267,6 +287,26 @@ impl Prequential {
     /// The rows whose labels have not yet arrived.
     pub fn rows_pending(&self) -> usize {
         each!(&self.0, own => own.rows_waiting())
+    }
+
+    /// The memory that they take.
+    pub fn waiting_bytes(&self) -> usize {
+        each!(&self.0, own => own.waiting_bytes())
+    }
+
+    /// How many rows before the latest the oldest of them came.
+    pub fn oldest_wait_in_rows(&self) -> Option<u64> {
+        each!(&self.0, own => own.oldest_wait_in_rows())
+    }
+
+    /// The ids of the rows that wait for their labels, and of the labels that wait for their rows.
+    pub fn open_ids(&self) -> OpenIds {
+        each!(&self.0, own => own.open_ids())
+    }
+
+    /// Whether it has had a row with this id, as far as it remembers.
+    pub fn knows_id(&self, id: &str) -> bool {
+        each!(&self.0, own => own.knows_id(id))
     }
 
     /// When the row with this id began to wait, if it is waiting and there is a clock.

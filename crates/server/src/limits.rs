@@ -2,11 +2,15 @@
 
 use std::time::Duration;
 
-const MB: usize = 1 << 20;
+pub const MB: usize = 1 << 20;
 
 pub const BODY_BYTES: usize = 8 * MB;
 pub const SETTINGS_BYTES: usize = 64 << 10;
-pub const FILE_BYTES: usize = 256 * MB;
+/// The parts of the memory limit that waiting rows and a model file may take. A snapshot, a change
+/// of settings and a rebuild each hold copies of a model, so most must stay free.
+pub const WAITING_SHARE: u64 = 8;
+pub const FILE_SHARE: u64 = 4;
+pub const LEAST_FILE_BYTES: usize = 256 * MB;
 /// Model files on their way in or out.
 pub const FILE_TRANSFERS: usize = 2;
 /// All the bodies of events, and their answers, that are in memory at once.
@@ -18,7 +22,6 @@ pub const EXPLANATIONS: usize = 100;
 pub const ID_BYTES: usize = 256;
 pub const NAME_BYTES: usize = 64;
 pub const LEARNER_BYTES: usize = 1000;
-pub const CLASSES_IN_ANSWER: usize = 20;
 pub const FEATURES: usize = 1 << 22;
 
 /// What one model may have queued. It leaves most of `BUFFERED_BYTES` to the others.

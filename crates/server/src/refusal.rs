@@ -37,6 +37,10 @@ impl Refusal {
         Self::new(StatusCode::BAD_REQUEST, error)
     }
 
+    pub fn conflict(error: impl Display) -> Self {
+        Self::new(StatusCode::CONFLICT, error)
+    }
+
     pub fn too_large(error: impl Display) -> Self {
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, error)
     }
@@ -55,6 +59,10 @@ impl Refusal {
     pub fn no_model(name: &str) -> Self {
         let error = format!("there is no model `{name}`; create it with PUT /v1/models/{name}");
         Self::new(StatusCode::NOT_FOUND, error)
+    }
+
+    pub fn is_temporary(&self) -> bool {
+        self.status == StatusCode::SERVICE_UNAVAILABLE
     }
 
     pub fn in_field(self, field: &str) -> Self {

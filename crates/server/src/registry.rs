@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::http::StatusCode;
 use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
 use crate::error::Error;
 use crate::limits;
-use crate::model::{Keeper, Model};
+use crate::model::{Budget, Keeper, Model};
 use crate::process::note;
 use crate::refusal::{Refusal, Result};
 use crate::settings::Settings;
@@ -22,30 +21,44 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Registry {
     store: Arc<Store>,
+    pub budget: Arc<Budget>,
     models: RwLock<BTreeMap<String, Arc<Model>>>,
     max_models: usize,
-    /// It is held while a model is created.
+    /// It is held while a model is created or deleted.
     last_key: Mutex<i64>,
 }
 
 impl Registry {
-    pub fn open(store: Store, max_models: usize) -> Result<Arc<Self>, Error> {
-        let (stored, store) = (store.database.reader()?.models()?, Arc::new(store));
+    pub fn open(store: Store, budget: Budget, max_models: usize) -> Result<Arc<Self>, Error> {
+        let (reader, store, budget) = (store.database.reader()?, Arc::new(store), Arc::new(budget));
+        let stored = reader.models()?;
         // A folder that has only files that were set aside is no new model's.
         let keys = stored.iter().map(|model| model.key).chain(store.folder.keys()?);
         let last_key = Mutex::new(keys.max().unwrap_or(0));
-        let registry = Arc::new(Self { store, models: RwLock::default(), max_models, last_key });
+        let models = RwLock::default();
+        let registry = Arc::new(Self { store, budget, models, max_models, last_key });
+        // A champion is older than its challengers.
         for StoredModel { key, name, settings } in stored {
-            match name {
-                Some(name) => _ = registry.host(key, name, settings),
-                None => registry.purge(key),
+            let Some(name) = name else {
+                registry.purge(key);
+                continue;
+            };
+            let model = registry.host(key, name, settings);
+            // A crash has cut its creation short.
+            if model.shadow_of.is_some() && reader.logged(key)?.is_empty() {
+                let registry = Arc::clone(&registry);
+                drop(model.visit(move |keeper| registry.delete(keeper)));
             }
         }
         Ok(registry)
     }
 
     fn host(&self, key: i64, name: String, settings: String) -> Arc<Model> {
-        let model = Model::new(Keeper::new(Arc::clone(&self.store), key, name.clone(), settings));
+        let shared = (Arc::clone(&self.store), Arc::clone(&self.budget));
+        let mut keeper = Keeper::new(shared, key, name.clone(), settings);
+        let champion = keeper.shadow_of.as_ref().and_then(|name| self.get(name).ok());
+        keeper.champion = champion.map(|champion| champion.as_champion.clone());
+        let model = Model::new(keeper);
         self.models.write().insert(name, Arc::clone(&model));
         model
     }
@@ -56,6 +69,13 @@ impl Registry {
 
     pub fn all(&self) -> Vec<Arc<Model>> {
         self.models.read().values().cloned().collect()
+    }
+
+    /// The names of a model's challengers, in backticks, if it has any.
+    pub fn challengers_of(&self, name: &str) -> Option<String> {
+        let all = self.models.read();
+        let own = all.values().filter(|model| model.shadow_of.as_deref() == Some(name));
+        own.map(|model| format!("`{}`", model.name)).reduce(|list, name| list + ", " + &name)
     }
 
     /// The size of SQLite's write-ahead log, which grows for as long as someone's query is open.
@@ -83,8 +103,9 @@ impl Registry {
                 "the server has {} models, which is its limit; raise --max-models, or delete one that is not needed",
                 self.max_models
             );
-            return Err(Refusal::new(StatusCode::CONFLICT, error));
+            return Err(Refusal::conflict(error));
         }
+        settings.shadow_of.iter().try_for_each(|champion| self.get(champion).map(drop))?;
         *last_key += 1;
         let created = self.store.database.create(*last_key, name.to_owned(), settings.to_json());
         created.map_err(Refusal::cannot_write)?;
@@ -93,6 +114,11 @@ impl Registry {
     }
 
     pub fn delete(&self, keeper: &mut Keeper) -> Result<()> {
+        let _no_creation = self.last_key.lock();
+        if let Some(challengers) = self.challengers_of(&keeper.name) {
+            let error = format!("its events go to {challengers}; delete each challenger first");
+            return Err(Refusal::conflict(error));
+        }
         keeper.delete()?;
         self.models.write().remove(&keeper.name);
         self.purge(keeper.key);

@@ -9,8 +9,9 @@ use tokio::net::TcpListener;
 
 use crate::error::Error;
 use crate::http::{Server, connections, router};
-use crate::model::Keeper;
-use crate::process::note;
+use crate::limits::{MB, WAITING_SHARE};
+use crate::model::{Budget, Keeper};
+use crate::process::{memory_limit, note};
 use crate::registry::Registry;
 use crate::{recovery, token};
 
@@ -21,7 +22,7 @@ Examples:
   curl localhost:8750/v1/models/shop/predict -d '{\"id\": \"A1\", \"features\": {\"amount\": 41.5}}'
   curl localhost:8750/v1/models/shop/label -d '{\"id\": \"A1\", \"label\": 1}'";
 
-/// How often idle models are asked whether a wait has ended or a snapshot is due.
+/// How often idle models are asked whether a wait has ended, a snapshot is due or a champion has news.
 const TICK: Duration = Duration::from_millis(500);
 
 /// Score events over HTTP, learn when their labels come, and keep it all on disk
@@ -56,6 +57,11 @@ pub struct Serve {
     /// The most models that can be created
     #[arg(long, value_name = "COUNT", default_value_t = 1000)]
     max_models: usize,
+
+    /// The megabytes that the waiting rows of all models may take. Default: an eighth of the memory
+    /// that the server may use
+    #[arg(long, value_name = "MB")]
+    max_waiting_mb: Option<NonZeroU64>,
 }
 
 impl Serve {
@@ -85,11 +91,15 @@ impl Serve {
                 Error(format!("cannot keep the state in {}: {why}", self.dir.display()))
             })?;
         let listener = TcpListener::bind(&addresses[..]).await.map_err(cannot_listen)?;
-        let models = Registry::open(store, self.max_models)?;
+        let memory = memory_limit();
+        let waiting = self.max_waiting_mb.map(|given| given.get().saturating_mul(MB as u64));
+        let budget = Budget::new(waiting.unwrap_or(memory / WAITING_SHARE) as usize);
+        let models = Registry::open(store, budget, self.max_models)?;
         note(format_args!("serving {} at http://{}", self.dir.display(), listener.local_addr()?));
         notes.into_iter().for_each(note);
         let chores = tokio::spawn(look_after(Arc::clone(&models)));
-        connections::serve(listener, router(Server::new(Arc::clone(&models), token)), stop).await;
+        let server = Server::new(Arc::clone(&models), token, memory);
+        connections::serve(listener, router(server), stop).await;
         chores.abort();
         models.visit_all(Keeper::close).await;
         Ok(())

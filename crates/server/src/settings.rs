@@ -7,13 +7,13 @@ use driftline::frontend::live::LiveEngine;
 use driftline::{
     DEFAULT_LEARNER, DecisionOptions, Delay, Engine, Error, Message, Model, Options, Task,
 };
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use crate::limits;
 use crate::refusal::{Refusal, Result};
+use crate::wire::{fields_of, object_in};
 
 /// A model's settings. Each is optional, and means what the flag of `driftline run` does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -39,6 +39,9 @@ pub struct Settings {
     /// The most rows that are held; past it, the wait of the oldest ends.
     #[schema(value_type = Option<u64>, minimum = 1)]
     pub max_waiting: Option<NonZeroU64>,
+    /// The most megabytes that those rows take. Default: a fair share of the server's budget.
+    #[schema(value_type = Option<u64>, minimum = 1)]
+    pub max_waiting_mb: Option<NonZeroU64>,
     /// The probability above which the prediction is positive. Default: 0.5.
     #[schema(minimum = 0, maximum = 1)]
     pub threshold: Option<f64>,
@@ -69,8 +72,10 @@ pub struct Settings {
     /// Hashes features into 2^bits buckets, which bounds memory for endless vocabularies.
     #[schema(minimum = 1, maximum = 30)]
     pub hash_bits: Option<u8>,
-    /// A row that would bring more distinct features than this is refused.
+    /// Past this many features that cannot share buckets, a row with a new one is refused.
     pub max_features: Option<usize>,
+    /// Makes it a challenger, which gets the events of that model, and its settings unless given.
+    pub shadow_of: Option<String>,
 }
 
 /// An option as a key of the settings, or an event's `time`.
@@ -107,48 +112,61 @@ fn share<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
 /// The settings that set the decision threshold. One way takes the place of the others.
 const DECISIONS: [&[&str]; 3] = [&["threshold"], &["cost_fp", "cost_fn"], &["alert_rate"]];
 
-pub fn object_in(body: &[u8]) -> Result<Map<String, Value>> {
-    let text = crate::wire::text_of(body)?;
-    match serde_json::from_str(if text.is_empty() { "{}" } else { text }) {
-        Ok(Value::Object(object)) => Ok(object),
-        Ok(_) => Err(Refusal::invalid("the body must be one object, such as {}")),
-        Err(cause) => Err(crate::wire::not_json(&cause)),
-    }
-}
-
-pub fn fields_of<T: DeserializeOwned>(object: Value) -> Result<T> {
-    serde_path_to_error::deserialize(object).map_err(|error| {
-        Refusal::invalid(error.inner()).in_field(&format!("{:.80}", error.path().to_string()))
-    })
-}
+/// Those that only one task has, besides the decisions.
+const OF_ONE_TASK: [&str; 2] = ["positive", "coverage"];
 
 impl Settings {
     pub fn parse(body: &[u8]) -> Result<Self> {
         fields_of(object_in(body)?.into())
     }
 
-    /// These settings with the changes in `body`, for `live`, which is a copy of the model.
-    pub fn change(&self, body: &[u8], mut live: LiveEngine) -> Result<(Self, LiveEngine)> {
-        let (changes, mut all) = (object_in(body)?, json!(self));
-        let is_chosen = |way: &&[&str]| way.iter().any(|&name| changes.contains_key(name));
-        if DECISIONS.iter().any(is_chosen) {
-            let others = DECISIONS.iter().filter(|way| !is_chosen(way)).copied().flatten();
-            others.for_each(|name| all[name] = Value::Null);
-        }
-        for (name, value) in changes {
-            let why = match &*name {
-                "learner" | "task" if value != all[&name] => "it cannot change; create a new model",
-                _ if value.is_null() => "it cannot be taken back; give another value",
-                _ => {
-                    all[name] = value;
-                    continue;
+    /// These settings with those of a `PATCH`.
+    pub fn changed_by(&self, body: &[u8]) -> Result<Self> {
+        let (changes, own) = (object_in(body)?, json!(self));
+        for (name, value) in &changes {
+            let why = match &**name {
+                "learner" if *value != own[name] => {
+                    "it cannot change; try another in a model with `shadow_of`, and promote that"
                 }
+                "shadow_of" if *value != own[name] => "it cannot change; create a new model",
+                _ if value.is_null() => "it cannot be taken back; give another value",
+                _ => continue,
             };
             return Err(Refusal::invalid(why).in_field(&format!("{name:.80}")));
         }
-        let settings = fields_of::<Self>(all)?;
-        live.configure(settings.options()).map_err(Refusal::worded)?;
-        Ok(settings.spelled_out_by(live))
+        self.with(changes)
+    }
+
+    fn with(&self, changes: Map<String, Value>) -> Result<Self> {
+        let mut all = json!(self);
+        let is_chosen = |way: &&[&str]| way.iter().any(|&name| changes.contains_key(name));
+        let changes_task = changes.get("task").is_some_and(|task| *task != all["task"]);
+        if changes_task || DECISIONS.iter().any(is_chosen) {
+            let others = DECISIONS.iter().filter(|way| !is_chosen(way)).copied().flatten();
+            let outdated = others.chain(OF_ONE_TASK.iter().filter(|_| changes_task));
+            outdated.for_each(|name| all[name] = Value::Null);
+        }
+        changes.into_iter().for_each(|(name, value)| all[name] = value);
+        fields_of(all)
+    }
+
+    /// Gives these settings to a model, which after an error is of no further use.
+    pub fn apply_to(self, live: &mut LiveEngine) -> Result<Self> {
+        live.configure(self.options()).map_err(Refusal::worded)?;
+        Ok(self.spelled_out_by(live))
+    }
+
+    /// A new challenger of the model that has these settings, with those in `body` in their place.
+    pub fn start_shadow(&self, body: &[u8], champion: &LiveEngine) -> Result<(Self, LiveEngine)> {
+        let mut given = object_in(body)?;
+        given.retain(|_, value| !value.is_null());
+        let settings = self.with(given)?;
+        if let Some(task) = self.task.filter(|_| settings.task != self.task) {
+            let error = format!("a challenger has its champion's, which is {task}; leave it out");
+            return Err(Refusal::invalid(error).in_field("task"));
+        }
+        let model = settings.new_model()?;
+        settings.serve(model, |model, options| LiveEngine::beside(champion, model, options))
     }
 
     pub fn to_json(&self) -> String {
@@ -174,6 +192,11 @@ impl Settings {
 
     /// A new model, and these settings with the defaults spelled out.
     pub fn start(self) -> Result<(Self, LiveEngine)> {
+        let model = self.new_model()?;
+        self.serve(model, LiveEngine::new)
+    }
+
+    fn new_model(&self) -> Result<Model> {
         let learner = self.learner.as_deref().unwrap_or(DEFAULT_LEARNER);
         if learner.len() > limits::LEARNER_BYTES {
             let error = format!("it is longer than {} bytes", limits::LEARNER_BYTES);
@@ -184,10 +207,10 @@ impl Settings {
         let model = Engine::start(learner, options).and_then(|engine| {
             Model::for_task(learner, engine.model().task()).map_err(Error::from)
         });
-        self.serve(model.map_err(|cause| Refusal::worded(cause).in_field("learner"))?)
+        model.map_err(|cause| Refusal::worded(cause).in_field("learner"))
     }
 
-    /// The same for a trained model, which has its own learner and columns.
+    /// Puts to work a trained model, which has its own learner and columns.
     pub fn adopt(&self, model: Model) -> Result<(Self, LiveEngine)> {
         let room = limits::FEATURES.max(2 * model.schema().feature_count());
         let (own, columns) = (self.clone(), model.schema().options());
@@ -203,16 +226,20 @@ impl Settings {
             max_features: own.max_features.max(Some(room)),
             ..own
         };
-        settings.serve(model)
+        settings.serve(model, LiveEngine::new)
     }
 
-    fn serve(mut self, model: Model) -> Result<(Self, LiveEngine)> {
+    fn serve(
+        mut self,
+        model: Model,
+        put_to_work: impl FnOnce(Model, Options) -> Result<LiveEngine, Error>,
+    ) -> Result<(Self, LiveEngine)> {
         (self.learner, self.task) = (Some(model.spec().to_string()), Some(model.task()));
-        let live = LiveEngine::new(model, self.options()).map_err(Refusal::worded)?;
-        Ok(self.spelled_out_by(live))
+        let live = put_to_work(model, self.options()).map_err(Refusal::worded)?;
+        Ok((self.spelled_out_by(&live), live))
     }
 
-    fn spelled_out_by(mut self, live: LiveEngine) -> (Self, LiveEngine) {
+    fn spelled_out_by(mut self, live: &LiveEngine) -> Self {
         let options = self.options();
         (self.max_features, self.changes) = (Some(options.read.max_features), options.changes);
         let model = live.engine().model();
@@ -224,7 +251,7 @@ impl Settings {
         let decision = DecisionOptions::from(model.prequential().policy());
         (self.threshold, self.alert_rate) = (decision.threshold, decision.alert_rate);
         (self.cost_fp, self.cost_fn) = (decision.cost_fp, decision.cost_fn);
-        (self, live)
+        self
     }
 
     /// The first setting in which `other` differs, as a sentence.

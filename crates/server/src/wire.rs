@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::fmt;
 
 use driftline::eval::{Answer, Distribution, LabelFate};
-use driftline::frontend::live::Message;
+use driftline::frontend::live::{CLASSES_IN_ANSWER, Message};
 use driftline::io::{Schema, Value};
-use serde::de::{Error as _, SeqAccess, Visitor};
+use serde::de::{DeserializeOwned, Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
+use serde_json::{Map, Value as Json};
 use utoipa::openapi::RefOr;
 use utoipa::openapi::schema::{self, ObjectBuilder, SchemaType, Type};
 use utoipa::{PartialSchema, ToSchema};
@@ -196,16 +197,31 @@ impl Fields<'_> {
     }
 }
 
-pub fn text_of(body: &[u8]) -> Result<&str> {
+fn text_of(body: &[u8]) -> Result<&str> {
     let text = str::from_utf8(body).map_err(|_| Refusal::invalid("the body must be UTF-8"))?;
     Ok(text.trim_start_matches('\u{feff}').trim_ascii())
 }
 
-pub fn not_json(cause: &serde_json::Error) -> Refusal {
+fn not_json(cause: &serde_json::Error) -> Refusal {
     Refusal::invalid(format!(
         "the body is not one JSON value ({cause}); put several events in an array, and write null \
          for NaN"
     ))
+}
+
+pub fn object_in(body: &[u8]) -> Result<Map<String, Json>> {
+    let text = text_of(body)?;
+    match serde_json::from_str(if text.is_empty() { "{}" } else { text }) {
+        Ok(Json::Object(object)) => Ok(object),
+        Ok(_) => Err(Refusal::invalid("the body must be one object, such as {}")),
+        Err(cause) => Err(not_json(&cause)),
+    }
+}
+
+pub fn fields_of<T: DeserializeOwned>(object: Json) -> Result<T> {
+    serde_path_to_error::deserialize(object).map_err(|error| {
+        Refusal::invalid(error.inner()).in_field(&format!("{:.80}", error.path().to_string()))
+    })
 }
 
 /// The events of a body, and whether it is an array.
@@ -317,7 +333,7 @@ impl Serialize for Likeliest<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let mut classes: Vec<_> = self.1.class_names().zip(self.0.probabilities()).collect();
         classes.sort_by(|a, b| b.1.total_cmp(a.1));
-        let likeliest = classes.into_iter().take(limits::CLASSES_IN_ANSWER);
+        let likeliest = classes.into_iter().take(CLASSES_IN_ANSWER);
         out.collect_map(likeliest.map(|(name, &probability)| (name, f64::from(probability))))
     }
 }

@@ -46,6 +46,11 @@ impl Spellings {
         !self.has_quantity && ((self.padded > 0 && is_no_slip) || self.lettered > self.count / 2)
     }
 
+    /// Whether a word in the next would make them codes, as `SW1A 1AA` does after `10001`.
+    pub(crate) fn may_have_letters(self) -> bool {
+        self.width > Some(2)
+    }
+
     /// Whether a leading zero in the next would make them codes, as `01234` does after `90210`.
     pub(crate) fn may_be_codes(self) -> bool {
         self.width > Some(1)

@@ -62,7 +62,7 @@ mod time_number;
 mod zone;
 
 pub use cell::Value;
-pub use encoder::{Encoder, Name, Sample};
+pub use encoder::{Encoder, Name, Oddities, Sample};
 pub use error::InputError;
 pub use frame::{Frame, FrameCells};
 pub use number::Decimal;

@@ -9,6 +9,8 @@ use crate::workspace::root;
 
 pub const REQUESTS: &str = "serving flights, an event a request";
 pub const LATENCY: &str = "serving 130,000 flights";
+pub const SHADOW: &str = "serving 60,000 flights at a quarter of the peak";
+pub const NEW_VALUES: &str = "serving ten million events with ten new values each";
 pub const ARRAYS: &str = "serving flights in arrays";
 pub const ENDURANCE: &str = "serving ten million events";
 pub const MODELS: &str = "serving 1,000 models";
@@ -25,12 +27,18 @@ pub fn speed(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
     Ok(vec![
         job(REQUESTS, "requests", tools, inputs)?,
         job(LATENCY, "latency", tools, inputs)?.once(),
+        job(SHADOW, "shadow", tools, inputs)?.once(),
         job(ARRAYS, "arrays", tools, inputs)?,
     ])
 }
 
 pub fn size(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
-    let jobs = [(ENDURANCE, "endurance"), (MODELS, "models"), (NARROW_MODELS, "narrow_models")]
-        .into_iter();
+    let jobs = [
+        (ENDURANCE, "endurance"),
+        (NEW_VALUES, "new_values"),
+        (MODELS, "models"),
+        (NARROW_MODELS, "narrow_models"),
+    ]
+    .into_iter();
     jobs.map(|(work, name)| Ok(job(work, name, tools, inputs)?.once())).collect()
 }

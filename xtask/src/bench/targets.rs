@@ -6,7 +6,9 @@ use super::jobs::on_vw_text;
 use super::nightly_jobs::{HISTORY, NIGHT, ORDERS, PASTS};
 use super::path_jobs::{LIMITS, PATHS, PLAIN};
 use super::records::{Records, Run};
-use super::server_jobs::{ARRAYS, ENDURANCE, LATENCY, MODELS, NARROW_MODELS, REQUESTS};
+use super::server_jobs::{
+    ARRAYS, ENDURANCE, LATENCY, MODELS, NARROW_MODELS, NEW_VALUES, REQUESTS, SHADOW,
+};
 use super::task_jobs::{
     EXPLAINING, FOREST, GROWING, LENGTHS, LIGHTGBM, MANY_CLASSES, NEWS, TABLE, WATCHING, pipe_of,
 };
@@ -229,6 +231,10 @@ fn add_serving(targets: &mut Targets<'_>) {
         let name = format!("{ENDURANCE}: {what} at 10 million over 2 million");
         targets.ratio(name, AtMost(1.2), sizes.map(|tool| (ENDURANCE, tool)), PEAK_MB);
     }
+    let name = format!("{NEW_VALUES}: peak memory at 10 million over 2 million");
+    targets.ratio(name, AtMost(1.2), memory.1.map(|tool| (NEW_VALUES, tool)), PEAK_MB);
+    let name = format!("{SHADOW}: auto's p99 with a challenger over that without");
+    targets.ratio(name, AtMost(1.2), [(SHADOW, "with a challenger"), (SHADOW, "alone")], SECONDS);
     let restart = "a restart after kill -9";
     targets.figure(&format!("{restart}, seconds"), AtMost(10.0), (ENDURANCE, restart), SECONDS);
     for work in [MODELS, NARROW_MODELS] {

@@ -63,6 +63,8 @@ pub struct Engine {
     /// The first few ids among outcomes that matched no row.
     unmatched_ids: Vec<String>,
     reference: KeptReference,
+    /// The count of rows at which the columns of records were last presumed.
+    presumed_at: u64,
 }
 
 impl Engine {
@@ -80,6 +82,7 @@ impl Engine {
             skipped_rows: 0,
             unmatched_ids: Vec::new(),
             reference: KeptReference::default(),
+            presumed_at: 0,
         };
         let (model, options) = (&mut engine.model, &engine.options);
         match (&model.undecided, options.read.task) {
@@ -128,6 +131,16 @@ impl Engine {
         };
         *self = Self::new(Model::for_task(spec, task).map_err(remedy)?, self.options.clone())?;
         Ok(())
+    }
+
+    /// Has a model that knows only tables expect their columns of a record.
+    #[inline]
+    fn presume_columns(&mut self) {
+        let Model { schema, prequential, .. } = &mut self.model;
+        if !schema.has_had_records() && self.presumed_at != prequential.rows_seen() {
+            self.presumed_at = prequential.rows_seen();
+            schema.presume_columns(prequential.recent_rows(), self.presumed_at);
+        }
     }
 
     /// The model as it stands.

@@ -7,8 +7,8 @@ use stream_io::{Encoder, Name, Schema, Value};
 use super::{Engine, checked_id};
 use crate::Error;
 
-/// A row that is being put together. A name that is not given counts as zero. If the row is
-/// refused, the model is as it was.
+/// A row that is being put together. A name that is not given counts as zero, or as missing if
+/// rows have always had it. If the row is refused, the model is as it was.
 #[must_use = "a row does nothing until it is predicted or learned"]
 pub struct OpenRow<'a>(pub(super) &'a mut Engine);
 
@@ -16,7 +16,8 @@ impl Engine {
     /// Begins a row of named values.
     #[inline]
     pub fn row(&mut self) -> Result<OpenRow<'_>, Error> {
-        self.encoding()?.0.clear();
+        self.presume_columns();
+        self.encoding()?.0.begin_record();
         Ok(OpenRow(self))
     }
 }

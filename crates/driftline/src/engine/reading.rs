@@ -46,6 +46,7 @@ impl Engine {
 
     /// Opens an input, for a caller that shows progress or stops early.
     pub fn open(&mut self, input: &Input) -> Result<Reading<'_>, Error> {
+        self.presume_columns();
         let Options { read, timing, .. } = &self.options;
         let reader = match self.model.undecided {
             Some(_) => timing.open_for_new_model(input, read)?,

@@ -1,6 +1,8 @@
 //! The report for a program. Its keys are a promise: add to them, and never rename or remove one.
 
-use eval::{Decisions, MulticlassSummary, OperatingPoint, Policy, RegressionSummary, Summary};
+use eval::{
+    Decisions, Health, MulticlassSummary, OperatingPoint, Policy, RegressionSummary, Summary,
+};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use stream_core::{Delay, Gauge, Task};
@@ -133,6 +135,19 @@ fn add_regression<M: SerializeMap>(
     map.serialize_entry("informed_mae", &summary.informed_mae)
 }
 
+fn add_health<M: SerializeMap>(map: &mut M, health: Health, task: Task) -> Result<(), M::Error> {
+    if task != Task::Regression {
+        map.serialize_entry("recent_log_loss", &health.recent_log_loss)?;
+        map.serialize_entry("constant_log_loss", &health.constant_log_loss)?;
+        map.serialize_entry("constant_recent_log_loss", &health.constant_recent_log_loss)?;
+    }
+    if task != Task::Multiclass {
+        map.serialize_entry("recent_mean_prediction", &health.recent_mean_prediction)?;
+        map.serialize_entry("recent_mean_label", &health.recent_mean_label)?;
+    }
+    Ok(())
+}
+
 #[derive(Serialize)]
 struct Threshold {
     threshold: f64,
@@ -169,6 +184,7 @@ impl Serialize for Report {
         map.serialize_entry("learner", &self.learner)?;
         map.serialize_entry("leaks", &self.leaks)?;
         add_metrics(&mut map, &self.summary, &self.class_names)?;
+        add_health(&mut map, self.health, self.summary.task())?;
         if let Some(share) = &self.target_coverage {
             map.serialize_entry("target_coverage", share)?;
         }

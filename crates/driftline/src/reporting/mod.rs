@@ -16,7 +16,7 @@ mod tables;
 mod text;
 mod warnings;
 
-use eval::{OperatingPoint, Scorecard, Summary, Timing};
+use eval::{Health, OperatingPoint, Scorecard, Summary, Timing};
 use stream_core::{Class, Gauge, NamedOption, Time, Wording};
 
 pub use self::decisions::policy_line;
@@ -42,6 +42,8 @@ pub struct Report {
     pub learner: String,
     /// The metrics.
     pub summary: Summary,
+    /// The latest window beside a constant.
+    health: Health,
     /// The rows that could not be read, and were passed over.
     pub skipped_rows: u64,
     /// The rows whose labels have not yet been learned.
@@ -96,6 +98,7 @@ impl Report {
         Self {
             learner: model.recipe.to_string(),
             summary: model.prequential.summary(scorecard),
+            health: scorecard.health(),
             operating_points: scorecard.operating_points(),
             label: model.schema.label_column().map(quoted),
             positive_class: model.schema.class_name(true).map(quoted),

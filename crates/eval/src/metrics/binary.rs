@@ -1,14 +1,17 @@
 //! The metrics of binary classification.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 use stream_core::math::ln;
 use stream_core::{Gauge, Learner, Weights};
 
+use super::health::{Health, LEAST_LIKELIHOOD, mean};
 use super::progress::Progress;
 use super::ranking::Ranking;
 use super::ratio::ratio;
 use super::tally::{ScoredRow, Source, Tally};
-use super::task_metrics::{LEAST_LIKELIHOOD, TaskMetrics};
+use super::task_metrics::TaskMetrics;
 use crate::runtime::predictors::Predictor;
 use crate::runtime::predictors::binary::{BinaryAnswer, BinaryPredictor};
 use crate::{CalibrationBin, CurvePoint, Decisions, Scoring, Summary};
@@ -28,6 +31,9 @@ pub(crate) struct BinaryMetrics {
     oldest: usize,
     /// Probabilities, with their labels, that the likelihood and the bins still lack.
     unsettled: Vec<(f64, bool)>,
+    /// The latest of the others.
+    #[serde(default)]
+    settled: VecDeque<(f64, bool)>,
     /// Likelihoods are multiplied, and a logarithm is only taken when the product nears underflow.
     likelihood: f64,
     log_likelihood: f64,
@@ -57,6 +63,7 @@ impl BinaryMetrics {
             recent: Vec::new(),
             oldest: 0,
             unsettled: Vec::with_capacity(UNSETTLED_ROWS),
+            settled: VecDeque::new(),
             likelihood: 1.0,
             log_likelihood: 0.0,
             ranking: Ranking::default(),
@@ -127,6 +134,8 @@ impl TaskMetrics<BinaryPredictor> for BinaryMetrics {
         if let Some(at) = labels_since.and_then(|since| count.checked_sub(since + 1)) {
             self.recent[(self.oldest + at) % count] = right;
         }
+        let settled = labels_since.and_then(|since| self.settled.iter_mut().nth_back(since));
+        settled.into_iter().for_each(|(_, label)| *label = labels[1]);
         let [before, after] = labels.map(|label| ln(likelihood(probability, label)));
         self.log_likelihood += after - before;
         self.ranking.flip(probability, labels[0]);
@@ -142,6 +151,8 @@ impl TaskMetrics<BinaryPredictor> for BinaryMetrics {
 
     fn settle(&mut self) {
         let mut unsettled = std::mem::take(&mut self.unsettled);
+        self.settled.extend(&unsettled);
+        self.settled.drain(..self.settled.len().saturating_sub(self.progress.scoring.window));
         unsettled.drain(..).for_each(|(probability, label)| self.weigh(probability, label));
         self.unsettled = unsettled;
     }
@@ -153,6 +164,17 @@ impl TaskMetrics<BinaryPredictor> for BinaryMetrics {
             no_change_errors: self.tally.errors(Source::NoChange),
             outcomes: Some([served.true_positives, served.false_positives, served.false_negatives]),
             ..self.progress.point(gauges)
+        }
+    }
+
+    fn health(&self) -> Health {
+        let (positives, recent) = (self.tally.positives(), self.settled.iter());
+        let counts = [self.tally.rows() - positives, positives].map(|rows| rows as f64);
+        let likelihoods = recent.clone().map(|&(p, label)| (label.into(), likelihood(p, label)));
+        Health {
+            recent_mean_prediction: mean(recent.clone().map(|&(probability, _)| probability)),
+            recent_mean_label: mean(recent.map(|&(_, label)| f64::from(label))),
+            ..Health::of_classes(&counts, likelihoods)
         }
     }
 

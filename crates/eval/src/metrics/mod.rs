@@ -3,6 +3,7 @@
 mod binary;
 mod criterion;
 mod curve;
+mod health;
 mod multiclass;
 mod progress;
 mod ranking;
@@ -16,6 +17,8 @@ mod task_metrics;
 
 pub use criterion::Criterion;
 pub use curve::{Curve, CurvePoint};
+pub use health::Health;
+pub use progress::ScoredLabel;
 pub use regression::ScoredForecast;
 pub(crate) use scorecard::Measured;
 pub use scorecard::Scorecard;

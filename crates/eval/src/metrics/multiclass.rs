@@ -7,9 +7,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use stream_core::math::ln;
 use stream_core::{Class, Gauge, MAX_CLASSES};
 
+use super::health::{Health, LEAST_LIKELIHOOD};
 use super::progress::Progress;
 use super::ratio::ratio;
-use super::task_metrics::{LEAST_LIKELIHOOD, TaskMetrics};
+use super::task_metrics::TaskMetrics;
 use crate::runtime::predictors::Predictor;
 use crate::runtime::predictors::multiclass::{MulticlassAnswer, MulticlassPredictor};
 use crate::{
@@ -32,6 +33,9 @@ pub(crate) struct MulticlassMetrics {
     margins: [Vec<Margins>; 3],
     /// For each of the latest scored rows, who of those three was wrong.
     recent: VecDeque<[bool; 3]>,
+    /// Their labels, each with the probability that it was given.
+    #[serde(default)]
+    recent_labels: VecDeque<(Class, f64)>,
     #[serde(serialize_with = "as_pairs", deserialize_with = "from_pairs")]
     confusion: Confusion,
     losses: f64,
@@ -50,8 +54,8 @@ fn from_pairs<'de, D: Deserializer<'de>>(input: D) -> Result<Confusion, D::Error
 
 impl MulticlassMetrics {
     pub fn new(scoring: Scoring) -> Self {
-        let (margins, recent, confusion, losses) = Default::default();
-        Self { progress: Progress::new(scoring), margins, recent, confusion, losses }
+        let (margins, recent, recent_labels, confusion, losses) = Default::default();
+        Self { progress: Progress::new(scoring), margins, recent, recent_labels, confusion, losses }
     }
 
     /// Adds a row to the totals, or with -1 `times` takes it out. Returns who was wrong.
@@ -166,9 +170,10 @@ impl TaskMetrics<MulticlassPredictor> for MulticlassMetrics {
     fn score(&mut self, answer: &MulticlassAnswer, label: Class, _: u64) {
         let errors = self.count(answer, label, 1);
         self.recent.push_back(errors);
-        if self.recent.len() > self.progress.scoring.window {
-            self.recent.pop_front();
-        }
+        self.recent_labels.push_back((label, answer.distribution.probability(label)));
+        let window = self.progress.scoring.window;
+        self.recent.drain(..self.recent.len().saturating_sub(window));
+        self.recent_labels.drain(..self.recent_labels.len().saturating_sub(window));
     }
 
     fn rescore(&mut self, answer: &MulticlassAnswer, labels: [Class; 2], since: Option<usize>) {
@@ -176,5 +181,14 @@ impl TaskMetrics<MulticlassPredictor> for MulticlassMetrics {
         let errors = self.count(answer, labels[1], 1);
         let recent = since.and_then(|since| self.recent.iter_mut().nth_back(since));
         recent.into_iter().for_each(|recent| *recent = errors);
+        let recent = since.and_then(|since| self.recent_labels.iter_mut().nth_back(since));
+        let right = (labels[1], answer.distribution.probability(labels[1]));
+        recent.into_iter().for_each(|recent| *recent = right);
+    }
+
+    fn health(&self) -> Health {
+        let counts: Vec<_> = self.margins[0].iter().map(|margins| margins.labels).collect();
+        let recent = self.recent_labels.iter().map(|&(label, p)| (label as usize, p));
+        Health::of_classes(&counts, recent)
     }
 }

@@ -5,7 +5,17 @@ use std::collections::{BTreeSet, VecDeque};
 use serde::{Deserialize, Serialize};
 use stream_core::{Gauge, Time};
 
-use crate::{Arrivals, Curve, CurvePoint, DriftLog, Scores, Scoring, Summary};
+use crate::{Answer, Arrivals, Curve, CurvePoint, DriftLog, Scores, Scoring, Summary};
+
+/// A label, with the answer that it scored.
+pub struct ScoredLabel {
+    /// The number of its row in this run, from 1.
+    pub row: u64,
+    /// What was served.
+    pub answer: Answer,
+    /// What came.
+    pub label: f64,
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Progress {
@@ -28,6 +38,9 @@ pub(crate) struct Progress {
     pub arrivals: Arrivals,
     curve: Curve,
     next_point: u64,
+    /// What has been scored since it was last taken, if anyone takes it.
+    #[serde(skip)]
+    pub journal: Option<Vec<ScoredLabel>>,
 }
 
 impl Progress {
@@ -45,6 +58,15 @@ impl Progress {
             arrivals: Arrivals::default(),
             curve: Curve::new(scoring.curve_points),
             next_point: 1,
+            journal: None,
+        }
+    }
+
+    #[cold]
+    pub fn write_journal(&mut self, answer: Answer, label: f64, rows_ago: u64) {
+        let row = self.rows.saturating_sub(rows_ago);
+        if let Some(journal) = self.journal.as_mut().filter(|_| row > 0) {
+            journal.push(ScoredLabel { row, answer, label });
         }
     }
 

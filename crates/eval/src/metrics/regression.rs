@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 use stream_core::Gauge;
 
+use super::health::{Health, mean};
 use super::progress::Progress;
 use super::ratio::ratio;
 use super::task_metrics::TaskMetrics;
@@ -124,6 +125,14 @@ impl TaskMetrics<RegressionPredictor> for RegressionMetrics {
     fn summary(&self, predictor: &RegressionPredictor) -> Summary {
         let regression = Some(Box::new(self.task_summary()));
         Summary { regression, ..self.progress.summary(self.point(&predictor.learner().gauges())) }
+    }
+
+    fn health(&self) -> Health {
+        Health {
+            recent_mean_prediction: mean(self.recent.iter().map(|it| it.forecast.prediction)),
+            recent_mean_label: mean(self.recent.iter().map(|it| it.label)),
+            ..Health::default()
+        }
     }
 
     fn can_score(answer: &RegressionAnswer) -> bool {

@@ -6,7 +6,7 @@ use stream_core::Task;
 use super::binary::BinaryMetrics;
 use super::multiclass::MulticlassMetrics;
 use super::regression::RegressionMetrics;
-use super::{ScoredForecast, Scoring, TaskMetrics};
+use super::{Health, ScoredForecast, ScoredLabel, Scoring, TaskMetrics};
 use crate::OperatingPoint;
 use crate::runtime::predictors::Predictor;
 use crate::runtime::predictors::binary::BinaryPredictor;
@@ -42,6 +42,26 @@ impl Scorecard {
             Card::Multiclass(card) => card.progress.rows,
             Card::Regression(card) => card.progress.rows,
         }
+    }
+
+    /// The latest window beside a constant.
+    pub fn health(&self) -> Health {
+        match &self.0 {
+            Card::Binary(card) => card.health(),
+            Card::Multiclass(card) => card.health(),
+            Card::Regression(card) => card.health(),
+        }
+    }
+
+    /// The labels of its own rows that it has scored since the last call. The first call only
+    /// begins to keep them.
+    pub fn take_journal(&mut self) -> Vec<ScoredLabel> {
+        let progress = match &mut self.0 {
+            Card::Binary(card) => &mut card.progress,
+            Card::Multiclass(card) => &mut card.progress,
+            Card::Regression(card) => &mut card.progress,
+        };
+        std::mem::take(progress.journal.get_or_insert_default())
     }
 
     /// In binary classification, what a spread of thresholds would have made of the run, falling.

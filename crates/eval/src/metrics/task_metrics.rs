@@ -5,10 +5,7 @@ use stream_core::{Gauge, Time};
 use super::progress::Progress;
 use crate::runtime::Observer;
 use crate::runtime::predictors::{LabelOf, Predictor};
-use crate::{Arrivals, CurvePoint, Summary};
-
-/// A certain and wrong answer costs 34.5 nats instead of infinitely many.
-pub(super) const LEAST_LIKELIHOOD: f64 = 1e-15;
+use crate::{Arrivals, CurvePoint, Health, Summary};
 
 pub(crate) trait TaskMetrics<P: Predictor> {
     fn progress(&mut self) -> &mut Progress;
@@ -33,6 +30,8 @@ pub(crate) trait TaskMetrics<P: Predictor> {
     fn point(&self, gauges: &[Gauge]) -> CurvePoint;
 
     fn summary(&self, predictor: &P) -> Summary;
+
+    fn health(&self) -> Health;
 }
 
 /// Several can be kept at once, such as a whole run's and that of a part.
@@ -52,6 +51,9 @@ impl<P: Predictor, M: TaskMetrics<P>, const N: usize> Observer<P> for [&mut M; N
             metrics.progress().count_label(rows_ago, M::can_score(answer));
             if M::can_score(answer) {
                 metrics.score(answer, label, rows_ago);
+            }
+            if metrics.progress().journal.is_some() {
+                metrics.progress().write_journal(answer.clone().into(), label.into(), rows_ago);
             }
         }
     }

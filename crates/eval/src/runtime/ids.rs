@@ -267,9 +267,7 @@ impl<P: Predictor> Loop<P> {
         if let Some(entry) = self.ledger.of_row(number) {
             observer.correct(&entry.answer(), wrong, right, self.rows - number);
         }
-        if let Some(ticket) = self.tickets.waiting.get_mut(number) {
-            ticket.relabel::<P>(right, &mut self.packing_buffer);
-        }
+        self.tickets.amend::<P>(number, &mut self.packing_buffer, |it| it.label = Some(right));
         if let Some(place) = place {
             let [wrong, right] = [wrong, right].map(|label| self.enrol(label));
             self.predictor.learner_mut().correct(place, wrong, right);

@@ -41,6 +41,11 @@ impl Numbers {
         self.0[self.part_of(key)].get(&key).copied()
     }
 
+    /// In no fixed order.
+    pub fn iter(&self) -> impl Iterator<Item = (Key, u64)> {
+        self.0.iter().flatten().map(|(&key, &number)| (key, number))
+    }
+
     pub fn insert(&mut self, key: Key, number: u64) {
         self.0[self.part_of(key)].insert(key, number);
     }

@@ -5,6 +5,7 @@ mod batch_scoring;
 mod censoring;
 mod clock;
 mod drift_log;
+mod handover;
 mod ids;
 mod input;
 mod join;
@@ -26,6 +27,7 @@ mod waiting;
 mod waiting_rows;
 
 pub use drift_log::DriftLog;
+pub use handover::OpenIds;
 pub use ledger::REMEMBERED_IDS;
 pub(crate) use observer::Observer;
 pub(crate) use stream_loop::Loop;

@@ -86,6 +86,7 @@ impl<P: Predictor> Loop<P> {
                 contents.key.into_iter().for_each(|key| self.join.waiting.insert(key, number));
             }
         }
+        self.tickets.count_bytes();
         self.begin_input();
         StateError::unless(sound, "a waiting row is malformed")
     }

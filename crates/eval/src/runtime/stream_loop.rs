@@ -237,7 +237,7 @@ impl<P: Predictor> Loop<P> {
             ticket.stratum =
                 self.censoring.strata.of(contents.row.as_row(), self.predictor.codes());
         }
-        self.tickets.waiting.insert(self.rows, ticket);
+        self.tickets.insert(self.rows, ticket);
         contents.key.into_iter().for_each(|key| self.join.waiting.insert(key, self.rows));
     }
 

@@ -9,6 +9,9 @@ use super::join::Key;
 use super::predictors::{LabelOf, Predictor};
 use super::queue::Queue;
 
+/// What a waiting row takes besides its packed contents, in the queue and in the index of ids.
+const OVERHEAD_BYTES: usize = 128;
+
 /// A waiting row. What is needed only when its label comes is packed, which halves its size.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Ticket {
@@ -43,10 +46,8 @@ impl Ticket {
         Self { issued, prior_evidence: 0.0, stratum: 0, packed: buffer.as_slice().into() }
     }
 
-    /// Replaces the label that its row came with.
-    pub fn relabel<P: Predictor>(&mut self, label: LabelOf<P>, buffer: &mut Vec<u8>) {
-        let contents = Contents::<P> { label: Some(label), ..self.contents() };
-        self.packed = Self::new(self.issued, &contents, buffer).packed;
+    fn bytes(&self) -> usize {
+        self.packed.len() + OVERHEAD_BYTES
     }
 
     pub fn try_contents<P: Predictor>(&self) -> Option<Contents<P>> {
@@ -67,4 +68,44 @@ pub(super) struct Tickets {
     pub delayed: VecDeque<u64>,
     /// Label times, with the numbers of their rows.
     pub scheduled: BTreeSet<(i64, u64)>,
+    /// The memory of those that wait.
+    #[serde(skip)]
+    bytes: usize,
+}
+
+impl Tickets {
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// To be called once they have been restored.
+    pub fn count_bytes(&mut self) {
+        self.bytes = self.waiting.iter().map(|(_, ticket)| ticket.bytes()).sum();
+    }
+
+    #[inline]
+    pub fn insert(&mut self, number: u64, ticket: Ticket) {
+        self.bytes += ticket.bytes();
+        self.waiting.insert(number, ticket);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, number: u64) -> Option<Ticket> {
+        self.waiting.remove(number).inspect(|ticket| self.bytes -= ticket.bytes())
+    }
+
+    /// Changes the contents of a ticket, if it is waiting.
+    pub fn amend<P: Predictor>(
+        &mut self,
+        number: u64,
+        buffer: &mut Vec<u8>,
+        change: impl FnOnce(&mut Contents<P>),
+    ) {
+        let Some(ticket) = self.waiting.get_mut(number) else { return };
+        let mut contents = ticket.contents();
+        change(&mut contents);
+        self.bytes -= ticket.bytes();
+        ticket.packed = Ticket::new(ticket.issued, &contents, buffer).packed;
+        self.bytes += ticket.bytes();
+    }
 }

@@ -48,7 +48,7 @@ impl<P: Predictor> Loop<P> {
         given: Option<(LabelOf<P>, f64)>,
         observer: &mut impl Observer<P>,
     ) {
-        match self.tickets.waiting.remove(number) {
+        match self.tickets.remove(number) {
             Some(ticket) => self.close(number, &ticket, given, false, observer),
             None => observer.count(|arrivals| arrivals.late_labels += 1),
         }
@@ -168,6 +168,18 @@ impl<P: Predictor> Loop<P> {
         }
     }
 
+    pub fn waiting_bytes(&self) -> usize {
+        self.tickets.bytes()
+    }
+
+    /// Ends the oldest waits, until the rest take no more than so many `bytes`.
+    pub fn evict_down_to(&mut self, bytes: usize, observer: &mut impl Observer<P>) {
+        while self.waiting_bytes() > bytes {
+            observer.count(|arrivals| arrivals.evicted_rows += 1);
+            self.expire_oldest(observer);
+        }
+    }
+
     fn expire_while(
         &mut self,
         is_over: impl Fn(u64, &Ticket) -> bool,
@@ -180,7 +192,7 @@ impl<P: Predictor> Loop<P> {
 
     fn expire_oldest(&mut self, observer: &mut impl Observer<P>) {
         let Some((number, _)) = self.tickets.waiting.iter().next() else { return };
-        let Some(ticket) = self.tickets.waiting.remove(number) else { return };
+        let Some(ticket) = self.tickets.remove(number) else { return };
         let default =
             self.timing.default_label.and_then(Label::from_number).map(|label| (label, 1.0));
         observer.count(|arrivals| {

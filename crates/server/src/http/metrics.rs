@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::StatusCode;
+use driftline::Time;
 use parking_lot::Mutex;
 use prometheus::core::Collector;
 use prometheus::{
@@ -14,18 +15,19 @@ use prometheus::{
 use serde_json::Value;
 
 use crate::model::Model;
+use crate::process::now;
 
 const LATENCY_BINS: [f64; 12] =
     [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0];
 
-/// Each figure of a model: its name, its place in the model's status, and its meaning. A name that
-/// ends in `_total` is a counter.
-const FIGURES: [(&str, &str, &str); 18] = [
+/// Each figure of a model: its name, its place in the model's status or one place for each task, and
+/// its meaning. A name that ends in `_total` is a counter.
+const FIGURES: [(&str, &str, &str); 30] = [
     ("events_total", "/events", "Events in its log, with those no longer kept"),
     ("scored_rows_total", "/rows", "Rows whose predictions have been scored by their labels"),
     ("pending_rows", "/pending_rows", "Rows that wait for their labels"),
     ("expired_rows_total", "/arrivals/expired_rows", "Rows whose waits ended without a label"),
-    ("evicted_rows_total", "/arrivals/evicted_rows", "Waits that the limit on waiting rows ended"),
+    ("evicted_rows_total", "/arrivals/evicted_rows", "Waits that ended for lack of room"),
     ("late_labels_total", "/arrivals/late_labels", "Labels that came after the wait"),
     ("duplicate_labels_total", "/arrivals/duplicate_labels", "Labels that their ids had already"),
     ("corrected_labels_total", "/arrivals/corrected_labels", "Labels that replaced another"),
@@ -43,6 +45,38 @@ const FIGURES: [(&str, &str, &str); 18] = [
     ("recent_mae", "/recent_mae", "The same, over the latest 1,000 labels"),
     ("no_change_recent_mae", "/no_change_recent_mae", "That of the no-change baseline"),
     ("coverage_ratio", "/coverage", "The share of labels within their intervals"),
+    ("recent_rows", "/recent_rows", "The labelled rows that the recent figures cover"),
+    (
+        "recent_loss",
+        "/recent_log_loss /recent_mae",
+        "The log loss, or in regression the mean absolute error, over the latest 1,000 labels",
+    ),
+    (
+        "constant_recent_loss",
+        "/constant_recent_log_loss /mean_recent_mae",
+        "That of a constant: the class shares or the mean of all labels",
+    ),
+    ("recent_mean_prediction", "/recent_mean_prediction", "The mean prediction for those rows"),
+    ("recent_mean_label", "/recent_mean_label", "Their label rate, or their mean label"),
+    ("waiting_bytes", "/waiting_bytes", "The memory of the rows that wait for their labels"),
+    (
+        "missing_feature_rows_total",
+        "/feed/rows_with_missing_features",
+        "Rows that lacked a feature which rows have always had",
+    ),
+    (
+        "unknown_feature_rows_total",
+        "/feed/rows_with_unknown_features",
+        "Rows with a feature that the model had never met",
+    ),
+    (
+        "challenger_loss_difference",
+        "/comparison/later_half/difference",
+        "A challenger's loss less its champion's, over the later half of their rows",
+    ),
+    ("challenger_loss_difference_lower", "/comparison/later_half/interval/0", "Its 95% interval"),
+    ("challenger_loss_difference_upper", "/comparison/later_half/interval/1", "Its 95% interval"),
+    ("challenger_events_behind", "/comparison/events_behind", "Events that it has yet to take"),
 ];
 
 pub struct Requests {
@@ -83,11 +117,11 @@ impl Requests {
         self.latencies.with_label_values(&[route]).observe(latency.as_secs_f64());
     }
 
-    /// `models` are in the order of their names.
+    /// `models` are in the order of their names. `sizes` are the server's, with their meanings.
     pub fn text_with(
         &self,
         models: &[(Arc<Model>, Arc<Value>)],
-        wal_bytes: u64,
+        sizes: &[(&str, &str, Option<u64>)],
     ) -> prometheus::Result<String> {
         let of_models = |name: &str, help: &str, read: &dyn Fn(&Model, &Value) -> Option<f64>| {
             let options = Opts::new(format!("driftline_model_{name}"), help);
@@ -115,16 +149,34 @@ impl Requests {
         let all = Registry::new();
         all.register(Box::new(self.counts.clone()))?;
         all.register(Box::new(self.latencies.clone()))?;
-        let wal = Gauge::new("driftline_wal_bytes", "The size of driftline.db-wal")?;
-        wal.set(wal_bytes as f64);
-        all.register(Box::new(wal))?;
-        for (name, place, help) in FIGURES {
-            all.register(of_models(name, help, &|_, status| status.pointer(place)?.as_f64())?)?;
+        for (name, help, bytes) in sizes.iter().filter_map(|it| Some((it.0, it.1, it.2?))) {
+            let gauge = Gauge::new(format!("driftline_{name}"), help)?;
+            gauge.set(bytes as f64);
+            all.register(Box::new(gauge))?;
         }
+        for (name, places, help) in FIGURES {
+            let read = |_: &Model, status: &Value| {
+                places.split(' ').find_map(|place| status.pointer(place)?.as_f64())
+            };
+            all.register(of_models(name, help, &read)?)?;
+        }
+        let help = "Since the newest label was learned, or before any since the first event";
+        all.register(of_models("label_age_seconds", help, &|_, status| label_age(status))?)?;
+        let requests = |model: &Model, _: &Value| Some(model.traffic.lock().requests as f64);
+        all.register(of_models("requests_total", "Requests of events", &requests)?)?;
+        let refusals = |model: &Model, _: &Value| Some(model.traffic.lock().refusals as f64);
+        all.register(of_models("refusals_total", "Those that were refused", &refusals)?)?;
         let is_up = |_: &Model, status: &Value| Some(f64::from(status.get("error").is_none()));
         all.register(of_models("up", "Whether it has been loaded from the disk", &is_up)?)?;
         let queued = |model: &Model, _: &Value| Some(model.queued_requests() as f64);
         all.register(of_models("queued_requests", "Requests that wait their turn", &queued)?)?;
         TextEncoder::new().encode_to_string(&all.gather())
     }
+}
+
+fn label_age(status: &Value) -> Option<f64> {
+    let feed = &status["feed"];
+    let since: Time =
+        feed["last_label_at"].as_str().or(feed["first_event_at"].as_str())?.parse().ok()?;
+    Some((now().unix_micros() - since.unix_micros()).max(0) as f64 / 1e6)
 }

@@ -4,6 +4,7 @@
 //! committed, or the learner panics, the model is dropped and loaded again from the disk.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
@@ -11,10 +12,13 @@ use bytes::Bytes;
 use driftline::Time;
 use serde_json::Value;
 
-use super::loading::{self, EXPIRY};
+use super::budget::Budget;
+use super::entries::{EVICTION, EXPIRY};
+use super::loading;
 use super::snapshotting::Snapshotter;
 use super::state::{State, Unloadable};
 use crate::error::Error;
+use crate::limits::MB;
 use crate::process::{note, now};
 use crate::refusal::{Refusal, Result};
 use crate::settings::Settings;
@@ -23,14 +27,27 @@ use crate::wire::Kind;
 
 /// After a failure nothing is tried for this long, as each try may cost a load.
 const REST: Duration = Duration::from_secs(1);
+/// A challenger has no client to ask for it again, and is loaded again after this long.
+const CHALLENGER_REST: Duration = Duration::from_secs(10);
 /// The log is trimmed when this many events are over, which is cheaper than at every commit.
 const TRIMMED_AT_ONCE: u64 = 1000;
 /// The manifest follows the log at this pace, so that the loss of its latest events shows.
 const MANIFEST_INTERVAL: Duration = Duration::from_secs(5);
 
+#[derive(Clone)]
+pub struct Champion {
+    pub key: i64,
+    /// The number of its latest event on disk.
+    pub latest: Arc<AtomicU64>,
+}
+
 pub struct Keeper {
     pub name: String,
     pub key: i64,
+    /// The name of its champion, and that model unless a recovery has lost it.
+    pub shadow_of: Option<String>,
+    pub champion: Option<Champion>,
+    budget: Arc<Budget>,
     pub(super) has_changed: bool,
     pub(super) store: Arc<Store>,
     pub(super) snapshots: Snapshots,
@@ -39,6 +56,8 @@ pub struct Keeper {
     /// The numbers of the first and the last event on disk.
     oldest: u64,
     pub(super) latest: u64,
+    /// The same, for its challengers.
+    pub(super) published: Arc<AtomicU64>,
     pub(super) snapshotter: Snapshotter,
     /// Whether a replacement of this process has written snapshots and not committed them.
     pub(super) is_replacing: bool,
@@ -46,18 +65,27 @@ pub struct Keeper {
     /// Whether there have been commits since the manifest was written, and when it next may be.
     is_manifest_stale: bool,
     next_manifest: Instant,
-    uncommitted: Vec<Entry>,
+    pub(super) uncommitted: Vec<Entry>,
     failure: Option<(Instant, Refusal)>,
     is_deleted: bool,
+    pub(super) is_closed: bool,
     last_arrival: Time,
 }
 
 impl Keeper {
     /// A model that is loaded when it is first needed.
-    pub fn new(store: Arc<Store>, key: i64, name: String, first_settings: String) -> Self {
+    pub fn new(
+        (store, budget): (Arc<Store>, Arc<Budget>),
+        key: i64,
+        name: String,
+        first_settings: String,
+    ) -> Self {
         Self {
             name,
             key,
+            shadow_of: Settings::parse(first_settings.as_bytes()).ok().and_then(|it| it.shadow_of),
+            champion: None,
+            budget,
             has_changed: false,
             snapshots: store.snapshots(key),
             store,
@@ -65,6 +93,7 @@ impl Keeper {
             state: None,
             oldest: 1,
             latest: 0,
+            published: Arc::default(),
             snapshotter: Snapshotter::default(),
             is_replacing: false,
             last_commit: Duration::ZERO,
@@ -73,6 +102,7 @@ impl Keeper {
             uncommitted: Vec::new(),
             failure: None,
             is_deleted: false,
+            is_closed: false,
             last_arrival: now(),
         }
     }
@@ -106,6 +136,7 @@ impl Keeper {
     pub(super) fn find_end_of_log(&mut self) -> Result<(), Unloadable> {
         self.await_snapshot();
         (self.oldest, self.latest) = self.store.database.reader()?.logged(self.key)?.into_inner();
+        self.published.store(self.latest, Ordering::SeqCst);
         // The one whose name shows what they are goes last.
         for &snapshot in Snapshot::uncommitted(&self.snapshots.list()?, self.latest).iter().rev() {
             if self.is_replacing {
@@ -146,13 +177,24 @@ impl Keeper {
         self.last_arrival
     }
 
-    /// The answer to a body of events, which must not be sent before they are committed.
-    pub(super) fn take(&mut self, wanted: Option<Kind>, body: &Bytes) -> Result<Bytes> {
+    /// Its state, if it can take events.
+    pub(super) fn ready(&mut self) -> Result<&mut State> {
         self.check_rested()?;
         if let Err(refusal) = self.state() {
             self.failure = Some((Instant::now(), refusal.clone()));
             return Err(refusal);
         }
+        self.state()
+    }
+
+    /// The number of its champion's latest event.
+    pub(super) fn end_of_champion(&self) -> u64 {
+        self.champion.as_ref().map_or(0, |champion| champion.latest.load(Ordering::SeqCst))
+    }
+
+    /// The answer to a body of events, which must not be sent before they are committed.
+    pub(super) fn take(&mut self, wanted: Option<Kind>, body: &Bytes) -> Result<Bytes> {
+        self.ready()?;
         let (now, start) = (self.arrival(), Instant::now());
         let state = self.state.as_mut().expect("it has just been checked");
         let answer = state.take(wanted, body, now, &mut self.uncommitted)?;
@@ -160,17 +202,43 @@ impl Keeper {
         Ok(answer)
     }
 
-    pub(super) fn uncommitted(&self) -> usize {
-        self.uncommitted.len()
+    /// A challenger may be behind, so its waits end by the times in its champion's log.
+    fn is_overdue(&self, now: Time) -> bool {
+        self.shadow_of.is_none() && self.state.as_ref().is_some_and(|it| it.live.is_overdue(now))
     }
 
-    fn is_overdue(&self, now: Time) -> bool {
-        self.state.as_ref().is_some_and(|state| state.live.is_overdue(now))
+    /// The bytes that its waiting rows may take, if they take more.
+    fn exceeded_allowance(&self) -> Option<usize> {
+        let state = self.state.as_ref()?;
+        let (held, own) = (state.waiting_bytes(), state.settings.max_waiting_mb);
+        let own = own.map_or(usize::MAX, |megabytes| MB.saturating_mul(megabytes.get() as usize));
+        let shared = self.budget.allowance(self.key, held.min(own));
+        Some(own.min(shared)).filter(|&allowance| held > allowance)
+    }
+
+    /// What the others hold decides this, so it is logged.
+    pub(super) fn keep_to_budget(&mut self) {
+        let Some(allowance) = self.exceeded_allowance() else { return };
+        // A little more goes, so that the next row does not need another eviction.
+        let (start, bytes) = (Instant::now(), allowance - allowance / 256);
+        self.state.iter_mut().for_each(|state| state.evict_down_to(bytes));
+        self.snapshotter.count_work(start.elapsed());
+        let now = self.arrival();
+        self.note(EVICTION, now, Some(bytes.to_string()));
     }
 
     pub(super) fn has_chores(&self) -> bool {
         let is_due = self.snapshotter.needs_attention() || self.is_manifest_due();
-        self.is_overdue(now()) || (self.state.is_some() && is_due)
+        let has_rested = |(since, _): &(Instant, Refusal)| since.elapsed() > CHALLENGER_REST;
+        match self.state {
+            Some(_) => {
+                is_due
+                    || self.is_overdue(now())
+                    || self.events_behind() > 0
+                    || self.exceeded_allowance().is_some()
+            }
+            None => self.champion.is_some() && self.failure.as_ref().is_none_or(has_rested),
+        }
     }
 
     /// Ends the waits that have run out, unless events have just done so.
@@ -180,12 +248,14 @@ impl Keeper {
             let start = Instant::now();
             self.state.iter_mut().for_each(|state| state.live.advance(now));
             self.snapshotter.count_work(start.elapsed());
-            self.log(EXPIRY, now);
+            self.note(EXPIRY, now, None);
         }
     }
 
-    pub(super) fn log(&mut self, kind: &'static str, time: Time) {
-        self.uncommitted.push(Entry { received: time.unix_micros(), kind, exchange: None });
+    /// Adds to the log what no client has sent.
+    pub(super) fn note(&mut self, kind: &'static str, time: Time, event: Option<String>) {
+        let (received, event) = (time.unix_micros(), event.map(Bytes::from));
+        self.uncommitted.push(Entry { received, kind, event, answer: None });
     }
 
     pub(super) fn commit(&mut self) -> Result<()> {
@@ -205,6 +275,7 @@ impl Keeper {
         self.last_commit = start.elapsed();
         appended.map_err(|cause| self.fail(&cause))?;
         (self.oldest, self.latest) = (oldest.unwrap_or(self.oldest), latest);
+        self.published.store(latest, Ordering::SeqCst);
         self.is_manifest_stale = true;
         if self.failure.take().is_some() {
             note(format_args!("`{}` is taking events again", self.name));
@@ -225,19 +296,31 @@ impl Keeper {
     pub(super) fn distrust_memory(&mut self) {
         (self.state, self.has_changed) = (None, true);
         self.uncommitted.clear();
+        self.budget.allowance(self.key, 0);
     }
 
     pub(super) fn status(&mut self) -> Result<Value> {
         self.state()?;
-        Ok(self.state.as_ref().expect("it has just been checked").status(&self.name, self.latest))
+        // One that cannot go on says how far behind it is.
+        self.catch_up().ok();
+        let (name, latest) = (self.name.clone(), self.latest);
+        let mut status = self.state()?.status(&name, latest);
+        if let Some(comparison) = self.comparison() {
+            status["comparison"] = comparison;
+        }
+        Ok(status)
     }
 
     /// The settings that it was created with are no difference, as an application sends those at
     /// each start, whatever has been changed since.
-    pub fn difference_from(&mut self, settings: &Settings) -> Result<Option<String>> {
-        let difference = self.state()?.settings.difference(settings);
-        let first = Settings::parse(self.first_settings.as_bytes());
-        Ok(difference.filter(|_| !first.is_ok_and(|first| first == *settings)))
+    pub fn difference_from(
+        &mut self,
+        first: &Settings,
+        whole: &Settings,
+    ) -> Result<Option<String>> {
+        let difference = self.state()?.settings.difference(whole);
+        let own = Settings::parse(self.first_settings.as_bytes());
+        Ok(difference.filter(|_| !own.is_ok_and(|own| own == *first)))
     }
 
     pub fn delete(&mut self) -> Result<()> {
@@ -315,6 +398,7 @@ impl Keeper {
 
     /// Leaves no event to be learned again, which a later release might learn differently.
     pub fn close(&mut self) {
+        self.is_closed = true;
         self.await_snapshot();
         if self.snapshotter.has_unsaved_events() {
             self.begin_snapshot(Reason::Routine);

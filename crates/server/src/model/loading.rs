@@ -3,17 +3,14 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use driftline::Time;
 use driftline::frontend::live::Message;
 
+use super::entries::{EVICTION, EXPIRY, REPLACEMENT};
 use super::state::{State, Unloadable};
 use crate::process::note;
+use crate::refusal::Refusal;
 use crate::store::{LogRow, RECOVERY, Snapshot, Snapshots, Store};
 use crate::wire::Event;
-
-/// The kinds of entry that no client sends: time has ended waits, or the state was replaced.
-pub const EXPIRY: &str = "expiry";
-pub const REPLACEMENT: &str = "replacement";
 
 pub struct Damaged {
     snapshot: Snapshot,
@@ -96,18 +93,24 @@ pub fn replay(
             position + 1
         ));
     }
-    let now = Time::from_unix_micros(row.stamp.received);
-    let now = now.ok_or_else(|| refused("it has no time".into()))?;
     match row.kind {
         RECOVERY => {}
-        EXPIRY => state.live.advance(now),
+        EVICTION => {
+            state.evict_down_to(json.parse().map_err(|_| refused("it has no size".into()))?)
+        }
         REPLACEMENT => {
             return Err(format!("the snapshots of its replacement at event {number} are lost"));
         }
+        _ if state.settings.shadow_of.is_some() => {
+            state.follow_again(row, keep).map_err(refused)?
+        }
+        EXPIRY => state.live.advance(row.received()?),
         _ => {
             let event = Event::parse(json, None).map_err(|refusal| refused(refusal.error))?;
-            let taken = state.live.take(keep(event.message()).as_slice(), now);
-            taken.map_err(|fault| refused(fault.cause.to_string()))?;
+            if let Some(message) = keep(event.message()) {
+                let taken = state.live.take_again(&message, row.received()?);
+                taken.map_err(|fault| refused(Refusal::worded(fault.cause).error))?;
+            }
         }
     }
     Ok(())

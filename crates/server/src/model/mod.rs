@@ -1,19 +1,26 @@
 //! One served model: its queue, its state in memory, and what keeps that equal to the disk.
 
+mod budget;
 mod drawing;
+mod entries;
+mod following;
 mod keeper;
 mod loading;
 mod queue;
 mod rebuilding;
 mod replacement;
+mod shadowing;
 mod snapshotting;
 mod state;
+mod succession;
 mod traffic;
 
+pub use self::budget::Budget;
 pub use self::drawing::Drawing;
 pub use self::keeper::Keeper;
 pub use self::loading::{load, newest_sound_snapshot};
 pub use self::queue::Model;
-pub use self::rebuilding::Omission;
+pub use self::rebuilding::{Omission, change_settings, rebuild};
 pub use self::state::State;
+pub use self::succession::{promote, put_file};
 pub use self::traffic::Slot;

@@ -9,11 +9,13 @@ use std::time::Instant;
 use bytes::Bytes;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
-use super::keeper::Keeper;
+use super::keeper::{Champion, Keeper};
 use super::traffic::Traffic;
 use crate::limits;
+use crate::process::lower_priority_of_thread;
 use crate::refusal::{Refusal, Result};
 use crate::wire::Kind;
 
@@ -39,7 +41,12 @@ struct Queue {
 
 pub struct Model {
     pub name: String,
+    pub shadow_of: Option<String>,
+    /// What a challenger needs of it.
+    pub as_champion: Champion,
     pub traffic: Mutex<Traffic>,
+    /// It is held while this model is promoted.
+    pub(super) promotion: Mutex<()>,
     queue: Mutex<Queue>,
     keeper: Mutex<Keeper>,
     /// What was last said of it, for those who must not wait, and whether that still holds.
@@ -51,7 +58,10 @@ impl Model {
     pub fn new(keeper: Keeper) -> Arc<Self> {
         Arc::new(Self {
             name: keeper.name.clone(),
+            shadow_of: keeper.shadow_of.clone(),
+            as_champion: Champion { key: keeper.key, latest: Arc::clone(&keeper.published) },
             traffic: Mutex::default(),
+            promotion: Mutex::default(),
             queue: Mutex::default(),
             status: Mutex::new(Arc::new(json!({"name": keeper.name, "error": "it is loading"}))),
             keeper: Mutex::new(keeper),
@@ -84,6 +94,14 @@ impl Model {
         }
     }
 
+    /// The same from a thread that may block.
+    pub fn wait_for<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&mut Keeper) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        Handle::current().block_on(self.visit(work))
+    }
+
     /// Its settings and metrics. The work is queued at once.
     pub fn status(self: &Arc<Self>) -> impl Future<Output = Result<Arc<Value>>> + use<> {
         let (model, own) = (Arc::clone(self), Arc::clone(self));
@@ -94,8 +112,8 @@ impl Model {
             model.is_status_current.store(status.is_ok(), Ordering::SeqCst);
             status.map(drop)
         };
-        let refreshed =
-            (!self.is_status_current.load(Ordering::SeqCst)).then(|| self.visit(refresh));
+        let is_current = self.shadow_of.is_none() && self.is_status_current.load(Ordering::SeqCst);
+        let refreshed = (!is_current).then(|| self.visit(refresh));
         async move {
             if let Some(refreshed) = refreshed {
                 refreshed.await?;
@@ -130,9 +148,27 @@ impl Model {
         queue.jobs.push_back(job);
         if !std::mem::replace(&mut queue.has_thread, true) {
             let model = Arc::clone(self);
-            tokio::task::spawn_blocking(move || model.work());
+            tokio::task::spawn_blocking(move || model.work_at_its_priority());
         }
         Ok(())
+    }
+
+    /// A thread cannot raise its priority again, so a challenger does not work on one of the pool's.
+    fn work_at_its_priority(&self) {
+        if self.shadow_of.is_none() {
+            return self.work();
+        }
+        let runtime = Handle::current();
+        let work = || {
+            let _inside = runtime.enter();
+            lower_priority_of_thread();
+            self.work();
+        };
+        std::thread::scope(|scope| {
+            if std::thread::Builder::new().spawn_scoped(scope, work).is_err() {
+                self.work();
+            }
+        });
     }
 
     fn pop(&self) -> Option<Job> {
@@ -143,11 +179,10 @@ impl Model {
     fn work(&self) {
         let mut keeper = self.keeper.lock();
         loop {
-            if catch_unwind(AssertUnwindSafe(|| self.do_group(&mut keeper))).is_err() {
-                keeper.distrust_memory();
-            }
+            let done = catch_unwind(AssertUnwindSafe(|| self.do_group(&mut keeper)));
+            let is_behind = done.inspect_err(|_| keeper.distrust_memory()).unwrap_or(false);
             let mut queue = self.queue.lock();
-            if queue.jobs.is_empty() {
+            if queue.jobs.is_empty() && (!is_behind || keeper.is_closed) {
                 queue.has_thread = false;
                 return;
             }
@@ -155,7 +190,8 @@ impl Model {
     }
 
     /// Takes the events up to the next visit and commits them together, then lets the visitor in.
-    fn do_group(&self, keeper: &mut Keeper) {
+    /// Returns whether it is a challenger that has many more to take.
+    fn do_group(&self, keeper: &mut Keeper) -> bool {
         let (start, mut unsent, mut visit) = (Instant::now(), Vec::new(), None);
         // Requests that come in the meantime join the next group, so that none waits for ever.
         for job in std::iter::from_fn(|| self.pop()).take(self.queued_requests()) {
@@ -167,11 +203,13 @@ impl Model {
                 Job::Visit(work) => visit = Some(work),
             }
             let has_taken_long = start.elapsed() > LEARNING_PER_COMMIT * keeper.last_commit;
-            if visit.is_some() || has_taken_long || keeper.uncommitted() >= GROUP_EVENTS {
+            if visit.is_some() || has_taken_long || keeper.uncommitted.len() >= GROUP_EVENTS {
                 break;
             }
         }
+        let is_behind = keeper.follow().unwrap_or(false);
         keeper.end_waits();
+        keeper.keep_to_budget();
         let committed = keeper.commit();
         self.notice_change(keeper);
         for (answer, json) in unsent {
@@ -179,6 +217,7 @@ impl Model {
         }
         visit.into_iter().for_each(|work| work(keeper));
         keeper.save_what_is_due();
+        is_behind
     }
 
     fn notice_change(&self, keeper: &mut Keeper) {

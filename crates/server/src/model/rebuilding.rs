@@ -1,22 +1,22 @@
-//! A model as it would be had some events never come: a snapshot from before them, and the log.
+//! A model as it would be had some events never come, or had it begun with other settings.
 //!
 //! The log is learned beside the model, which stands still only for the last few events.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::http::StatusCode;
 use driftline::Time;
-use driftline::frontend::live::Message;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::entries::{Cause, Part, REPLACEMENT, Span};
 use super::keeper::Keeper;
-use super::loading::{REPLACEMENT, replay};
+use super::loading::replay;
+use super::queue::Model;
 use super::state::State;
 use crate::refusal::{Refusal, Result};
-use crate::settings::{fields_of, object_in};
-use crate::store::Store;
+use crate::store::{LogRow, Store};
+use crate::wire::{fields_of, object_in};
 
 /// A pass over the log that is this short has all but caught up with the model.
 const SHORT_PASS: Duration = Duration::from_millis(50);
@@ -36,34 +36,40 @@ pub struct Omission {
     until: Time,
 }
 
-/// A row that came with its label stays without it, or goes with it.
-#[derive(Clone, Copy, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-enum Part {
-    Labels,
-    Rows,
-}
-
 impl Omission {
     pub fn parse(body: &[u8]) -> Result<Self> {
         fields_of(object_in(body)?.into())
     }
+}
 
-    fn covers(self, message: &Message<'_>, received: i64) -> bool {
-        let has_part = match self.leave_out {
-            Part::Labels => message.label.is_some(),
-            Part::Rows => message.features.is_some(),
-        };
-        has_part && (self.since.unix_micros()..self.until.unix_micros()).contains(&received)
-    }
+/// Rebuilds `model`, and returns how many events have lost something. It blocks.
+pub fn rebuild(model: &Arc<Model>, Omission { leave_out, since, until }: Omission) -> Result<u64> {
+    let span = Span { leave_out, since: since.unix_micros(), until: until.unix_micros() };
+    let log = model.wait_for(|keeper| keeper.state().map(drop).map(|()| keeper.log()))?;
+    let rebuilt = Rebuilt::of(log, Cause::Rebuild(span))?;
+    model.wait_for(|keeper| rebuilt.finish(keeper))
+}
 
-    /// What is left of a message that it covers.
-    fn remainder(self, message: Message<'_>) -> Option<Message<'_>> {
-        match self.leave_out {
-            Part::Labels => message.features.map(|_| Message { label: None, ..message }),
-            Part::Rows => None,
+/// Gives `model` the settings in `body`. If they contradict what it has made of its events, it
+/// learns those again. It blocks.
+pub fn change_settings(model: &Arc<Model>, body: bytes::Bytes) -> Result<()> {
+    let contradiction = model.wait_for(move |keeper| {
+        let own = keeper.state()?;
+        let settings = own.settings.changed_by(&body)?;
+        let mut copy = State::from_snapshot(&own.to_snapshot()).map_err(Refusal::unavailable)?;
+        match copy.configure(settings.clone()) {
+            Ok(()) => keeper.replace(copy, &Cause::Change(settings)).map(|_| None),
+            Err(refusal) => Ok(Some((refusal, settings, keeper.log()))),
         }
-    }
+    })?;
+    let Some((mut refusal, settings, log)) = contradiction else { return Ok(()) };
+    settings.clone().start()?;
+    let relearned = Rebuilt::of(log, Cause::Relearning(settings))
+        .and_then(|rebuilt| model.wait_for(|keeper| rebuilt.finish(keeper)));
+    relearned.map(drop).map_err(|obstacle| {
+        refusal.error += &format!(". Its events cannot be learned again, as {}", obstacle.error);
+        if obstacle.is_temporary() { obstacle } else { refusal }
+    })
 }
 
 pub struct Log {
@@ -72,62 +78,42 @@ pub struct Log {
     first_settings: String,
 }
 
-pub struct Rebuilt {
-    log: Log,
-    omission: Omission,
-    state: State,
-    /// The last event that it has taken or left out.
-    position: u64,
-    left_out: u64,
-}
-
-fn impossible(why: impl std::fmt::Display) -> Refusal {
-    let error = format!("{why}; give a later `since`, or restore a snapshot");
-    Refusal::new(StatusCode::CONFLICT, error)
-}
-
-fn nothing_to_leave_out() -> Refusal {
-    Refusal::invalid(
-        "the server received no such event in that span; give the times at which they came, in UTC \
-         or with an offset, and not their own",
-    )
-}
-
 impl Keeper {
-    pub fn log_to_rebuild(&mut self) -> Result<Log> {
-        self.state()?;
+    pub(super) fn log(&self) -> Log {
         let (store, first_settings) = (Arc::clone(&self.store), self.first_settings.clone());
-        Ok(Log { store, key: self.key, first_settings })
+        Log { store, key: self.key, first_settings }
     }
 }
 
 impl Log {
-    pub fn rebuild(self, omission: Omission) -> Result<Rebuilt> {
-        let (position, state) = self.state_before(omission.since)?;
-        let mut rebuilt = Rebuilt { log: self, omission, state, position, left_out: 0 };
-        for _ in 0..MOST_PASSES {
-            let start = Instant::now();
-            rebuilt.catch_up()?;
-            if start.elapsed() < SHORT_PASS {
-                break;
-            }
-        }
-        Ok(rebuilt)
+    /// Hands over the entries after a number, until `take` fails. The outer error is the disk's.
+    pub fn read<E>(
+        &self,
+        after: u64,
+        take: impl FnMut(LogRow<'_>) -> Result<(), E>,
+    ) -> Result<Result<(), E>> {
+        let reader = self.store.database.reader();
+        reader.and_then(|reader| reader.read(self.key, after, take)).map_err(Refusal::unavailable)
     }
 
-    /// The newest sound state that has no event of that time or later, and its last event.
-    fn state_before(&self, time: Time) -> Result<(u64, State)> {
+    /// The number of the first event that came at this microsecond or later.
+    fn first_since(&self, micros: i64) -> Result<u64> {
         let ends = self.store.database.reader().and_then(|reader| {
-            Ok((reader.first_since(self.key, time.unix_micros())?, reader.logged(self.key)?))
+            Ok((reader.first_since(self.key, micros)?, reader.logged(self.key)?))
         });
         let (first, logged) = ends.map_err(Refusal::unavailable)?;
         let first = first.ok_or_else(nothing_to_leave_out)?;
         if first > 1 && first <= *logged.start() {
             return Err(impossible("the log no longer reaches back to the start of that span"));
         }
+        Ok(first)
+    }
+
+    /// The newest sound state from before an event, and its own last event.
+    fn state_before(&self, event: u64) -> Result<(u64, State)> {
         let snapshots = self.store.snapshots(self.key);
         let mut earlier = snapshots.list().map_err(Refusal::unavailable)?;
-        earlier.retain(|snapshot| snapshot.event < first);
+        earlier.retain(|snapshot| snapshot.event < event);
         let sound = earlier.into_iter().find_map(|snapshot| {
             Some((snapshot.event, State::from_snapshot(&snapshots.read(snapshot).ok()?).ok()?))
         });
@@ -135,38 +121,120 @@ impl Log {
     }
 }
 
+/// Makes passes over a log that is still growing.
+pub fn until_caught_up(mut pass: impl FnMut() -> Result<()>) -> Result<()> {
+    for _ in 0..MOST_PASSES {
+        let start = Instant::now();
+        pass()?;
+        if start.elapsed() < SHORT_PASS {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Where the replacement that is under way stands among those in the log.
+const NOT_YET_LOGGED: u64 = u64::MAX;
+
+struct Rebuilt {
+    log: Log,
+    /// The replacements that it repeats, by their numbers, and last its own.
+    causes: Vec<(u64, Cause)>,
+    state: State,
+    /// The last event that it has taken or left out.
+    position: u64,
+    left_out: u64,
+}
+
+fn impossible(why: impl std::fmt::Display) -> Refusal {
+    Refusal::conflict(format!("{why}; give a later `since`, or restore a snapshot"))
+}
+
+fn nothing_to_leave_out() -> Refusal {
+    Refusal::invalid(
+        "the model has no such event from that span; give the times at which the server received \
+         them, in UTC or with an offset, and not their own",
+    )
+}
+
+fn impassable(number: u64) -> String {
+    format!("the model was replaced at event {number}, which cannot be done again")
+}
+
 impl Rebuilt {
-    fn catch_up(&mut self) -> Result<()> {
-        let Self { log, omission, state, position, left_out } = self;
-        let reader = log.store.database.reader().map_err(Refusal::unavailable)?;
-        let replayed = reader.read(log.key, *position, |row| {
-            if row.kind == REPLACEMENT {
-                let number = row.stamp.number;
-                return Err(format!(
-                    "a rebuild cannot pass event {number}, where the model was restored, uploaded, \
-                     changed or rebuilt"
-                ));
-            }
-            replay(state, *position, &row, |message| {
-                if !omission.covers(&message, row.stamp.received) {
-                    return Some(message);
+    fn of(log: Log, own: Cause) -> Result<Self> {
+        let reader = log.store.database.reader();
+        let logged = reader.and_then(|reader| reader.entries_of_kind(log.key, REPLACEMENT));
+        let logged = logged.map_err(Refusal::unavailable)?.into_iter();
+        let logged =
+            logged.map(|(at, json)| (at, json.and_then(|it| serde_json::from_str(&it).ok())));
+        let (mut causes, mut start) = (Vec::new(), None::<(u64, State)>);
+        // Each that comes after the start may move the start back.
+        for (number, cause) in logged.chain([(NOT_YET_LOGGED, Some(own))]).rev() {
+            let position = start.as_ref().map_or(NOT_YET_LOGGED - 1, |(position, _)| *position);
+            let is_relearned = causes.iter().any(|(_, it)| matches!(it, Cause::Relearning(_)));
+            match &cause {
+                _ if number <= position => break,
+                Some(Cause::Relearning(settings)) if !is_relearned => {
+                    start = Some((0, settings.clone().start()?.into()));
                 }
-                *left_out += 1;
-                omission.remainder(message)
-            })?;
-            *position = row.stamp.number;
+                Some(Cause::Rebuild(span)) if position > 0 => {
+                    let first = log.first_since(span.since)?;
+                    if first <= position {
+                        start = Some(log.state_before(first)?);
+                    }
+                }
+                _ => {}
+            }
+            causes.splice(..0, cause.map(|cause| (number, cause)));
+        }
+        let (position, state) = start.expect("its own cause gives it a start");
+        let mut rebuilt = Self { log, causes, state, position, left_out: 0 };
+        until_caught_up(|| rebuilt.catch_up()).map(|()| rebuilt)
+    }
+
+    fn catch_up(&mut self) -> Result<()> {
+        let Self { log, causes, state, position, left_out } = self;
+        let replayed = log.read(*position, |row| {
+            let number = row.stamp.number;
+            let later = &causes[causes.partition_point(|(at, _)| *at < number)..];
+            if row.kind == REPLACEMENT && number == *position + 1 {
+                let is_relearned = later.iter().any(|(_, it)| matches!(it, Cause::Relearning(_)));
+                match later.first().filter(|(at, _)| *at == number) {
+                    Some((_, Cause::Change(settings))) if !is_relearned => {
+                        state.configure(settings.clone()).map_err(|refusal| refusal.error)?;
+                    }
+                    Some((_, Cause::Change(_) | Cause::Relearning(_) | Cause::Rebuild(_))) => {}
+                    _ => return Err(impassable(number)),
+                }
+            } else {
+                replay(state, *position, &row, |message| {
+                    later.iter().try_fold(message, |message, (at, cause)| match cause {
+                        Cause::Rebuild(span) if span.covers(&message, row.stamp.received) => {
+                            *left_out += u64::from(*at == NOT_YET_LOGGED);
+                            span.remainder(message)
+                        }
+                        _ => Some(message),
+                    })
+                })?;
+            }
+            *position = number;
             Ok(())
         });
-        replayed.map_err(Refusal::unavailable)?.map_err(impossible)
+        replayed?.map_err(|why| match causes.last() {
+            Some((_, Cause::Rebuild(_))) => impossible(why),
+            _ => Refusal::conflict(why),
+        })
     }
 
     /// Puts it in the model's place, and returns how many events have lost something.
-    pub fn finish(mut self, keeper: &mut Keeper) -> Result<u64> {
+    fn finish(mut self, keeper: &mut Keeper) -> Result<u64> {
         keeper.check_exists()?;
         self.catch_up()?;
-        if self.left_out == 0 {
+        let (_, cause) = self.causes.pop().expect("its own is the last");
+        if matches!(cause, Cause::Rebuild(_)) && self.left_out == 0 {
             return Err(nothing_to_leave_out());
         }
-        keeper.replace(self.state).map(|()| self.left_out)
+        keeper.replace(self.state, &cause).map(|_| self.left_out)
     }
 }

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use bytes::Bytes;
 use driftline::frontend::live::{DELAY_BINS, Fault, LiveEngine, split_record, with_record};
 use driftline::{ModelError, Time};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::drawing::Drawing;
@@ -16,6 +17,8 @@ use crate::store::Entry;
 use crate::wire::{self, Event, Kind, Reply};
 
 const KEPT_NOTICES: usize = 20;
+const OVER_BUDGET: &str = "the waiting rows have filled their budget of memory, so the oldest waits \
+    end early; shorten `wait`, or raise `max_waiting_mb` or the server's --max-waiting-mb";
 /// A clock in another time zone is ahead by less.
 const DAY_MICROS: i64 = 86_400_000_000;
 
@@ -58,17 +61,42 @@ impl From<rusqlite::Error> for Unloadable {
     }
 }
 
+/// How far a challenger has got.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Following {
+    /// The number of the last of its champion's events that it has had.
+    pub position: u64,
+    /// Those that had left the log before it came to them, and those that it could not take.
+    pub missed: u64,
+    pub refused: u64,
+}
+
+impl Following {
+    pub fn after(position: u64) -> Self {
+        Self { position, ..Self::default() }
+    }
+}
+
 pub struct State {
     pub settings: Settings,
     pub live: LiveEngine,
     pub drawing: Option<Drawing>,
+    /// It counts only in a challenger.
+    pub following: Following,
     /// What has turned out about the columns and the labels since it was loaded.
     notices: VecDeque<String>,
 }
 
 impl From<(Settings, LiveEngine)> for State {
     fn from((settings, live): (Settings, LiveEngine)) -> Self {
-        Self { settings, live, drawing: None, notices: VecDeque::new() }
+        Self {
+            settings,
+            live,
+            drawing: None,
+            following: Following::default(),
+            notices: VecDeque::new(),
+        }
     }
 }
 
@@ -86,11 +114,15 @@ impl State {
         now: Time,
         log: &mut Vec<Entry>,
     ) -> Result<Bytes> {
+        if let Some(champion) = &self.settings.shadow_of {
+            return Err(Refusal::conflict(format!(
+                "this model is a challenger, and gets the events of `{champion}`; send them there"
+            )));
+        }
         let (events, is_array) = wire::events_of(body, wanted)?;
         let messages: Vec<_> = events.iter().map(Event::message).collect();
         let outcomes = self.live.take(&messages, now).map_err(|fault| refusal(fault, is_array))?;
-        self.notices.extend(self.live.take_warnings().iter().map(|notice| notice.worded(json_key)));
-        self.notices.drain(..self.notices.len().saturating_sub(KEPT_NOTICES));
+        self.take_notices();
 
         let schema = self.live.engine().model().schema();
         let (mut json, mut spans) = (Vec::with_capacity(96 * events.len()), Vec::new());
@@ -107,9 +139,26 @@ impl State {
         log.extend(events.iter().zip(spans).map(|(event, span)| Entry {
             received: now.unix_micros(),
             kind: event.kind.name(),
-            exchange: Some([body.slice_ref(event.json.as_bytes()), json.slice(span)]),
+            event: Some(body.slice_ref(event.json.as_bytes())),
+            answer: Some(json.slice(span)),
         }));
         Ok(json)
+    }
+
+    pub fn take_notices(&mut self) {
+        self.notices.extend(self.live.take_warnings().iter().map(|notice| notice.worded(json_key)));
+        self.notices.drain(..self.notices.len().saturating_sub(KEPT_NOTICES));
+    }
+
+    pub fn waiting_bytes(&self) -> usize {
+        self.live.engine().model().prequential().waiting_bytes()
+    }
+
+    pub fn evict_down_to(&mut self, bytes: usize) {
+        self.live.evict_down_to(bytes);
+        if !self.notices.iter().any(|notice| notice == OVER_BUDGET) {
+            self.notices.push_back(OVER_BUDGET.to_owned());
+        }
     }
 
     /// The answers that the rows of a body would get, each with its explanation.
@@ -130,10 +179,9 @@ impl State {
         Ok(if is_array { explained.into() } else { explained.remove(0) })
     }
 
-    /// A copy with other settings.
-    pub fn changed_by(&self, body: &[u8]) -> Result<Self> {
-        let copy = Self::from_snapshot(&self.to_snapshot()).map_err(Refusal::unavailable)?;
-        Ok(self.settings.change(body, copy.live)?.into())
+    /// After an error it is of no further use.
+    pub fn configure(&mut self, settings: Settings) -> Result<()> {
+        settings.apply_to(&mut self.live).map(|settings| self.settings = settings)
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -159,11 +207,17 @@ impl State {
         let mut status = merged(own, json!(report));
         status["warnings"] = warnings.chain(self.warnings()).collect();
         status["label_delays"] = delays.collect();
+        status["waiting_bytes"] = self.waiting_bytes().into();
+        status["feed"] = json!(self.live.feed());
         status
     }
 
     pub fn to_snapshot(&self) -> Vec<u8> {
-        with_record(self.live.snapshot(), &self.settings.to_json())
+        let mut bytes = self.live.snapshot();
+        if self.settings.shadow_of.is_some() {
+            bytes = with_record(bytes, &self.following);
+        }
+        with_record(bytes, &self.settings.to_json())
     }
 
     pub fn from_snapshot(bytes: &[u8]) -> Result<Self, Unloadable> {
@@ -172,8 +226,12 @@ impl State {
         let settings = Settings::parse(settings.as_bytes()).map_err(|refusal| {
             ModelError::Newer(format!("a setting that is unknown here ({})", refusal.error))
         })?;
+        let (engine, following) = match settings.shadow_of {
+            Some(_) => split_record(engine)?,
+            None => (engine, Following::default()),
+        };
         let live = LiveEngine::from_snapshot(engine, settings.options())?;
-        Ok((settings, live).into())
+        Ok(Self { following, ..(settings, live).into() })
     }
 }
 

@@ -42,28 +42,36 @@ impl Slot {
 }
 
 #[derive(Default)]
-pub struct Traffic(VecDeque<Slot>);
+pub struct Traffic {
+    recent: VecDeque<Slot>,
+    /// The requests of events since the server started, and those that were refused.
+    pub requests: u64,
+    pub refusals: u64,
+}
 
 fn start_of_slot() -> i64 {
     now().unix_micros() / 1_000_000 / SLOT_SECONDS * SLOT_SECONDS
 }
 
 impl Traffic {
-    pub fn record(&mut self, latency: Duration) {
+    pub fn record(&mut self, latency: Duration, is_refused: bool) {
+        self.requests += 1;
+        self.refusals += u64::from(is_refused);
         let start = start_of_slot();
-        if self.0.back().is_none_or(|latest| latest.start < start) {
-            self.0.retain(|slot| slot.start > start - SLOTS * SLOT_SECONDS);
-            self.0.push_back(Slot::empty(start));
+        if self.recent.back().is_none_or(|latest| latest.start < start) {
+            self.recent.retain(|slot| slot.start > start - SLOTS * SLOT_SECONDS);
+            self.recent.push_back(Slot::empty(start));
         }
         let bin = (2.0 * (latency.as_secs_f64() * 1e6).log2()) as usize;
-        self.0.back_mut().into_iter().for_each(|slot| slot.latencies[bin.min(BINS - 1)] += 1);
+        self.recent.back_mut().into_iter().for_each(|slot| slot.latencies[bin.min(BINS - 1)] += 1);
     }
 
     /// Each slot that is over, from the first that had a request.
     pub fn slots(&self) -> Vec<Slot> {
         let now = start_of_slot();
-        let first = self.0.front().map_or(now, |slot| slot.start).max(now - SLOTS * SLOT_SECONDS);
-        let slot = |start| self.0.iter().find(|slot| slot.start == start).copied();
+        let first =
+            self.recent.front().map_or(now, |slot| slot.start).max(now - SLOTS * SLOT_SECONDS);
+        let slot = |start| self.recent.iter().find(|slot| slot.start == start).copied();
         let starts = (first..now).step_by(SLOT_SECONDS as usize);
         starts.map(|start| slot(start).unwrap_or(Slot::empty(start))).collect()
     }

@@ -27,8 +27,9 @@ pub const INSERT_ENTRY: &str = "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?)";
 pub struct Entry {
     pub received: i64,
     pub kind: &'static str,
-    /// The event and its answer, both JSON.
-    pub exchange: Option<[Bytes; 2]>,
+    /// Both are JSON.
+    pub event: Option<Bytes>,
+    pub answer: Option<Bytes>,
 }
 
 type Change = Box<dyn FnOnce(&Connection) -> rusqlite::Result<()> + Send>;
@@ -124,11 +125,10 @@ impl Database {
     ) -> Result<(), Error> {
         self.write(move |writer| {
             let mut insert = writer.prepare_cached(INSERT_ENTRY)?;
-            for (number, Entry { received, kind, exchange }) in (first as i64..).zip(&entries) {
-                let [event, answer] = [0, 1].map(|side| {
-                    let text = exchange.as_ref().map(|texts| ValueRef::Text(&texts[side]));
-                    text.unwrap_or(ValueRef::Null)
-                });
+            for (number, Entry { received, kind, event, answer }) in (first as i64..).zip(&entries)
+            {
+                let [event, answer] = [event, answer]
+                    .map(|text| text.as_deref().map_or(ValueRef::Null, ValueRef::Text));
                 insert.execute(params![key, number, received, kind, event, answer])?;
             }
             if let Some(number) = oldest_kept {

@@ -14,6 +14,6 @@ pub use self::database::Entry;
 pub use self::draft::{Draft, RECOVERY};
 pub use self::folder::{Folder, move_file, unused};
 pub use self::open::Store;
-pub use self::reader::{LogRow, StoredModel};
+pub use self::reader::{LogRow, Stamp, StoredModel};
 pub use self::snapshots::{Reason, Snapshot, Snapshots};
 pub use self::survey::{Found, Mismatch, Survey};

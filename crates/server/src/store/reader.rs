@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use driftline::Time;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Result, Row};
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +29,13 @@ pub struct LogRow<'a> {
     pub answer: Option<&'a str>,
 }
 
+impl LogRow<'_> {
+    pub fn received(&self) -> Result<Time, String> {
+        let Stamp { number, received } = self.stamp;
+        Time::from_unix_micros(received).ok_or_else(|| format!("event {number} has no time"))
+    }
+}
+
 pub struct Reader(Connection);
 
 impl Reader {
@@ -50,7 +58,8 @@ impl Reader {
     }
 
     pub fn models(&self) -> Result<Vec<StoredModel>> {
-        self.0.prepare("SELECT key, name, settings FROM models")?.query_map([], model_in)?.collect()
+        let query = "SELECT key, name, settings FROM models ORDER BY key";
+        self.0.prepare(query)?.query_map([], model_in)?.collect()
     }
 
     pub(super) fn model(&self, key: i64) -> Result<StoredModel> {
@@ -77,6 +86,13 @@ impl Reader {
             "SELECT number FROM log WHERE model = ? AND received >= ? ORDER BY number LIMIT 1";
         let number = self.0.query_row(query, [key, micros], |row| row.get::<_, i64>(0));
         Ok(number.optional()?.map(|number| number as u64))
+    }
+
+    /// The number and the `event` of each entry of one kind, the oldest first.
+    pub fn entries_of_kind(&self, key: i64, kind: &str) -> Result<Vec<(u64, Option<String>)>> {
+        let query = "SELECT number, event FROM log WHERE model = ? AND kind = ? ORDER BY number";
+        let entry = |row: &Row<'_>| Ok((row.get::<_, i64>(0)? as u64, row.get(1)?));
+        self.0.prepare(query)?.query_map((key, kind), entry)?.collect()
     }
 
     /// Hands over the rows of a log after the number `after`, until `take` fails. The outer error

@@ -1,4 +1,5 @@
--- Version 1 of the state folder. A change here needs a new version and a migration.
+-- Version 1 of the state folder. A change that any query could notice needs a new version and a
+-- migration. Older databases have `log` WITHOUT ROWID, where a long event takes a page of its own.
 
 CREATE TABLE models (
     key INTEGER PRIMARY KEY,
@@ -18,7 +19,7 @@ CREATE TABLE log (
     event TEXT,
     answer TEXT,
     PRIMARY KEY (model, number)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 
 -- What users query.
 CREATE VIEW events AS

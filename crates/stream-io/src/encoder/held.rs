@@ -11,12 +11,12 @@ use crate::error::{InputError, Result, utf8};
 use crate::kind::Kind;
 use crate::raw_rows::Column;
 use crate::schema::{Key, Stamps, Terms, rank_of_number};
-use crate::sink::Sink;
+use crate::sink::{Merger, Sink};
 use crate::survey::kind_shown_by;
 use crate::{Schema, time_cell};
 
-/// Past this many columns, new names are features with no column, so that an endless vocabulary
-/// costs only its dictionary.
+/// Past this many columns, new names are features with no column, which cost only their
+/// place in the dictionary.
 pub(crate) const MAX_COLUMNS: usize = 1 << 16;
 /// The rank of such a feature, to which its place in the row is added.
 const LOOSE: u64 = 1 << 63;
@@ -41,6 +41,8 @@ pub(super) struct Held {
     entries: Vec<Entry>,
     text: Vec<u8>,
     pub(super) time: Option<Time>,
+    /// Whether the row names its own columns, and could have left any out.
+    pub(super) is_record: bool,
     /// That of the schema in which the entries were located.
     spells_nulls: bool,
 }
@@ -60,7 +62,7 @@ impl Held {
     pub(super) fn clear(&mut self) {
         self.entries.clear();
         self.text.clear();
-        self.time = None;
+        (self.time, self.is_record) = (None, false);
     }
 
     #[inline]
@@ -193,11 +195,53 @@ impl Held {
         }
     }
 
+    /// The names that are neither columns nor features, once they have been located.
+    pub(super) fn new_names(&self, schema: &Schema) -> impl Iterator<Item = Vec<u8>> {
+        let is_new = |entry: &&Entry| {
+            entry.column.is_none()
+                && matches!(entry.name, HeldName::Text(_))
+                && schema.dictionary.find(self.key(entry)).is_none()
+        };
+        self.entries.iter().filter(is_new).map(|entry| self.name(entry))
+    }
+
+    /// The cells of the columns that go by name, whose positions rise once the row is sorted.
+    fn named_cells(&self) -> impl Iterator<Item = (usize, Cell<'_>)> {
+        let named = self.entries.iter().take_while(|it| it.column == Some(it.rank as usize));
+        named.map(|entry| (entry.rank as usize, self.cell(entry)))
+    }
+
+    /// Gives a sorted row a missing value for each expected column that it lacks, and names those.
+    pub(super) fn add_absent(&mut self, schema: &Schema, absent: &mut Vec<String>) -> Result<()> {
+        let (given, mut place) = (self.entries.len(), 0);
+        for &at in schema.census.expected() {
+            let column = &schema.columns[at];
+            while place < given && self.entries[place].rank < column.rank {
+                place += 1;
+            }
+            if (place == given || self.entries[place].rank > column.rank)
+                && column.kind.is_feature()
+            {
+                self.push(Key::Name(column.name.as_bytes()), Cell::Missing);
+                let entry = self.entries.last_mut().expect("it has just been pushed");
+                (entry.column, entry.rank) = (Some(at), column.rank);
+                absent.push(column.name.clone());
+            }
+        }
+        if absent.is_empty() { Ok(()) } else { self.sort() }
+    }
+
+    /// Counts a sorted row in the census of columns.
+    pub(super) fn count(&self, Schema { census, columns, .. }: &mut Schema) {
+        census.count(self.named_cells().filter(|&(at, _)| columns[at].kind.is_feature()));
+    }
+
     /// Adds the feature, if any, of an entry that has no column.
     #[inline]
     fn loose(&self, entry: &Entry, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
-        let mut add =
-            |key: Key<'_>, value| schema.intern(key).map(|index| sink.number(index, value));
+        let mut add = |key: Key<'_>, value| {
+            schema.intern_or_share(key).map(|(index, _)| sink.number(index, value))
+        };
         let cell = self.cell(entry);
         let added = if matches!(cell, Cell::Number(_)) || kind_shown_by(cell) != Kind::Categorical {
             cell.finite_or_missing()
@@ -210,14 +254,21 @@ impl Held {
 
     pub(super) fn grow(
         &self,
-        terms: &mut Terms,
+        (terms, shared): (&mut Terms, &mut Merger),
         schema: &mut Schema,
         sink: &mut impl Sink,
     ) -> Result<()> {
-        self.entries.iter().try_for_each(|entry| match entry.column {
-            Some(at) => schema.encode_observed(at, self.cell(entry), sink),
-            None => self.loose(entry, schema, sink),
-        })?;
+        shared.clear();
+        for entry in &self.entries {
+            match entry.column {
+                Some(at) => schema.encode_observed(at, self.cell(entry), sink)?,
+                None if entry.rank >= LOOSE && schema.shares_buckets() => {
+                    self.loose(entry, schema, shared)?
+                }
+                None => self.loose(entry, schema, sink)?,
+            }
+        }
+        shared.pour_into(sink);
         if self.time.is_some() {
             schema.ensure_clock();
         }

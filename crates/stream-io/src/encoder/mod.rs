@@ -2,12 +2,14 @@
 
 mod binding;
 mod held;
+mod oddities;
 mod sample;
 
 use stream_core::{Batch, RowBuf, Time};
 
 use self::held::Held;
 pub(crate) use self::held::MAX_COLUMNS;
+pub use self::oddities::Oddities;
 pub use self::sample::Sample;
 use crate::cell::{Cell, Value};
 use crate::error::{InputError, Result};
@@ -32,7 +34,8 @@ pub enum Name<'a> {
 /// Builds rows from named values, exactly as a [`Reader`](crate::Reader) would from a file.
 ///
 /// [`push`](Self::push) each value of a row, in any order, then encode it. A name that is not
-/// pushed counts as zero. Encoding empties the encoder, and on failure leaves the schema as it was.
+/// pushed counts as zero, but see [`begin_record`](Self::begin_record). Encoding empties the
+/// encoder, and on failure leaves the schema as it was.
 ///
 /// ```
 /// use stream_core::RowBuf;
@@ -53,10 +56,13 @@ pub enum Name<'a> {
 pub struct Encoder {
     held: Held,
     merger: Merger,
+    /// The features without a column, once those may share buckets.
+    shared: Merger,
     terms: Terms,
     /// The kinds that the user has given to columns which may yet appear.
     declared: Vec<(String, Kind)>,
     last_time: Option<Time>,
+    oddities: Oddities,
     /// Whether a reader has already judged the columns from a sample.
     is_surveyed: bool,
 }
@@ -160,12 +166,36 @@ impl Encoder {
         self.held.clear();
     }
 
+    /// Begins a row that names its own columns, as a dict does. If it lacks one that such rows have
+    /// always had, that counts as missing.
+    #[inline]
+    pub fn begin_record(&mut self) {
+        self.clear();
+        self.held.is_record = true;
+    }
+
+    /// What was amiss with the names of the record that was last encoded.
+    pub fn oddities(&self) -> &Oddities {
+        &self.oddities
+    }
+
+    /// To be called once a row has been encoded for good.
+    #[inline]
+    fn accept(&mut self, schema: &mut Schema) {
+        if self.held.is_record {
+            self.held.count(schema);
+            schema.warnings.extend(self.oddities.warning());
+        }
+    }
+
     /// Replaces `row` with the open row. New columns, categories and features join `schema`.
     pub fn encode(&mut self, schema: &mut Schema, row: &mut RowBuf) -> Result<()> {
         row.clear();
         let mark = schema.mark();
         let result = self.grow(schema, row);
-        if result.is_err() {
+        if result.is_ok() {
+            self.accept(schema);
+        } else {
             schema.roll_back(mark);
             row.clear();
         }
@@ -191,6 +221,9 @@ impl Encoder {
         let mark = schema.mark();
         let seen = self.grow(schema, row).inspect_err(|_| row.clear()).map(|()| look(schema, row));
         schema.roll_back(mark);
+        if seen.is_ok() {
+            schema.warnings.extend(self.oddities.warning());
+        }
         self.clear();
         seen
     }
@@ -261,7 +294,7 @@ impl Encoder {
         batch: &mut Batch,
     ) -> Result<()> {
         self.grow(schema, batch)?;
-        self.held.finish_row(label, schema, batch)
+        self.held.finish_row(label, schema, batch).map(|()| self.accept(schema))
     }
 
     /// The same for a row of a file that has a clock or a join.
@@ -277,6 +310,9 @@ impl Encoder {
             self.grow(schema, batch)?;
         }
         self.held.finish_row(Cell::Missing, schema, batch)?;
+        if !stamps.is_label {
+            self.accept(schema);
+        }
         stamps.put_on_last_row(batch);
         Ok(())
     }
@@ -291,8 +327,17 @@ impl Encoder {
     pub(crate) fn grow(&mut self, schema: &mut Schema, sink: &mut impl Sink) -> Result<()> {
         let is_first = schema.feature_count() == 0 && schema.feature_columns().next().is_none();
         self.held.locate(schema);
+        self.oddities.clear();
+        let expects_columns = self.held.is_record && !schema.census.expected().is_empty();
+        if expects_columns {
+            let is_declared = |name: &[u8]| self.declared.iter().any(|it| it.0.as_bytes() == name);
+            self.oddities.add_unknown(self.held.new_names(schema).filter(|it| !is_declared(it)));
+        }
         self.held.add_columns(&self.declared, schema)?;
         self.held.sort()?;
+        if expects_columns {
+            self.held.add_absent(schema, &mut self.oddities.absent)?;
+        }
         self.held.cells().for_each(|(at, cell)| schema.observe(at, cell));
         if is_first && self.held.time.is_none() && !self.is_surveyed {
             schema.find_clock_in_first_row();
@@ -302,11 +347,11 @@ impl Encoder {
         }
         self.last_time = self.held.time;
         if schema.hash_bits.is_none() {
-            return self.held.grow(&mut self.terms, schema, sink);
+            return self.held.grow((&mut self.terms, &mut self.shared), schema, sink);
         }
         self.merger.clear();
         self.held
-            .grow(&mut self.terms, schema, &mut self.merger)
+            .grow((&mut self.terms, &mut self.shared), schema, &mut self.merger)
             .map(|()| self.merger.pour_into(sink))
     }
 }

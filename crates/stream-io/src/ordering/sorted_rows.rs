@@ -89,7 +89,7 @@ impl Encoding {
             }));
             return self.table.row(Some(&self.links), |at| cells[at].1, weight, schema, batch);
         }
-        self.encoder.clear();
+        self.encoder.begin_record();
         for (column, cell) in cells {
             let name = match column {
                 Column::At(at) => schema.columns[at].name.as_bytes(),

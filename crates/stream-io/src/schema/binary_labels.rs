@@ -174,6 +174,30 @@ impl LabelMap {
         Ok(Some(side))
     }
 
+    /// Refuses a label to which only the order of arrival would give a side.
+    pub(super) fn refuse_guess(&self, cell: Cell<'_>) -> Result<()> {
+        let known = || self.classes.iter().flatten();
+        let has_only_usual_words = known().all(|class| class.usual_side().is_some());
+        if self.one_against_rest
+            || known().count() == 2
+            || !has_only_usual_words
+            || cell.is_missing()
+        {
+            return Ok(());
+        }
+        let class = Class::new(cell)?;
+        if class.usual_side().is_some() {
+            return Ok(());
+        }
+        let task = if cell.as_number().is_some() { "regression" } else { "multiclass" };
+        Err(InputError::bad_row(message!(
+            "{} is not known as the positive or the negative class; correct it if it is a slip, \
+             send true or false, name the positive class with {--positive}, or set {--task {}}",
+            &class,
+            task
+        )))
+    }
+
     fn side_of(&self, class: &Class) -> Option<bool> {
         let holder = |side: bool| {
             self.met[usize::from(side)].as_ref().or(self.classes[usize::from(side)].as_ref())

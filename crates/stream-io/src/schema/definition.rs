@@ -3,6 +3,7 @@
 use stream_core::{Message, Task, message};
 
 use super::binary_labels::LabelMap;
+use super::census::Census;
 use super::classes::Classes;
 use super::columns::{Columns, Inferred};
 use super::dictionary::{Dictionary, Key};
@@ -25,6 +26,7 @@ pub struct Schema {
     pub(crate) labels: LabelMap,
     pub(super) classes: Classes,
     pub(crate) dictionary: Dictionary,
+    pub(crate) census: Census,
     pub(crate) hash_bits: Option<u8>,
     /// How times are written, once it has been given or has shown.
     pub(crate) date_format: Option<String>,
@@ -43,7 +45,7 @@ pub struct Schema {
     pub(crate) spells_nulls: bool,
     /// Whether every calendar goes by the time as it is written, as for earlier models.
     pub(super) ignores_zones: bool,
-    /// Whether each category has a feature of its own, however many there are.
+    /// Whether each category has a feature of its own up to the limit, as for earlier models.
     pub(super) names_all_categories: bool,
     /// Whether it began with label times or a join, so that no column is left to say when labels come.
     pub(super) has_timed_labels: bool,

@@ -143,7 +143,7 @@ impl Terms {
             let is_distance = || suffix == DAYS && schema.columns[term.column].kind.is_other_date();
             let index = match is_distance() {
                 true => schema.intern(Key::Category(column, suffix))?,
-                false => schema.intern_or_share(column, suffix)?.0,
+                false => schema.intern_derived(Key::Category(column, suffix))?,
             };
             self.merger.number(index, term.value);
             self.merger.seasons.extend(term.season.map(|season| (index, season)));

@@ -137,6 +137,10 @@ impl Dictionary {
         self.limit = limit.min(u32::MAX as usize - 1);
     }
 
+    pub(super) fn limit(&self) -> usize {
+        self.limit
+    }
+
     pub(super) fn key(&self, index: u32) -> Option<Key<'_>> {
         ((index as usize) < self.len()).then(|| self.keys.get(index))
     }
@@ -202,6 +206,11 @@ impl Dictionary {
                 self.limit
             )));
         }
+        self.add_past_limit(key)
+    }
+
+    /// Adds a key that is new, for a caller that bounds their number.
+    pub(super) fn add_past_limit(&mut self, key: Key<'_>) -> Result<u32> {
         let index = self.len() as u32;
         let direct_bound = (8 * u64::from(index)).max(1 << 22);
         if let Key::Number(number) = key

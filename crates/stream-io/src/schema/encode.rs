@@ -41,10 +41,7 @@ impl Schema {
             }
             Kind::Categorical => {
                 if let Some(value) = self.category_in(at, cell) {
-                    let (index, tag) = match self.names_all_categories {
-                        true => (self.intern(Key::Category(at as u32, &value))?, 0),
-                        false => self.intern_or_share(at as u32, &value)?,
-                    };
+                    let (index, tag) = self.intern_or_share(Key::Category(at as u32, &value))?;
                     let group = *self.columns[at].group.get_or_insert_with(|| {
                         self.just_numbered.push(at);
                         self.group_count += 1;

@@ -1,7 +1,7 @@
 //! The kinds that are guessed for columns, from a sample or from the values as they come.
 //!
 //! A guess from few values stays open, and is reviewed by the sample's own rules as more come. A
-//! numeric column can only turn out to be codes: text in it stops the run with the column's name.
+//! numeric column can only turn out to be codes: other text in it is a bad row.
 
 use stream_core::{Message, message};
 
@@ -126,6 +126,7 @@ impl Schema {
             (Kind::Undecided, Kind::Text) => Kind::Text,
             (Kind::Undecided, _) => kind_shown_by(cell),
             (Kind::Numeric, _) if guess.survey.spellings.are_codes() => Kind::Categorical,
+            (Kind::Numeric, _) if is_lettered_code(cell, &guess.survey) => Kind::Categorical,
             (Kind::Numeric, _) => before,
             _ if guess.survey.len() == count || !is_due(guess.survey.len()) => before,
             (Kind::FoundClock, Kind::Date | Kind::Numeric) => {
@@ -150,6 +151,13 @@ impl Schema {
         let is_open = may_change(kind, &guess.survey) && guess.survey.len() < ENOUGH_VALUES;
         self.columns[at].guess = is_open.then_some(guess);
     }
+}
+
+/// Whether a cell that is no number shows the digits before it to have been codes.
+fn is_lettered_code(cell: Cell<'_>, survey: &Survey) -> bool {
+    survey.spellings.may_have_letters()
+        && cell.as_number().is_none()
+        && cell.text().iter().any(u8::is_ascii_digit)
 }
 
 /// Whether more values could overturn a guess of this kind.

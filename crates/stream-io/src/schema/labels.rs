@@ -108,6 +108,16 @@ impl Schema {
         }
     }
 
+    /// Refuses a binary label that would be positive or negative only by the order of arrival.
+    pub fn refuse_guessed_side(&self, value: Value<'_>) -> Result<()> {
+        if self.task == Task::Binary { self.labels.refuse_guess(value.into()) } else { Ok(()) }
+    }
+
+    /// Gives a schema that has had no label the positive and the negative class of another.
+    pub fn share_labels_of(&mut self, other: &Self) {
+        self.labels = other.labels.clone();
+    }
+
     /// The label that an option means by `text`, under the option `positive`.
     pub fn label_meant_by(&mut self, text: &str, positive: Option<&str>) -> Result<Option<f64>> {
         if self.task != Task::Binary {

@@ -4,6 +4,7 @@
 
 mod binary_labels;
 mod buckets;
+mod census;
 mod classes;
 mod clock;
 mod columns;
@@ -19,6 +20,7 @@ mod local_time;
 mod mismatch;
 mod options;
 mod origin;
+mod presumption;
 mod rollback;
 mod saved;
 mod setting_aside;

@@ -4,6 +4,7 @@ use stream_core::Task;
 
 use super::Schema;
 use super::binary_labels::LabelMap;
+use super::census::Census;
 use super::classes::Classes;
 use super::columns::{Column, Inferred};
 use crate::Value;
@@ -81,13 +82,15 @@ pub struct Trial {
     numbered: Vec<usize>,
     labels: Option<LabelMap>,
     class_count: usize,
+    census: Census,
 }
 
 impl Trial {
     /// Starts with `schema` as it is.
     pub fn begin(schema: &mut Schema) -> Self {
         let (mark, class_count) = (schema.mark(), schema.classes.spellings.len());
-        Self { mark, guessed: Vec::new(), numbered: Vec::new(), labels: None, class_count }
+        let census = schema.census.clone();
+        Self { mark, guessed: Vec::new(), numbered: Vec::new(), labels: None, class_count, census }
     }
 
     /// Adds the row that has just been encoded to what would be undone.
@@ -110,6 +113,7 @@ impl Trial {
     pub fn undo(self, schema: &mut Schema) {
         (schema.just_guessed, schema.just_numbered) = (self.guessed, self.numbered);
         schema.roll_back(self.mark);
+        schema.census = self.census;
         self.labels.into_iter().for_each(|labels| schema.labels = labels);
         if schema.classes.spellings.len() > self.class_count {
             let earlier = schema.classes.spellings[..self.class_count].to_vec();

@@ -114,7 +114,7 @@ fn an_earlier_model_goes_on_leaving_its_dates_out() {
 
 #[test]
 fn a_later_schema_is_called_that() {
-    for section in [Section::new("schema", 4), Section::new("featurizer", 1)] {
+    for section in [Section::new("schema", 5), Section::new("featurizer", 1)] {
         let mut out = StateWriter::default();
         out.record(section, &0);
         assert!(matches!(restored(&out.into_bytes()), Err(StateError::Newer(_))));

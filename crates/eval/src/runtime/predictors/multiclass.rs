@@ -130,6 +130,19 @@ impl Predictor for MulticlassPredictor {
         }
     }
 
+    fn renumbered(answer: MulticlassAnswer, classes: &[Class]) -> MulticlassAnswer {
+        let MulticlassAnswer { distribution, baselines } = answer;
+        let new = |class: Option<Class>| classes.get(class? as usize).copied();
+        let mut probabilities = Vec::new();
+        for (&class, &probability) in classes.iter().zip(distribution.probabilities()) {
+            probabilities.resize(probabilities.len().max(class as usize + 1), 0.0);
+            probabilities[class as usize] = probability;
+        }
+        let (probabilities, prediction) = (probabilities.into(), new(distribution.prediction));
+        let distribution = Distribution { probabilities, prediction };
+        MulticlassAnswer { distribution, baselines: baselines.map(new) }
+    }
+
     fn abridge(KeptAnswer { answer, abridged }: &mut KeptAnswer) {
         let Distribution { probabilities: all, prediction } = &mut answer.distribution;
         if all.len() > KEPT_CLASSES {

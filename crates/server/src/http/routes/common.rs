@@ -7,6 +7,7 @@ use axum::extract::{FromRequestParts, RawPathParams, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use serde_json::Value;
 
 use crate::http::server::Server;
 use crate::model::Model;
@@ -40,8 +41,22 @@ impl<S: Sync + Send> FromRequestParts<S> for Named {
 }
 
 pub async fn status_of(model: &Arc<Model>, is_new: bool) -> Result<Response> {
-    let code = if is_new { StatusCode::CREATED } else { StatusCode::OK };
-    Ok((code, Json(&*model.status().await?)).into_response())
+    Ok((code(is_new), Json(&*model.status().await?)).into_response())
+}
+
+/// The status, with a count of what the request did.
+pub async fn status_with(
+    model: &Arc<Model>,
+    is_new: bool,
+    (key, count): (&str, u64),
+) -> Result<Response> {
+    let mut status = Value::clone(&*model.status().await?);
+    status[key] = count.into();
+    Ok((code(is_new), Json(status)).into_response())
+}
+
+fn code(is_new: bool) -> StatusCode {
+    if is_new { StatusCode::CREATED } else { StatusCode::OK }
 }
 
 /// Runs `work` to its end, even if the client goes away.

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use utoipa::openapi::OpenApi;
 use utoipa::{PartialSchema, ToSchema};
 
+use super::shapes;
 use crate::limits;
 use crate::refusal::Refusal;
 
@@ -16,6 +17,9 @@ pub fn complete(mut api: OpenApi, has_token: bool) -> String {
         "version": driftline::VERSION,
         "description": "Score events now, and learn when their labels come.",
     });
+    for (name, schema) in shapes::schemas() {
+        api["components"]["schemas"][name] = schema;
+    }
     api["components"]["securitySchemes"] = json!({"token": {"type": "http", "scheme": "bearer"}});
     let refusal = |description: &str| {
         let schema = json!({"$ref": "#/components/schemas/Refusal"});

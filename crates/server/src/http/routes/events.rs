@@ -10,6 +10,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::common::{JSON, Named, Shared};
+use super::shapes::Explanations;
 use crate::limits;
 use crate::refusal::Result;
 use crate::wire::{Fields, Kind, Reply};
@@ -70,7 +71,7 @@ route! {
     post,
     path = "/v1/models/{name}/explain",
     request_body = Events,
-    responses((status = 200, description = "Answers with `base`, `total` and `effects`", body = Answers))
+    responses((status = 200, description = "One for each row", body = Explanations))
 )]
 pub async fn explain(State(server): Shared, named: Named, body: Body) -> Result<impl IntoResponse> {
     let body = server.buffers.read(body, limits::BODY_BYTES).await?;
@@ -88,9 +89,9 @@ async fn take(
     wanted: Option<Kind>,
     body: Body,
 ) -> Result<impl IntoResponse> {
-    let body = server.buffers.read(body, limits::BODY_BYTES).await?;
+    let body = server.buffers.read(body, limits::BODY_BYTES).await;
     let (start, model) = (Instant::now(), server.models.get(&name)?);
-    let answer = model.take(wanted, body).await;
-    model.traffic.lock().record(start.elapsed());
+    let answer = async { model.take(wanted, body?).await }.await;
+    model.traffic.lock().record(start.elapsed(), answer.is_err());
     Ok((JSON, server.buffers.hold(answer?)))
 }

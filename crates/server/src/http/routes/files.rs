@@ -4,16 +4,17 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::{StatusCode, header};
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use driftline::Model;
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::common::{Named, Shared, blocking, status_of};
+use super::common::{Named, Shared, blocking, status_with};
+use super::shapes::Status;
 use crate::http::body;
 use crate::http::server::Server;
 use crate::limits;
-use crate::model::Keeper;
+use crate::model::put_file;
 use crate::refusal::{Refusal, Result};
 use crate::settings::Settings;
 
@@ -40,14 +41,14 @@ pub async fn download(State(server): Shared, Named { name, .. }: Named) -> Resul
     Ok((headers, file.await?).into_response())
 }
 
-/// Starts from a model file, or puts it in the place of a model of the same task.
+/// Starts from a model file, or puts it in the place of a model, whose rows go on waiting.
 #[utoipa::path(
     put,
     path = "/v1/models/{name}/file",
     request_body(content = String, content_type = "application/octet-stream"),
     responses(
-        (status = 201, description = "It is new", body = Object),
-        (status = 200, description = "It has replaced the one before", body = Object),
+        (status = 201, description = "It is new", body = Status),
+        (status = 200, description = "It has replaced the one before", body = Status),
     )
 )]
 pub async fn upload(
@@ -56,50 +57,20 @@ pub async fn upload(
     body: Body,
 ) -> Result<Response> {
     let turn = turn(&server).await?;
-    let bytes = body::read(body, limits::FILE_BYTES, limits::FILE_PATIENCE, |_| Ok(())).await?;
-    let (model, is_new, replaced) = blocking(move || {
-        let file = Model::from_bytes(&bytes).map_err(Refusal::invalid)?;
+    let most = limits::LEAST_FILE_BYTES.max((server.memory_limit / limits::FILE_SHARE) as usize);
+    let bytes = body::read(body, most, limits::FILE_PATIENCE, |_| Ok(())).await?;
+    let (model, is_new, lost) = blocking(move || {
+        let (_turn, file) = (turn, Model::from_bytes(&bytes).map_err(Refusal::invalid)?);
+        drop(bytes);
         let (learner, task) = (Some(file.spec().to_string()), Some(file.task()));
         let (settings, _) = Settings { learner, task, ..Settings::default() }.start()?;
         let (model, is_new) = server.models.get_or_create(&name, &settings)?;
-        let replaced = model.visit(move |keeper| {
-            let (_turn, replaced) = (turn, replace(keeper, file, is_new));
-            if is_new && replaced.is_err() {
-                server.models.delete(keeper).ok();
-            }
-            replaced
-        });
-        Ok((model, is_new, replaced))
+        let lost = put_file(&model, file, is_new);
+        if is_new && lost.is_err() {
+            model.wait_for(move |keeper| server.models.delete(keeper)).ok();
+        }
+        Ok((model, is_new, lost?))
     })
     .await?;
-    replaced.await?;
-    status_of(&model, is_new).await
-}
-
-fn replace(keeper: &mut Keeper, file: Model, is_new: bool) -> Result<()> {
-    let before = keeper.state().ok().filter(|_| !is_new);
-    if let Some(conflict) =
-        before.as_ref().and_then(|own| conflict(own.live.engine().model(), &file))
-    {
-        return Err(Refusal::new(StatusCode::CONFLICT, conflict));
-    }
-    let settings = before.map(|state| state.settings.clone()).unwrap_or_default();
-    keeper.replace(settings.adopt(file)?.into())
-}
-
-/// Why the answers of `file` would not mean what those of `own` do.
-fn conflict(own: &Model, file: &Model) -> Option<String> {
-    let (task, other) = (own.task(), file.task());
-    if task != other {
-        return Some(format!(
-            "this model's task is {task}, and the file's is {other}; take another name"
-        ));
-    }
-    let (class, is_positive) = own.schema().class_inverted_by(file.schema())?;
-    let [here, there] =
-        if is_positive { ["positive", "negative"] } else { ["negative", "positive"] };
-    Some(format!(
-        "`{class}` is {here} in this model and {there} in the file, so its probabilities would \
-         mean something else; train the file with this model's positive class, or take another name"
-    ))
+    status_with(&model, is_new, ("lost_waiting_rows", lost as u64)).await
 }

@@ -7,6 +7,7 @@ mod files;
 mod models;
 mod pages;
 mod router;
+mod shapes;
 mod snapshots;
 
 pub use self::router::router;

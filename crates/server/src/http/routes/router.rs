@@ -15,12 +15,14 @@ use super::common::{JSON, Shared};
 use super::{description, events, files, models, pages, snapshots};
 use crate::http::guard;
 use crate::http::server::Server;
+use crate::process::resident_bytes;
 use crate::refusal::{Refusal, Result};
 
 pub fn router(server: Arc<Server>) -> Router {
     let (router, paths) = OpenApiRouter::new()
         .routes(routes!(models::list))
         .routes(routes!(models::create, models::update, models::show, models::delete))
+        .routes(routes!(models::promote))
         .routes(routes!(events::predict))
         .routes(routes!(events::label))
         .routes(routes!(events::learn))
@@ -65,7 +67,16 @@ async fn health() -> impl IntoResponse {
 /// Requests, latencies and each model's metrics, for Prometheus.
 #[utoipa::path(get, path = "/metrics", responses((status = 200, description = "Its text format", body = String)))]
 async fn metrics(State(server): Shared) -> Result<impl IntoResponse> {
-    let (models, wal_bytes) = (server.models.statuses().await, server.models.wal_bytes());
-    let text = server.requests.text_with(&models, wal_bytes);
+    let sizes = [
+        ("wal_bytes", "The size of driftline.db-wal", Some(server.models.wal_bytes())),
+        ("memory_bytes", "The resident memory of the server", resident_bytes()),
+        ("memory_limit_bytes", "The memory that it may use", Some(server.memory_limit)),
+        (
+            "waiting_budget_bytes",
+            "The memory that the waiting rows of all models may take",
+            Some(server.models.budget.bytes as u64),
+        ),
+    ];
+    let text = server.requests.text_with(&server.models.statuses().await, &sizes);
     Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text.map_err(Refusal::unavailable)?))
 }

@@ -1,17 +1,18 @@
 //! The states to which a model can go back.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
-use serde_json::Value;
 
-use super::common::{Named, Shared, blocking, status_of};
+use super::common::{Named, Shared, blocking, status_of, status_with};
+use super::shapes::Status;
 use crate::limits;
-use crate::model::{Keeper, Omission};
+use crate::model::{self, Keeper, Omission};
 use crate::refusal::Result;
 use crate::store::{Reason, Snapshot};
 
@@ -63,21 +64,18 @@ pub async fn delete(State(server): Shared, Named { name, number }: Named) -> Res
     path = "/v1/models/{name}/rebuild",
     operation_id = "rebuild_model",
     request_body = Omission,
-    responses((status = 200, description = "The model as it is now, and how many events were `left_out`", body = Object))
+    responses((status = 200, description = "The model as it is now, and how many events were `left_out`", body = Status))
 )]
 pub async fn rebuild(
     State(server): Shared,
     Named { name, .. }: Named,
     body: Body,
-) -> Result<Json<Value>> {
+) -> Result<Response> {
     let omission = Omission::parse(&server.buffers.read(body, limits::SETTINGS_BYTES).await?)?;
     let model = server.models.get(&name)?;
-    let log = model.visit(Keeper::log_to_rebuild).await?;
-    let rebuilt = blocking(move || log.rebuild(omission)).await?;
-    let left_out = model.visit(move |keeper| rebuilt.finish(keeper)).await?;
-    let mut status = Value::clone(&*model.status().await?);
-    status["left_out"] = left_out.into();
-    Ok(Json(status))
+    let own = Arc::clone(&model);
+    let left_out = blocking(move || model::rebuild(&own, omission)).await?;
+    status_with(&model, false, ("left_out", left_out)).await
 }
 
 /// Goes back to a snapshot, with its metrics and its waiting rows.
@@ -86,7 +84,7 @@ pub async fn rebuild(
     path = "/v1/models/{name}/snapshots/{event}/restore",
     operation_id = "restore_snapshot",
     params(("event" = u64, Path, description = "The snapshot's `event`")),
-    responses((status = 200, description = "The model as it is now", body = Object))
+    responses((status = 200, description = "The model as it is now", body = Status))
 )]
 pub async fn restore(State(server): Shared, Named { name, number }: Named) -> Result<Response> {
     let model = server.models.get(&name)?;

@@ -137,7 +137,7 @@ impl Jsonl {
     }
 
     fn push_values(&mut self, record: &[u8]) -> serde_json::Result<()> {
-        self.encoder.clear();
+        self.encoder.begin_record();
         flatten(record, &mut self.path, &mut |name, cell| {
             self.encoder.push_cell(Key::named(name), cell)
         })?;

@@ -56,13 +56,18 @@ impl FlatObjects {
                 gap.next = next;
             }
             at += gap.text.len();
-            let Some(next) = gap.next else { return row.finish().map(|()| at) };
+            let Some(next) = gap.next else { break };
             place = next;
             if std::mem::replace(self.seen_in.get_mut(place)?, self.lines) == self.lines {
                 return None;
             }
             at += add_value(&text[at..], place, &mut row)?;
         }
+        let has = |column: usize| self.seen_in.get(column) == Some(&self.lines);
+        row.schema().census.is_routine(has).then_some(())?;
+        row.finish()?;
+        schema.census.count_routine();
+        Some(at)
     }
 }
 

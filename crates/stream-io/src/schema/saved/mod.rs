@@ -5,9 +5,12 @@ mod record;
 
 use stream_core::{Persist, Section, StateError, StateReader, StateWriter};
 
-use self::record::{SavedDictionary, SavedGuess, SavedSchema, SavedSpellings, SavedZone};
+use self::record::{
+    SavedCensus, SavedDictionary, SavedGuess, SavedSchema, SavedSpellings, SavedZone,
+};
 use super::Schema;
 use super::binary_labels::Class;
+use super::census::Census;
 use super::classes::{Classes, Spelling};
 use super::columns::{Column, Guess};
 use super::dictionary::{Dictionary, HASH_BITS, Key};
@@ -19,7 +22,7 @@ use crate::options::MAX_FEATURES;
 use crate::survey::{Survey, Tally};
 use crate::zone::Zone;
 
-const SECTION: Section<'_> = Section::new("schema", 3);
+const SECTION: Section<'_> = Section::new("schema", 4);
 
 /// A kind is saved as its position here, so a new one goes last.
 const KINDS: [Kind; 16] = [
@@ -89,6 +92,10 @@ fn save_schema(schema: &Schema) -> SavedSchema {
             columns().filter_map(|(at, c)| Some((at, save_zone(c.zone.as_ref()?)))).collect()
         }),
         bounds_categories: !schema.names_all_categories,
+        census: schema.has_had_records().then(|| {
+            let Census { records, expected, candidates } = schema.census.clone();
+            SavedCensus { records, expected, candidates }
+        }),
         dictionary: save_dictionary(&schema.dictionary),
     }
 }
@@ -127,6 +134,13 @@ fn restore_schema(saved: SavedSchema) -> Option<Schema> {
     }
     for (at, zone) in saved.zones.into_iter().flatten() {
         schema.columns.get_mut(at)?.zone = Some(Box::new(restore_zone(zone)?));
+    }
+    if let Some(SavedCensus { records, expected, candidates }) = saved.census {
+        let mut positions = expected.iter().chain(candidates.iter().map(|(at, _)| at));
+        if records >= u64::MAX / 2 || positions.any(|&at| at >= schema.columns.len()) {
+            return None;
+        }
+        schema.census = Census { records, expected, candidates };
     }
     let mut groups: Vec<u32> = schema.columns.iter().filter_map(|column| column.group).collect();
     groups.sort_unstable();

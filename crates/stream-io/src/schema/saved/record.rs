@@ -41,6 +41,9 @@ pub(super) struct SavedSchema {
     pub zones: Option<BTreeMap<usize, SavedZone>>,
     #[serde(default)]
     pub bounds_categories: bool,
+    /// It came with version 4.
+    #[serde(default)]
+    pub census: Option<SavedCensus>,
     #[serde(with = "bulk")]
     pub dictionary: SavedDictionary,
 }
@@ -53,6 +56,15 @@ pub(super) struct SavedDictionary {
     pub owners: Vec<u32>,
     /// The texts, end to end.
     pub texts: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedCensus {
+    pub records: u64,
+    #[serde(with = "bulk")]
+    pub expected: Vec<usize>,
+    #[serde(with = "bulk")]
+    pub candidates: Vec<(usize, bool)>,
 }
 
 #[derive(Serialize, Deserialize)]

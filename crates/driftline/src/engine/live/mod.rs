@@ -2,11 +2,18 @@
 //!
 //! It reads no clock, so the same events with the same times of arrival give the same bits.
 
+mod challenge;
+mod feed;
+mod succession;
+
 use eval::{Answer, LabelFate, Reply};
 use serde::{Deserialize, Serialize};
 use stream_core::{Delay, Event, Record, RowBuf, Time};
 use stream_io::{Schema, Trial, Value};
 
+use self::challenge::Challenge;
+pub use self::challenge::{CLASSES_IN_ANSWER, Losses, Served, Standing};
+pub use self::feed::Feed;
 pub use super::snapshot::{split_record, with_record};
 use super::{Engine, OpenRow, Options};
 use crate::timing_options::refuse;
@@ -57,6 +64,8 @@ struct Encoded {
     target: Option<f64>,
     weight: f64,
     own_time: Option<Time>,
+    /// The features that it lacks, and those that are new.
+    oddities: [Vec<String>; 2],
 }
 
 /// The upper ends of the bins of label delays, in seconds. One more bin holds the rest.
@@ -64,19 +73,22 @@ pub const DELAY_BINS: [u32; 12] =
     [1, 10, 60, 600, 3600, 3 * 3600, 6 * 3600, 12 * 3600, DAY, 7 * DAY, 30 * DAY, 90 * DAY];
 const DAY: u32 = 86_400;
 
+/// What a snapshot has besides the engine.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Timekeeping {
+struct LiveRecord {
     /// Whether the latest row had no time of its own. If it had, the rows may be years old, and
     /// the time of day must not end their waits.
     follows_arrivals: bool,
     label_delays: [u64; DELAY_BINS.len() + 1],
+    feed: Feed,
+    challenge: Option<Challenge>,
 }
 
 /// An engine that joins labels by id, and keeps time by the events or by their arrival.
 pub struct LiveEngine {
     engine: Engine,
-    timekeeping: Timekeeping,
+    record: LiveRecord,
 }
 
 impl LiveEngine {
@@ -84,7 +96,7 @@ impl LiveEngine {
     pub fn new(model: Model, options: Options) -> Result<Self, Error> {
         let mut engine = Engine::new(model, joining(options))?;
         engine.encoding()?.1.expect_uneven_waits();
-        Ok(Self { engine, timekeeping: Timekeeping::default() })
+        Ok(Self { engine, record: LiveRecord::default() })
     }
 
     /// Replaces the options. After an error the engine is of no further use.
@@ -105,31 +117,61 @@ impl LiveEngine {
 
     /// How many labels came within each of [`DELAY_BINS`] after their rows.
     pub fn label_delays(&self) -> &[u64] {
-        &self.timekeeping.label_delays
+        &self.record.label_delays
     }
 
-    /// Takes all the messages, which arrived at `now`, or else none and changes nothing.
+    /// How its events have come.
+    pub fn feed(&self) -> &Feed {
+        &self.record.feed
+    }
+
+    /// Takes all the messages, which arrived at `now`, or else none and changes nothing. As nobody
+    /// looks over its first labels, it does not guess which class is the positive one.
     pub fn take(&mut self, messages: &[Message<'_>], now: Time) -> Result<Vec<Outcome>, Fault> {
-        let mut trial = Trial::begin(&mut self.engine.model.schema);
-        let encode = |(position, message)| {
-            let encoded = self.encode(message, now, &mut trial);
-            encoded.map_err(|(field, cause)| Fault { position, field, cause })
-        };
-        match messages.iter().enumerate().map(encode).collect::<Result<Vec<_>, _>>() {
-            Ok(encoded) => {
-                let pairs = messages.iter().zip(encoded);
-                Ok(pairs.map(|(message, encoded)| self.handle(message, encoded, now)).collect())
-            }
-            Err(fault) => {
-                trial.undo(&mut self.engine.model.schema);
-                Err(fault)
-            }
-        }
+        let encoded = self.on_trial(|live, trial| {
+            let encode = |(position, message): (usize, &Message<'_>)| {
+                let schema = &live.engine.model.schema;
+                let sided = message.label.map_or(Ok(()), |it| schema.refuse_guessed_side(it));
+                let encoded =
+                    sided.map_err(of("label")).and_then(|()| live.encode(message, now, trial));
+                encoded.map_err(|(field, cause)| Fault { position, field, cause })
+            };
+            messages.iter().enumerate().map(encode).collect::<Result<Vec<_>, _>>()
+        })?;
+        let pairs = messages.iter().zip(encoded);
+        let outcomes = pairs.map(|(message, encoded)| self.handle(message, encoded, now)).collect();
+        self.compare();
+        Ok(outcomes)
+    }
+
+    /// Takes a message that has been accepted before, by this model or by another.
+    pub fn take_again(&mut self, message: &Message<'_>, now: Time) -> Result<Outcome, Fault> {
+        self.take_one(message, now).inspect(|_| self.compare())
+    }
+
+    fn take_one(&mut self, message: &Message<'_>, now: Time) -> Result<Outcome, Fault> {
+        let encoded = self.on_trial(|live, trial| live.encode(message, now, trial));
+        let encoded = encoded.map_err(|(field, cause)| Fault { position: 0, field, cause })?;
+        Ok(self.handle(message, encoded, now))
+    }
+
+    /// Leaves the schema as it was if `work` fails.
+    fn on_trial<T, E>(
+        &mut self,
+        work: impl FnOnce(&mut Self, &mut Trial) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let mut trial = self.begin_trial();
+        work(self, &mut trial).inspect_err(|_| trial.undo(&mut self.engine.model.schema))
+    }
+
+    fn begin_trial(&mut self) -> Trial {
+        self.engine.presume_columns();
+        Trial::begin(&mut self.engine.model.schema)
     }
 
     /// Explains the answer that a row would get under a new id, and changes nothing.
     pub fn explain(&mut self, message: &Message<'_>, now: Time) -> Result<Explanation, Fault> {
-        let trial = Trial::begin(&mut self.engine.model.schema);
+        let trial = self.begin_trial();
         let opened = self.open(message, now);
         let why = opened.and_then(|_| OpenRow(&mut self.engine).explain().map_err(of("features")));
         trial.undo(&mut self.engine.model.schema);
@@ -141,7 +183,7 @@ impl LiveEngine {
         let (encoder, schema) = self.engine.encoding().map_err(of("features"))?;
         let mut own_time = schema.time(message.time).map_err(of("time"))?;
         let Some(features) = message.features else { return Ok(own_time) };
-        encoder.clear();
+        encoder.begin_record();
         encoder.push_json(features).map_err(of("features"))?;
         // The time of arrival gives an hour and a weekday only to a model that has a clock.
         let has_clock = schema.time_column().is_some();
@@ -162,6 +204,7 @@ impl LiveEngine {
         let weight = Schema::weight(message.weight).map_err(of("weight"))?;
         let (mut own_time, mut row) = (self.open(message, now)?, RowBuf::default());
         let (encoder, schema) = self.engine.encoding().map_err(of("features"))?;
+        let mut oddities = <[Vec<String>; 2]>::default();
         if message.features.is_some() {
             let had_clock = schema.time_column().is_some();
             let encoded = match (message.id, message.label) {
@@ -170,16 +213,31 @@ impl LiveEngine {
             };
             encoded.map_err(of("features"))?;
             own_time = if had_clock { own_time } else { encoder.last_time() };
+            oddities = [encoder.oddities().absent.clone(), encoder.oddities().unknown.clone()];
         }
         let target = message.label.map(|label| match trial.label(label, schema)? {
             Some(target) => Ok(target),
             None => refuse("it is empty; send none until it is known"),
         });
-        Ok(Encoded { row, target: target.transpose().map_err(of("label"))?, weight, own_time })
+        let target = target.transpose().map_err(of("label"))?;
+        Ok(Encoded { row, target, weight, own_time, oddities })
     }
 
-    fn handle(&mut self, message: &Message<'_>, encoded: Encoded, now: Time) -> Outcome {
-        let Encoded { row, target, weight, own_time } = encoded;
+    fn handle(&mut self, message: &Message<'_>, mut encoded: Encoded, now: Time) -> Outcome {
+        let [missing, unknown] = std::mem::take(&mut encoded.oddities);
+        let (outcome, feed) = (self.answer(message, encoded, now), &mut self.record.feed);
+        feed.first_event_at.get_or_insert(now);
+        if message.features.is_some() {
+            feed.count_row(missing, unknown, now);
+        }
+        if outcome.fate == Some(LabelFate::Learned) {
+            feed.last_label_at = Some(now);
+        }
+        outcome
+    }
+
+    fn answer(&mut self, message: &Message<'_>, encoded: Encoded, now: Time) -> Outcome {
+        let Encoded { row, target, weight, own_time, .. } = encoded;
         let (engine, is_row) = (&mut self.engine, message.features.is_some());
         engine.row = row;
         if message.id.is_none() && target.is_none() {
@@ -187,9 +245,9 @@ impl LiveEngine {
             return Outcome { answer: Some(answer), fate: None };
         }
         if is_row {
-            self.timekeeping.follows_arrivals = own_time.is_none();
+            self.record.follows_arrivals = own_time.is_none();
         }
-        let time = own_time.or(self.timekeeping.follows_arrivals.then_some(now));
+        let time = own_time.or(self.record.follows_arrivals.then_some(now));
         let Some(id) = message.id else {
             let event = Event::from(Record::new(engine.row.as_row(), target, weight)).at(time);
             let mut answer = None;
@@ -213,30 +271,39 @@ impl LiveEngine {
         if let Some((since, now)) = since.zip(clock) {
             let micros = now.unix_micros() - since.unix_micros();
             let bin = DELAY_BINS.partition_point(|&end| i64::from(end) * 1_000_000 < micros);
-            self.timekeeping.label_delays[bin] += 1;
+            self.record.label_delays[bin] += 1;
         }
         fate
     }
 
     /// Whether a wait has run out by `now`, though no event has come to say so.
     pub fn is_overdue(&self, now: Time) -> bool {
-        self.timekeeping.follows_arrivals && self.engine.model.prequential.has_expiry_by(now)
+        self.record.follows_arrivals && self.engine.model.prequential.has_expiry_by(now)
     }
 
     /// As [`Engine::advance`].
     pub fn advance(&mut self, now: Time) {
         self.engine.advance(now);
+        self.compare();
+    }
+
+    /// Ends the oldest waits, until the waiting rows take no more than so many `bytes`.
+    pub fn evict_down_to(&mut self, bytes: usize) {
+        self.engine.model.prequential.evict_down_to(bytes, &mut self.engine.scorecard);
+        self.compare();
     }
 
     /// All that later answers and reports depend on, but for the options.
     pub fn snapshot(&self) -> Vec<u8> {
-        with_record(self.engine.snapshot(), &self.timekeeping)
+        with_record(self.engine.snapshot(), &self.record)
     }
 
     /// The engine that made a snapshot, given the options that it had.
     pub fn from_snapshot(bytes: &[u8], options: Options) -> Result<Self, ModelError> {
-        let (engine, timekeeping) = split_record(bytes)?;
-        Ok(Self { engine: Engine::from_snapshot(engine, joining(options))?, timekeeping })
+        let (engine, record) = split_record(bytes)?;
+        let mut live = Self { engine: Engine::from_snapshot(engine, joining(options))?, record };
+        live.compare();
+        Ok(live)
     }
 }
 
