@@ -6,9 +6,9 @@ pub const MB: usize = 1 << 20;
 
 pub const BODY_BYTES: usize = 8 * MB;
 pub const SETTINGS_BYTES: usize = 64 << 10;
-/// The parts of the memory limit that waiting rows and a model file may take. A snapshot, a change
-/// of settings and a rebuild each hold copies of a model, so most must stay free.
-pub const WAITING_SHARE: u64 = 8;
+/// The parts of the memory limit that waiting rows and a model file may take. A promotion or an
+/// upload holds five copies of a model at once, and the allocator keeps half as much again.
+pub const WAITING_SHARE: u64 = 16;
 pub const FILE_SHARE: u64 = 4;
 pub const LEAST_FILE_BYTES: usize = 256 * MB;
 /// Model files on their way in or out.

@@ -58,7 +58,7 @@ pub struct Serve {
     #[arg(long, value_name = "COUNT", default_value_t = 1000)]
     max_models: usize,
 
-    /// The megabytes that the waiting rows of all models may take. Default: an eighth of the memory
+    /// The megabytes that the waiting rows of all models may take. Default: a sixteenth of the memory
     /// that the server may use
     #[arg(long, value_name = "MB")]
     max_waiting_mb: Option<NonZeroU64>,
