@@ -11,9 +11,9 @@ use super::state::{Following, State};
 use crate::refusal::{Refusal, Result};
 use crate::store::{LogRow, Stamp};
 
-/// So many events, or bytes of them, are learned and committed together.
-const BATCH_EVENTS: usize = 2048;
-const BATCH_BYTES: usize = 2 << 20;
+/// So many events, or bytes of them, are committed together. Other models wait for that commit.
+const BATCH_EVENTS: usize = 256;
+const BATCH_BYTES: usize = 256 << 10;
 /// How long a status or a promotion waits for a challenger that is behind.
 const CATCHING_UP: Duration = Duration::from_secs(1);
 
