@@ -37,6 +37,10 @@ class ColumnChange:
     after: float
     until_row: int | None
     """If it went on in further steps, about the row of the latest."""
+    rows: list[list[int]] | None = None
+    """The first and the last row that `before` was taken over, and the same for `after`."""
+    distance: float = 0.0
+    """The share of its values that would have to move back."""
 
 
 @dataclass(frozen=True)

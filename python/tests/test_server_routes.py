@@ -17,7 +17,16 @@ from servers import LABELS, made_up_events
 
 import driftline
 
-OWN_KEYS = {"name", "settings", "events", "label_delays", "warnings", "feed", "waiting_bytes"}
+OWN_KEYS = {
+    "name",
+    "settings",
+    "events",
+    "label_delays",
+    "warnings",
+    "verdict",
+    "feed",
+    "waiting_bytes",
+}
 
 
 def metrics(status, without=frozenset()):

@@ -27,7 +27,7 @@ use stream_core::{Catalog, DetectorEntry};
 
 pub use adwin::ADWIN;
 pub use changes::ChangeKind;
-pub use changes::{ChangeWatch, Finding, Watched};
+pub use changes::{ChangeWatch, Evidence, Finding, Watched};
 pub use ddm::DDM;
 pub use eddm::EDDM;
 pub use fhddm::FHDDM;

@@ -37,7 +37,7 @@ mod timing_options;
 mod whole_file;
 
 pub use catalog::{DEFAULT_LEARNER, catalog, detector, learner};
-pub use changes::{Change, ColumnChange};
+pub use changes::{Change, ColumnChange, Familiarity};
 pub use contest::{Finish, Measured};
 pub use decision_options::DecisionOptions;
 pub use drift_detect::{ChangeKind, FeatureWatch, Shift};
@@ -47,6 +47,7 @@ pub use explaining::{ColumnValue, Effect, Explanation, Importance, Treatment};
 pub use forgetting::{Kliep, KliepError};
 pub use model::Model;
 pub use reporting::{Comparison, Leak, RankBy, Ranking, Report};
+pub use reporting::{Level, Segment, Verdict};
 pub use stream_core::{
     Batch, Delay, Detector, Event, Example, Learner, Message, Record, Row, RowBuf, Signal, Spec,
     SpecError, Task, Time,
@@ -57,7 +58,7 @@ pub use timing_options::TimingOptions;
 pub mod eval {
     pub use ::eval::{
         Answer, Criterion, Decision, Distribution, Forecast, LabelFate, Policy, Reply, Scoring,
-        Summary,
+        Summary, Weakness,
     };
 }
 

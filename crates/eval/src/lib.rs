@@ -22,6 +22,7 @@ pub use metrics::summary::{
     CalibrationBin, ClassScores, Decisions, MulticlassScores, MulticlassSummary, OperatingPoint,
     Outcomes, RegressionScores, RegressionSummary, Scores, Summary,
 };
+pub use metrics::{Cohort, Cohorts, Review, Sums, WeakSegment, Weakness, Where};
 pub use metrics::{
     Criterion, Curve, CurvePoint, Health, Scorecard, ScoredForecast, ScoredLabel, Scoring,
 };

@@ -329,6 +329,11 @@ impl Prequential {
         each!(&self.0, own => own.monitor.recent.rows())
     }
 
+    /// Another sample, with weights, in which rare rows with unusual answers are not missed.
+    pub fn salient_rows(&self) -> &[(RowBuf, f64)] {
+        each!(&self.0, own => own.monitor.salient.rows())
+    }
+
     /// What the learner derives from its rows, if it is one that does.
     pub fn derivations(&self) -> Option<&Derivations> {
         each!(&self.0, own => own.predictor.learner().derivations())

@@ -32,6 +32,6 @@ mod text;
 pub mod words;
 
 pub use figure::{Axis, Bars, Chart, Figure, HeatMap, Palette, Panel, RankDiagram, Series};
-pub use page::Page;
+pub use page::{Page, Section};
 pub use table::{Cell, Table};
 pub use text::{markdown_text, spreadsheet_text};

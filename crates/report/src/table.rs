@@ -2,16 +2,22 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::text::{html_text, latex_text, markdown_text, one_line, spreadsheet_text};
+use crate::text::{html_prose, html_text, latex_text, markdown_text, one_line, spreadsheet_text};
 
 /// The text of one cell.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cell {
     text: String,
     strong: bool,
+    is_prose: bool,
 }
 
 impl Cell {
+    /// A sentence, in which a page sets what stands between backticks as code.
+    pub fn prose(text: &str) -> Self {
+        Self { is_prose: true, ..text.into() }
+    }
+
     /// Sets the cell in bold, in the formats that have it.
     #[must_use]
     pub fn strong(self) -> Self {
@@ -36,7 +42,7 @@ impl Cell {
 
 impl<T: AsRef<str>> From<T> for Cell {
     fn from(text: T) -> Self {
-        Self { text: text.as_ref().to_owned(), strong: false }
+        Self { text: text.as_ref().to_owned(), strong: false, is_prose: false }
     }
 }
 
@@ -85,7 +91,8 @@ impl Table {
         let classes = self.by_alignment("", " class=\"number\"");
         let line = |tag: &str, row: &[Cell]| {
             let cells = row.iter().zip(&classes).map(|(cell, class)| {
-                let text = cell.render(html_text, ["<strong>", "</strong>"]);
+                let escape = if cell.is_prose { html_prose } else { html_text };
+                let text = cell.render(escape, ["<strong>", "</strong>"]);
                 format!("<{tag}{class}>{text}</{tag}>")
             });
             format!("<tr>{}</tr>\n", cells.collect::<String>())

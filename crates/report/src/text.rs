@@ -55,6 +55,19 @@ pub(crate) fn html_text(text: &str) -> String {
     html_escape::encode_text(&one_line(text)).into_owned()
 }
 
+/// The same for a sentence, in which what stands between backticks is code.
+pub(crate) fn html_prose(text: &str) -> String {
+    let (text, mut html) = (html_text(text), String::new());
+    let mut rest = &*text;
+    while let Some((before, after)) = rest.split_once('`')
+        && let Some((code, after)) = after.split_once('`')
+    {
+        html.extend([before, "<code>", code, "</code>"]);
+        rest = after;
+    }
+    html + rest
+}
+
 /// Blanks out whatever would break a row, drive a terminal or be illegal in XML.
 pub(crate) fn one_line(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")

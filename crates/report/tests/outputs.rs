@@ -101,5 +101,6 @@ fn a_page_holds_no_markup_of_the_user_and_links_to_nothing() {
     page.heading(HOSTILE).paragraph(HOSTILE).warning(HOSTILE).table(&Table::new([HOSTILE]));
     let html = page.figure(every_panel(HOSTILE, &[1.0, 2.0])).html();
     assert!(!html.contains("<script") && !html.contains("src="));
-    assert_eq!(html.matches("href=").count(), html.matches("href=\"data:,\"").count());
+    let [icons, own] = ["href=\"data:,\"", "href=\"#part-1\""].map(|it| html.matches(it).count());
+    assert_eq!(html.matches("href=").count(), icons + own);
 }

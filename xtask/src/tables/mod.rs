@@ -56,13 +56,14 @@ pub fn files(standings: &[Standing]) -> Vec<(String, String)> {
     vec![("README.md".to_owned(), page::markdown(standings))]
 }
 
-/// The README's picture, by name: the first figure of the page that `run --report` makes of `bikes`.
+/// The README's picture, by name: the forecasts on the page that `run --report` makes of `bikes`.
 pub fn picture(folder: &Path) -> Result<(String, String)> {
     let table = TableFile::open(&folder.join("regression/bikes.csv.gz"))?;
     let mut engine = table.engine("auto")?;
     engine.run_input(&Input::Path(table.path), |_, _| {})?;
     let page = engine.report_page();
-    let figure = page.split_once("<svg").and_then(|(_, rest)| rest.split_once("</figure>"));
+    let (_, part) = page.split_once("Forecasts against outcomes").context("it has no forecasts")?;
+    let figure = part.split_once("<svg").and_then(|(_, rest)| rest.split_once("</figure>"));
     Ok(("bikes.svg".to_owned(), format!("<svg{}", figure.context("it has no figure")?.0)))
 }
 

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use driftline::frontend::WholeFile;
 use driftline::io::{Input, ReadAhead, ReadOptions};
 use driftline::{Comparison, DecisionOptions, Options, RankBy, TimingOptions};
 
 use crate::console;
 use crate::feed::Feed;
+use crate::outputs::{is_dash, keep_apart, outcomes_of};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,6 +44,10 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
+    /// Write the ranking, with a chart of the errors, as a self-contained HTML page
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+
     #[command(flatten)]
     decision: DecisionOptions,
 
@@ -54,19 +60,28 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self) -> Result<()> {
+        let inputs = [("the input", Some(&*self.input)), outcomes_of(&self.read)];
+        keep_apart(&inputs, &[("--report", self.report.as_deref())])?;
+        if let Some(path) = &self.report {
+            ensure!(!is_dash(path), "--report needs the name of a file, not -");
+            WholeFile::open(path)?;
+        }
         let comparison = Comparison::new(&self.learners.join(",")).context("--learners")?;
         let comparison = comparison.ranked_by(self.rank_by);
         let (input, mut options) = (Input::from_arg(&self.input), Options::default());
         (options.read, options.timing) = (self.read.clone(), self.timing.clone());
         (options.decision, options.coverage) = (self.decision, self.coverage);
         let (reader, mut contest) = comparison.open(&input, &options)?;
-        let mut feed = Feed::new(input, Box::new(ReadAhead::spawn(reader)));
+        let mut feed = Feed::new(input.clone(), Box::new(ReadAhead::spawn(reader)));
         feed.for_each_batch(|batch, _| {
             contest.feed(batch);
             Ok(())
         })?;
         feed.require_rows()?;
         let ranking = comparison.rank(contest, &feed.reader.take_schema());
+        if let Some(path) = &self.report {
+            WholeFile::open(path)?.write(ranking.page(&input.to_string()))?;
+        }
         console::print(if self.json { serde_json::to_string(&ranking)? } else { ranking.text() })?;
         ranking.warnings().iter().for_each(console::warn);
         Ok(())

@@ -100,7 +100,8 @@ impl Args {
             (false, _) if has_labels => console::note(report.text()),
             (false, _) => {}
         }
-        report.warnings().iter().filter(|_| has_labels).for_each(console::warn);
+        let warnings = if has_labels { report.warnings() } else { report.warnings_of_rows() };
+        warnings.iter().for_each(console::warn);
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ fn a_change_is_named_in_the_summary_the_json_the_page_and_by_detect() {
     let text = bench.ok("run flip.csv --delay 100 --report page.html");
     let sentence = "the effect of `b` reversed";
     assert!(text.contains("changes found: 1\n") && text.contains(sentence), "{text}");
-    assert_eq!(bench.read("page.html").matches(sentence).count(), 2);
+    assert_eq!(bench.read("page.html").matches("the effect of <code>b</code> reversed").count(), 2);
 
     let report = bench.json("run flip.csv --changes --importance --learner restart:base=sgd");
     let change = &report["changes"][0];

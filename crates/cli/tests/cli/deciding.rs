@@ -125,7 +125,7 @@ fn rare_positives_bring_advice_in_place_of_a_loss_to_majority() {
     assert!(warnings.contains("error rate misleads") && warnings.contains("--alert-rate"));
     assert!(!warnings.contains("loses to") && text.contains("best F1"), "{warnings}{text}");
     let page = bench.read("r.html");
-    let places = ["How good", "Do not go by the error rate", "Choose when to say yes", "<table"];
+    let places = ["How good", "Do not go by the error rate", "Choose when to say yes", "best F1"];
     assert!(places.map(|words| page.find(words).unwrap()).is_sorted());
 
     let summary = bench.json("run fraud.csv --learner naive-bayes");

@@ -55,7 +55,12 @@ fn pages_stand_alone_and_keep_names_as_text() {
     {
         let (document, console) = load(&bench, page).unwrap();
         assert_eq!(console, [""; 0], "{page}");
-        assert_eq!(document.matches("<figure>").count(), figures, "{page}");
+        assert_eq!(
+            document.matches("<figure class=\"scroll").count()
+                + document.matches("<figure class=\"wide").count(),
+            figures,
+            "{page}"
+        );
         assert!(document.contains("&lt;script&gt;console.log(1)"), "{page}");
         for request in ["<script", "<img", "<iframe", "href=\"http", "@import", "url(http"] {
             assert!(!document.contains(request), "{page} has {request}");

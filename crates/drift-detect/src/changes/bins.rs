@@ -41,9 +41,16 @@ pub(super) fn codes(values: &[f32], is_categorical: bool) -> Vec<u8> {
         known.get((edge + 1) * known.len() / (EDGES + 1)).copied().unwrap_or(0.0)
     });
     // A value that is on an edge has a code of its own, as many may share it.
+    let slack = slack([edges[0], edges[EDGES - 1]]);
+    let edges = edges.map(|edge| [edge - slack, edge + slack]);
     or_missing(values, |value| {
-        edges.iter().map(|&edge| u8::from(edge < value) + u8::from(edge <= value)).sum()
+        edges.iter().map(|&[low, high]| u8::from(high < value) + u8::from(low <= value)).sum()
     })
+}
+
+/// How far values between these ends may differ by rounding alone.
+pub(super) fn slack([low, high]: [f32; 2]) -> f32 {
+    (1e-4 * high - 1e-4 * low).max(16.0 * f32::EPSILON * low.abs().max(high.abs()))
 }
 
 #[inline]

@@ -77,4 +77,21 @@ pub struct Finding {
     pub surprise: f64,
     /// Tells a change that goes on from one that goes back.
     pub(super) is_upward: bool,
+    /// It is saved apart, and an earlier release's findings lack it.
+    #[serde(skip)]
+    pub evidence: Evidence,
+}
+
+/// What a finding about values rests on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// The first and the last row of the figure before, and of that after. The label has none.
+    pub rows: Option<[[u64; 2]; 2]>,
+    /// The share of the values that would have to move back.
+    pub distance: f64,
+    /// The step in the figure when it was found.
+    pub(super) step: f64,
+    /// Whether it has turned out not to last.
+    pub(super) is_burst: bool,
 }

@@ -138,18 +138,25 @@ impl History {
         self.count - (self.kept - cut - 2 * window.len() / BLOCKS) as u64
     }
 
+    pub fn kept(&self) -> usize {
+        self.kept
+    }
+
     fn marks_in(&self, positions: Range<usize>) -> &[Mark] {
         &self.marks[positions.start / ROWS_PER_MARK..positions.end.div_ceil(ROWS_PER_MARK)]
     }
 
-    /// Early in a stream only the quickest labels have come, and the slower ones are no change.
+    /// Early in a stream only the quickest labels have come, and the slower ones are no change. Nor
+    /// is a backlog of them later.
     pub fn are_waits_settling(&self, window: &Range<usize>, cut: usize) -> bool {
         let [before, after] = [window.start..cut, cut..window.end].map(|side| {
             let marks = self.marks_in(side);
             marks.iter().map(|mark| mark.lag as f64).sum::<f64>() / marks.len() as f64
         });
         let first = self.marks_in(window.clone())[0];
-        after > 1.1 * before && first.row as f64 + (first.lag as f64) < 2.0 * after
+        let is_early = first.row as f64 + (first.lag as f64) < 2.0 * after;
+        let [least, most] = [before.min(after), before.max(after)];
+        (is_early && after > 1.1 * before) || most > 2.0 * least + LEAST_WINDOW as f64
     }
 
     /// Whether a column holds one value up to a midnight and another from there, as a month does.
@@ -197,6 +204,7 @@ impl History {
             span: median(window.end).row.abs_diff(median(window.start).row),
             surprise,
             is_upward: false,
+            evidence: Default::default(),
         }
     }
 

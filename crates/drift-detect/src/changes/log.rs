@@ -1,10 +1,13 @@
 //! The findings so far, each once.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::Finding;
+use super::{Evidence, Finding};
 
 const KEPT: usize = 512;
+const FOLLOWED: usize = 128;
 const DAY: i64 = 86_400_000_000;
 /// A daily or weekly change keeps its time to within this, which allows for summer time.
 const SLACK: i64 = DAY / 16;
@@ -29,7 +32,28 @@ fn goes_same_way(a: &Finding, b: &Finding) -> bool {
 
 impl Log {
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.0.iter().filter(|entry| !entry.is_cyclic).map(|entry| &entry.finding)
+        let findings = self.0.iter().filter(|entry| !entry.is_cyclic).map(|entry| &entry.finding);
+        findings.filter(|finding| !finding.evidence.is_burst)
+    }
+
+    pub fn evidence(&self) -> Vec<Evidence> {
+        self.0.iter().map(|entry| entry.finding.evidence).collect()
+    }
+
+    pub fn restore_evidence(&mut self, evidence: Vec<Evidence>) {
+        let is_ordered = |own: &Evidence| own.rows.is_none_or(|it| it.as_flattened().is_sorted());
+        let pairs = self.0.iter_mut().zip(evidence).filter(|(_, own)| is_ordered(own));
+        pairs.for_each(|(entry, own)| entry.finding.evidence = own);
+    }
+
+    /// Shows `revise` the latest findings that stand, each with the row of its column's next.
+    pub fn follow_up(&mut self, revise: impl Fn(&mut Finding, Option<u64>)) {
+        let mut next = BTreeMap::new();
+        let findings = self.0.iter_mut().rev().take(FOLLOWED).map(|entry| &mut entry.finding);
+        for finding in findings.filter(|own| own.evidence.rows.is_some() && !own.evidence.is_burst)
+        {
+            revise(finding, next.insert(finding.column, finding.row));
+        }
     }
 
     pub fn made(&self) -> u64 {
@@ -44,13 +68,18 @@ impl Log {
 
     fn push(&mut self, new: Finding) {
         // A gradual change shows as one step after another.
-        if let Some(last) = self.0.iter_mut().rfind(|entry| is_of_same_thing(&entry.finding, &new))
+        let stands = |entry: &&mut Entry| !entry.finding.evidence.is_burst;
+        if let Some(last) =
+            self.0.iter_mut().filter(stands).rfind(|entry| is_of_same_thing(&entry.finding, &new))
             && goes_same_way(&last.finding, &new)
             && new.row.abs_diff(last.finding.latest_row) <= new.span.max(last.finding.span) / 5 * 4
         {
             last.finding.latest_row = new.row;
             if last.finding.kind == new.kind {
                 last.finding.after = new.after;
+                let evidence = &mut last.finding.evidence;
+                evidence.rows = evidence.rows.zip(new.evidence.rows).map(|(a, b)| [a[0], b[1]]);
+                evidence.distance = evidence.distance.max(new.evidence.distance);
             }
             return;
         }

@@ -7,8 +7,10 @@
 mod additive;
 mod bins;
 mod effects;
+mod figures;
 mod finding;
 mod history;
+mod lasting;
 mod log;
 mod step;
 mod tally;
@@ -19,8 +21,9 @@ mod values;
 use serde::{Deserialize, Serialize};
 use stream_core::{Row, Task, Time};
 
-pub use self::finding::{ChangeKind, Finding, Watched};
+pub use self::finding::{ChangeKind, Evidence, Finding, Watched};
 use self::history::{History, Mark};
+use self::lasting::Kept;
 use self::log::Log;
 
 /// The most values that are kept of rows, and of labelled rows. An effect takes more rows to show.
@@ -62,7 +65,12 @@ impl ChangeWatch {
     /// Takes the row of this number, counted from 1.
     pub fn see_row(&mut self, row: Row<'_>, number: u64, time: Option<Time>) {
         if self.rows.push(row, None, Mark { row: number, lag: 0, time }, ROW_VALUES) {
-            self.log.extend(values::examine(&mut self.rows, self.task), number);
+            let mut findings = values::examine(&mut self.rows, self.task);
+            let kept = Kept { history: &self.rows, latest: number };
+            findings.iter_mut().for_each(|finding| kept.restate(finding));
+            findings.retain(|finding| !finding.evidence.is_burst);
+            self.log.extend(findings, number);
+            self.log.follow_up(|finding, next| kept.follow_up(finding, next));
         }
     }
 
@@ -110,7 +118,7 @@ impl ChangeWatch {
     }
 
     /// The latest findings in the order in which they were made, but for those that have turned
-    /// out to come every day or week.
+    /// out to be bursts, or to come every day or week.
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.log.findings()
     }
@@ -118,6 +126,16 @@ impl ChangeWatch {
     /// The number of the latest finding.
     pub fn made(&self) -> u64 {
         self.log.made()
+    }
+
+    /// That of each finding, which its own serialisation leaves out.
+    pub fn evidence(&self) -> Vec<Evidence> {
+        self.log.evidence()
+    }
+
+    /// Puts that back.
+    pub fn restore_evidence(&mut self, evidence: Vec<Evidence>) {
+        self.log.restore_evidence(evidence);
     }
 
     /// Whether a restored watch is one that can go on.

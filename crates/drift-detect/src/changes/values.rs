@@ -1,22 +1,19 @@
 //! Columns whose values have moved.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use stream_core::Task;
-use stream_core::math::ln;
 
-use super::bins::{self, BINS};
+use super::bins;
+use super::figures::{describe, distance};
 use super::history::{Column, History};
 use super::step::SCALES;
 use super::step::{BLOCKS, Series, Step, Unrest, caution, critical_surprise};
-use super::{ChangeKind, Finding, Watched};
+use super::{Finding, Watched};
 
 const WARM_UP: u64 = 768;
 /// A column's range is trusted once it has been steady for so many rows.
 const ROWS_OF_A_RANGE: u64 = 1024;
-/// A shift of less than this, in standard deviations or in their logarithm, describes nothing.
-const LEAST_SHIFT: f64 = 0.1;
 
 pub(super) fn examine(history: &mut History, task: Task) -> Vec<Finding> {
     let (mut findings, columns) = (Vec::new(), history.columns.len());
@@ -65,7 +62,7 @@ pub(super) fn examine(history: &mut History, task: Task) -> Vec<Finding> {
         if !history.are_waits_settling(&window, cut) && !history.is_of_calendar(at, &window, cut) {
             let mut finding = history.finding(key, &window, cut, surprise);
             let values = &history.columns[at].values[window.clone()];
-            let distance = distance(codes.split_at(rows_before));
+            let distance = distance(values, rows_before, is_categorical);
             describe(&mut finding, values.split_at(rows_before).into(), is_categorical, distance);
             findings.push(finding);
         }
@@ -85,6 +82,7 @@ fn faults(
     let values = &column.values[window.clone()];
     let (oldest, latest) = (&values[..values.len() / 4], &values[values.len() * 3 / 4..]);
     let common = bins::sample(oldest, 32);
+    let earlier_range = column.range;
     if let Some([low, high]) = bulk(&common) {
         let high = if is_categorical { oldest.iter().copied().fold(high, f32::max) } else { high };
         let [least, most] = column.range.unwrap_or([low, high]);
@@ -93,15 +91,19 @@ fn faults(
     let codes = match column.range.filter(|_| has_range) {
         // Categories are numbered as they first appear, so a new one is above the range.
         Some([_, most]) if is_categorical => {
-            let leader = bins::commonest(&bins::sample(latest, 32), 1).pop();
-            let newcomer = leader.filter(|&leader| leader > most);
-            bins::or_missing(values, |value| u8::from(Some(value) == newcomer))
+            // Those that are new within the window count from its start, or an id would seem to step.
+            let most = earlier_range.map_or(most, |[_, most]| most);
+            let is_new = |value: f32| value > most;
+            let latest_new = latest.iter().filter(|&&value| is_new(value)).count();
+            bins::or_missing(values, |value| {
+                u8::from(is_new(value) && 2 * latest_new > latest.len())
+            })
         }
         Some(_) if let Some([low, high]) = collapse(&common, latest) => {
             bins::or_missing(values, |value| u8::from((low..=high).contains(&value)))
         }
         Some([least, most]) => {
-            let margin = 0.5 * (most - least);
+            let margin = 0.5 * (most - least) + bins::slack([least, most]);
             bins::or_missing(values, |value| {
                 u8::from(value < least - margin || value > most + margin)
             })
@@ -126,64 +128,4 @@ fn collapse(earlier: &[f32], latest: &[f32]) -> Option<[f32; 2]> {
     // A column that is mostly at its least, as rainfall is, is often there for long.
     (is_varied && earlier[0] < least && 50.0 * width < most - least)
         .then_some([low - width, high + width])
-}
-
-/// The total variation distance between two stretches.
-fn distance((before, after): (&[u8], &[u8])) -> f64 {
-    let mut gaps = [0.0; BINS];
-    for (side, sign) in [(before, -1.0), (after, 1.0)] {
-        side.iter().for_each(|&code| gaps[usize::from(code)] += sign / side.len() as f64);
-    }
-    0.5 * gaps.iter().map(|gap| gap.abs()).sum::<f64>()
-}
-
-/// Picks the plainest figure that accounts for much of `distance`.
-fn describe(finding: &mut Finding, sides: [&[f32]; 2], is_categorical: bool, distance: f64) {
-    let missing = sides
-        .map(|side| side.iter().filter(|value| value.is_nan()).count() as f64 / side.len() as f64);
-    let figure = if (missing[1] - missing[0]).abs() >= 0.5 * distance {
-        Some((ChangeKind::Missing, missing))
-    } else if is_categorical {
-        let found =
-            moved_category(sides).filter(|(_, [from, to])| (to - from).abs() >= distance / 4.0);
-        finding.category = found.map(|(category, _)| category);
-        found.map(|(_, shares)| (ChangeKind::Share, shares))
-    } else {
-        moved_moment(sides)
-    };
-    (finding.kind, [finding.before, finding.after]) =
-        figure.unwrap_or((ChangeKind::Mix, [0.0, distance]));
-    finding.is_upward = finding.after > finding.before;
-}
-
-/// The category whose share moved most. One that takes over is more telling than one that gives way.
-fn moved_category(sides: [&[f32]; 2]) -> Option<(u32, [f64; 2])> {
-    let mut counts: BTreeMap<u32, [f64; 2]> = BTreeMap::new();
-    for (side, values) in sides.into_iter().enumerate() {
-        for &value in values.iter().filter(|value| !value.is_nan()) {
-            counts.entry(value as u32).or_default()[side] += 1.0;
-        }
-    }
-    let shares = counts.into_iter().map(|(category, [before, after])| {
-        (category, [before / sides[0].len() as f64, after / sides[1].len() as f64])
-    });
-    let size = |[from, to]: [f64; 2]| (to - from).max(0.5 * (from - to));
-    shares.max_by(|a, b| size(a.1).total_cmp(&size(b.1)))
-}
-
-fn moved_moment(sides: [&[f32]; 2]) -> Option<(ChangeKind, [f64; 2])> {
-    let moments = sides.map(|side| {
-        let known = || side.iter().filter(|value| !value.is_nan()).map(|&value| f64::from(value));
-        let count = known().count() as f64;
-        let mean = known().sum::<f64>() / count;
-        (mean, (known().map(|value| (value - mean) * (value - mean)).sum::<f64>() / count).sqrt())
-    });
-    let (means, spreads) = (moments.map(|own| own.0), moments.map(|own| own.1));
-    let shift = (means[1] - means[0]).abs() / (0.5 * (spreads[0] + spreads[1]));
-    let stretch = ln(spreads[1] / spreads[0]).abs();
-    if shift >= LEAST_SHIFT && (shift >= 0.4 || stretch < 2.0 * shift) {
-        Some((ChangeKind::Mean, means))
-    } else {
-        (stretch >= LEAST_SHIFT).then_some((ChangeKind::Spread, spreads))
-    }
 }

@@ -1,15 +1,20 @@
 //! What changed in a stream, by the names of its columns.
 
+mod familiarity;
+mod of_labels;
 mod wording;
 
-use drift_detect::{ChangeKind, Finding, Watched};
-use eval::Prequential;
+use drift_detect::{ChangeKind, Evidence, Finding, Watched};
+use eval::{Cohorts, Prequential};
 use serde::Serialize;
 use stream_core::{Task, Time};
 use stream_io::{Origin, Schema};
 
+pub use self::familiarity::Familiarity;
+
 /// A learner may signal a change so many rows after the watch has found it.
 const SIGNAL_LAG: u64 = 1000;
+const MANY_MORE_MISSING: f64 = 0.25;
 
 /// A point at which the stream changed. It displays as a sentence.
 ///
@@ -50,6 +55,37 @@ pub struct ColumnChange {
     pub after: f64,
     /// If it went on in further steps, about the row of the latest, after which `after` was taken.
     pub until_row: Option<u64>,
+    /// The first and the last row that `before` was taken over, and the same for `after`, where
+    /// those are known. Row 0 is any before the run.
+    pub rows: Option<[[u64; 2]; 2]>,
+    /// The share of its values that would have to move back. An effect has 0.
+    pub distance: f64,
+}
+
+impl ColumnChange {
+    /// Whether many more of its values are missing.
+    pub(crate) fn has_lost_values(&self) -> bool {
+        self.kind == ChangeKind::Missing && self.after - self.before >= MANY_MORE_MISSING
+    }
+
+    /// Whether it mostly had values and has lost nearly all, so that its source has surely broken.
+    pub(crate) fn has_gone_missing(&self) -> bool {
+        self.has_lost_values() && self.before < 0.5 && self.after > 0.9
+    }
+
+    /// How much it deserves a reader's attention. From [`Self::GRAVE`] on, it is likely a fault.
+    pub(crate) fn gravity(&self) -> f64 {
+        let size = if self.kind.is_of_effect() { 0.4 } else { self.distance };
+        size + 0.3 * f64::from(self.has_lost_values()) + f64::from(self.has_gone_missing())
+    }
+
+    pub(crate) const GRAVE: f64 = 0.6;
+
+    /// Whether a `later` change has taken most of it back.
+    pub(crate) fn is_undone_by(&self, later: &Self) -> bool {
+        (&self.column, self.kind, &self.category) == (&later.column, later.kind, &later.category)
+            && (later.after - self.before).abs() < 0.5 * (self.after - self.before).abs()
+    }
 }
 
 impl Change {
@@ -63,12 +99,17 @@ impl Change {
         model: &Prequential,
         schema: &Schema,
         earlier_rows: u64,
+        cohorts: Option<&Cohorts>,
     ) -> Option<Vec<Self>> {
         let findings = model.watch()?.findings().filter(|own| own.found_at > earlier_rows);
-        let mut findings: Vec<&Finding> = findings.collect();
+        let checked = |finding: &Finding| match cohorts {
+            Some(cohorts) => of_labels::checked(*finding, cohorts, earlier_rows, schema.task()),
+            None => Some(*finding),
+        };
+        let mut findings: Vec<Finding> = findings.filter_map(checked).collect();
         findings.sort_by_key(|own| own.row);
         let mut groups: Vec<Vec<&Finding>> = Vec::new();
-        for finding in findings {
+        for finding in &findings {
             match groups.last_mut().filter(|group| belongs(finding, group)) {
                 Some(group) => group.push(finding),
                 None => groups.push(vec![finding]),
@@ -151,5 +192,7 @@ fn name(finding: &Finding, schema: &Schema, earlier_rows: u64) -> ColumnChange {
     };
     let until_row =
         (finding.latest_row > finding.row).then(|| finding.latest_row.saturating_sub(earlier_rows));
-    ColumnChange { column, kind, category, before, after, until_row }
+    let Evidence { rows, distance, .. } = finding.evidence;
+    let rows = rows.map(|sides| sides.map(|ends| ends.map(|row| row.saturating_sub(earlier_rows))));
+    ColumnChange { column, kind, category, before, after, until_row, rows, distance }
 }

@@ -1,5 +1,7 @@
 //! What has changed in the rows that an engine has had.
 
+use eval::Review;
+
 use super::{Engine, Reading};
 use crate::Change;
 
@@ -7,13 +9,27 @@ impl Engine {
     /// The changes found in this engine's rows, the oldest first, if it is
     /// [watching](super::Options::changes).
     pub fn changes(&self) -> Option<Vec<Change>> {
-        Change::all(&self.model.prequential, &self.model.schema, self.earlier_rows())
+        let cohorts = self.scorecard.review().map(Review::cohorts);
+        Change::all(&self.model.prequential, &self.model.schema, self.earlier_rows(), cohorts)
     }
 
     /// Starts or stops watching for changes.
     pub fn watch_changes(&mut self, is_watching: bool) {
         self.options.changes = Some(is_watching);
         self.model.prequential.set_watching(is_watching);
+        self.review_while_watching();
+    }
+
+    pub(super) fn review_while_watching(&mut self) {
+        if self.model.prequential.watch().is_some() {
+            self.begin_review();
+        } else {
+            self.scorecard.end_review();
+        }
+    }
+
+    pub(super) fn begin_review(&mut self) {
+        self.scorecard.begin_review(self.model.task(), self.model.prequential.recent_rows());
     }
 
     /// The rows that the model had before this engine.

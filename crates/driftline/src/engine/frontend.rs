@@ -29,10 +29,14 @@ impl Engine {
         let timing = options.timing.apply(prequential.timing(), &options.read, schema)?;
         set_coverage(prequential, options.coverage)?;
         prequential.set_timing(timing);
+        if policy.is_some() && policy != prequential.policy() {
+            self.scorecard.change_policy();
+        }
         policy.into_iter().for_each(|policy| prequential.set_policy(policy));
         options.changes.into_iter().for_each(|is_watching| prequential.set_watching(is_watching));
         options.read = read_for(timing, options.read);
         (self.options, self.encoder, self.model.undecided) = (options, None, None);
+        self.review_while_watching();
         Ok(())
     }
 
@@ -101,16 +105,13 @@ impl Engine {
 
     /// The page of a report that this engine has just given.
     pub fn page_of(&self, report: &Report) -> String {
-        report.html(&self.model, self.scorecard.recent_forecasts())
+        report.html(self.scorecard.recent_forecasts())
     }
 
-    /// Adds the same to a server's page.
+    /// Adds the same to a server's page, but for the verdict.
     pub fn add_report_to(&self, page: &mut report::Page, wording: Wording) {
-        self.report().live().worded(wording).add_to(
-            page,
-            &self.model,
-            self.scorecard.recent_forecasts(),
-        );
+        let report = self.with_importance(self.report().live().worded(wording));
+        report.add_to(page, self.scorecard.recent_forecasts());
     }
 
     /// What [`save`](Self::save) writes.

@@ -24,7 +24,7 @@ pub use self::reading::Reading;
 use crate::explaining::KeptReference;
 use crate::timing_options::refuse;
 use crate::whole_file::WholeFile;
-use crate::{Error, Model, Report};
+use crate::{Error, Familiarity, Model, Report};
 
 /// Owns a model with its columns and its waiting rows, and scores what it serves. It takes a file,
 /// a batch or one row at a time.
@@ -196,9 +196,17 @@ impl Engine {
 
     /// How the predictions that this engine served have turned out.
     pub fn report(&self) -> Report {
+        self.report_of(false)
+    }
+
+    fn report_of(&self, is_batch: bool) -> Report {
         let input = (!self.inputs.is_empty()).then(|| self.inputs.join(", "));
         let mut report = Report::new(&self.model, &self.scorecard, input, self.skipped_rows);
         report.changes = self.changes();
+        // Once there are labels to go by, the scores and the changes say more.
+        let review = self.scorecard.review().filter(|_| is_batch || !report.can_be_judged());
+        report.familiarity =
+            review.and_then(|review| Familiarity::of(&self.model, review.samples(), is_batch));
         report.unmatched_ids.clone_from(&self.unmatched_ids);
         report.importance = self.options.importance.then(|| self.model.importance());
         report

@@ -74,7 +74,7 @@ impl Engine {
 
     /// The [`report`](Self::report) of an engine that has only had [`Reading::score_in_batch`].
     pub fn batch_report(&self) -> Report {
-        let mut report = self.report().of_batch_scoring();
+        let mut report = self.report_of(true).of_batch_scoring();
         // The watch has not seen these rows.
         report.changes = None;
         report
@@ -151,6 +151,7 @@ impl Reading<'_> {
     /// Answers a batch with nothing learned or held, and scores the labels that its rows come with.
     /// An alert rate is held over these rows too.
     pub fn score_in_batch(&mut self, batch: &Batch) -> &[Reply] {
+        self.engine.begin_review();
         let Engine { model, scorecard, .. } = &mut *self.engine;
         self.replies.clear();
         for mut event in batch.events() {

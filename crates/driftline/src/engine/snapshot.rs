@@ -35,7 +35,9 @@ impl Engine {
         };
         let engine = Self::new(Model::from_bytes(model)?, options);
         let engine = engine.map_err(|cause| StateError::Damaged(cause.to_string()))?;
-        Ok(Self { scorecard, ..engine })
+        let mut engine = Self { scorecard, ..engine };
+        engine.review_while_watching();
+        Ok(engine)
     }
 }
 

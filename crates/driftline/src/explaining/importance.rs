@@ -34,22 +34,23 @@ impl Model {
         let scorer = self.scorer();
         let reference = Reference::new(scorer, sample);
         let (mut sums, mut rows, mut values) = (BTreeMap::<String, f64>::new(), 0, 0);
-        for row in sample.iter().take(ROWS[1]) {
+        let (salient, mut weights) = (self.prequential.salient_rows(), 0.0);
+        // A model of an earlier release has only the even sample.
+        let even = sample.iter().map(|row| (row, 1.0)).filter(|_| salient.is_empty());
+        for (row, weight) in salient.iter().map(|it| (&it.0, it.1)).chain(even).take(ROWS[1]) {
             if rows >= ROWS[0] && values >= VALUES {
                 break;
             }
             let effects = reference.explain(scorer, row.as_row()).effects;
             (rows, values) = (rows + 1, values + effects.len().max(row.as_row().features().len()));
+            weights += weight;
             for own in effects {
-                *sums.entry(own.column).or_default() += own.effect.abs();
+                *sums.entry(own.column).or_default() += weight * own.effect.abs();
             }
         }
         let total = sums.values().sum::<f64>().max(f64::MIN_POSITIVE);
-        let importance = |(column, sum)| Importance {
-            column,
-            mean_effect: sum / rows as f64,
-            share: sum / total,
-        };
+        let importance =
+            |(column, sum)| Importance { column, mean_effect: sum / weights, share: sum / total };
         let mut columns: Vec<_> = sums.into_iter().map(importance).collect();
         columns.sort_by(|a, b| b.share.total_cmp(&a.share));
         columns

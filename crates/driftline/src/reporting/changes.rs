@@ -1,7 +1,7 @@
 //! What changed, in the summary and on the page.
 
 use report::words::count;
-use report::{Page, Table};
+use report::{Cell, Page, Table};
 
 use super::Report;
 use crate::ColumnChange;
@@ -11,7 +11,7 @@ const ON_PAGE: usize = 30;
 const CLAUSES_OF_A_CHANGE: usize = 5;
 
 impl Report {
-    /// The latest changes, a line each.
+    /// The latest changes and the gravest, a line each.
     pub(super) fn change_lines(&self) -> Vec<String> {
         let Some(changes) = &self.changes else { return Vec::new() };
         let shown = &changes[changes.len().saturating_sub(IN_SUMMARY)..];
@@ -20,7 +20,26 @@ impl Report {
             all if all > shown.len() => format!("changes found: {all}, most recently"),
             all => format!("changes found: {all}"),
         };
-        [heading].into_iter().chain(shown.iter().map(|change| format!("  {change}"))).collect()
+        let gravest = self.gravest_change().filter(|(change, _)| !shown.contains(change));
+        let gravest = gravest
+            .map(|(change, own)| format!("  and the largest, near {}: {own}", change.place()));
+        let lines = shown.iter().map(|change| format!("  {change}"));
+        [heading].into_iter().chain(lines).chain(gravest).collect()
+    }
+
+    pub(super) fn add_familiarity(&self, page: &mut Page) {
+        let Some(own) = &self.familiarity else { return };
+        let mut table = Table::new(["beside the rows that it learned from"]);
+        let all = || own.columns.iter().take(ON_PAGE).chain(&own.predictions);
+        all().for_each(|change| table.push([Cell::prose(&change.to_string())]));
+        page.heading("These rows").paragraph(
+            "A sample of these rows is compared with one of the model's latest before them, column \
+             by column and by the predictions that they get.",
+        );
+        match all().next() {
+            Some(_) => page.table(&table),
+            None => page.paragraph("They look alike."),
+        };
     }
 
     pub(super) fn add_changes(&self, page: &mut Page) {
@@ -32,7 +51,7 @@ impl Report {
             );
         } else {
             page.paragraph(
-                "Lasting steps in a column's values, or in its effect on the label. Cycles, and a column's \
+                "Lasting steps in a column's values, or in its effect on the label. Bursts, cycles, and a column's \
                  usual ups and downs, are left out. The model adapts to a change by itself, \
                  but check the source of a column that goes missing or jumps.",
             );
@@ -48,7 +67,7 @@ impl Report {
                 lines.extend(change.signalled_at_row.map(signal));
                 let mut place = change.place();
                 for line in lines {
-                    table.push([std::mem::take(&mut place), line]);
+                    table.push([std::mem::take(&mut place).into(), Cell::prose(&line)]);
                 }
             }
             page.table(&table);

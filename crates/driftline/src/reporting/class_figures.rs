@@ -16,13 +16,13 @@ const CLASSES_IN_TABLE: usize = 200;
 impl Report {
     pub(super) fn add_classes(&self, page: &mut Page, scores: &MulticlassSummary) {
         let Some(table) = self.class_table(CLASSES_IN_TABLE) else { return };
-        page.heading("Confusion matrix")
+        page.subheading("Confusion matrix")
             .paragraph("Each row is a label, the commonest first, and shows in percent what was predicted for it.")
             .figure(self.confusion_matrix(scores));
         if let Some(mistakes) = self.commonest_mistakes(scores) {
-            page.heading("Commonest mistakes").table(&mistakes);
+            page.subheading("Commonest mistakes").table(&mistakes);
         }
-        page.heading("Each class").table(&table);
+        page.subheading("Each class").table(&table);
     }
 
     fn confusion_matrix(&self, scores: &MulticlassSummary) -> HeatMap {

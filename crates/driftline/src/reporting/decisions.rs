@@ -6,6 +6,7 @@ use report::{Axis, Chart, Page, Series, Table};
 use stream_core::{Message, message};
 
 use super::Report;
+use super::figures::to_digits;
 
 /// With a smaller share of one class, never naming it has an error rate that looks good.
 const RARE: f64 = 0.1;
@@ -40,15 +41,6 @@ pub(super) fn rarity(summary: &Summary) -> Option<String> {
         "only {share} of the labels are {class}, so the error rate misleads: always saying \
          {answer} errs just {share}"
     ))
-}
-
-/// A number with at most so many significant digits, unless it needs more to be told from 1.
-pub(super) fn to_digits(number: f64, digits: usize) -> String {
-    let rounded = format!("{number:.*e}", digits - 1).parse().unwrap_or(number);
-    match if rounded == 1.0 && number < 1.0 { number } else { rounded } {
-        shown @ (0.0 | 1e-6..1e15) => shown.to_string(),
-        shown => format!("{shown:e}"),
-    }
 }
 
 /// A number that the user gave or may type, without the noise of arithmetic.
@@ -96,6 +88,12 @@ impl Report {
     /// Whether the yeses matter, and the error rate does not.
     pub(super) fn goes_by_yeses(&self) -> bool {
         self.policy().is_some() || rare_class(&self.summary) == Some(true)
+    }
+
+    /// Names the rows that were decided by another rule, if any were.
+    pub(super) fn earlier_policies(&self) -> Option<String> {
+        let rows = Some(self.rows_of_earlier_policies).filter(|&rows| rows > 0)?;
+        Some(format!("the first {}, as decided under earlier settings", counted(rows, "row")))
     }
 
     pub(super) fn costs(&self) -> Option<[f64; 2]> {
@@ -207,9 +205,11 @@ impl Report {
     pub(super) fn add_decisions(&self, page: &mut Page) {
         let Some(table) = self.decision_table() else { return };
         let rule = policy_line(self.policy(), self.summary.threshold);
-        page.heading("Decisions")
+        let earlier = self.earlier_policies().map(|rows| format!(" The table includes {rows}."));
+        let earlier = earlier.unwrap_or_default();
+        page
             .paragraph(&format!(
-                "The model says yes {rule}. A false positive is a wrong yes, and a false negative \
+                "The model says yes {rule}.{earlier} A false positive is a wrong yes, and a false negative \
                  is a positive that was missed."
             ))
             .table(&table);
@@ -243,7 +243,7 @@ impl Report {
             .line(series("share of yeses", |[hits, false_alarms, _], rows| {
                 (hits + false_alarms) / rows
             }));
-        page.heading("Yeses over time").figure(chart);
+        page.subheading("Yeses over time").chart(chart);
     }
 
     pub(super) fn add_thresholds(&self, page: &mut Page) {
@@ -260,13 +260,13 @@ impl Report {
                 .line(Series::new("model", curve.filter_map(place)))
                 .line(Series::new("guessing", guessing))
                 .scatter(Series::new("as served", place(decisions.outcomes)));
-        page.heading("Choosing a threshold")
+        page.subheading("Choosing a threshold")
             .paragraph(
                 "The model gives each row a probability, and says yes above a threshold. A lower \
                  one catches more of the positives (recall), and fewer of its yeses are right \
                  (precision). The table shows what each would have done over this whole run.",
             )
-            .figure(chart)
+            .chart(chart)
             .table(&table);
     }
 }

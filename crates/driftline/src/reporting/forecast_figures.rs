@@ -1,6 +1,6 @@
 //! The part of a page about numbers.
 
-use eval::{CurvePoint, ScoredForecast};
+use eval::ScoredForecast;
 use report::words::counted;
 use report::{Axis, Chart, Page, Series};
 
@@ -26,23 +26,12 @@ impl Report {
         let chart = Chart::new(&title, Axis::new("rows, with the last at 0"), Axis::new("label"))
             .line(series("model", |outturn| outturn.forecast.prediction).band(band))
             .scatter(series("outcome", |outturn| outturn.label));
-        page.heading("Forecasts against outcomes")
+        page.subheading("Forecasts against outcomes")
             .paragraph(&format!(
                 "Each forecast was made before its outcome was known. The band is its {} interval.",
                 self.interval_name()
             ))
-            .figure(chart);
-    }
-
-    pub(super) fn add_absolute_errors(&self, page: &mut Page) {
-        let sum = |voice: usize| {
-            move |point: &CurvePoint| point.absolute_errors.unwrap_or_default()[voice]
-        };
-        let chart = (self
-            .chart_over_windows("Mean absolute error", Axis::new("MAE").including(0.0)))
-        .line(self.mean_by_window("model", sum(0)))
-        .line(self.mean_by_window("no-change", sum(1)));
-        page.heading("Error over time").figure(chart);
+            .chart(chart);
     }
 
     pub(super) fn add_coverage(&self, page: &mut Page) {
@@ -53,6 +42,6 @@ impl Report {
                 self.mean_by_window("model", |point| 100.0 * (point.scored - point.errors) as f64),
             )
             .line(self.mean_by_window("wanted", |point| target * point.scored as f64));
-        page.heading("Coverage over time").figure(chart);
+        page.subheading("Coverage over time").chart(chart);
     }
 }

@@ -37,7 +37,7 @@ impl Report {
         page.heading("Which columns matter")
             .paragraph(&format!(
                 "How far each column's value moves {answer}. This is the mean over a sample of \
-                 recent rows, with the model as it now stands; driftline explain gives it for any one row."
+                 recent rows, with the model as it now stands; `driftline explain` gives it for any one row."
             ))
             .table(&Importance::table(&columns, self.summary.task()));
     }

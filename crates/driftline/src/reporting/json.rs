@@ -141,11 +141,22 @@ fn add_health<M: SerializeMap>(map: &mut M, health: Health, task: Task) -> Resul
         map.serialize_entry("constant_log_loss", &health.constant_log_loss)?;
         map.serialize_entry("constant_recent_log_loss", &health.constant_recent_log_loss)?;
     }
+    if task == Task::Regression {
+        map.serialize_entry("median_mae", &health.median_mae)?;
+    }
     if task != Task::Multiclass {
         map.serialize_entry("recent_mean_prediction", &health.recent_mean_prediction)?;
         map.serialize_entry("recent_mean_label", &health.recent_mean_label)?;
     }
     Ok(())
+}
+
+#[derive(Serialize)]
+struct Latest {
+    first_row: u64,
+    last_row: u64,
+    loss: f64,
+    baseline_loss: f64,
 }
 
 #[derive(Serialize)]
@@ -184,6 +195,17 @@ impl Serialize for Report {
         map.serialize_entry("learner", &self.learner)?;
         map.serialize_entry("leaks", &self.leaks)?;
         add_metrics(&mut map, &self.summary, &self.class_names)?;
+        map.serialize_entry("verdict", &self.verdict())?;
+        if self.cohorts.is_some() {
+            let latest =
+                self.latest.zip(self.latest_losses()).map(|(own, [loss, baseline_loss])| Latest {
+                    first_row: own.first_row,
+                    last_row: own.last_row(),
+                    loss,
+                    baseline_loss,
+                });
+            map.serialize_entry("latest", &latest)?;
+        }
         add_health(&mut map, self.health, self.summary.task())?;
         if let Some(share) = &self.target_coverage {
             map.serialize_entry("target_coverage", share)?;
@@ -201,6 +223,12 @@ impl Serialize for Report {
         map.serialize_entry("treatments", &self.treatments)?;
         if let Some(changes) = &self.changes {
             map.serialize_entry("changes", changes)?;
+        }
+        if let Some(segments) = &self.segments {
+            map.serialize_entry("segments", segments)?;
+        }
+        if let Some(familiarity) = &self.familiarity {
+            map.serialize_entry("familiarity", familiarity)?;
         }
         if let Some(importance) = &self.importance {
             map.serialize_entry("importance", importance)?;

@@ -3,7 +3,9 @@
 mod changes;
 mod class_figures;
 mod decisions;
+mod figures;
 mod forecast_figures;
+mod glance;
 mod importance;
 mod json;
 mod leaks;
@@ -12,12 +14,14 @@ mod opening;
 mod page;
 mod rank_by;
 mod ranking;
+mod segments;
 mod tables;
 mod text;
+mod verdict;
 mod warnings;
 
-use eval::{Health, OperatingPoint, Scorecard, Summary, Timing};
-use stream_core::{Class, Gauge, NamedOption, Time, Wording};
+use eval::{Cohort, Cohorts, Health, OperatingPoint, Scorecard, Summary, Sums, Timing};
+use stream_core::{Class, Gauge, NamedOption, Task, Time, Wording};
 
 pub use self::decisions::policy_line;
 pub use self::leaks::Leak;
@@ -25,12 +29,29 @@ use self::lines::quoted;
 pub use self::lines::{drift_line, gauge_lines, timing_line};
 pub use self::rank_by::RankBy;
 pub use self::ranking::{Comparison, Ranking};
+pub use self::segments::Segment;
+pub use self::verdict::{Level, Verdict};
 pub(crate) use self::warnings::id_warnings;
-use crate::{Change, Importance, Model, Treatment};
+use crate::{Change, Familiarity, Importance, Model, Treatment};
+
+/// With fewer labels, or fewer of a rare class, the scores are mostly chance.
+const ROWS_TO_JUDGE: u64 = 200;
+const RARE_ROWS_TO_JUDGE: u64 = 20;
 
 /// The name of a class, or its number if it has none, as in rows that a program has encoded.
 fn class_name(names: &[String], class: Class) -> String {
     names.get(class as usize).cloned().unwrap_or_else(|| class.to_string())
+}
+
+/// The latest mature rows that fill the window and have enough of the rarer class, unless they are
+/// most of the run.
+fn latest(cohorts: &Cohorts, summary: &Summary) -> Option<Cohort> {
+    let is_enough = |sums: &Sums| {
+        let rarer = sums.labels.min(sums.rows - sums.labels);
+        sums.rows >= summary.recent_rows as f64
+            && (summary.task() != Task::Binary || rarer >= RARE_ROWS_TO_JUDGE as f64)
+    };
+    cohorts.latest(is_enough).filter(|own| 2.0 * own.sums.rows <= summary.rows as f64)
 }
 
 /// How the predictions that were served have turned out, and how the model stands. It serialises
@@ -62,6 +83,16 @@ pub struct Report {
     pub treatments: Vec<Treatment>,
     /// What changed in the rows, the oldest first, if the engine watched for that.
     pub changes: Option<Vec<Change>>,
+    /// The segments in which the model does badly, the worst first, if the engine watched for changes.
+    pub segments: Option<Vec<Segment>>,
+    /// Whether the rows look like those that the model had learned from. It is there in batch
+    /// scoring, and in a trained model that watches for changes until it has 200 labels.
+    pub familiarity: Option<Familiarity>,
+    /// The scores by the rows' own places, and the latest rows whose labels have come.
+    cohorts: Option<Cohorts>,
+    latest: Option<Cohort>,
+    /// The rows that were decided before the present policy.
+    rows_of_earlier_policies: u64,
     /// The columns by how much they matter, if the engine's options asked for that.
     pub importance: Option<Vec<Importance>>,
     /// For binary classification, what a spread of thresholds would have made of the run, falling.
@@ -95,9 +126,15 @@ impl Report {
         input: Option<String>,
         skipped_rows: u64,
     ) -> Self {
+        let (summary, review) = (model.prequential.summary(scorecard), scorecard.review());
         Self {
+            segments: review.map(|review| Segment::all(review, &model.schema, &summary)),
+            familiarity: None,
+            latest: review.and_then(|review| latest(review.cohorts(), &summary)),
+            cohorts: review.map(|review| review.cohorts().clone()),
+            rows_of_earlier_policies: scorecard.rows_of_earlier_policies(),
             learner: model.recipe.to_string(),
-            summary: model.prequential.summary(scorecard),
+            summary,
             health: scorecard.health(),
             operating_points: scorecard.operating_points(),
             label: model.schema.label_column().map(quoted),
@@ -127,6 +164,13 @@ impl Report {
     /// The same, with warnings and advice that name options this way.
     pub fn worded(self, wording: Wording) -> Self {
         Self { wording, ..self }
+    }
+
+    /// Whether there are enough labels, and of both classes, to go by the scores.
+    pub(crate) fn can_be_judged(&self) -> bool {
+        let Summary { rows, positives, .. } = self.summary;
+        let has_rarer = positives.min(rows - positives) >= RARE_ROWS_TO_JUDGE;
+        rows >= ROWS_TO_JUDGE && (self.summary.task() != Task::Binary || has_rarer)
     }
 
     pub(crate) fn live(self) -> Self {

@@ -1,45 +1,18 @@
-//! The few sentences that a page opens with, for a reader who knows the data and not the manual.
+//! The few sentences of a page's summary, for a reader who knows the data and not the manual.
 
 use eval::{Outcomes, Summary};
 use report::words::{count, counted};
 use stream_core::{Message, Task, message};
 
 use super::Report;
-use super::decisions::{amount, base_rate, cheaper_constant, plain, rare_class, to_digits};
+use super::decisions::{amount, base_rate, cheaper_constant, plain, rare_class};
+use super::figures::{against_baseline, compared, rounded, share, to_digits};
+use super::verdict::LOSES;
 
-/// With fewer labels, or fewer of a rare class, the scores are mostly chance.
-const ROWS_TO_JUDGE: u64 = 200;
-const RARE_ROWS_TO_JUDGE: u64 = 20;
 /// One loss is told from another when it is this many times as large.
 const NOTABLY_MORE: f64 = 1.1;
 /// A ranking is told from guessing when its AUC is above this.
 const USEFUL_AUC: f64 = 0.55;
-
-/// A share with the digits that a sentence needs: 82%, 2.1%, 99.96%.
-fn share(fraction: f64) -> String {
-    let to_end = 100.0 * fraction.min(1.0 - fraction);
-    let decimals = if to_end > 0.0 { (1.0 - to_end.log10().floor()).clamp(0.0, 4.0) } else { 0.0 };
-    format!("{:.*}%", decimals as usize, 100.0 * fraction)
-}
-
-/// A number in the label's unit, to three significant digits.
-fn rounded(number: f64) -> String {
-    match number {
-        100.0..1e12 => count(number.round() as u64),
-        _ => to_digits(number, 3),
-    }
-}
-
-/// How one loss stands to another.
-fn compared(own: f64, theirs: f64) -> String {
-    match own / theirs {
-        ratio if ratio < 0.99 => format!("{} lower", share(1.0 - ratio)),
-        ratio if ratio.is_nan() || ratio <= 1.01 => "about the same".to_owned(),
-        ratio if ratio < 2.0 => format!("{} higher", share(ratio - 1.0)),
-        ratio if ratio.is_finite() => format!("{} times as high", rounded(ratio)),
-        _ => "higher".to_owned(),
-    }
-}
 
 impl Report {
     /// How good the model is, against what, what changed and what to do: each heading with its
@@ -89,6 +62,9 @@ impl Report {
     fn how_yeses_went(&self) -> Option<String> {
         let decisions = self.summary.decisions?;
         let rule = match decisions.policy.and_then(|policy| policy.alert_rate()) {
+            _ if self.earlier_policies().is_some() => {
+                "Under the settings that each row met".to_owned()
+            }
             Some(wanted) => format!("Asked to say yes to {}% of the rows", plain(100.0 * wanted)),
             None => {
                 let why = if self.costs().is_some() { ", as your costs imply" } else { "" };
@@ -201,61 +177,28 @@ impl Report {
                 }
             ),
         };
-        let sentences = [self.latest_change(), Some(signals), self.lately()];
+        let sentences = [self.worst_change(), Some(signals), self.lately()];
         self.summary.error().map(|_| sentences.into_iter().flatten().collect())
     }
 
-    fn latest_change(&self) -> Option<String> {
-        Some(match &self.changes.as_ref()?[..] {
-            [] => "No column changed for good, in its values or in its effect. ".to_owned(),
-            [only] => format!("One lasting change was found: {only}. "),
-            all @ [.., last] => {
-                format!("{} lasting changes were found. The latest: {last}. ", all.len())
+    fn worst_change(&self) -> Option<String> {
+        let all = self.changes.as_ref()?.len() as u64;
+        let found =
+            format!("{} {}", counted(all, "lasting change"), if all == 1 { "was" } else { "were" });
+        Some(match self.gravest_change() {
+            None if all > 0 => format!("{found} found, which took each other back. "),
+            None => "No column changed for good, in its values or in its effect. ".to_owned(),
+            Some((change, own)) => {
+                let which = if all == 1 { ":" } else { ". The largest that still holds:" };
+                format!("{found} found{which} near {}, {own}. ", change.place())
             }
         })
     }
 
-    /// The latest rows beside the whole run, with a baseline to show whether they were just harder.
+    /// The latest rows, with a baseline to show whether they were just harder.
     fn lately(&self) -> Option<String> {
-        let summary @ Summary { rows, recent_rows, .. } = &self.summary;
-        let start = format!(" Over the last {}", counted(*recent_rows, "labelled row"));
-        if *rows < 2 * recent_rows {
-            return None;
-        }
-        if let Some(decisions) = summary.decisions.filter(|_| self.goes_by_yeses()) {
-            let recent = decisions.recent;
-            return Some(format!(
-                "{start} it caught {} of {}, with {}.",
-                count(recent.true_positives),
-                counted(recent.true_positives + recent.false_negatives, "positive"),
-                counted(recent.false_positives, "false alarm")
-            ));
-        }
-        let (own, baseline) = self.recent_errors()?;
-        Some(match summary.task() {
-            Task::Regression => {
-                let [own, baseline] = [own, baseline].map(rounded);
-                format!(
-                    "{start} it was off by {own}, and the better of the two rules by {baseline}."
-                )
-            }
-            _ => {
-                let [own, baseline] = [own, baseline].map(share);
-                format!(
-                    "{start} it was wrong {own} of the time, and the better of the two rules {baseline}."
-                )
-            }
-        })
-    }
-
-    /// The model's, and the better baseline's.
-    fn recent_errors(&self) -> Option<(f64, f64)> {
-        let Summary { model, no_change, majority, regression, .. } = &self.summary;
-        let [own, last, usual] = match regression {
-            Some(own) => [&own.model, &own.no_change, &own.mean].map(|errors| errors.recent_mae),
-            None => [model, no_change, majority].map(|scores| scores.recent_error_rate),
-        };
-        Some((own?, last?.min(usual?)))
+        let losses = against_baseline(self.summary.task(), self.latest_losses()?);
+        Some(format!(" On {}, the latest whose labels have come, {losses}.", self.latest_place()?))
     }
 
     fn what_to_do(&self) -> Message {
@@ -279,6 +222,7 @@ impl Report {
             true => summary.auc < Some(USEFUL_AUC),
             false => summary.baselines().iter().any(|(_, error)| *error <= summary.error()),
         };
+        let is_beaten = is_beaten || self.losses().is_some_and(|([own, it], _)| own > LOSES * it);
         Some(if *rows == 0 {
             message!(
                 "No row has had a label, so nothing has been learned or scored. Send the labels[, \
@@ -288,18 +232,18 @@ impl Report {
             "Every label was the same, so there is nothing to tell apart yet. Check the labels \
              before you go by any figure here."
                 .into()
-        } else if *rows < ROWS_TO_JUDGE || fewest.is_some_and(|rows| rows < RARE_ROWS_TO_JUDGE) {
+        } else if !self.can_be_judged() {
             "Give it more rows. With so few labels, or so few of one class, these figures are \
              mostly chance."
                 .into()
         } else if is_beaten && self.is_batch {
-            "Do not rely on this model for such rows. Let it learn from some with driftline run \
-             --load."
+            "Do not rely on this model for such rows. Let it learn from some with `driftline run \
+             --load`."
                 .into()
         } else if is_beaten {
             "Do not rely on this model yet, as it does no better than having none. Add columns \
-             that bear on the label, or see whether another learner does better with driftline \
-             compare."
+             that bear on the label, or see whether another learner does better with `driftline \
+             compare`."
                 .into()
         } else {
             return None;
@@ -308,7 +252,7 @@ impl Report {
 
     fn next_step(&self) -> Message {
         let has_fallen_behind =
-            self.recent_errors().is_some_and(|(own, baseline)| own > NOTABLY_MORE * baseline);
+            self.latest_losses().is_some_and(|[own, baseline]| own > NOTABLY_MORE * baseline);
         match (self.summary.task(), self.policy()) {
             (_, Some(_)) if self.costs().is_some() => self.cost_advice().unwrap_or_default(),
             (_, Some(_)) => {
@@ -363,16 +307,4 @@ impl Report {
             }
         })
     }
-}
-
-#[test]
-fn a_share_keeps_the_digits_that_tell_it_from_none_and_all() {
-    let shares = [0.0, 0.000_42, 0.0213, 0.178, 0.9996, 1.0].map(share);
-    assert_eq!(shares, ["0%", "0.042%", "2.1%", "18%", "99.960%", "100%"]);
-    let ratios =
-        [(1.0, 4.0), (0.0, 0.0), (5.0, 4.0), (9.0, 4.0), (1.0, 0.0)].map(|(a, b)| compared(a, b));
-    assert_eq!(
-        ratios,
-        ["75% lower", "about the same", "25% higher", "2.25 times as high", "higher"]
-    );
 }

@@ -1,14 +1,22 @@
 //! The summary as a page with figures.
 
 use eval::{CurvePoint, ScoredForecast};
-use report::words::{counted, decimal};
-use report::{Axis, Chart, Page, Series, Table};
+use report::words::{count, counted};
+use report::{Axis, Cell, Chart, Page, Series, Table};
 use stream_core::{Task, Time};
 
 use super::{Leak, Report};
-use crate::Model;
 
-const FEATURES_SHOWN: usize = 15;
+const GAUGES: [(&str, &str); 2] = [
+    (
+        "memory_rows",
+        "Memory rows is about how many of the latest rows the model now goes by. It falls after a drift.",
+    ),
+    (
+        "tree_gain",
+        "Tree gain is the share of its linear part's recent loss that its trees save. Near 0, the rule is linear.",
+    ),
+];
 
 /// A window or a bin of fewer rows shows chance more than it shows the model.
 const MIN_WINDOW_ROWS: u64 = 50;
@@ -17,39 +25,42 @@ const MIN_BIN_ROWS: u64 = 10;
 const MAX_DRIFT_MARKS: u64 = 100;
 
 impl Report {
-    pub(crate) fn html(&self, model: &Model, forecasts: Vec<ScoredForecast>) -> String {
-        let mut page = Page::new(&self.on_input("driftline"));
-        self.add_to(&mut page, model, forecasts);
+    pub(crate) fn html(&self, forecasts: Vec<ScoredForecast>) -> String {
+        let (mut page, verdict) = (Page::new(&self.on_input("driftline")), self.verdict());
+        page.verdict(verdict.level.name(), verdict.headline, &verdict.reason);
+        self.add_to(&mut page, forecasts);
         page.html()
     }
 
-    pub(crate) fn add_to(&self, page: &mut Page, model: &Model, forecasts: Vec<ScoredForecast>) {
+    /// All but the verdict.
+    pub(crate) fn add_to(&self, page: &mut Page, forecasts: Vec<ScoredForecast>) {
+        self.add_glance(page);
         self.add_opening(page);
-        self.add_decisions(page);
-        self.add_scores(page);
-        self.add_thresholds(page);
-        self.add_yeses_over_time(page);
-        if model.task() == Task::Regression {
-            self.add_forecasts(page, forecasts);
-            self.add_absolute_errors(page);
-        } else {
-            self.add_errors(page);
-        }
-        if self.summary.drifts.count() > MAX_DRIFT_MARKS {
-            page.paragraph("Drift was signalled too often to mark.");
-        }
+        self.add_familiarity(page);
         self.add_changes(page);
-        self.add_importance(page);
-        self.add_gauge(page);
-        match &self.summary.multiclass {
-            Some(scores) => self.add_classes(page, scores),
-            None if model.task() == Task::Regression => self.add_coverage(page),
-            None => self.add_calibration(page),
+        if self.summary.error().is_some() {
+            self.add_segments(page);
+            self.add_scores(page);
+            match &self.summary.multiclass {
+                Some(scores) => self.add_classes(page.heading("Classes"), scores),
+                None if self.summary.task() == Task::Regression => {
+                    self.add_forecasts(page.heading("Forecasts"), forecasts);
+                    self.add_coverage(page);
+                }
+                None => {
+                    self.add_decisions(page.heading("Decisions"));
+                    self.add_thresholds(page);
+                    self.add_yeses_over_time(page);
+                    self.add_calibration(page);
+                }
+            }
         }
-        add_features(page, model);
+        self.add_importance(page);
+        self.add_learner(page);
     }
 
     fn add_opening(&self, page: &mut Page) {
+        page.heading("Summary");
         for warning in self.leaks.iter().map(Leak::warning) {
             page.warning(&format!("Possible leak: {}.", warning.worded(self.wording)));
         }
@@ -61,12 +72,44 @@ impl Report {
         }
     }
 
+    fn add_segments(&self, page: &mut Page) {
+        let Some(segments) = &self.segments else { return };
+        page.heading("Where it is wrong");
+        if segments.is_empty() {
+            page.paragraph(
+                "In no category, and in no range of a column, does the model lose to its baseline, \
+                 lack skill or show a bias, with enough rows to be sure.",
+            );
+            return;
+        }
+        let mut table = Table::new(["where", "rows", "what is wrong"]);
+        for own in segments {
+            table.push([Cell::prose(&own.place()), count(own.rows).into(), own.fault().into()]);
+        }
+        page.paragraph("Each is beyond chance, and the worst comes first. Their rows may overlap.")
+            .table(&table);
+    }
+
     fn add_scores(&self, page: &mut Page) {
         page.heading("Scores").paragraph(&self.heading());
         page.table(&self.table()).paragraph(&self.glossary());
+    }
+
+    fn add_learner(&self, page: &mut Page) {
+        let mut table = Table::new(["", "as it stands"]);
         for remark in self.remarks() {
-            page.paragraph(&remark);
+            let (name, value) = remark.split_once(": ").unwrap_or(("", &remark));
+            table.push([name.into(), Cell::prose(value)]);
         }
+        page.heading("The learner").table(&table);
+        for gauge in &self.gauges {
+            let meaning = GAUGES.iter().find(|(name, _)| *name == gauge.name);
+            meaning.into_iter().for_each(|(_, meaning)| _ = page.paragraph(meaning));
+        }
+        if self.summary.drifts.count() > MAX_DRIFT_MARKS {
+            page.paragraph("Drift was signalled too often to mark on the charts.");
+        }
+        self.add_gauge(page);
     }
 
     /// Whether the clock ran, from the first row on.
@@ -112,13 +155,6 @@ impl Report {
         Series::new(name, strides.chunks(self.strides_in_window() as usize).map(point))
     }
 
-    fn add_errors(&self, page: &mut Page) {
-        let chart = (self.chart_over_windows("Error", Axis::new("error, %").including(0.0)))
-            .line(self.mean_by_window("model", |point| 100.0 * point.errors as f64))
-            .line(self.mean_by_window("no-change", |point| 100.0 * point.no_change_errors as f64));
-        page.heading("Error over time").figure(chart);
-    }
-
     fn add_gauge(&self, page: &mut Page) {
         let Some(gauge) = self.gauges.first() else { return };
         let name = gauge.name.replace('_', " ");
@@ -135,7 +171,7 @@ impl Report {
         let chart = self
             .chart_over_run(&format!("The learner's {name}"), axis)
             .line(Series::new("model", points));
-        page.heading("How it adapted").figure(chart);
+        page.chart(chart);
     }
 
     fn add_calibration(&self, page: &mut Page) {
@@ -147,24 +183,8 @@ impl Report {
         });
         let band = standard_errors
             .map(|(share, error)| ((share - 2.0 * error).max(0.0), (share + 2.0 * error).min(1.0)));
-        page.heading("Calibration")
+        page.subheading("Calibration")
             .paragraph(&format!("On the diagonal, a probability means what it says. Each point is a tenth of the range with at least {MIN_BIN_ROWS} rows; the band is two standard errors each way."))
-            .figure(Chart::calibration("Predicted against observed").marked_line(Series::new("model", points).band(band)));
+            .chart(Chart::calibration("Predicted against observed").marked_line(Series::new("model", points).band(band)));
     }
-}
-
-fn add_features(page: &mut Page, model: &Model) {
-    let Some(features) = model.strongest_features(FEATURES_SHOWN) else { return };
-    let mut table = Table::new(["feature", "weight"]);
-    for (name, weight) in features {
-        table.push([name, decimal(Some(weight))]);
-    }
-    let meaning = match model.task() {
-        Task::Binary => "argues for yes",
-        Task::Multiclass => "argues for the class after the arrow",
-        Task::Regression => "raises the forecast, by so much for each unit of the feature",
-    };
-    page.heading("Strongest features")
-        .paragraph(&format!("As the model now stands. A positive weight {meaning}."))
-        .table(&table);
 }

@@ -1,8 +1,8 @@
 //! Several learners on one input, best first.
 
-use eval::{Policy, RegressionSummary, Summary};
-use report::Table;
+use eval::{CurvePoint, Policy, RegressionSummary, Summary};
 use report::words::{bytes, count, decimal, percent, quantity};
+use report::{Axis, Chart, Page, Series, Table};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use stream_core::{Batch, Message, SpecError, Task, message};
@@ -206,6 +206,39 @@ impl Ranking {
 
     /// A table for a terminal.
     pub fn text(&self) -> String {
+        let gap = if self.rank_by == RankBy::Error { "" } else { "\n" };
+        self.notes().iter().fold(self.table().text() + gap, |text, note| text + note + "\n")
+    }
+
+    /// The same as a self-contained page about an input of this `name`, with each learner's errors.
+    pub fn page(&self, name: &str) -> String {
+        let mut page = Page::new(&format!("Learners on {name}"));
+        for warning in self.warnings() {
+            page.warning(&format!("Warning: {warning}."));
+        }
+        page.table(&self.table());
+        self.notes().iter().for_each(|note| _ = page.paragraph(note));
+        let unit = if self.task == Task::Regression { "MAE" } else { "error, %" };
+        let mut chart = Chart::new(
+            "Over all the labels so far",
+            Axis::new("rows"),
+            Axis::new(unit).including(0.0),
+        );
+        for (spec, finish) in &self.learners {
+            let points = finish.outcome.iter().flat_map(|run| run.summary.curve.points());
+            let rows = points.clone().last().map_or(0, |last| last.row);
+            let error = |point: &CurvePoint| {
+                let sum = point.absolute_errors.map_or(100.0 * point.errors as f64, |sums| sums[0]);
+                (point.row as f64, sum / point.scored as f64)
+            };
+            // The first few rows would set the scale.
+            chart =
+                chart.line(Series::new(spec, points.filter(|it| 20 * it.row >= rows).map(error)));
+        }
+        page.chart(chart).html()
+    }
+
+    fn table(&self) -> Table {
         let decisions = summaries(&self.learners).find_map(|summary| summary.decisions);
         let columns = columns(self.task, self.rank_by, decisions.and_then(|own| own.policy));
         let names = columns.iter().map(|(name, _)| *name).chain(["rows a second", "model size"]);
@@ -224,14 +257,17 @@ impl Ranking {
             };
             table.push([rank.to_string(), spec.clone()].into_iter().chain(cells));
         }
-        let mut text = table.text();
-        if self.rank_by != RankBy::Error {
-            text += &format!("\nranked by {}\n", self.rank_by.name());
-        }
-        if let Some((answer, cost)) = decisions.as_ref().and_then(cheaper_constant) {
-            text += &format!("always saying {answer} would cost {}\n", amount(cost));
-        }
-        text
+        table
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let decisions = summaries(&self.learners).find_map(|summary| summary.decisions);
+        let order =
+            (self.rank_by != RankBy::Error).then(|| format!("ranked by {}", self.rank_by.name()));
+        let constant = decisions.as_ref().and_then(cheaper_constant);
+        let cost = constant
+            .map(|(answer, cost)| format!("always saying {answer} would cost {}", amount(cost)));
+        order.into_iter().chain(cost).collect()
     }
 }
 

@@ -39,7 +39,7 @@ impl Report {
         table.row(&format!("error{at}"), |scores| percent(scores.error_rate));
         let recent = format!("error{at}, last {}", count(summary.recent_rows));
         table.row(&recent, |scores| percent(scores.recent_error_rate));
-        let mut own = vec![("log loss", summary.log_loss)];
+        let mut own = Vec::new();
         if let Some(classes) = &summary.multiclass {
             let scores: [&MulticlassScores; 3] =
                 [&classes.model, &classes.no_change, &classes.majority];
@@ -47,8 +47,10 @@ impl Report {
             table.table.push(["macro F1".to_owned()].into_iter().chain(cells));
         } else {
             let at = match self.policy() {
-                None | Some(Policy::Threshold(_)) => format!("at {}", summary.threshold),
-                Some(_) => "as served".to_owned(),
+                None | Some(Policy::Threshold(_)) if self.rows_of_earlier_policies == 0 => {
+                    format!("at {}", summary.threshold)
+                }
+                _ => "as served".to_owned(),
             };
             table.row(&format!("precision {at}"), |scores| percent(scores.precision));
             table.row(&format!("recall {at}"), |scores| percent(scores.recall));
@@ -56,6 +58,9 @@ impl Report {
         }
         table.row("kappa", |scores| decimal(scores.kappa));
         table.row("temporal kappa", |scores| decimal(scores.temporal_kappa));
+        // The majority is a constant too, and this is the best one.
+        let [log_loss, constant] = [summary.log_loss, self.health.constant_log_loss].map(decimal);
+        table.table.push(["log loss", &log_loss, "", &constant]);
         own.into_iter().for_each(|(name, value)| table.table.push([name, &decimal(value)]));
         table.table
     }
@@ -72,6 +77,9 @@ impl Report {
             r2 => decimal(r2),
         });
         let mut table = table.table;
+        if let Some(mae) = self.health.median_mae {
+            table.push(["MAE of the median label", "", "", &quantity(Some(mae))]);
+        }
         table.push([
             format!("within the {} interval", self.interval_name()),
             percent(numbers.coverage),
@@ -83,7 +91,8 @@ impl Report {
     /// What the names in [`table`](Self::table) mean.
     pub(super) fn glossary(&self) -> String {
         let kappas = "Kappa is the share of errors saved against guessing, and temporal kappa \
-                      against no-change. Log loss is lower the better the probabilities are.";
+                      against no-change. Log loss is lower the better the probabilities are. Beside it \
+                      is that of a constant, which gives every row the class shares.";
         let (second_rival, scores) = match self.summary.task() {
             Task::Binary => (
                 "majority gives the commonest",

@@ -9,6 +9,7 @@ use super::lines::{drift_line, gauge_lines};
 use crate::Treatment;
 
 const CLASSES_SHOWN: usize = 12;
+const SEGMENTS_SHOWN: usize = 3;
 
 impl Report {
     /// The report for a terminal, without its [`warnings`](Self::warnings).
@@ -21,11 +22,16 @@ impl Report {
             thresholds,
         ];
         let tables: Vec<_> = tables.iter().flatten().map(|table| table.text()).collect();
-        let lines = [self.remarks(), self.change_lines(), self.importance_lines()].concat();
+        let lines =
+            [self.remarks(), self.change_lines(), self.segment_lines(), self.importance_lines()]
+                .concat();
         let mut heading = self.heading();
         heading.extend(self.leaks.iter().map(|leak| format!("\npossible leak: {}", leak.sign())));
         if let Some(policy) = self.policy() {
             heading += &format!("\nsays yes {}", policy_line(Some(policy), self.summary.threshold));
+            heading.extend(
+                self.earlier_policies().map(|rows| format!("; the figures include {rows}")),
+            );
             heading.extend(
                 self.rarity_advice().map(|advice| format!("\n{}", advice.worded(self.wording))),
             );
@@ -34,6 +40,11 @@ impl Report {
             return format!("{heading}\n\n{}", lines.join("\n"));
         }
         format!("{heading}\n\n{}\n{}", tables.join("\n"), lines.join("\n"))
+    }
+
+    fn segment_lines(&self) -> Vec<String> {
+        let shown = self.segments.iter().flatten().take(SEGMENTS_SHOWN);
+        shown.map(|own| format!("weak {own}")).collect()
     }
 
     pub(super) fn heading(&self) -> String {

@@ -4,6 +4,7 @@ use eval::{Arrivals, REMEMBERED_IDS, Summary};
 use report::words::{count, counted, percent, quantity};
 use stream_core::{Message, Task, message};
 
+use super::verdict::LOSES;
 use super::{Leak, Report, class_name, decisions, quoted};
 
 /// With fewer labels than this share of the rows, most labels have not come yet or never will.
@@ -16,16 +17,32 @@ impl Report {
     /// What would make the figures easy to misread.
     pub fn warnings(&self) -> Vec<String> {
         let rarity = self.rarity_advice().filter(|_| self.policy().is_none());
-        self.leaks
-            .iter()
-            .map(Leak::warning)
-            .chain(rarity)
-            .chain(self.other_warnings())
-            .map(|text| text.worded(self.wording))
-            .collect()
+        let leaks = self.leaks.iter().map(Leak::warning);
+        let all = leaks.chain(self.loss_to_a_constant()).chain(rarity).chain(self.other_warnings());
+        self.warnings_of_rows().into_iter().chain(all.map(|it| it.worded(self.wording))).collect()
     }
 
-    /// All but leaks and that a class is rare, which a page opens with.
+    /// Those of them that need no label.
+    pub fn warnings_of_rows(&self) -> Vec<String> {
+        let columns = self.familiarity.iter().flat_map(|own| &own.columns);
+        let emptied = columns.filter(|own| own.has_lost_values());
+        emptied.map(|own| format!("beside the rows that the model learned from, {own}")).collect()
+    }
+
+    fn loss_to_a_constant(&self) -> Option<Message> {
+        let (own, theirs, name, constant) = match self.summary.task() {
+            Task::Regression => {
+                (self.summary.error()?, self.health.median_mae?, "MAE", "always the median label")
+            }
+            _ => (self.summary.log_loss?, self.health.constant_log_loss?, "log loss", "a constant"),
+        };
+        (self.can_be_judged() && own > LOSES * theirs).then(|| {
+            let [own, theirs] = [own, theirs].map(|loss| quantity(Some(loss)));
+            format!("the model loses to {constant}: its {name} is {own} against {theirs}").into()
+        })
+    }
+
+    /// All but those that a page has in its verdict or its first sentences.
     pub(super) fn other_warnings(&self) -> Vec<Message> {
         let mut warnings = score_warnings(&self.summary, self.has_both_classes);
         warnings.extend(self.cost_warning().map(Message::from));

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use stream_core::math::ln;
 use stream_core::{Gauge, Learner, Weights};
 
-use super::health::{Health, LEAST_LIKELIHOOD, mean};
+use super::health::{Health, LEAST_LIKELIHOOD, log_loss, mean};
 use super::progress::Progress;
 use super::ranking::Ranking;
 use super::ratio::ratio;
+use super::review::Sums;
 use super::tally::{ScoredRow, Source, Tally};
 use super::task_metrics::TaskMetrics;
 use crate::runtime::predictors::Predictor;
@@ -121,6 +122,18 @@ impl TaskMetrics<BinaryPredictor> for BinaryMetrics {
         self.unsettled.push((answer.probability, label));
         if self.unsettled.len() == UNSETTLED_ROWS {
             self.settle();
+        }
+    }
+
+    fn sums(answer: &BinaryAnswer, label: bool) -> Sums {
+        let said = [answer.probability > 0.5, answer.no_change, answer.majority];
+        Sums {
+            rows: 1.0,
+            errors: said.map(|said| f64::from(said != label)),
+            log_loss: log_loss(likelihood(answer.probability, label)),
+            predictions: answer.probability,
+            labels: label.into(),
+            waits: 0.0,
         }
     }
 

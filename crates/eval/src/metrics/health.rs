@@ -22,6 +22,12 @@ pub struct Health {
     pub recent_mean_prediction: Option<f64>,
     /// The mean of the same rows' labels.
     pub recent_mean_label: Option<f64>,
+    /// In regression, the mean absolute error of always giving the median of the whole run.
+    pub median_mae: Option<f64>,
+}
+
+pub(super) fn log_loss(likelihood: f64) -> f64 {
+    ln(likelihood.max(LEAST_LIKELIHOOD)).abs()
 }
 
 pub(super) fn mean(values: impl ExactSizeIterator<Item = f64>) -> Option<f64> {
@@ -36,11 +42,10 @@ impl Health {
         recent: impl ExactSizeIterator<Item = (usize, f64)> + Clone,
     ) -> Self {
         let rows: f64 = counts.iter().sum();
-        let loss = |likelihood: f64| ln(likelihood.max(LEAST_LIKELIHOOD)).abs();
-        let constant = |class: usize| loss(counts.get(class).map_or(0.0, |count| count / rows));
+        let constant = |class: usize| log_loss(counts.get(class).map_or(0.0, |count| count / rows));
         let total = counts.iter().enumerate().map(|(class, count)| count * constant(class));
         Self {
-            recent_log_loss: mean(recent.clone().map(|(_, likelihood)| loss(likelihood))),
+            recent_log_loss: mean(recent.clone().map(|(_, likelihood)| log_loss(likelihood))),
             constant_recent_log_loss: mean(recent.map(|(class, _)| constant(class))),
             constant_log_loss: ratio(total.sum(), rows),
             ..Self::default()

@@ -10,6 +10,7 @@ use stream_core::{Class, Gauge, MAX_CLASSES};
 use super::health::{Health, LEAST_LIKELIHOOD};
 use super::progress::Progress;
 use super::ratio::ratio;
+use super::review::Sums;
 use super::task_metrics::TaskMetrics;
 use crate::runtime::predictors::Predictor;
 use crate::runtime::predictors::multiclass::{MulticlassAnswer, MulticlassPredictor};
@@ -174,6 +175,15 @@ impl TaskMetrics<MulticlassPredictor> for MulticlassMetrics {
         let window = self.progress.scoring.window;
         self.recent.drain(..self.recent.len().saturating_sub(window));
         self.recent_labels.drain(..self.recent_labels.len().saturating_sub(window));
+    }
+
+    fn sums(MulticlassAnswer { distribution, baselines }: &MulticlassAnswer, label: Class) -> Sums {
+        let said = [distribution.prediction, baselines[0], baselines[1]];
+        Sums {
+            rows: 1.0,
+            errors: said.map(|said| f64::from(said != Some(label))),
+            ..Sums::default()
+        }
     }
 
     fn rescore(&mut self, answer: &MulticlassAnswer, labels: [Class; 2], since: Option<usize>) {

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use serde::{Deserialize, Serialize};
 use stream_core::{Gauge, Time};
 
+use super::review::Review;
 use crate::{Answer, Arrivals, Curve, CurvePoint, DriftLog, Scores, Scoring, Summary};
 
 /// A label, with the answer that it scored.
@@ -38,6 +39,11 @@ pub(crate) struct Progress {
     pub arrivals: Arrivals,
     curve: Curve,
     next_point: u64,
+    #[serde(default)]
+    pub review: Option<Box<Review>>,
+    /// The rows that it had when the decision policy last changed, if any.
+    #[serde(default)]
+    pub rows_of_earlier_policies: u64,
     /// What has been scored since it was last taken, if anyone takes it.
     #[serde(skip)]
     pub journal: Option<Vec<ScoredLabel>>,
@@ -58,6 +64,8 @@ impl Progress {
             arrivals: Arrivals::default(),
             curve: Curve::new(scoring.curve_points),
             next_point: 1,
+            review: None,
+            rows_of_earlier_policies: 0,
             journal: None,
         }
     }

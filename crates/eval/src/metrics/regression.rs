@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use stream_core::Gauge;
 
 use super::health::{Health, mean};
+use super::median::LabelBins;
 use super::progress::Progress;
 use super::ratio::ratio;
+use super::review::Sums;
 use super::task_metrics::TaskMetrics;
 use crate::runtime::predictors::Predictor;
 use crate::runtime::predictors::regression::{RegressionAnswer, RegressionPredictor};
@@ -48,6 +50,8 @@ pub(crate) struct RegressionMetrics {
     blind_rows: u64,
     /// The learner's summed absolute errors on the other rows.
     informed_errors: f64,
+    #[serde(default)]
+    labels: LabelBins,
     pub recent: VecDeque<ScoredForecast>,
 }
 
@@ -64,6 +68,7 @@ impl RegressionMetrics {
             widths,
             blind_rows: 0,
             informed_errors: 0.0,
+            labels: LabelBins::default(),
             recent,
         }
     }
@@ -75,6 +80,7 @@ impl RegressionMetrics {
             add(absolute, error);
             add(squared, error * error);
         }
+        self.labels.add(scored.label, times);
         add(&mut self.informed_errors, scored.absolute_errors()[0]);
         if (scored.forecast.lower..=scored.forecast.upper).contains(&scored.label) {
             self.covered = self.covered.saturating_add_signed(times as i64);
@@ -131,6 +137,7 @@ impl TaskMetrics<RegressionPredictor> for RegressionMetrics {
         Health {
             recent_mean_prediction: mean(self.recent.iter().map(|it| it.forecast.prediction)),
             recent_mean_label: mean(self.recent.iter().map(|it| it.label)),
+            median_mae: self.labels.median_mae(self.progress.scored as f64),
             ..Health::default()
         }
     }
@@ -156,6 +163,17 @@ impl TaskMetrics<RegressionPredictor> for RegressionMetrics {
         self.label_mean += gap / self.progress.scored as f64;
         self.label_squares += gap * (label - self.label_mean);
         self.widths += forecast.upper - forecast.lower;
+    }
+
+    fn sums(&RegressionAnswer { forecast, baselines }: &RegressionAnswer, label: f64) -> Sums {
+        let errors = ScoredForecast { row: 0, forecast, label, baselines }.absolute_errors();
+        Sums {
+            rows: 1.0,
+            errors,
+            predictions: forecast.prediction,
+            labels: label,
+            ..Sums::default()
+        }
     }
 
     fn rescore(&mut self, answer: &RegressionAnswer, labels: [f64; 2], since: Option<usize>) {

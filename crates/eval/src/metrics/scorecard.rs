@@ -1,12 +1,13 @@
 //! The running metrics of a run of any task.
 
 use serde::{Deserialize, Serialize};
-use stream_core::Task;
+use stream_core::{RowBuf, Task};
 
 use super::binary::BinaryMetrics;
 use super::multiclass::MulticlassMetrics;
+use super::progress::Progress;
 use super::regression::RegressionMetrics;
-use super::{Health, ScoredForecast, ScoredLabel, Scoring, TaskMetrics};
+use super::{Health, Review, ScoredForecast, ScoredLabel, Scoring, TaskMetrics};
 use crate::OperatingPoint;
 use crate::runtime::predictors::Predictor;
 use crate::runtime::predictors::binary::BinaryPredictor;
@@ -35,13 +36,52 @@ impl Scorecard {
         })
     }
 
+    fn progress(&self) -> &Progress {
+        match &self.0 {
+            Card::Binary(card) => &card.progress,
+            Card::Multiclass(card) => &card.progress,
+            Card::Regression(card) => &card.progress,
+        }
+    }
+
+    fn progress_mut(&mut self) -> &mut Progress {
+        match &mut self.0 {
+            Card::Binary(card) => &mut card.progress,
+            Card::Multiclass(card) => &mut card.progress,
+            Card::Regression(card) => &mut card.progress,
+        }
+    }
+
     /// The rows so far, with or without a label.
     pub fn rows(&self) -> u64 {
-        match &self.0 {
-            Card::Binary(card) => card.progress.rows,
-            Card::Multiclass(card) => card.progress.rows,
-            Card::Regression(card) => card.progress.rows,
-        }
+        self.progress().rows
+    }
+
+    /// Reviews the rows from now on, unless it does already. `earlier_rows` are a sample of the
+    /// model's.
+    pub fn begin_review(&mut self, task: Task, earlier_rows: &[RowBuf]) {
+        let Progress { review, rows, .. } = self.progress_mut();
+        review.get_or_insert_with(|| Review::new(task, *rows, earlier_rows).into());
+    }
+
+    /// Reviews them no longer.
+    pub fn end_review(&mut self) {
+        self.progress_mut().review = None;
+    }
+
+    /// What it has found.
+    pub fn review(&self) -> Option<&Review> {
+        self.progress().review.as_deref()
+    }
+
+    /// Notes that later rows are decided by another policy.
+    pub fn change_policy(&mut self) {
+        self.progress_mut().rows_of_earlier_policies = self.rows();
+    }
+
+    /// The rows that came before the present policy.
+    pub fn rows_of_earlier_policies(&self) -> u64 {
+        self.progress().rows_of_earlier_policies
     }
 
     /// The latest window beside a constant.
@@ -56,12 +96,7 @@ impl Scorecard {
     /// The labels of its own rows that it has scored since the last call. The first call only
     /// begins to keep them.
     pub fn take_journal(&mut self) -> Vec<ScoredLabel> {
-        let progress = match &mut self.0 {
-            Card::Binary(card) => &mut card.progress,
-            Card::Multiclass(card) => &mut card.progress,
-            Card::Regression(card) => &mut card.progress,
-        };
-        std::mem::take(progress.journal.get_or_insert_default())
+        std::mem::take(self.progress_mut().journal.get_or_insert_default())
     }
 
     /// In binary classification, what a spread of thresholds would have made of the run, falling.

@@ -1,6 +1,6 @@
 //! Batch scoring: answering rows with a model that learns nothing.
 
-use stream_core::{Arrival, Event, plain_id};
+use stream_core::{Arrival, Event, Row, plain_id};
 
 use super::join::Key;
 use super::predictors::Predictor;
@@ -19,7 +19,7 @@ impl<P: Predictor> Loop<P> {
                 observer.count(|arrivals| arrivals.unmatched_labels += 1);
                 return Reply::Label(LabelFate::Expired);
             };
-            observer.score(&answer, label, self.batch_rows - row);
+            observer.score(Row::default(), &answer, label, self.batch_rows - row);
             return Reply::Label(LabelFate::Learned);
         }
         if let Some((answer, _)) = key.and_then(|key| waiting.get(&key)) {
@@ -32,8 +32,8 @@ impl<P: Predictor> Loop<P> {
         if let Some(key) = key.filter(|_| (waiting.len() as u64) < self.timing.max_waiting) {
             waiting.insert(key, (answer.clone(), self.batch_rows));
         }
-        observer.serve(&answer, event.time);
-        label.into_iter().for_each(|label| observer.score(&answer, label, 0));
+        observer.serve(event.record.row, &answer, event.time);
+        label.into_iter().for_each(|label| observer.score(event.record.row, &answer, label, 0));
         observer.close_row(&self.predictor);
         Reply::Answer(answer.into())
     }

@@ -5,14 +5,17 @@ use featurizer::LeakWatch;
 use stream_core::{Row, Section, StateError, StateReader, StateWriter, Task, Time};
 
 use super::recent_rows::RecentRows;
+use super::salient_rows::SalientRows;
 
 /// Statistics of each column, which are bulk and go by position.
 const CHANGES: Section = Section::new("changes", 1);
+const EVIDENCE: Section = Section::derived("evidence of changes", 1);
 const LEAKS: Section = Section::derived("leaks", 1);
 
 #[derive(Default)]
 pub(crate) struct Monitor {
     pub recent: RecentRows,
+    pub salient: SalientRows,
     pub leaks: LeakWatch,
     pub watch: Option<Box<ChangeWatch>>,
 }
@@ -34,15 +37,24 @@ impl Monitor {
     pub fn save(&self, out: &mut StateWriter) {
         self.recent.save(out);
         out.record(LEAKS, &self.leaks);
-        self.watch.iter().for_each(|watch| out.section(CHANGES, |out| out.write(watch)));
+        if let Some(watch) = &self.watch {
+            out.section(CHANGES, |out| out.write(watch));
+            out.section(EVIDENCE, |out| out.write(&watch.evidence()));
+        }
+        self.salient.save(out);
     }
 
     pub fn restore(input: &mut StateReader<'_>) -> Result<Self, StateError> {
         let recent = RecentRows::restore(input)?;
         let leaks = input.section(LEAKS, StateReader::read_record)?.unwrap_or_default();
-        let watch: Option<Box<ChangeWatch>> = input.section(CHANGES, StateReader::read)?;
+        let mut watch: Option<Box<ChangeWatch>> = input.section(CHANGES, StateReader::read)?;
+        if let Some((watch, own)) = watch.as_mut().zip(input.section(EVIDENCE, StateReader::read)?)
+        {
+            watch.restore_evidence(own);
+        }
+        let salient = SalientRows::restore(input)?;
         let is_sound = watch.as_ref().is_none_or(|watch| watch.is_sound());
         StateError::unless(is_sound, "its watch for changes is malformed")?;
-        Ok(Self { recent, leaks, watch })
+        Ok(Self { recent, salient, leaks, watch })
     }
 }

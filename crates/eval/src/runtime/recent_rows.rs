@@ -1,5 +1,6 @@
 //! A small sample of the latest rows, which stands for what is usual.
 
+use serde::{Deserialize, Serialize};
 use stream_core::{Activity, Row, RowBuf, Section, StateError, StateReader, StateWriter};
 
 /// The sample fills again as rows come.
@@ -10,10 +11,17 @@ const MOST_ROWS: usize = 256;
 const MOST_VALUES: usize = 16_384;
 const LEAST_ROWS: usize = 8;
 /// The mean age of the sample in a long stream.
-const HORIZON: u64 = 8192;
+pub(super) const HORIZON: u64 = 8192;
+
+/// 32 bits that pass for random.
+#[inline]
+pub(super) fn chance(number: u64) -> u64 {
+    let scattered = number.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (scattered ^ scattered >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32
+}
 
 /// A reservoir that depends only on the rows and their numbers.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct RecentRows {
     rows: Vec<RowBuf>,
     values: usize,
@@ -30,9 +38,7 @@ impl RecentRows {
         if count < MOST_ROWS && (count < LEAST_ROWS || self.values + row.size() <= MOST_VALUES) {
             return self.keep(row, count);
         }
-        let scattered = number.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let chance = (scattered ^ scattered >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32;
-        let place = ((chance * number.min(HORIZON)) >> 32) as usize;
+        let place = ((chance(number) * number.min(HORIZON)) >> 32) as usize;
         if place < count {
             self.keep(row, place);
         }

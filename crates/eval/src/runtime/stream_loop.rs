@@ -155,9 +155,6 @@ impl<P: Predictor> Loop<P> {
         observer: &mut impl Observer<P>,
     ) {
         self.open_row(row, answer, label, observer);
-        if let Some((watch, label)) = self.monitor.watch.as_mut().zip(label) {
-            watch.see_label(row, label.into(), (self.rows, self.clock), self.rows);
-        }
         self.heed(signal, observer);
         observer.close_row(&self.predictor);
     }
@@ -173,12 +170,17 @@ impl<P: Predictor> Loop<P> {
         self.rows += 1;
         self.row_clock = self.now();
         self.monitor.see_row(row, self.rows, self.clock);
-        observer.serve(answer, self.clock);
+        self.monitor.salient.offer(row, P::gist(answer));
+        observer.serve(row, answer, self.clock);
         if let Some(label) = label {
             if self.timing.labels_every.is_none() {
                 self.monitor.leaks.see(P::Task::TASK, row, label.into());
             }
-            observer.score(answer, label, 0);
+            // It only describes the data, so it need not wait for the label to be due.
+            if let Some(watch) = &mut self.monitor.watch {
+                watch.see_label(row, label.into(), (self.rows, self.clock), self.rows);
+            }
+            observer.score(row, answer, label, 0);
         }
     }
 

@@ -70,7 +70,7 @@ impl<P: Predictor> Loop<P> {
                 self.monitor.leaks.see(P::Task::TASK, contents.row.as_row(), label.into());
             }
             if contents.label.is_none() {
-                observer.score(&contents.answer, label, self.rows - number);
+                observer.score(contents.row.as_row(), &contents.answer, label, self.rows - number);
             }
             let weight = given.map(|(_, weight)| weight).filter(|&weight| weight != 1.0);
             let (row, weight) = (contents.row.as_row(), weight.unwrap_or(contents.weight));
@@ -87,7 +87,7 @@ impl<P: Predictor> Loop<P> {
             );
             self.ledger.note_place(number, kept..self.predictor.learner().kept_labels());
             self.heed(signal, observer);
-            if let Some(watch) = &mut self.monitor.watch {
+            if let Some(watch) = self.monitor.watch.as_mut().filter(|_| contents.label.is_none()) {
                 let time = self.clock.and_then(|clock| clock.moved_to(ticket.issued));
                 watch.see_label(row, label.into(), (number, time), self.rows);
             }

@@ -3,6 +3,7 @@
 use libm::{exp10, log10};
 
 use super::calendar;
+use crate::words::count;
 
 /// A date's label is this many times as wide as a number's.
 const DATE_WIDTH: f64 = 1.5;
@@ -45,6 +46,16 @@ impl Axis {
     #[must_use]
     pub fn including(self, value: f64) -> Self {
         Self { included: Some(value), ..self }
+    }
+
+    /// A value in full, as a readout has it.
+    pub(super) fn spell(&self, value: f64) -> String {
+        let moment = jiff::Timestamp::from_second(value as i64).ok().filter(|_| self.is_time);
+        match moment {
+            Some(moment) => moment.strftime("%Y-%m-%d %H:%M:%S").to_string(),
+            None if value.fract() == 0.0 && (0.0..1e15).contains(&value) => count(value as u64),
+            None => short_number(value, 4),
+        }
     }
 
     /// Fits the axis to `values`, with `padding` of their span to spare at each end.

@@ -86,6 +86,25 @@ impl Canvas {
         self.shapes.append(at(corner, inner.into_svg()));
     }
 
+    /// A stretch from `left` to `right` that shows some `lines` about `x` while the pointer is in it.
+    pub fn spot(&mut self, [left, x, right]: [f64; 3], lines: &[String]) {
+        let (mut readout, width) = (Self::new(self.width, self.height), widest(lines) + 12.0);
+        let start = if x > self.width / 2.0 { x - 6.0 - width } else { x + 6.0 };
+        let start = start.min(self.width - width).max(0.0);
+        readout.line(&[(x, 0.0), (x, self.height)], Style::AXIS);
+        readout.rectangle((start, 0.0), (width, 16.0 * lines.len() as f64 + 6.0), "#eef1f4");
+        for (at, line) in lines.iter().enumerate() {
+            readout.label((start + 6.0, 11.0 + 16.0 * at as f64), Anchor::Start, line, self.width);
+        }
+        let mut spot = Self::new(self.width, self.height);
+        spot.rectangle((left, 0.0), (right - left, self.height), "transparent");
+        self.shapes.append(
+            spot.shapes
+                .add(readout.shapes.set("class", "readout").set("visibility", "hidden"))
+                .set("class", "spot"),
+        );
+    }
+
     pub fn document(mut self, title: &str) -> String {
         let (width, height) = (tenths(self.width), tenths(self.height));
         let paper = Rectangle::new().set("width", width).set("height", height).set("fill", "#fff");

@@ -6,9 +6,11 @@ use super::canvas::{Anchor, Canvas, Point, text_width, widest};
 use super::draw::{Draw, Key};
 use super::palette::{Palette, Style};
 use super::thin::thin;
+use crate::Table;
 
 /// More markers than this in one series add size to a file and nothing to the picture.
 const MAX_MARKERS: usize = 1000;
+const MAX_READINGS: usize = 64;
 
 /// Named points. One that is not finite leaves a gap.
 #[derive(Clone, Debug)]
@@ -48,13 +50,15 @@ pub struct Chart {
     marks: Vec<f64>,
     marks_name: String,
     diagonal: bool,
+    has_readouts: bool,
 }
 
 impl Chart {
     /// An empty chart.
     pub fn new(title: &str, x: Axis, y: Axis) -> Self {
         let (layers, marks, marks_name) = Default::default();
-        Self { title: title.to_owned(), x, y, layers, marks, marks_name, diagonal: false }
+        let title = title.to_owned();
+        Self { title, x, y, layers, marks, marks_name, diagonal: false, has_readouts: false }
     }
 
     /// An empty chart of observed frequency against predicted probability, with the ideal diagonal.
@@ -88,6 +92,57 @@ impl Chart {
         Self { marks: positions.into_iter().collect(), marks_name: name.to_owned(), ..self }
     }
 
+    pub(crate) fn with_readouts(self) -> Self {
+        Self { has_readouts: true, ..self }
+    }
+
+    /// An even sample of the places along it that have points, each with every series' value there.
+    fn readings(&self) -> Vec<(f64, Vec<Option<f64>>)> {
+        let known = |series: &Series| {
+            series.points.clone().into_iter().filter(|it| (it.0 + it.1).is_finite())
+        };
+        let points = self.layers.iter().flat_map(|layer| known(&layer.series));
+        let mut places: Vec<_> = points.map(|point| point.0).collect();
+        places.sort_by(|a, b| b.total_cmp(a));
+        places.dedup();
+        let reading = |&x: &f64| {
+            let value = |layer: &Layer| known(&layer.series).find(|it| it.0 == x).map(|it| it.1);
+            (x, self.layers.iter().map(value).collect())
+        };
+        let sample = places.iter().step_by(places.len().div_ceil(MAX_READINGS).max(1));
+        sample.rev().map(reading).collect()
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let names = self.layers.iter().map(|layer| &*layer.series.name);
+        names.map(|name| if name.is_empty() { &self.y.label } else { name })
+    }
+
+    pub(crate) fn values(&self) -> Table {
+        let mut table = Table::new([&*self.x.label].into_iter().chain(self.names()));
+        for (x, values) in self.readings() {
+            let cells = values.iter().map(|it| it.map(|y| self.y.spell(y)).unwrap_or_default());
+            table.push([self.x.spell(x)].into_iter().chain(cells));
+        }
+        table
+    }
+
+    fn draw_readouts(&self, plot: &mut Canvas, scale: &Scale) {
+        let readings = self.readings();
+        let places: Vec<_> =
+            readings.iter().map(|it| scale.share(it.0).unwrap_or(0.0) * plot.width).collect();
+        for (at, (x, values)) in readings.iter().enumerate() {
+            let values = self
+                .names()
+                .zip(values)
+                .filter_map(|(name, value)| Some(format!("{name}: {}", self.y.spell((*value)?))));
+            let lines: Vec<_> = [self.x.spell(*x)].into_iter().chain(values).collect();
+            let left = at.checked_sub(1).map_or(0.0, |before| places[before].midpoint(places[at]));
+            let right = places.get(at + 1).map_or(plot.width, |next| next.midpoint(places[at]));
+            plot.spot([left, places[at], right], &lines);
+        }
+    }
+
     fn with(mut self, layer: Layer) -> Self {
         self.layers.push(layer);
         self
@@ -98,8 +153,12 @@ impl Chart {
         let points = || series().flat_map(|series| &series.points);
         let bands = series().flat_map(|series| &series.band).flat_map(|&(low, high)| [low, high]);
         let has_markers = self.layers.iter().any(|layer| layer.markers);
+        let marks = self.marks.iter().copied().filter(|_| self.has_readouts);
         (
-            self.x.fit(points().map(|point| point.0), if has_markers { 0.04 } else { 0.0 }),
+            self.x.fit(
+                points().map(|point| point.0).chain(marks),
+                if has_markers { 0.04 } else { 0.0 },
+            ),
             self.y.fit(points().map(|point| point.1).chain(bands), 0.05),
         )
     }
@@ -192,6 +251,9 @@ impl Draw for Chart {
         canvas.upright_label((10.0, top + height / 2.0), &self.y.label);
         let mut plot = Canvas::new(width, height);
         self.draw_data(&mut plot, (&x, &y), palette);
+        if self.has_readouts {
+            self.draw_readouts(&mut plot, &x);
+        }
         canvas.place((left, top), plot);
     }
 }

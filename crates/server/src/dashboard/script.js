@@ -6,7 +6,8 @@ const REFRESH_MS = 2000;
 const PATIENCE_MS = 10000;
 const find = (selector) => document.querySelector(selector);
 const server = new URL(".", location.href).href.replace(/\/$/, "");
-const shown = new Map();
+const LEVELS = { bad: "failing", watch: "to look at", unknown: "not judged yet", good: "healthy" };
+let models = [];
 let timer;
 let round = 0;
 
@@ -22,63 +23,112 @@ async function get(path) {
   if (response.status === 401) {
     throw new Refused(token ? "That token is wrong." : "This server needs its token.");
   }
+  if ([400, 404].includes(response.status) && path !== "models") return null;
   const body = await response.json();
   if (!response.ok) throw new Refused(`The server says: ${body.error}.`);
   return body;
 }
 
-function element(tag, text) {
+function element(tag, text = "") {
   return Object.assign(document.createElement(tag), { textContent: text });
 }
 
-// Leaves alone what has not changed, and keeps the reader's place in wide tables.
-function show(selector, html) {
-  if (shown.get(selector) === html) return;
-  shown.set(selector, html);
-  const tables = () => [...find(selector).querySelectorAll(".scroll")];
-  const places = tables().map((table) => table.scrollLeft);
-  find(selector).innerHTML = html;
-  tables().forEach((table, index) => (table.scrollLeft = places[index] ?? 0));
-}
-
-function showModels(html) {
-  show("#models", html);
-  const rows = [...document.querySelectorAll("#models tbody tr")];
-  const names = rows.map((row) => row.cells[0].textContent);
-  const chosen = names.find((name) => `#${name}` === location.hash) ?? names[0];
-  rows.forEach((row, index) => {
-    row.classList.toggle("chosen", names[index] === chosen);
-    if (row.querySelector("a")) return;
-    const link = Object.assign(element("a", names[index]), { href: `#${names[index]}` });
-    row.cells[0].replaceChildren(link);
-  });
-  find("#empty").hidden = rows.length > 0;
-  find("#models").hidden = rows.length === 0;
-  if (find("#model h2").textContent !== chosen) find("#model").hidden = true;
-  return chosen;
-}
-
-function showModel(name, { tiles, body }) {
-  find("#model h2").textContent = name;
-  find("#tiles").replaceChildren(
-    ...tiles.map(([caption, figure]) => {
-      const tile = element("div", caption);
-      tile.prepend(element("strong", figure));
-      return tile;
-    }),
+function isInUse(node) {
+  const selection = getSelection();
+  return (
+    (!selection.isCollapsed && selection.containsNode(node, true)) ||
+    node.querySelector(":focus-visible:not(h2), .spot:hover") !== null
   );
-  show("#report", body);
-  find("#model").hidden = false;
+}
+
+// Gives `parent` a child for each of `items`, which are a key and a text to make it from. A child is
+// left alone if it has not changed, or while the reader points at it, selects in it or has it focused.
+function patch(parent, items, make) {
+  const old = new Map([...parent.children].map((child) => [child.dataset.key, child]));
+  const children = items.map(([key, source]) => {
+    const before = old.get(key);
+    if (before && (before.source === source || isInUse(before))) return before;
+    const child = Object.assign(make(key, source), { source });
+    child.dataset.key = key;
+    return Object.assign(child, { replaces: before });
+  });
+  const places = new Map(children.map((child) => [child, stateOf(child.replaces)]));
+  for (const child of old.values()) if (!places.has(child)) child.remove();
+  children.forEach((child, index) => {
+    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+    if (child.replaces) restore(child, places.get(child));
+    delete child.replaces;
+  });
+}
+
+const stateful = (node) => [...(node?.querySelectorAll("details, .scroll") ?? [])];
+const stateOf = (node) => stateful(node).map(({ open, scrollLeft }) => ({ open, scrollLeft }));
+const restore = (node, state) => stateful(node).forEach((own, at) => Object.assign(own, state[at]));
+
+function showView(view) {
+  for (const id of ["empty", "models", "missing", "model"]) find(`#${id}`).hidden = id !== view;
+}
+
+function showModels() {
+  const words = find("#models input").value.trim().toLowerCase();
+  const matches = ({ name, health }) =>
+    `${name} ${health.headline} ${LEVELS[health.level]}`.toLowerCase().includes(words);
+  const chosen = models.filter(matches);
+  const counts = Object.entries(LEVELS)
+    .map(([level, name]) => [models.filter(({ health }) => health.level === level).length, name])
+    .filter(([count]) => count > 0);
+  const all = `${models.length} model${models.length === 1 ? "" : "s"}`;
+  find("#count").textContent =
+    `${words ? `${chosen.length} of ` : ""}${all}: ${counts.map((own) => own.join(" ")).join(", ")}`;
+  const lines = chosen.map((model) => [model.name, JSON.stringify(model)]);
+  patch(find("#models tbody"), lines, (name, source) => {
+    const { health, figures } = JSON.parse(source);
+    const row = Object.assign(element("tr"), { className: health.level, title: health.reason.replaceAll("`", "") });
+    row.append(...["", health.headline, ...figures].map((text) => element("td", text)));
+    row.cells[0].append(Object.assign(element("a", name), { href: `#${name}` }));
+    return row;
+  });
+  showView(models.length > 0 ? "models" : "empty");
+}
+
+function showModel(name, sections) {
+  if (find("#parts").dataset.model !== name) find("#parts").replaceChildren();
+  find("#parts").dataset.model = name;
+  const keyed = sections.map(([heading, html], index) => [heading || `${index}`, html]);
+  const headings = sections.map(([heading]) => heading).filter(Boolean);
+  patch(find("#parts"), keyed, (key, html) => {
+    const section = Object.assign(element("section"), { innerHTML: html });
+    if (headings.includes(key)) section.prepend(Object.assign(element("h2", key), { tabIndex: -1 }));
+    return section;
+  });
+  const goTo = (heading) => {
+    const section = [...find("#parts").children].find((own) => own.dataset.key === heading);
+    section.scrollIntoView();
+    section.firstChild.focus({ preventScroll: true });
+  };
+  patch(
+    find("#model nav"),
+    headings.map((heading) => [heading, heading]),
+    (heading) => Object.assign(element("button", heading), { onclick: () => goTo(heading) }),
+  );
+  showView("model");
 }
 
 async function refresh() {
   clearTimeout(timer);
   const own = ++round;
+  const name = location.hash.slice(1);
   let trouble = "";
   try {
-    const name = showModels(await get("models"));
-    const view = name && (await get(`models/${name}/${find("header").clientWidth}`));
-    if (view && own === round) showModel(name, view);
+    const answer = await get(name ? `models/${encodeURIComponent(name)}` : "models");
+    if (own !== round) return;
+    find("#name").textContent = name && `/ ${name}`;
+    document.title = name ? `${name} - driftline` : "driftline";
+    if (!name) {
+      models = answer;
+      showModels();
+    } else if (answer) showModel(name, answer);
+    else showView("missing");
     find("#pulse").textContent = `updated ${new Date().toLocaleTimeString()}`;
   } catch (error) {
     trouble =
@@ -108,6 +158,7 @@ find("#login").addEventListener("submit", (event) => {
   writeCommands();
   refresh();
 });
+find("#models input").addEventListener("input", showModels);
 addEventListener("hashchange", refresh);
 writeCommands();
 refresh();

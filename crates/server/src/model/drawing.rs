@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use driftline::Engine;
-use report::Page;
+use report::{Page, Section};
 
 use crate::settings::json_key;
 
@@ -11,19 +11,20 @@ use crate::settings::json_key;
 const KEPT_FOR: u32 = 100;
 
 pub struct Drawing {
-    pub html: String,
-    width: f64,
+    pub sections: Vec<Section>,
+    /// The model's latest event then.
+    event: u64,
     stale_at: Instant,
 }
 
 impl Drawing {
-    pub fn of(engine: &Engine, width: f64) -> Self {
-        let (start, mut page) = (Instant::now(), Page::new("").with_figure_width(width));
+    pub fn of(engine: &Engine, event: u64) -> Self {
+        let (start, mut page) = (Instant::now(), Page::new(""));
         engine.add_report_to(&mut page, json_key);
-        Self { html: page.into_body(), width, stale_at: start + KEPT_FOR * start.elapsed() }
+        Self { sections: page.into_sections(), event, stale_at: start + KEPT_FOR * start.elapsed() }
     }
 
-    pub fn is_stale(&self, width: f64) -> bool {
-        self.width != width || self.stale_at < Instant::now()
+    pub fn is_stale(&self, event: u64) -> bool {
+        self.event != event && self.stale_at < Instant::now()
     }
 }

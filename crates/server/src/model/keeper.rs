@@ -3,6 +3,7 @@
 //! Events are learned first, so that they can be logged with their answers. If they then cannot be
 //! committed, or the learner panics, the model is dropped and loaded again from the disk.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -13,6 +14,7 @@ use driftline::Time;
 use serde_json::Value;
 
 use super::budget::Budget;
+use super::drawing::Drawing;
 use super::entries::{EVICTION, EXPIRY};
 use super::loading;
 use super::snapshotting::Snapshotter;
@@ -311,6 +313,14 @@ impl Keeper {
         Ok(status)
     }
 
+    /// Its report, as it was drawn not long ago.
+    pub fn report_sections(&mut self) -> Result<Vec<report::Section>> {
+        let event = self.latest;
+        let State { drawing, live, .. } = self.state()?;
+        drawing.take_if(|drawing| drawing.is_stale(event));
+        Ok(drawing.get_or_insert_with(|| Drawing::of(live.engine(), event)).sections.clone())
+    }
+
     /// The settings that it was created with are no difference, as an application sends those at
     /// each start, whatever has been changed since.
     pub fn difference_from(
@@ -379,6 +389,14 @@ impl Keeper {
         self.check_exists()?;
         self.await_snapshot();
         self.snapshots.list().map_err(Refusal::unavailable)
+    }
+
+    /// One for each event, the newest first. It does not wait for one that is being written.
+    pub fn listed_snapshots(&self) -> Result<Vec<Snapshot>> {
+        let mut all = self.snapshots.list().map_err(Refusal::unavailable)?;
+        all.sort_by_key(|snapshot| Reverse((snapshot.event, snapshot.reason == Reason::Requested)));
+        all.dedup_by_key(|snapshot| snapshot.event);
+        Ok(all)
     }
 
     /// Lets a requested snapshot go, at once or when the model no longer falls back on it.

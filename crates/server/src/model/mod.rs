@@ -16,11 +16,9 @@ mod succession;
 mod traffic;
 
 pub use self::budget::Budget;
-pub use self::drawing::Drawing;
 pub use self::keeper::Keeper;
 pub use self::loading::{load, newest_sound_snapshot};
 pub use self::queue::Model;
 pub use self::rebuilding::{Omission, change_settings, rebuild};
-pub use self::state::State;
 pub use self::succession::{promote, put_file};
 pub use self::traffic::Slot;

@@ -206,6 +206,7 @@ impl State {
         let own = json!({"name": name, "settings": self.settings, "events": events});
         let mut status = merged(own, json!(report));
         status["warnings"] = warnings.chain(self.warnings()).collect();
+        status["verdict"] = json!(self.live.verdict(&report));
         status["label_delays"] = delays.collect();
         status["waiting_bytes"] = self.waiting_bytes().into();
         status["feed"] = json!(self.live.feed());

@@ -15,11 +15,12 @@ pub struct Slot {
     /// Its start in Unix seconds.
     pub start: i64,
     latencies: [u32; BINS],
+    refusals: u32,
 }
 
 impl Slot {
     fn empty(start: i64) -> Self {
-        Self { start, latencies: [0; BINS] }
+        Self { start, latencies: [0; BINS], refusals: 0 }
     }
 
     fn requests(&self) -> f64 {
@@ -47,6 +48,7 @@ pub struct Traffic {
     /// The requests of events since the server started, and those that were refused.
     pub requests: u64,
     pub refusals: u64,
+    pub last_refusal: Option<String>,
 }
 
 fn start_of_slot() -> i64 {
@@ -54,16 +56,30 @@ fn start_of_slot() -> i64 {
 }
 
 impl Traffic {
-    pub fn record(&mut self, latency: Duration, is_refused: bool) {
+    pub fn record(&mut self, latency: Duration, refusal: Option<&str>) {
         self.requests += 1;
-        self.refusals += u64::from(is_refused);
         let start = start_of_slot();
         if self.recent.back().is_none_or(|latest| latest.start < start) {
             self.recent.retain(|slot| slot.start > start - SLOTS * SLOT_SECONDS);
             self.recent.push_back(Slot::empty(start));
         }
         let bin = (2.0 * (latency.as_secs_f64() * 1e6).log2()) as usize;
-        self.recent.back_mut().into_iter().for_each(|slot| slot.latencies[bin.min(BINS - 1)] += 1);
+        let slot = self.recent.back_mut().expect("one has just been added if there was none");
+        slot.latencies[bin.min(BINS - 1)] += 1;
+        if let Some(error) = refusal {
+            (slot.refusals, self.refusals) = (slot.refusals + 1, self.refusals + 1);
+            self.last_refusal = Some(error.to_owned());
+        }
+    }
+
+    /// The requests of the last minute that had any, within the last ten, and those that were refused.
+    pub fn latest_refusals(&self) -> [u64; 2] {
+        let oldest = start_of_slot() - SLOTS * SLOT_SECONDS;
+        let since = self.recent.back().map_or(oldest, |last| oldest.max(last.start - 60));
+        let slots = self.recent.iter().filter(|slot| slot.start > since);
+        slots.fold([0; 2], |[all, refused], slot| {
+            [all + slot.requests() as u64, refused + u64::from(slot.refusals)]
+        })
     }
 
     /// Each slot that is over, from the first that had a request.

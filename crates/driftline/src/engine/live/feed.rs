@@ -7,6 +7,7 @@ use stream_core::Time;
 
 /// So many names of each kind are counted one by one.
 const MOST_NAMES: usize = 100;
+const RECENT_EVENTS: u32 = 200;
 const NAME_BYTES: usize = 200;
 
 /// When events arrived, and what was amiss with the names of their features.
@@ -28,11 +29,33 @@ pub struct Feed {
     pub rows_with_unknown_features: u64,
     /// The same by name.
     pub unknown_features: BTreeMap<String, u64>,
+    /// Of about the latest 200 rows, the share that lacked a feature.
+    pub recent_missing: RecentShare,
+    /// Of about the latest 200 labels, the share that found no row.
+    pub recent_unmatched: RecentShare,
+}
+
+/// A moving average.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RecentShare {
+    /// Its value.
+    pub share: f64,
+    /// About how many events it is of.
+    pub of: u32,
+}
+
+impl RecentShare {
+    pub(super) fn add(&mut self, counts: bool) {
+        self.of = self.of.saturating_add(1).min(RECENT_EVENTS);
+        self.share += (f64::from(counts) - self.share) / f64::from(self.of);
+    }
 }
 
 impl Feed {
     pub(super) fn count_row(&mut self, missing: Vec<String>, unknown: Vec<String>, now: Time) {
         self.last_row_at = Some(now);
+        self.recent_missing.add(!missing.is_empty());
         count(&mut self.rows_with_missing_features, &mut self.missing_features, missing);
         count(&mut self.rows_with_unknown_features, &mut self.unknown_features, unknown);
     }

@@ -5,6 +5,7 @@
 mod challenge;
 mod feed;
 mod succession;
+mod verdict;
 
 use eval::{Answer, LabelFate, Reply};
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use stream_io::{Schema, Trial, Value};
 
 use self::challenge::Challenge;
 pub use self::challenge::{CLASSES_IN_ANSWER, Losses, Served, Standing};
-pub use self::feed::Feed;
+pub use self::feed::{Feed, RecentShare};
 pub use super::snapshot::{split_record, with_record};
 use super::{Engine, OpenRow, Options};
 use crate::timing_options::refuse;
@@ -229,6 +230,9 @@ impl LiveEngine {
         feed.first_event_at.get_or_insert(now);
         if message.features.is_some() {
             feed.count_row(missing, unknown, now);
+        }
+        if let Some(fate) = outcome.fate {
+            feed.recent_unmatched.add(fate == LabelFate::Waiting);
         }
         if outcome.fate == Some(LabelFate::Learned) {
             feed.last_label_at = Some(now);

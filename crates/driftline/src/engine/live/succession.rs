@@ -63,6 +63,7 @@ impl LiveEngine {
         let classes: Vec<_> = (0..).take_while(|_| has_waiting_rows).map_while(number).collect();
         let lacking = own.prequential.stand_by_answers_of(&theirs.prequential, &classes);
         self.engine.scorecard = Scorecard::new(own.task(), self.engine.options.scoring);
+        self.engine.review_while_watching();
         let (follows_arrivals, feed) = (self.record.follows_arrivals, served.record.feed.clone());
         self.record = LiveRecord { follows_arrivals, feed, ..LiveRecord::default() };
         lacking

@@ -156,6 +156,11 @@ impl Predictor for BinaryPredictor {
     fn stand_by(answer: &mut BinaryAnswer, served: &BinaryAnswer) {
         answer.is_yes = served.is_yes;
     }
+
+    #[inline]
+    fn gist(answer: &BinaryAnswer) -> f64 {
+        answer.probability
+    }
 }
 
 impl Persist for BinaryPredictor {

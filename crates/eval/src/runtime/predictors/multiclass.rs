@@ -161,6 +161,11 @@ impl Predictor for MulticlassPredictor {
         distribution.probabilities.iter().all(|p| (0.0..=1.0).contains(p))
             && baselines.iter().chain([&distribution.prediction]).all(|class| is_possible(*class))
     }
+
+    #[inline]
+    fn gist(answer: &MulticlassAnswer) -> f64 {
+        answer.baselines[1].map_or(f64::NAN, |commonest| answer.distribution.probability(commonest))
+    }
 }
 
 fn is_possible(class: Option<Class>) -> bool {

@@ -116,6 +116,9 @@ pub(crate) trait Predictor: Persist {
     /// Learns from the rest of a trace.
     fn settle_trace(&mut self, _label: LabelOf<Self>, _trace: &[f64]) {}
 
+    /// An answer as one number: a probability, or a forecast.
+    fn gist(answer: &Self::Answer) -> f64;
+
     /// An answer whose classes are given these other numbers.
     fn renumbered(answer: Self::Answer, _classes: &[Class]) -> Self::Answer {
         answer

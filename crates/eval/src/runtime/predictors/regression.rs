@@ -185,6 +185,11 @@ impl Predictor for RegressionPredictor {
     fn settle_trace(&mut self, label: f64, trace: &[f64]) {
         trace.last_chunk().into_iter().for_each(|&note| self.learn_intervals(label, note));
     }
+
+    #[inline]
+    fn gist(answer: &RegressionAnswer) -> f64 {
+        answer.forecast.prediction
+    }
 }
 
 impl Persist for RegressionPredictor {

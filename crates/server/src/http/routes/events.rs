@@ -92,6 +92,7 @@ async fn take(
     let body = server.buffers.read(body, limits::BODY_BYTES).await;
     let (start, model) = (Instant::now(), server.models.get(&name)?);
     let answer = async { model.take(wanted, body?).await }.await;
-    model.traffic.lock().record(start.elapsed(), answer.is_err());
+    let refusal = answer.as_ref().err().map(|refusal| &*refusal.error);
+    model.traffic.lock().record(start.elapsed(), refusal);
     Ok((JSON, server.buffers.hold(answer?)))
 }

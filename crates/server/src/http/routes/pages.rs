@@ -1,5 +1,7 @@
 //! The dashboard's routes, which only its own script relies on.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::State;
 use axum::http::header;
@@ -7,6 +9,7 @@ use axum::response::{Html, IntoResponse};
 
 use super::common::{Named, Shared};
 use crate::dashboard;
+use crate::model::Model;
 use crate::refusal::Result;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; \
@@ -20,17 +23,25 @@ pub async fn script() -> impl IntoResponse {
     ([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], dashboard::SCRIPT)
 }
 
-pub async fn overview(State(server): Shared) -> Json<String> {
-    Json(dashboard::overview(&server.models.statuses().await))
+pub async fn list(State(server): Shared) -> impl IntoResponse {
+    Json(dashboard::list(&server.models.statuses().await))
 }
 
-pub async fn model(
-    State(server): Shared,
-    Named { name, number }: Named,
-) -> Result<impl IntoResponse> {
+pub async fn model(State(server): Shared, Named { name, .. }: Named) -> Result<impl IntoResponse> {
     let model = server.models.get(&name)?;
-    let slots = model.traffic.lock().slots();
-    let drawn =
-        model.visit(move |keeper| Ok(dashboard::model(keeper.state()?, &slots, number as f64)));
-    drawn.await.map(Json)
+    let is_paired = |own: &Arc<Model>| {
+        own.shadow_of.as_ref().is_some_and(|champion| *champion == name || own.name == name)
+    };
+    let mut challengers = Vec::new();
+    for challenger in server.models.all().into_iter().filter(is_paired) {
+        challengers.extend(challenger.status().await);
+    }
+    let challengers: Vec<_> = challengers.iter().map(|status| &**status).collect();
+    // One that cannot be loaded still has a verdict, and snapshots to go back to.
+    let status = model.status().await.unwrap_or_else(|_| model.last_status());
+    let drawn = model.visit(|keeper| {
+        Ok((keeper.report_sections().unwrap_or_default(), keeper.listed_snapshots()?))
+    });
+    let (report, snapshots) = drawn.await?;
+    Ok(Json(dashboard::model_page(&model, &status, report, &challengers, &snapshots)))
 }

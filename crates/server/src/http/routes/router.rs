@@ -43,8 +43,8 @@ pub fn router(server: Arc<Server>) -> Router {
         .route("/openapi.json", get(|| async { (JSON, description) }))
         .route("/", get(pages::frame))
         .route("/dashboard.js", get(pages::script))
-        .route("/dashboard/models", get(pages::overview))
-        .route("/dashboard/models/{name}/{width}", get(pages::model))
+        .route("/dashboard/models", get(pages::list))
+        .route("/dashboard/models/{name}", get(pages::model))
         .fallback(move || {
             refuse(StatusCode::NOT_FOUND, "there is no such route; /openapi.json lists them")
         })

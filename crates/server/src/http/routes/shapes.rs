@@ -30,6 +30,10 @@ const STATUS: Fields = &[
     ("arrivals", "integer{}", "Counts of irregular events, such as `late_labels`"),
     ("feed", "Feed", "When events came, and what was amiss with their features"),
     ("comparison", "Comparison", "Only of a challenger"),
+    ("verdict", "object", "Its health: a `level` of good, watch, bad or unknown, and the `reason`"),
+    ("latest", "object?", "The `loss` and the `baseline_loss` of the latest rows that have labels"),
+    ("segments", "object[]", "Where it loses to its baseline, or is biased"),
+    ("familiarity", "object", "Until labels come: how the rows differ from those that it knew"),
     ("warnings", "string[]", "What needs a look"),
     ("beaten_by", "string[]", "The baselines that have done better"),
     ("drifts", "integer", "How often the learner has signalled drift"),
@@ -72,7 +76,8 @@ const STATUS: Fields = &[
     ("macro_f1", "number?", "Multiclass: the mean F1 of the classes"),
     ("classes confusion", "object[]", "Multiclass: scores by class, and by label and prediction"),
     (
-        "mae no_change_mae mean_mae recent_mae no_change_recent_mae mean_recent_mae informed_mae",
+        "mae no_change_mae mean_mae recent_mae no_change_recent_mae mean_recent_mae informed_mae \
+         median_mae",
         "number?",
         "Regression: the mean absolute error, of the model or of a baseline",
     ),
@@ -97,6 +102,11 @@ const FEED: Fields = &[
     ("first_event_at last_row_at last_label_at", "string?", "When the server received it, in UTC"),
     ("rows_with_missing_features", "integer", "They lacked one that rows have always had"),
     ("rows_with_unknown_features", "integer", "They had one that the model had never met"),
+    (
+        "recent_missing recent_unmatched",
+        "object",
+        "The `share` of recent rows, and of recent labels",
+    ),
     ("missing_features unknown_features", "integer{}", "The same rows, for the first 100 names"),
 ];
 

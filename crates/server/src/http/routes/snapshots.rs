@@ -1,6 +1,5 @@
 //! The states to which a model can go back.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use axum::Json;
@@ -24,10 +23,9 @@ use crate::store::{Reason, Snapshot};
     responses((status = 200, description = "The newest first", body = Vec<Snapshot>))
 )]
 pub async fn list(State(server): Shared, Named { name, .. }: Named) -> Result<Json<Vec<Snapshot>>> {
-    let mut all = server.models.get(&name)?.visit(Keeper::kept_snapshots).await?;
-    all.sort_by_key(|snapshot| Reverse((snapshot.event, snapshot.reason == Reason::Requested)));
-    all.dedup_by_key(|snapshot| snapshot.event);
-    Ok(Json(all))
+    let listed =
+        |keeper: &mut Keeper| keeper.kept_snapshots().and_then(|_| keeper.listed_snapshots());
+    server.models.get(&name)?.visit(listed).await.map(Json)
 }
 
 /// Takes a snapshot now, which is kept until it is deleted.
