@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import driftline
+
 REAL = [
     "tables/binary/hotel",
     "tables/binary/rain",
@@ -222,6 +224,16 @@ def test_batch_scoring_says_whether_its_rows_are_familiar(command):
         report = command.json("predict", "m.model", "today.csv", "--predictions", "out.csv")
         found = [(own["column"], own["kind"]) for own in report["familiarity"]["columns"]]
         assert (report["verdict"]["level"], found) == (level, columns)
+
+
+def test_python_warns_of_a_column_that_has_gone_empty(recwarn):
+    history, today = orders(2000), orders(500, seed=1).drop(columns="label")
+    model = driftline.Classifier()
+    model.test_then_train(history.drop(columns="label"), history.label)
+    model.probabilities(today)
+    assert not recwarn
+    with pytest.warns(UserWarning, match="missing in `amount` rose from 0% to 100%"):
+        model.probabilities(today.assign(amount=np.nan))
 
 
 def test_an_uploaded_model_says_so_before_any_label(server, command):

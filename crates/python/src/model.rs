@@ -199,7 +199,7 @@ impl Model {
             Replay::new(&table, (times.as_deref(), false), None, self.lock(py).model().schema());
         let (mut answers, mut batch) =
             (Answers::new(self.lock(py).model().task()), Batch::default());
-        let (mut copy, mut activity) = (None, BatchActivity::default());
+        let (mut copy, mut activity, mut warnings) = (None, BatchActivity::default(), None);
         in_blocks(py, table.rows(), |rows| {
             let engine = &mut *self.0.lock();
             batch.clear();
@@ -221,6 +221,7 @@ impl Model {
                     batch.time_last_row(time, None);
                 },
             )?;
+            warnings.get_or_insert_with(|| engine.warnings_of_batch(&batch));
             let model = engine.model().prequential();
             for event in batch.events() {
                 let activity = model.activity_in_batch(&mut activity, &event);
@@ -228,6 +229,7 @@ impl Model {
             }
             Ok(())
         })?;
+        warnings.iter().flatten().try_for_each(|warning| warn(py, warning))?;
         py.detach(|| answers.decide_in_order(self.0.lock().model().prequential()));
         answers.unsort(&replay);
         answers.into_array(py, self.class_count(py))

@@ -6,7 +6,7 @@ use drift_detect::ChangeKind;
 use eval::Answer;
 use serde::Serialize;
 use stream_core::RowBuf;
-use stream_io::Origin;
+use stream_io::{Origin, Schema};
 
 use super::ColumnChange;
 use crate::Model;
@@ -31,11 +31,11 @@ pub struct Familiarity {
 type Sides = [Vec<f64>; 2];
 
 impl Familiarity {
-    pub(crate) fn of(model: &Model, samples: [&[RowBuf]; 2], is_batch: bool) -> Option<Self> {
+    /// Without the predictions, which cost much more.
+    pub(crate) fn of_columns(schema: &Schema, samples: [&[RowBuf]; 2]) -> Option<Self> {
         if samples.iter().any(|sample| sample.len() < LEAST_ROWS) {
             return None;
         }
-        let schema = &model.schema;
         let [mut numbers, mut categories] = <[BTreeMap<u32, Sides>; 2]>::default();
         let filled = |absent: f64| move || samples.map(|sample| vec![absent; sample.len()]);
         for (side, sample) in samples.into_iter().enumerate() {
@@ -65,7 +65,17 @@ impl Familiarity {
         });
         let mut columns: Vec<_> = of_numbers.chain(of_categories).collect();
         columns.sort_by(|a, b| b.gravity().total_cmp(&a.gravity()));
+        Some(Self { columns, predictions: None })
+    }
 
+    /// One for each column that has lost its values.
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = String> {
+        let emptied = self.columns.iter().filter(|own| own.has_lost_values());
+        emptied.map(|own| format!("beside the rows that the model learned from, {own}"))
+    }
+
+    pub(crate) fn of(model: &Model, samples: [&[RowBuf]; 2], is_batch: bool) -> Option<Self> {
+        let Self { columns, .. } = Self::of_columns(&model.schema, samples)?;
         let gist = |row: &RowBuf| {
             let (model, row) = (&model.prequential, row.as_row());
             match if is_batch { model.predict_in_batch(row) } else { model.predict_next(row) } {

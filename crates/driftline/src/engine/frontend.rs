@@ -7,7 +7,7 @@ use stream_io::{Encoder, Schema};
 use super::{Engine, Options, set_coverage};
 use crate::reporting::id_warnings;
 use crate::timing_options::{read_for, refuse, require_no_clock};
-use crate::{Error, Model, Report};
+use crate::{Error, Familiarity, Model, Report};
 
 /// For the [front ends](crate::frontend). These may change in any release.
 impl Engine {
@@ -64,6 +64,14 @@ impl Engine {
     pub fn warnings_of_table(&self, summary: &Summary) -> Vec<Message> {
         let leaks = self.model.leaks().into_iter().map(|leak| leak.warning());
         leaks.chain(id_warnings(&summary.arrivals, &self.unmatched_ids)).collect()
+    }
+
+    /// The columns that have lost their values in a short batch which is scored apart from this engine.
+    pub fn warnings_of_batch(&self, batch: &Batch) -> Vec<Message> {
+        let Model { schema, prequential, .. } = &self.model;
+        let sample: Vec<_> = batch.events().map(|it| it.record.row.into()).collect();
+        let found = Familiarity::of_columns(schema, [prequential.recent_rows(), &sample]);
+        found.iter().flat_map(Familiarity::warnings).map(Message::from).collect()
     }
 
     /// The options that it was last given.

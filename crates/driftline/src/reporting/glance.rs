@@ -1,6 +1,6 @@
 //! The first screen of a page: a few figures beside their baselines, and the one chart that matters.
 
-use eval::{Cohort, CurvePoint};
+use eval::{Cohort, Cohorts, CurvePoint};
 use report::words::count;
 use report::{Axis, Page, Series};
 use stream_core::Task;
@@ -78,7 +78,12 @@ impl Report {
 
     fn add_loss_over_time(&self, page: &mut Page) {
         let (summary, task) = (&self.summary, self.summary.task());
-        let Some(cohorts) = &self.cohorts else { return self.add_errors_as_labels_came(page) };
+        // A model that an earlier release served has cohorts only since the upgrade.
+        let has_most =
+            |own: &&Cohorts| 2.0 * own.between(0, u64::MAX).sums.rows > summary.rows as f64;
+        let Some(cohorts) = self.cohorts.as_ref().filter(has_most) else {
+            return self.add_errors_as_labels_came(page);
+        };
         let rows = summary.rows + summary.unlabelled_rows;
         let rarer = base_rate(summary).map_or(1.0, |rate| rate.min(1.0 - rate));
         let labels = LEAST_LABELS.max(LEAST_RARE_LABELS / rarer).min(summary.rows as f64 / 4.0);

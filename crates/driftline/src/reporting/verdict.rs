@@ -106,7 +106,10 @@ impl Report {
 
     fn on_changes(&self) -> Option<Verdict> {
         let (change, own) = self.gravest_change()?;
-        let reason = sentence(format!("near {}, {own}", change.place()));
+        let others = change.columns().filter(|other| other.has_gone_missing() && *other != own);
+        let clauses: Vec<_> =
+            [own].into_iter().chain(others).take(3).map(|it| it.to_string()).collect();
+        let reason = sentence(format!("near {}, {}", change.place(), clauses.join("; ")));
         if own.has_gone_missing() {
             return Some(Verdict::new(Level::Bad, "A column has gone missing", reason));
         }

@@ -6,6 +6,7 @@ use stream_core::{Message, Task, message};
 
 use super::verdict::LOSES;
 use super::{Leak, Report, class_name, decisions, quoted};
+use crate::Familiarity;
 
 /// With fewer labels than this share of the rows, most labels have not come yet or never will.
 const FEW_LABELS: f64 = 0.5;
@@ -24,9 +25,7 @@ impl Report {
 
     /// Those of them that need no label.
     pub fn warnings_of_rows(&self) -> Vec<String> {
-        let columns = self.familiarity.iter().flat_map(|own| &own.columns);
-        let emptied = columns.filter(|own| own.has_lost_values());
-        emptied.map(|own| format!("beside the rows that the model learned from, {own}")).collect()
+        self.familiarity.iter().flat_map(Familiarity::warnings).collect()
     }
 
     fn loss_to_a_constant(&self) -> Option<Message> {
