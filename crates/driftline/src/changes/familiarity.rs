@@ -1,6 +1,6 @@
 //! Whether some rows look like those that a model has learned from. It needs no label.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use drift_detect::ChangeKind;
 use eval::Answer;
@@ -36,12 +36,23 @@ impl Familiarity {
         if samples.iter().any(|sample| sample.len() < LEAST_ROWS) {
             return None;
         }
+        // A sparse feature is zero in nearly all rows of both samples, so it cannot have moved.
+        let mut rows_with = HashMap::<u32, usize>::new();
+        for row in samples.iter().copied().flatten().map(RowBuf::as_row) {
+            let indices =
+                row.features().iter().map(|it| it.index()).chain(row.missing().iter().copied());
+            indices.for_each(|index| *rows_with.entry(index).or_default() += 1);
+        }
+        let least = (MOVED * samples[0].len().min(samples[1].len()) as f64) as usize;
+        rows_with.retain(|&index, rows| {
+            *rows >= least && matches!(schema.origin(index), Origin::Number(_))
+        });
         let [mut numbers, mut categories] = <[BTreeMap<u32, Sides>; 2]>::default();
         let filled = |absent: f64| move || samples.map(|sample| vec![absent; sample.len()]);
         for (side, sample) in samples.into_iter().enumerate() {
             for (at, row) in sample.iter().map(RowBuf::as_row).enumerate() {
                 let mut set = |index, value| {
-                    if matches!(schema.origin(index), Origin::Number(_)) {
+                    if rows_with.contains_key(&index) {
                         numbers.entry(index).or_insert_with(filled(0.0))[side][at] = value;
                     }
                 };

@@ -1,7 +1,7 @@
 //! What the front ends need of an engine, beyond what programs do.
 
 use eval::{Reply, Scorecard, Summary};
-use stream_core::{Arrival, Batch, Delay, Message, Wording, message};
+use stream_core::{Arrival, Batch, Delay, Message, Row, Wording, message};
 use stream_io::{Encoder, Schema};
 
 use super::{Engine, Options, set_coverage};
@@ -69,6 +69,18 @@ impl Engine {
     /// The columns that have lost their values in a short batch which is scored apart from this engine.
     pub fn warnings_of_batch(&self, batch: &Batch) -> Vec<Message> {
         let Model { schema, prequential, .. } = &self.model;
+        // Few batches have more holes than usual, and the others are spared the comparison.
+        let holes = |row: Row<'_>| {
+            let categories = row.features().iter().filter(|it| it.category_of().is_some());
+            row.missing().len() as f64 - categories.count() as f64
+        };
+        let usual = prequential.recent_rows().iter().map(|row| holes(row.as_row()));
+        let usual = usual.sum::<f64>() / prequential.recent_rows().len() as f64;
+        if batch.events().map(|it| holes(it.record.row) - usual).sum::<f64>()
+            < batch.len() as f64 / 4.0
+        {
+            return Vec::new();
+        }
         let sample: Vec<_> = batch.events().map(|it| it.record.row.into()).collect();
         let found = Familiarity::of_columns(schema, [prequential.recent_rows(), &sample]);
         found.iter().flat_map(Familiarity::warnings).map(Message::from).collect()
