@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use driftline::frontend::WholeFile;
 use driftline::io::{Input, ReadOptions};
 use same_file::Handle;
 
@@ -19,6 +20,15 @@ pub fn create(path: &Path) -> Result<Box<dyn Write>> {
         return Ok(Box::new(io::stdout().lock()));
     }
     Ok(Box::new(File::create(path).with_context(|| format!("cannot write {}", path.display()))?))
+}
+
+/// Refuses a `--report` that could not be written, before any work is done.
+pub fn check_report(path: Option<&Path>) -> Result<()> {
+    if let Some(path) = path {
+        ensure!(!is_dash(path), "--report needs the name of a file, not -");
+        WholeFile::open(path)?;
+    }
+    Ok(())
 }
 
 /// The table of outcomes, as an input for [`keep_apart`].

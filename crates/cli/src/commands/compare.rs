@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use driftline::frontend::WholeFile;
 use driftline::io::{Input, ReadAhead, ReadOptions};
 use driftline::{Comparison, DecisionOptions, Options, RankBy, TimingOptions};
 
 use crate::console;
 use crate::feed::Feed;
-use crate::outputs::{is_dash, keep_apart, outcomes_of};
+use crate::outputs::{check_report, keep_apart, outcomes_of};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,10 +62,7 @@ impl Args {
     pub fn run(&self) -> Result<()> {
         let inputs = [("the input", Some(&*self.input)), outcomes_of(&self.read)];
         keep_apart(&inputs, &[("--report", self.report.as_deref())])?;
-        if let Some(path) = &self.report {
-            ensure!(!is_dash(path), "--report needs the name of a file, not -");
-            WholeFile::open(path)?;
-        }
+        check_report(self.report.as_deref())?;
         let comparison = Comparison::new(&self.learners.join(",")).context("--learners")?;
         let comparison = comparison.ranked_by(self.rank_by);
         let (input, mut options) = (Input::from_arg(&self.input), Options::default());

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use driftline::frontend::WholeFile;
 use driftline::io::{Input, Labels, ReadOptions};
 use driftline::{DecisionOptions, Engine, Model, Options};
@@ -10,7 +10,7 @@ use driftline::{DecisionOptions, Engine, Model, Options};
 use crate::answer_columns::AnswerColumns;
 use crate::console;
 use crate::feed::Feed;
-use crate::outputs::{is_dash, keep_apart, outcomes_of};
+use crate::outputs::{check_report, is_dash, keep_apart, outcomes_of};
 use crate::predictions::Predictions;
 
 const EXAMPLES: &str = "\
@@ -62,10 +62,7 @@ impl Args {
         let outputs =
             [("--predictions", Some(&*self.predictions)), ("--report", self.report.as_deref())];
         keep_apart(&inputs, &outputs)?;
-        if let Some(path) = &self.report {
-            ensure!(!is_dash(path), "--report needs the name of a file, not -");
-            WholeFile::open(path)?;
-        }
+        check_report(self.report.as_deref())?;
         let mut options = Options::default();
         (options.read, options.decision) = (self.read.clone(), self.decision);
         options.read.labels = Labels::Optional;
@@ -91,7 +88,8 @@ impl Args {
     fn summarise(&self, engine: &Engine) -> Result<()> {
         let report = engine.batch_report();
         if let Some(path) = &self.report {
-            WholeFile::open(path)?.write(engine.batch_report_page())?;
+            let page = engine.page_of(&engine.with_importance(report.clone()));
+            WholeFile::open(path)?.write(page)?;
         }
         let has_labels = report.summary.rows > 0;
         match (self.json, is_dash(&self.predictions)) {

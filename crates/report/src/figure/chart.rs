@@ -26,6 +26,10 @@ impl Series {
         Self { name: name.to_owned(), points: points.into_iter().collect(), band: Vec::new() }
     }
 
+    fn known(&self) -> impl Iterator<Item = &Point> {
+        self.points.iter().filter(|(x, y)| (x + y).is_finite())
+    }
+
     /// Shades from `low` to `high`, given as one `(low, high)` for each point.
     #[must_use]
     pub fn band(self, band: impl IntoIterator<Item = (f64, f64)>) -> Self {
@@ -98,15 +102,12 @@ impl Chart {
 
     /// An even sample of the places along it that have points, each with every series' value there.
     fn readings(&self) -> Vec<(f64, Vec<Option<f64>>)> {
-        let known = |series: &Series| {
-            series.points.clone().into_iter().filter(|it| (it.0 + it.1).is_finite())
-        };
-        let points = self.layers.iter().flat_map(|layer| known(&layer.series));
+        let points = self.layers.iter().flat_map(|layer| layer.series.known());
         let mut places: Vec<_> = points.map(|point| point.0).collect();
         places.sort_by(|a, b| b.total_cmp(a));
         places.dedup();
         let reading = |&x: &f64| {
-            let value = |layer: &Layer| known(&layer.series).find(|it| it.0 == x).map(|it| it.1);
+            let value = |layer: &Layer| layer.series.known().find(|it| it.0 == x).map(|it| it.1);
             (x, self.layers.iter().map(value).collect())
         };
         let sample = places.iter().step_by(places.len().div_ceil(MAX_READINGS).max(1));

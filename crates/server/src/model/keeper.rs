@@ -384,10 +384,16 @@ impl Keeper {
         self.snapshotter.finish().map(|()| snapshot).map_err(Refusal::cannot_write)
     }
 
-    /// The newest first.
-    pub fn kept_snapshots(&mut self) -> Result<Vec<Snapshot>> {
+    /// Waits for the snapshot that is being written, unless the model has been deleted.
+    pub fn settle(&mut self) -> Result<()> {
         self.check_exists()?;
         self.await_snapshot();
+        Ok(())
+    }
+
+    /// The newest first.
+    pub(super) fn kept_snapshots(&mut self) -> Result<Vec<Snapshot>> {
+        self.settle()?;
         self.snapshots.list().map_err(Refusal::unavailable)
     }
 

@@ -206,7 +206,9 @@ impl State {
         let own = json!({"name": name, "settings": self.settings, "events": events});
         let mut status = merged(own, json!(report));
         status["warnings"] = warnings.chain(self.warnings()).collect();
-        status["verdict"] = json!(self.live.verdict(&report));
+        if let Some(verdict) = self.live.verdict_on_feed(&report) {
+            status["verdict"] = json!(verdict);
+        }
         status["label_delays"] = delays.collect();
         status["waiting_bytes"] = self.waiting_bytes().into();
         status["feed"] = json!(self.live.feed());

@@ -19,10 +19,9 @@ fn percent(share: f64) -> String {
 }
 
 impl LiveEngine {
-    /// That of its `report`, unless the feed is broken.
-    pub fn verdict(&self, report: &Report) -> Verdict {
-        let trouble = self.on_ids(report).or_else(|| self.on_features());
-        trouble.or_else(|| self.on_silence(report)).unwrap_or_else(|| report.verdict())
+    /// If the feed is broken, the verdict that takes the place of its `report`'s.
+    pub fn verdict_on_feed(&self, report: &Report) -> Option<Verdict> {
+        self.on_ids(report).or_else(|| self.on_features()).or_else(|| self.on_silence(report))
     }
 
     fn on_ids(&self, report: &Report) -> Option<Verdict> {

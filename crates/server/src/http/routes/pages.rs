@@ -9,7 +9,6 @@ use axum::response::{Html, IntoResponse};
 
 use super::common::{Named, Shared};
 use crate::dashboard;
-use crate::model::Model;
 use crate::refusal::Result;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; \
@@ -29,16 +28,13 @@ pub async fn list(State(server): Shared) -> impl IntoResponse {
 
 pub async fn model(State(server): Shared, Named { name, .. }: Named) -> Result<impl IntoResponse> {
     let model = server.models.get(&name)?;
-    let is_paired = |own: &Arc<Model>| {
-        own.shadow_of.as_ref().is_some_and(|champion| *champion == name || own.name == name)
-    };
-    let mut challengers = Vec::new();
-    for challenger in server.models.all().into_iter().filter(is_paired) {
-        challengers.extend(challenger.status().await);
-    }
-    let challengers: Vec<_> = challengers.iter().map(|status| &**status).collect();
     // One that cannot be loaded still has a verdict, and snapshots to go back to.
     let status = model.status().await.unwrap_or_else(|_| model.last_status());
+    let mut challengers = Vec::from_iter(status.get("comparison").map(|_| Arc::clone(&status)));
+    for other in server.models.all().iter().filter(|own| own.shadow_of.as_ref() == Some(&name)) {
+        challengers.extend(other.status().await);
+    }
+    let challengers: Vec<_> = challengers.iter().map(|status| &**status).collect();
     let drawn = model.visit(|keeper| {
         Ok((keeper.report_sections().unwrap_or_default(), keeper.listed_snapshots()?))
     });

@@ -23,8 +23,7 @@ use crate::store::{Reason, Snapshot};
     responses((status = 200, description = "The newest first", body = Vec<Snapshot>))
 )]
 pub async fn list(State(server): Shared, Named { name, .. }: Named) -> Result<Json<Vec<Snapshot>>> {
-    let listed =
-        |keeper: &mut Keeper| keeper.kept_snapshots().and_then(|_| keeper.listed_snapshots());
+    let listed = |keeper: &mut Keeper| keeper.settle().and_then(|()| keeper.listed_snapshots());
     server.models.get(&name)?.visit(listed).await.map(Json)
 }
 
