@@ -145,6 +145,7 @@ def test_a_broken_feed_is_the_first_thing_shown(page, server, width):
     }.items():
         page.goto(f"{server.url}/#{name}")
         expect(verdict(page)).to_contain_text(words)
+    expect(page.get_by_role("note").first).to_contain_text("Warning: a row lacked x")
     page.goto(f"{server.url}/#nothing")
     expect(page.get_by_role("heading", name="Not found")).to_be_visible()
 

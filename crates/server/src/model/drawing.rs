@@ -18,8 +18,11 @@ pub struct Drawing {
 }
 
 impl Drawing {
-    pub fn of(engine: &Engine, event: u64) -> Self {
+    pub fn of(engine: &Engine, warnings: &[String], event: u64) -> Self {
         let (start, mut page) = (Instant::now(), Page::new(""));
+        for warning in warnings {
+            page.warning(&format!("Warning: {warning}."));
+        }
         engine.add_report_to(&mut page, json_key);
         Self { sections: page.into_sections(), event, stale_at: start + KEPT_FOR * start.elapsed() }
     }

@@ -313,12 +313,14 @@ impl Keeper {
         Ok(status)
     }
 
-    /// Its report, as it was drawn not long ago.
+    /// Its report, as it was drawn not long ago, with the warnings that only a server has.
     pub fn report_sections(&mut self) -> Result<Vec<report::Section>> {
         let event = self.latest;
-        let State { drawing, live, .. } = self.state()?;
-        drawing.take_if(|drawing| drawing.is_stale(event));
-        Ok(drawing.get_or_insert_with(|| Drawing::of(live.engine(), event)).sections.clone())
+        let state = self.state()?;
+        let drawing = state.drawing.take().filter(|drawing| !drawing.is_stale(event));
+        let drawing =
+            drawing.unwrap_or_else(|| Drawing::of(state.live.engine(), &state.warnings(), event));
+        Ok(state.drawing.insert(drawing).sections.clone())
     }
 
     /// The settings that it was created with are no difference, as an application sends those at
