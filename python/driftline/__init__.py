@@ -9,7 +9,8 @@
 1000
 
 `Classifier` is for binary classification, `MultiClassifier` for multiclass, and `Regressor` for
-regression with prediction intervals. `Client` calls a model on a `driftline serve`.
+regression with intervals and quantiles. `Forecaster` forecasts many time series several periods
+ahead. `Client` calls a model on a `driftline serve`.
 `driftline.river` and `driftline.sklearn` have the same learners as estimators of those libraries.
 """
 
@@ -21,6 +22,7 @@ from driftline._detector import Detector
 from driftline._evaluation import ClassScores, Evaluation, MultiEvaluation, RegressionEvaluation
 from driftline._experiment import Results, run_experiment
 from driftline._explaining import Change, ColumnChange, Explanation
+from driftline._forecaster import Forecaster
 from driftline._multi_classifier import MultiClassifier
 from driftline._regressor import Forecast, Forecasts, Regressor
 from driftline._report import Report
@@ -40,6 +42,7 @@ __all__ = [
     "Evaluation",
     "Explanation",
     "Forecast",
+    "Forecaster",
     "Forecasts",
     "MultiClassifier",
     "MultiEvaluation",

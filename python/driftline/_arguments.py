@@ -46,3 +46,10 @@ def call(instance: object, name: str, keywords: Mapping[str, object]) -> str:
     """The call that would make `instance` afresh."""
     arguments = [repr(name), *(f"{key}={value!r}" for key, value in keywords.items())]
     return f"{type(instance).__name__}({', '.join(arguments)})"
+
+
+def levels(quantiles: Iterable[float] | float) -> list[float]:
+    """The levels of quantiles, ascending, as the core gives its answers."""
+    if isinstance(quantiles, str):
+        raise TypeError("`quantiles` must be numbers, such as [0.1, 0.5, 0.9]")
+    return sorted(set(map(float, quantiles if isinstance(quantiles, Iterable) else [quantiles])))

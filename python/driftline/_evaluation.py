@@ -88,6 +88,8 @@ class RegressionEvaluation(_StreamCounts):
     predictions: NDArray[np.float64] = field(repr=False)
     lower: NDArray[np.float64] = field(repr=False)
     upper: NDArray[np.float64] = field(repr=False)
+    quantiles: dict[float, NDArray[np.float64]] = field(repr=False, default_factory=dict)
+    """By each level of the model's `quantiles`."""
     mae: float | None
     recent_mae: float | None
     """Over the last 1,000 labelled rows."""
@@ -100,6 +102,9 @@ class RegressionEvaluation(_StreamCounts):
     coverage: float | None
     """The share of labels within their intervals."""
     interval_width: float | None
+    pinball_loss: float | None = None
+    """Of those quantiles, or else of the median and the ends of the interval."""
+    median_prediction_mae: float | None = None
 
 
 def _summary(text: str) -> dict[str, Any]:
@@ -167,15 +172,18 @@ def multi_evaluation(
 
 
 def regression_evaluation(
-    forecasts: NDArray[np.float64], summary_json: str
+    forecasts: NDArray[np.float64], levels: list[float], summary_json: str
 ) -> RegressionEvaluation:
     """The same for regression."""
     summary = _summary(summary_json)
-    own, (predictions, lower, upper) = summary["regression"], forecasts.T.copy()
+    own, (predictions, lower, upper, *quantiles) = summary["regression"], forecasts.T.copy()
     return RegressionEvaluation(
         predictions=predictions,
         lower=lower,
         upper=upper,
+        quantiles=dict(zip(levels, quantiles, strict=True)),
+        pinball_loss=own["pinball_loss"],
+        median_prediction_mae=own["median_prediction_mae"],
         no_change_mae=own["no_change"]["mae"],
         mean_mae=own["mean"]["mae"],
         coverage=own["coverage"],

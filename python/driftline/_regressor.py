@@ -5,33 +5,47 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from driftline import _arguments
 from driftline._evaluation import RegressionEvaluation, regression_evaluation
 from driftline._model import Model
 
 
-class Forecast(NamedTuple):
-    """A predicted number, with its prediction interval. All are NaN until a label is learned."""
-
+class _Interval(NamedTuple):
     prediction: float
     lower: float
     upper: float
 
 
-class Forecasts(NamedTuple):
-    """A `Forecast` for each row of a table."""
+class Forecast(_Interval):
+    """A predicted mean, with its prediction interval. All are NaN until a label is learned."""
 
+    quantiles: Mapping[float, float] = MappingProxyType({})
+    """By each level of the model's `quantiles`. They are no part of the tuple."""
+
+
+class _Intervals(NamedTuple):
     predictions: NDArray[np.float64]
     lower: NDArray[np.float64]
     upper: NDArray[np.float64]
 
 
+class Forecasts(_Intervals):
+    """A `Forecast` for each row of a table."""
+
+    quantiles: Mapping[float, NDArray[np.float64]] = MappingProxyType({})
+
+
+Kind = TypeVar("Kind", Forecast, Forecasts)
+
+
 class Regressor(Model[RegressionEvaluation]):
-    """A regressor with prediction intervals that learns row by row, and adapts to concept drift.
+    """A regressor with intervals and quantiles that learns row by row, and adapts to concept drift.
 
     >>> model = Regressor("rls")
     >>> for step in range(200):
@@ -45,6 +59,8 @@ class Regressor(Model[RegressionEvaluation]):
         One of the "regression_learners" of `driftline.catalog()`.
     coverage
         The share of labels that the prediction intervals aim to contain.
+    quantiles
+        The levels of the quantiles that each forecast comes with, such as [0.1, 0.5, 0.9].
     delay, drop, categorical, hash_bits, text, calendar, cross, time, date_format, wait, \
 default_label, max_waiting, **params
         As for `Classifier`.
@@ -57,6 +73,7 @@ default_label, max_waiting, **params
         learner: str = "auto",
         *,
         coverage: float = 0.9,
+        quantiles: Iterable[float] = (),
         delay: int | str | timedelta = 0,
         drop: Iterable[str | int] = (),
         categorical: Iterable[str | int] = (),
@@ -72,6 +89,7 @@ default_label, max_waiting, **params
         **params: Any,
     ) -> None:
         self.coverage = coverage
+        self.quantiles = _arguments.levels(quantiles)
         super().__init__(
             learner,
             delay=delay,
@@ -89,9 +107,15 @@ default_label, max_waiting, **params
             **params,
         )
 
+    def _answer(self, kind: type[Kind], numbers: Any) -> Kind:
+        answer = kind(*numbers[:3])
+        if self.quantiles:
+            answer.quantiles = dict(zip(self.quantiles, numbers[3:], strict=True))
+        return answer
+
     def forecast_one(self, x: Mapping[Any, Any]) -> Forecast:
         """The predicted number with its interval."""
-        return Forecast(*self._model.predict_one(x))
+        return self._answer(Forecast, self._model.predict_one(x))
 
     def predict_one(self, x: Mapping[Any, Any]) -> float | None:
         """The predicted number, or `None` before any has been learned."""
@@ -100,14 +124,14 @@ default_label, max_waiting, **params
 
     def predict(self, x: Mapping[Any, Any], id: object, time: object = None) -> Forecast:
         """The number with its interval. The row is held until `label` is given its `id`."""
-        return Forecast(*self._model.predict(x, id, time))
+        return self._answer(Forecast, self._model.predict(x, id, time))
 
     def _evaluation(self, answers: NDArray[np.float64], summary: str) -> RegressionEvaluation:
-        return regression_evaluation(answers, summary)
+        return regression_evaluation(answers, self.quantiles, summary)
 
     def forecasts(self, X: Any, *, time: Any = None) -> Forecasts:
         """The number and its interval for each row of `X`, with nothing learned or held."""
-        return Forecasts(*self._score_batch(X, time).T.copy())
+        return self._answer(Forecasts, self._score_batch(X, time).T.copy())
 
     def predict_many(self, X: Any) -> Any:
         """The predicted number of each row, as a pandas series."""

@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import takewhile
 from traceback import walk_stack
@@ -42,18 +42,7 @@ class Layout:
 
     def input(self, argument: str, table: Any) -> Input:
         """A path or a frame, to be read as a file is."""
-        if isinstance(table, str | os.PathLike):
-            return os.fsdecode(table)
-        if not (is_frame(table) or isinstance(table, Mapping)):
-            kind = type(table).__name__
-            raise TypeError(
-                f"`{argument}` must be a frame, a dict of columns or a path, not {kind}"
-            )
-        rows, columns = _named_columns(table)
-        return rows, [
-            (name, _columns.holds_categories(values), self._column(name, values))
-            for name, values in columns
-        ]
+        return as_input(argument, table, self._column)
 
     def _dense(self, X: Any) -> Table:
         rows, width = _shape(X)
@@ -89,15 +78,33 @@ class Layout:
             return _columns.missing(len(values))
         if _columns.holds_categories(values):
             self.declared_categories.append(name)
-        try:
-            # As a category, a date is the text that its library writes for it.
-            if _columns.holds_dates(values) and name not in self.categorical:
-                return _columns.times(f"column `{name}`", values)
-            return _columns.column(f"column `{name}`", values)
-        except TypeError as error:
-            raise TypeError(
-                f"column `{name}`: {error}; convert it, or have a new model `drop` it"
-            ) from None
+        # As a category, a date is the text that its library writes for it.
+        return as_column(name, values, keeps_dates=name not in self.categorical)
+
+
+def as_column(name: str, values: Any, keeps_dates: bool = True) -> Column:
+    """The values of a frame's column."""
+    try:
+        if keeps_dates and _columns.holds_dates(values):
+            return _columns.times(f"column `{name}`", values)
+        return _columns.column(f"column `{name}`", values)
+    except TypeError as error:
+        raise TypeError(
+            f"column `{name}`: {error}; convert it, or have a new model `drop` it"
+        ) from None
+
+
+def as_input(argument: str, table: Any, column: Callable[[str, Any], Column]) -> Input:
+    """A path, or a frame whose columns are converted by `column`."""
+    if isinstance(table, str | os.PathLike):
+        return os.fsdecode(table)
+    if not (is_frame(table) or isinstance(table, Mapping)):
+        kind = type(table).__name__
+        raise TypeError(f"`{argument}` must be a frame, a dict of columns or a path, not {kind}")
+    rows, columns = _named_columns(table)
+    return rows, [
+        (name, _columns.holds_categories(values), column(name, values)) for name, values in columns
+    ]
 
 
 def _named_columns(X: Any) -> tuple[int, list[tuple[str, Any]]]:

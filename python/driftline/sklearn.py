@@ -125,14 +125,19 @@ class MultiClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
     """`Classifier` for regression, whose `model_` is a `driftline.Regressor`.
 
-    Its `coverage` is the share of labels that the intervals of `predict_interval` aim to contain.
+    Its `coverage` is the share of labels that the intervals of `predict_interval` aim to contain,
+    and its `quantiles` are the levels of `predict_quantiles`.
     """
+
+    # Pickles of earlier releases lack it.
+    quantiles: Iterable[float] = ()
 
     def __init__(
         self,
         learner: str = "auto",
         *,
         coverage: float = 0.9,
+        quantiles: Iterable[float] = (),
         drop: Iterable[str | int] = (),
         categorical: Iterable[str | int] = (),
         hash_bits: int | None = None,
@@ -156,6 +161,7 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
             **params,
         )
         self.coverage = coverage
+        self.quantiles = quantiles
 
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Goes on with more rows."""
@@ -171,6 +177,12 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
     def predict_interval(self, X: Any) -> NDArray[np.float64]:
         """For each row, the lower and the upper end of its interval."""
         return np.column_stack(self._forecasts(X)[1:])
+
+    def predict_quantiles(self, X: Any) -> NDArray[np.float64]:
+        """For each row, its quantile at each level of `quantiles`, from the lowest."""
+        if not (quantiles := self._forecasts(X).quantiles):
+            raise ValueError("give the estimator `quantiles`, such as [0.1, 0.5, 0.9]")
+        return np.column_stack(list(quantiles.values()))
 
     def _forecasts(self, X: Any) -> driftline.Forecasts:
         check_is_fitted(self)

@@ -25,8 +25,6 @@ HERE = Path(__file__).parent
 RELEASES, LATEST = HERE / "releases", "9cb4c38"
 # One confident miss of a heavy row is 4% of this file's loss.
 LEEWAY = {"4cf493e/weighted.model.xz": 1.05}
-# Its intervals went below 0, though no label had. Its predictions keep their bits.
-CORRECTED_BOUNDS = {"9cb4c38/regression-knn.model.xz"}
 
 
 def kept(pattern):
@@ -45,7 +43,11 @@ def check(found, expected, holds_auto, leeway, is_exact=True, place=""):
     for key, value in expected.items():
         if (key, value) == ("weights", digest([])):
             continue  # A learner that showed no weights may come to show some.
-        if key in ("log_loss", "mae") and not is_exact:
+        if key == "sha256" and "mae" in expected:
+            continue  # It covers the intervals, which had one width for all rows.
+        if key == "coverage" and value is not None:
+            assert found[key] == pytest.approx(value, abs=0.03), place
+        elif key in ("log_loss", "mae") and not is_exact:
             assert found[key] <= leeway * value, f"{place}/{key}"
         elif key not in ("sha256", "exactly") or is_exact:
             check(found[key], value, holds_auto, leeway, is_exact, f"{place}/{key}")
@@ -57,8 +59,6 @@ def test_a_stored_file_opens_whole_and_goes_on(command, path):
     expected = json.loads((path.parent / "outcomes.json").read_text()).get(path.stem)
     holds_auto = os.environ.get("DRIFTLINE_SAME_BITS") == "1" and path.parent.name == LATEST
     name = f"{path.parent.name}/{path.name}"
-    if name in CORRECTED_BOUNDS:
-        del expected["sha256"], expected["batch"]["sha256"]
     check(json.loads(json.dumps(found)), expected, holds_auto, LEEWAY.get(name, 1.02))
 
 

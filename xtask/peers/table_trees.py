@@ -49,16 +49,19 @@ def label_history(table: Replay) -> Iterator[NDArray]:
             yield np.where(has_history, by_group.ewm(span=span).mean().to_numpy()[latest], np.nan)
 
 
-def refitted_trees(table: Replay, with_history: bool) -> NDArray:
+def refitted_trees(table: Replay, with_history: bool, level: float | None = None) -> NDArray:
+    """With a `level`, the trees are fitted to that quantile."""
     columns = plain_columns(table)
     if with_history:
         columns = columns.assign(**{f"mean{at}": m for at, m in enumerate(label_history(table))})
     kind = lightgbm.LGBMRegressor if table.task == "regression" else lightgbm.LGBMClassifier
+    objective = {} if level is None else {"objective": "quantile", "alpha": level}
     answers = np.zeros(table.rows)
     for start, end in pairwise(table.refits):
         known = table.arrivals[: table.arrived[start]][-WINDOW:]
         if np.unique(table.labels[known]).size > 1:
-            model = kind(n_jobs=1, verbose=-1).fit(columns.iloc[known], table.labels[known])
+            model = kind(n_jobs=1, verbose=-1, **objective)
+            model.fit(columns.iloc[known], table.labels[known])
             ahead = columns.iloc[start:end]
             is_binary = table.task == "binary"
             answers[start:end] = (

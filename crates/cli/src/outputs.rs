@@ -14,6 +14,11 @@ pub fn is_dash(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Pipes and devices are written to, and never replaced.
+pub fn is_stream(path: &Path) -> bool {
+    is_dash(path) || (path.exists() && !path.is_file())
+}
+
 /// Creates a file to be written as results come; `-` is standard output.
 pub fn create(path: &Path) -> Result<Box<dyn Write>> {
     if is_dash(path) {

@@ -13,7 +13,7 @@ use crate::answer_columns::AnswerColumns;
 use crate::feed::Feed;
 use crate::interrupt::Interrupted;
 use crate::outlet::{LACKS_PREDICTIONS, Outlet};
-use crate::outputs;
+use crate::outputs::{self, is_stream};
 
 pub struct Predictions {
     /// Nothing if a finished job is resumed, and its draft is gone.
@@ -25,11 +25,6 @@ pub struct Predictions {
     pub written: Written,
     /// Whether a file has failed to take some of them.
     pub are_lost: bool,
-}
-
-/// Pipes and devices are written to, and never replaced.
-fn is_stream(path: &Path) -> bool {
-    outputs::is_dash(path) || (path.exists() && !path.is_file())
 }
 
 impl Predictions {

@@ -59,6 +59,12 @@ pub enum ModelError {
         "this model was saved by a later version of driftline, as it has {0}; upgrade driftline"
     )]
     Newer(String),
+    /// They are a forecaster's, where a model's were wanted.
+    #[error("this is a forecaster; open it with `driftline forecast --load`, or as a `Forecaster`")]
+    Forecaster,
+    /// The other way round.
+    #[error("this is no forecaster; `driftline forecast INPUT --save FILE` makes one")]
+    NotAForecaster,
     /// They stop early.
     #[error("this model is truncated after {0} bytes; copy it again or use an earlier one")]
     Truncated(usize),

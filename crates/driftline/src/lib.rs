@@ -23,9 +23,11 @@ mod changes;
 mod contest;
 mod decision_options;
 mod engine;
+mod envelope;
 mod error;
 pub mod experiment;
 mod explaining;
+pub mod forecast;
 mod listing;
 mod model;
 #[cfg(feature = "parquet")]
@@ -57,8 +59,8 @@ pub use timing_options::TimingOptions;
 /// The answers that are served, and their metrics.
 pub mod eval {
     pub use ::eval::{
-        Answer, Criterion, Decision, Distribution, Forecast, LabelFate, Policy, Reply, Scoring,
-        Summary, Weakness,
+        Answer, Criterion, Decision, Distribution, Forecast, LabelFate, Level, Levels, Policy,
+        Reply, Scoring, Summary, Weakness,
     };
 }
 

@@ -1,5 +1,6 @@
 //! What a loop of any task says.
 
+use quantiles::{Level, Shape};
 use serde::{Deserialize, Serialize};
 use stream_core::{Class, likeliest};
 
@@ -72,22 +73,35 @@ impl Distribution {
     }
 }
 
-/// A predicted number, with an interval that is meant to hold the label. Until a label has been
-/// learned there is none, and all three are NaN.
+/// A predicted number, with the distribution of its label and an interval from that. Until a label
+/// has been learned there is none, and all its numbers are NaN.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Forecast {
-    /// The learner's prediction.
+    /// The learner's prediction, which is of the mean.
     pub prediction: f64,
     /// The ends of the interval, which are finite. They meet until a residual has been seen, and
-    /// are not negative until a label has been.
+    /// are not negative unless a recent label was. A skewed label's mean can lie beyond them.
     pub lower: f64,
     /// See `lower`.
     pub upper: f64,
+    #[serde(skip)]
+    pub(crate) shape: Shape,
 }
 
 impl Forecast {
-    pub(crate) const NONE: Self = Self { prediction: f64::NAN, lower: f64::NAN, upper: f64::NAN };
+    pub(crate) const NONE: Self =
+        Self { prediction: f64::NAN, lower: f64::NAN, upper: f64::NAN, shape: Shape::POINT };
+
+    /// The value that the label is at or below, with the probability of `level`.
+    #[inline]
+    pub fn quantile(&self, level: Level) -> f64 {
+        if self.prediction.is_nan() {
+            f64::NAN
+        } else {
+            self.shape.quantile(self.prediction, level)
+        }
+    }
 
     /// The prediction and the two ends, unless no label had been learned.
     #[inline]

@@ -27,5 +27,6 @@ pub use metrics::{
     Criterion, Curve, CurvePoint, Health, Scorecard, ScoredForecast, ScoredLabel, Scoring,
 };
 pub use prequential::Prequential;
+pub use quantiles::{Level, Levels};
 pub use runtime::predictors::{DEFAULT_COVERAGE, Policy};
 pub use runtime::{Arrivals, DriftLog, LabelFate, OpenIds, REMEMBERED_IDS, Timing};

@@ -2,6 +2,7 @@
 
 use drift_detect::ChangeWatch;
 use featurizer::{ActivityLog, BatchActivity, Leak};
+use quantiles::{Level, Levels};
 use stream_core::{
     Activity, Class, Derivations, Derived, Event, Gauge, Learner, Multiclass, Persist, Regression,
     Row, RowBuf, StateError, StateReader, StateWriter, Task, Time, Weights,
@@ -65,6 +66,7 @@ fn scored<P: Measured, T, const N: usize>(
     work: impl FnOnce(&mut Loop<P>, &mut [&mut P::Metrics; N]) -> T,
 ) -> T {
     let mut metrics = scorecards.map(P::metrics_mut);
+    metrics.iter_mut().for_each(|metrics| metrics.follow(&own.predictor));
     let result = work(own, &mut metrics);
     metrics.into_iter().for_each(|metrics| metrics.settle());
     result
@@ -256,6 +258,18 @@ impl Prequential {
     pub fn set_coverage(&mut self, coverage: f64) {
         if let AnyLoop::Regression(own) = &mut self.0 {
             own.predictor.set_coverage(coverage);
+        }
+    }
+
+    /// The levels of the quantiles that a regressor's answers are given with. Another task has none.
+    pub fn quantiles(&self) -> &[Level] {
+        if let AnyLoop::Regression(own) = &self.0 { own.predictor.levels() } else { &[] }
+    }
+
+    /// Has a regressor give others.
+    pub fn set_quantiles(&mut self, levels: Levels) {
+        if let AnyLoop::Regression(own) = &mut self.0 {
+            own.predictor.set_levels(levels);
         }
     }
 

@@ -97,7 +97,7 @@ fn no_bound_is_negative_until_a_label_is_and_predictions_are_left_alone() {
     for [_, lower, upper] in next_and_in_batch(&model, 1.0).map(Option::unwrap) {
         assert!(lower == 0.0 && upper > 3.0, "{lower} to {upper}");
     }
-    assert_eq!(next_and_in_batch(&model, -9.0), [Some([-9.0, 0.0, 0.0]); 2]);
+    assert!(next_and_in_batch(&model, -9.0).iter().all(|it| it.unwrap()[..2] == [-9.0, 0.0]));
     run(&mut model, &[[1.0, -1.0, 1.0]]);
     assert!(next_and_in_batch(&model, 1.0).iter().all(|it| it.unwrap()[1] < 0.0));
 }

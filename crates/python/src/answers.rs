@@ -2,23 +2,33 @@
 
 use driftline::Task;
 use driftline::io::Value;
-use eval::{Answer, Distribution, Prequential};
+use eval::{Answer, Distribution, Forecast, Level, Prequential};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::replay::Replay;
 
-/// A probability with its decision, a list with that of each class, or a prediction interval.
+/// A probability with its decision, a list with that of each class, or a prediction with
+/// its interval and its quantiles at these `levels`.
 #[inline]
-pub fn of_row(py: Python<'_>, answer: Answer) -> PyResult<Bound<'_, PyAny>> {
+pub fn of_row<'py>(
+    py: Python<'py>,
+    answer: Answer,
+    levels: &[Level],
+) -> PyResult<Bound<'py, PyAny>> {
     match answer {
         Answer::Decision(own) => (own.probability, own.is_yes).into_bound_py_any(py),
         Answer::Classes(distribution) => {
             in_double(&distribution).collect::<Vec<_>>().into_bound_py_any(py)
         }
-        Answer::Forecast(own) => (own.prediction, own.lower, own.upper).into_bound_py_any(py),
+        Answer::Forecast(own) => numbers_of(&own, levels).collect::<Vec<_>>().into_bound_py_any(py),
     }
+}
+
+fn numbers_of(forecast: &Forecast, levels: &[Level]) -> impl Iterator<Item = f64> {
+    let quantiles = levels.iter().map(|&level| forecast.quantile(level));
+    [forecast.prediction, forecast.lower, forecast.upper].into_iter().chain(quantiles)
 }
 
 /// They sum to 1 in double precision too, as River and NumPy's sampling expect.
@@ -43,13 +53,15 @@ pub fn of_class<'py>(py: Python<'py>, class: Value<'_>) -> PyResult<Bound<'py, P
 /// The answers to a table's rows.
 pub struct Answers {
     task: Task,
+    levels: Vec<Level>,
     numbers: Vec<f64>,
     distributions: Vec<Distribution>,
 }
 
 impl Answers {
-    pub fn new(task: Task) -> Self {
-        Self { task, numbers: Vec::new(), distributions: Vec::new() }
+    pub fn new(model: &Prequential) -> Self {
+        let (task, levels) = (model.task(), model.quantiles().to_vec());
+        Self { task, levels, numbers: Vec::new(), distributions: Vec::new() }
     }
 
     #[inline]
@@ -57,7 +69,7 @@ impl Answers {
         match answer {
             Answer::Decision(own) => self.numbers.extend([own.probability, own.is_yes.into()]),
             Answer::Classes(distribution) => self.distributions.push(distribution),
-            Answer::Forecast(own) => self.numbers.extend([own.prediction, own.lower, own.upper]),
+            Answer::Forecast(own) => self.numbers.extend(numbers_of(&own, &self.levels)),
         }
     }
 
@@ -79,7 +91,7 @@ impl Answers {
     pub fn into_array(self, py: Python<'_>, classes: usize) -> PyResult<Bound<'_, PyAny>> {
         let (numbers, shape) = match self.task {
             Task::Binary | Task::Regression => {
-                let width = if self.task == Task::Binary { 2 } else { 3 };
+                let width = if self.task == Task::Binary { 2 } else { 3 + self.levels.len() };
                 let shape = [self.numbers.len() / width, width];
                 (self.numbers, shape)
             }

@@ -5,8 +5,8 @@ use std::io;
 
 use driftline::frontend::NamedOption;
 use driftline::{Error, Message};
-use pyo3::PyErr;
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyUserWarning, PyValueError};
+use pyo3::prelude::*;
 
 #[cold]
 pub fn value_error(error: impl Display) -> PyErr {
@@ -38,10 +38,10 @@ pub fn at_row(position: usize, error: impl Into<Message>) -> PyErr {
     refusal_in(format_args!("the row at position {position}"), error)
 }
 
-/// The options that a model, its `run` or its `test_then_train` takes.
-const KEYWORDS: &str = "alert_rate calendar categorical cost_fn cost_fp coverage cross date_format \
+/// The options that a model, a forecaster or one of their methods takes.
+const KEYWORDS: &str = "alert_rate calendar categorical cost_fn cost_fp coverage quantiles cross date_format \
     default_label delay drop hash_bits id label label_time labels labels_every max_waiting positive predictions \
-    text threshold time wait weight";
+    text threshold time wait weight backtest frequency future gaps horizon repeats series";
 
 /// An option as a keyword argument. A task is chosen by a class.
 pub fn keyword(option: &NamedOption) -> Option<String> {
@@ -55,4 +55,9 @@ pub fn keyword(option: &NamedOption) -> Option<String> {
             Some(format!("`{name}{value}`"))
         }
     }
+}
+
+pub fn warn(py: Python<'_>, warning: &Message) -> PyResult<()> {
+    let arguments = (warning.worded(keyword), py.get_type::<PyUserWarning>(), 2);
+    py.import("warnings")?.call_method1("warn", arguments).map(drop)
 }

@@ -10,6 +10,7 @@ mod detector;
 mod error;
 mod experiment;
 mod explaining;
+mod forecaster;
 mod frame;
 mod interrupt;
 mod job;
@@ -29,6 +30,7 @@ mod _core {
         catalog::{catalog, spec},
         detector::Detector,
         experiment::{Backlog, Experiment},
+        forecaster::Forecaster,
         model::Model,
         stream::{Definition, Draw},
     };

@@ -7,14 +7,13 @@ use driftline::{Batch, Engine, OpenRow, Options, Record, Time};
 use eval::{Reply, Scorecard, Scoring, Summary};
 use numpy::PyReadonlyArray1;
 use parking_lot::{Mutex, MutexGuard};
-use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use stream_core::Arrival;
 
 use crate::answers::{self, Answers};
 use crate::beside::{self, Labels, Times, one_for_each_row};
-use crate::error::{exception, keyword, refusal, refusal_in, value_error};
+use crate::error::{exception, keyword, refusal, refusal_in, value_error, warn};
 use crate::frame::PyInput;
 use crate::interrupt::{in_blocks, on_thread};
 use crate::options::Keywords;
@@ -87,10 +86,10 @@ impl Model {
     }
 
     fn predict_one<'py>(&self, row: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        let answer = self.with_warnings(row.py(), |engine| {
-            open_row(engine, row, None)?.predict_without_id().map_err(refusal)
-        });
-        answers::of_row(row.py(), answer?)
+        self.with_warnings(row.py(), |engine| {
+            let answer = open_row(engine, row, None)?.predict_without_id().map_err(refusal)?;
+            answers::of_row(row.py(), answer, engine.model().prequential().quantiles())
+        })
     }
 
     fn learn_one(&self, row: &Bound<'_, PyAny>, label: Scalar, weight: f64) -> PyResult<()> {
@@ -106,11 +105,11 @@ impl Model {
         id: Scalar,
         time: Scalar,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let answer = self.with_warnings(row.py(), |engine| {
+        self.with_warnings(row.py(), |engine| {
             let time = time_of(&time, engine)?;
-            open_row(engine, row, time)?.predict(&id.id()).map_err(refusal)
-        });
-        answers::of_row(row.py(), answer?)
+            let answer = open_row(engine, row, time)?.predict(&id.id()).map_err(refusal)?;
+            answers::of_row(row.py(), answer, engine.model().prequential().quantiles())
+        })
     }
 
     fn label(
@@ -198,7 +197,7 @@ impl Model {
         let replay =
             Replay::new(&table, (times.as_deref(), false), None, self.lock(py).model().schema());
         let (mut answers, mut batch) =
-            (Answers::new(self.lock(py).model().task()), Batch::default());
+            (Answers::new(self.lock(py).model().prequential()), Batch::default());
         let (mut copy, mut activity, mut warnings) = (None, BatchActivity::default(), None);
         in_blocks(py, table.rows(), |rows| {
             let engine = &mut *self.0.lock();
@@ -251,7 +250,7 @@ impl Model {
             (rows.into_input("`rows`")?, labels.map(|it| it.into_input("`labels`")).transpose()?);
         let results = on_thread(py, |stop| job::run(&mut self.0.lock(), inputs, arguments, stop))??;
         let results = results.expect("only a signal stops it, and that has been raised");
-        let mut answers = Answers::new(self.lock(py).model().task());
+        let mut answers = Answers::new(self.lock(py).model().prequential());
         results.answers.into_iter().for_each(|answer| answers.push(answer));
         results.warnings.iter().try_for_each(|warning| warn(py, warning))?;
         self.conclude(py, answers, &results.summary, true)
@@ -295,7 +294,7 @@ impl Model {
         scoring.curve_points = 0;
         let task = self.lock(py).model().task();
         let (mut scorecard, mut batch) = (Scorecard::new(task, scoring), Batch::default());
-        let mut answers = Answers::new(task);
+        let mut answers = Answers::new(self.lock(py).model().prequential());
         in_blocks(py, table.rows(), |rows| {
             let engine = &mut *self.0.lock();
             let (encoder, schema) = engine.encoding().map_err(refusal)?;
@@ -526,9 +525,4 @@ impl Model {
             Ok((times, label_times))
         })
     }
-}
-
-fn warn(py: Python<'_>, warning: &driftline::Message) -> PyResult<()> {
-    let arguments = (warning.worded(keyword), py.get_type::<PyUserWarning>(), 2);
-    py.import("warnings")?.call_method1("warn", arguments).map(drop)
 }

@@ -63,6 +63,7 @@ pub struct Keywords {
     cross: Vec<String>,
     hash_bits: Option<u8>,
     coverage: Option<f64>,
+    quantiles: Option<Vec<f64>>,
     threshold: Option<f64>,
     cost_fp: Option<f64>,
     cost_fn: Option<f64>,
@@ -89,6 +90,7 @@ impl Keywords {
             cross: read.cross,
             hash_bits: read.hash_bits,
             coverage: model.prequential().coverage(),
+            quantiles: Some(model.prequential().quantiles().iter().map(|it| it.share()).collect()),
             threshold: decision.threshold,
             cost_fp: decision.cost_fp,
             cost_fn: decision.cost_fn,
@@ -99,6 +101,8 @@ impl Keywords {
     pub fn into_options(self) -> PyResult<Options> {
         let mut options = Options::default();
         options.coverage = self.coverage;
+        let levels = self.quantiles.map(TryInto::try_into).transpose();
+        options.quantiles = levels.map_err(|why| value_error(format!("`quantiles`: {why}")))?;
         let Options { read, timing, decision, .. } = &mut options;
         (decision.cost_fp, decision.cost_fn) = (self.cost_fp, self.cost_fn);
         decision.threshold = self.threshold;

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU64;
 
+use driftline::eval::Levels;
 use driftline::frontend::NamedOption;
 use driftline::frontend::live::LiveEngine;
 use driftline::{
@@ -57,6 +58,9 @@ pub struct Settings {
     pub changes: Option<bool>,
     /// For regression: the share of labels that the prediction intervals are to cover. Default: 0.9.
     pub coverage: Option<f64>,
+    /// For regression: the levels of the quantiles that each answer has, as `q0.1` and so on.
+    #[schema(value_type = Option<Vec<f64>>, example = json!([0.1, 0.5, 0.9]))]
+    pub quantiles: Option<Levels>,
     /// Features whose values are categories, though they look like numbers or dates.
     pub categorical: Vec<String>,
     /// Features whose words are learned from.
@@ -113,7 +117,7 @@ fn share<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
 const DECISIONS: [&[&str]; 3] = [&["threshold"], &["cost_fp", "cost_fn"], &["alert_rate"]];
 
 /// Those that only one task has, besides the decisions.
-const OF_ONE_TASK: [&str; 2] = ["positive", "coverage"];
+const OF_ONE_TASK: [&str; 3] = ["positive", "coverage", "quantiles"];
 
 impl Settings {
     pub fn parse(body: &[u8]) -> Result<Self> {
@@ -186,7 +190,7 @@ impl Settings {
         (decision.threshold, decision.alert_rate) = (own.threshold, own.alert_rate);
         (decision.cost_fp, decision.cost_fn) = (own.cost_fp, own.cost_fn);
         options.changes = own.changes.or(Some(true));
-        options.coverage = own.coverage;
+        (options.coverage, options.quantiles) = (own.coverage, own.quantiles);
         options
     }
 
@@ -248,6 +252,8 @@ impl Settings {
         let of_model = timing.default_label.map(|target| model.schema().label_text(target));
         self.default_label = self.default_label.or(of_model);
         self.coverage = model.prequential().coverage();
+        self.quantiles =
+            self.coverage.map(|_| model.prequential().quantiles().iter().copied().collect());
         let decision = DecisionOptions::from(model.prequential().policy());
         (self.threshold, self.alert_rate) = (decision.threshold, decision.alert_rate);
         (self.cost_fp, self.cost_fn) = (decision.cost_fp, decision.cost_fn);

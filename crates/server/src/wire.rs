@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use driftline::eval::{Answer, Distribution, LabelFate};
+use driftline::Model;
+use driftline::eval::{Answer, Distribution, Forecast, LabelFate, Level};
 use driftline::frontend::live::{CLASSES_IN_ANSWER, Message};
 use driftline::io::{Schema, Value};
 use serde::de::{DeserializeOwned, Error as _, SeqAccess, Visitor};
@@ -290,6 +291,10 @@ pub struct Reply<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<f64>)]
     upper: Option<Option<f64>>,
+    /// The quantiles of the model's settings, as `q0.1` and so on.
+    #[serde(flatten)]
+    #[schema(value_type = std::collections::HashMap<String, Option<f64>>)]
+    quantiles: Quantiles<'a>,
     /// What became of the label: learned, duplicate, corrected, expired, or waiting for its row.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
@@ -301,8 +306,9 @@ impl<'a> Reply<'a> {
         event: &Event<'a>,
         answer: Option<&'a Answer>,
         outcome: Option<LabelFate>,
-        schema: &'a Schema,
+        model: &'a Model,
     ) -> Self {
+        let schema = model.schema();
         let mut reply = Self { id: event.fields.id, outcome, ..Self::default() };
         reply.prediction = answer.map(|answer| match answer {
             Answer::Decision(decision) => {
@@ -320,10 +326,22 @@ impl<'a> Reply<'a> {
                 let [prediction, lower, upper] =
                     forecast.numbers().map_or([None; 3], |numbers| numbers.map(Some));
                 (reply.lower, reply.upper) = (Some(lower), Some(upper));
+                reply.quantiles = Quantiles(Some((forecast, model.prequential().quantiles())));
                 prediction.map(AnyScalar::Number)
             }
         });
         reply
+    }
+}
+
+#[derive(Default)]
+struct Quantiles<'a>(Option<(&'a Forecast, &'a [Level])>);
+
+impl Serialize for Quantiles<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_map(self.0.iter().flat_map(|(forecast, levels)| {
+            levels.iter().map(|&level| (level.column(), forecast.quantile(level)))
+        }))
     }
 }
 

@@ -3,7 +3,7 @@
 //! Some learners amplify a last-bit difference into a tenth of a point of error, so they take these
 //! functions from one pure-Rust source instead of the platform's library.
 
-pub use libm::{cos, exp, log as ln, log1p as ln_1p, log2, pow, sin};
+pub use libm::{cos, exp, expm1 as exp_m1, log as ln, log1p as ln_1p, log2, pow, sin};
 
 /// The logistic function.
 #[inline]

@@ -87,3 +87,4 @@ pub use binary::Auto;
 pub use catalog::{AutoTask, LEARNERS, MULTICLASS_LEARNERS, REGRESSORS, auto};
 pub use ensemble::{Part, Parts};
 pub use features::Scale;
+pub use gbdt::{Estimate, QuantileTrees, TrainingSet};

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use driftline::eval::Levels;
 use driftline::frontend::{drift_line, gauge_lines, policy_line, timing_line};
 use driftline::{DecisionOptions, Delay, Importance, Model, Task, Treatment};
 use report::{Table, words};
@@ -52,6 +53,8 @@ impl Args {
         let clock = prequential.clock().map(|clock| ("latest time".to_owned(), clock.to_string()));
         let coverage =
             prequential.coverage().map(|share| ("coverage wanted".to_owned(), share.to_string()));
+        let levels: Levels = prequential.quantiles().iter().copied().collect();
+        let quantiles = (!levels.is_empty()).then(|| ("quantiles".to_owned(), levels.to_string()));
         let policy = prequential.policy().zip(prequential.threshold());
         let policy = policy.map(|(policy, threshold)| {
             ("says yes".to_owned(), policy_line(Some(policy), threshold))
@@ -60,6 +63,7 @@ impl Args {
         let columns = model.schema().describe().into_iter();
         let facts = own
             .chain(coverage)
+            .chain(quantiles)
             .chain(policy)
             .chain(clock)
             .chain(gauge_lines(&gauges))
@@ -125,6 +129,7 @@ impl Args {
             "cost_fn": decision.cost_fn,
             "target_alert_rate": decision.alert_rate,
             "target_coverage": prequential.coverage(),
+            "quantiles": prequential.quantiles().iter().map(|level| level.share()).collect::<Vec<_>>(),
             "importance": self.importance(model),
             "strongest_features": features,
         })

@@ -4,6 +4,7 @@ mod compare;
 mod detect;
 mod experiment;
 mod explain;
+mod forecast;
 mod generate;
 mod inspect;
 mod list;
@@ -22,7 +23,9 @@ Examples:
   driftline run clicks.csv --save clicks.model   Keep what it learned
   driftline predict clicks.model today.csv       Use that model
   driftline generate sea | driftline run -       Try it on a synthetic stream
-  driftline compare clicks.csv                   Rank several learners";
+  driftline compare clicks.csv                   Rank several learners
+  driftline forecast sales.csv --time week --horizon 8
+                                                 Forecast the next eight weeks";
 
 /// Online classification and regression on data streams with concept drift.
 #[derive(Parser)]
@@ -40,6 +43,7 @@ pub struct Cli {
 pub enum Command {
     Run(Box<run::Args>),
     Predict(Box<predict::Args>),
+    Forecast(Box<forecast::Args>),
     Explain(Box<explain::Args>),
     Inspect(inspect::Args),
     Compare(Box<compare::Args>),
@@ -63,6 +67,7 @@ impl Command {
         match self {
             Self::Run(args) => args.run(),
             Self::Predict(args) => args.run(),
+            Self::Forecast(args) => args.run(),
             Self::Explain(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Compare(args) => args.run(),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use driftline::eval::Levels;
 use driftline::frontend::WholeFile;
 use driftline::io::{Input, Labels, ReadOptions};
 use driftline::{DecisionOptions, Engine, Model, Options};
@@ -45,6 +46,10 @@ pub struct Args {
     #[command(flatten)]
     columns: AnswerColumns,
 
+    /// For regression: add these quantiles, such as 0.1,0.5,0.9. Default: the model's
+    #[arg(long, value_name = "LEVELS", allow_hyphen_values = true)]
+    quantiles: Option<Levels>,
+
     #[command(flatten)]
     decision: DecisionOptions,
 
@@ -65,6 +70,7 @@ impl Args {
         check_report(self.report.as_deref())?;
         let mut options = Options::default();
         (options.read, options.decision) = (self.read.clone(), self.decision);
+        options.quantiles = self.quantiles.clone();
         options.read.labels = Labels::Optional;
         let mut engine = Engine::new(Model::load(&self.model)?, options)?;
         self.columns.check_for(engine.model().task())?;

@@ -209,6 +209,8 @@ fn options_of_another_task_are_refused_with_the_reason() {
             ["--default-label", "`none`"],
         ),
         ("run kinds.csv --coverage 0.8", ["--coverage", "regression"]),
+        ("run kinds.csv --quantiles 0.5", ["--quantiles", "regression"]),
+        ("run t.csv --quantiles 10,90", ["--quantiles", "below 1"]),
         ("run kinds.csv --learner rls", ["line 2", "not a number"]),
     ] {
         bench.refuses(arguments, &words);

@@ -28,6 +28,7 @@ impl Engine {
         schema.set_task(task)?;
         let timing = options.timing.apply(prequential.timing(), &options.read, schema)?;
         set_coverage(prequential, options.coverage)?;
+        options.quantiles.iter().for_each(|levels| prequential.set_quantiles(levels.clone()));
         prequential.set_timing(timing);
         if policy.is_some() && policy != prequential.policy() {
             self.scorecard.change_policy();

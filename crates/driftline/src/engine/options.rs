@@ -1,6 +1,6 @@
 //! What an engine is told.
 
-use eval::{Policy, Prequential, Scoring};
+use eval::{Levels, Policy, Prequential, Scoring};
 use stream_core::{Task, message};
 use stream_io::ReadOptions;
 
@@ -22,6 +22,9 @@ pub struct Options {
     /// The share of labels that a regression's intervals are to hold. Default: the model's, which
     /// is 0.9 for a new one.
     pub coverage: Option<f64>,
+    /// The levels of the quantiles that a regression's predictions are written and scored with.
+    /// Default: the model's, and a new one has none.
+    pub quantiles: Option<Levels>,
     /// Whether to watch for [`Change`](crate::Change)s, which costs about half a microsecond for
     /// each value of a row. Default: as the model did, which a new one does not.
     pub changes: Option<bool>,
@@ -34,8 +37,12 @@ impl Options {
     /// Refuses an option that would do nothing in this task.
     pub(crate) fn check_for(&self, task: Task) -> Result<(), Error> {
         let decisions = self.decision().given().map(|option| (option, Task::Binary));
+        let of_regression = [
+            self.coverage.map(|_| message!("{--coverage}")),
+            self.quantiles.as_ref().map(|_| message!("{--quantiles}")),
+        ];
         let mut particular =
-            decisions.chain(self.coverage.and(Some((message!("{--coverage}"), Task::Regression))));
+            decisions.chain(of_regression.into_iter().flatten().map(|it| (it, Task::Regression)));
         match particular.find(|(_, own)| *own != task) {
             Some((option, own)) => refuse(message!(
                 "{} is for the task {}, and the task is {}; leave it out",

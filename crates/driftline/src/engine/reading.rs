@@ -87,6 +87,11 @@ impl Engine {
 }
 
 impl Reading<'_> {
+    /// The levels of the quantiles that the model's answers are given with.
+    pub fn quantiles(&self) -> &[eval::Level] {
+        self.engine.model.prequential.quantiles()
+    }
+
     /// Predicts, scores and learns a stretch of a batch, and returns the replies.
     pub fn run(&mut self, batch: &Batch, stretch: Range<usize>) -> &[Reply] {
         let Engine { model, scorecard, unmatched_ids, .. } = &mut *self.engine;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use stream_core::{StateError, StateReader, StateWriter};
 
 use super::{Engine, Options};
-use crate::model::format_of;
+use crate::envelope::format_of;
 use crate::{Model, ModelError};
 
 /// What a model file lacks.

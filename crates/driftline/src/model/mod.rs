@@ -7,7 +7,6 @@ use eval::Prequential;
 use stream_core::{Class, Spec, SpecError, Task};
 use stream_io::Schema;
 
-pub(crate) use self::file::format_of;
 pub(crate) use self::recipe::ModelRecipe;
 
 /// Everything that a model file holds, for any [`Task`]: the learner with its parameters and state,

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use eval::{Answer, Distribution, Reply};
+use eval::{Answer, Distribution, Level, Reply};
 use report::spreadsheet_text;
 use stream_core::{Batch, Event, Task, message};
-use stream_io::{Format, Status};
+use stream_io::Format;
 
-use crate::Error;
 use crate::timing_options::refuse;
+use crate::{Error, Reading};
 
 const ROW: &str = "row";
 const TIME: &str = "time";
@@ -22,6 +22,7 @@ pub struct PredictionLines {
     pub(super) id_column: Option<String>,
     pub(super) has_times: bool,
     all_probabilities: bool,
+    pub(super) levels: Vec<Level>,
     pub(super) is_parquet: bool,
     is_sorted: bool,
     /// How many rows have been answered.
@@ -31,7 +32,7 @@ pub struct PredictionLines {
 impl PredictionLines {
     /// For the rows of an open input, and a file at `path`. With `all_probabilities`, a multiclass
     /// answer has that of every class.
-    pub fn new(input: &Status, path: &Path, all_probabilities: bool) -> Result<Self, Error> {
+    pub fn new(input: &Reading<'_>, path: &Path, all_probabilities: bool) -> Result<Self, Error> {
         let task = input.task();
         let is_parquet = Format::by_name(&path.to_string_lossy()) == Some(Format::Parquet);
         if is_parquet && cfg!(not(feature = "parquet")) {
@@ -41,8 +42,17 @@ impl PredictionLines {
         }
         let (id_column, has_times) =
             input.with_schema(|it| (it.id_column().map(str::to_owned), it.named_clock().is_some()));
-        let is_sorted = input.is_sorted();
-        Ok(Self { task, id_column, has_times, all_probabilities, is_parquet, is_sorted, rows: 0 })
+        let (is_sorted, levels) = (input.is_sorted(), input.quantiles().to_vec());
+        Ok(Self {
+            task,
+            id_column,
+            has_times,
+            all_probabilities,
+            levels,
+            is_parquet,
+            is_sorted,
+            rows: 0,
+        })
     }
 
     /// Whether its lines are a draft, to be [published](Self::publish).
@@ -50,25 +60,32 @@ impl PredictionLines {
         self.is_sorted || self.is_parquet
     }
 
-    fn answer_names(&self) -> &'static [&'static str] {
-        match self.task {
+    fn answer_names(&self) -> Vec<Cow<'static, str>> {
+        let names: &[_] = match self.task {
             Task::Binary => &["probability", "prediction", "label"],
             Task::Multiclass if self.all_probabilities => {
                 &["prediction", "probability", "label", "probabilities"]
             }
             Task::Multiclass => &["prediction", "probability", "label"],
             Task::Regression => &["prediction", "lower", "upper", "label"],
-        }
+        };
+        let quantiles = self.levels.iter().map(|level| level.column().into());
+        names.iter().copied().map(Cow::from).chain(quantiles).collect()
     }
 
     pub(super) fn names(&self) -> Vec<Cow<'_, str>> {
         let own = self.answer_names();
-        let is_taken =
-            |name| name == ROW || own.contains(&name) || (self.has_times && name == TIME);
+        let is_taken = |name| {
+            name == ROW || own.iter().any(|it| it == name) || (self.has_times && name == TIME)
+        };
         let id =
             self.id_column.as_deref().map(|it| self.text(if is_taken(it) { "id" } else { it }));
-        let rest = self.has_times.then_some(TIME).into_iter().chain(own.iter().copied());
-        [ROW.into()].into_iter().chain(id).chain(rest.map(Cow::from)).collect()
+        [ROW.into()]
+            .into_iter()
+            .chain(id)
+            .chain(self.has_times.then_some(TIME.into()))
+            .chain(own)
+            .collect()
     }
 
     /// No spreadsheet opens Parquet, so there a user's text needs no guard.
@@ -146,6 +163,9 @@ impl PredictionLines {
                 }
                 let label = event.record.label.map_or("", |label| real.format(label));
                 csv.write_field(label.strip_suffix(".0").unwrap_or(label))?;
+                for value in self.levels.iter().map(|&level| forecast.quantile(level)) {
+                    csv.write_field(if value.is_nan() { "" } else { real.format(value) })?;
+                }
             }
         }
         csv.write_record(None::<&[u8]>)

@@ -19,7 +19,7 @@ impl PredictionLines {
         let answers = match self.task {
             Task::Binary => vec![&real, &whole, &whole],
             Task::Multiclass => vec![&text, &real, &text, &text],
-            Task::Regression => vec![&real; 4],
+            Task::Regression => vec![&real; 4 + self.levels.len()],
         };
         let time = Cells::Time(Vec::new());
         let first =

@@ -131,6 +131,9 @@ fn add_regression<M: SerializeMap>(
     map.serialize_entry("r2", &model.r2)?;
     map.serialize_entry("coverage", &summary.coverage)?;
     map.serialize_entry("interval_width", &summary.width)?;
+    map.serialize_entry("pinball_loss", &summary.pinball_loss)?;
+    map.serialize_entry("pinball_levels", &summary.pinball_levels)?;
+    map.serialize_entry("median_prediction_mae", &summary.median_prediction_mae)?;
     map.serialize_entry("blind_rows", &summary.blind_rows)?;
     map.serialize_entry("informed_mae", &summary.informed_mae)
 }

@@ -101,6 +101,7 @@ impl Comparison {
         let build = |spec: &String| {
             let mut learner = ModelRecipe::new(spec, task)?.build();
             policy.into_iter().for_each(|policy| learner.set_policy(policy));
+            options.quantiles.iter().for_each(|levels| learner.set_quantiles(levels.clone()));
             set_coverage(&mut learner, options.coverage).map(|()| learner)
         };
         let learners: Vec<_> = self.specs_for(task).iter().map(build).collect::<Result<_, _>>()?;

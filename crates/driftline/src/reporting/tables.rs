@@ -85,6 +85,14 @@ impl Report {
             percent(numbers.coverage),
         ]);
         table.push(["its mean width".to_owned(), quantity(numbers.width)]);
+        if numbers.pinball_loss.is_some() {
+            table.push(["MAE of each row's median", &quantity(numbers.median_prediction_mae)]);
+            let levels = match &*numbers.pinball_levels {
+                [first, _, _, .., last] => format!("{first} to {last}"),
+                few => few.iter().map(f64::to_string).collect::<Vec<_>>().join(", "),
+            };
+            table.push([format!("pinball loss at {levels}"), quantity(numbers.pinball_loss)]);
+        }
         table
     }
 
@@ -109,7 +117,8 @@ impl Report {
             Task::Regression => (
                 "mean gives their average",
                 "MAE is the average size of an error, and RMSE counts large errors more. R² is the \
-                 share of the labels' variance that is explained.",
+                 share of the labels' variance that is explained. The pinball loss scores the \
+                 quantiles, and is lower the better they are.",
             ),
         };
         let kappas = if self.summary.task() == Task::Regression { "" } else { kappas };

@@ -6,6 +6,7 @@ mod curve;
 mod health;
 mod median;
 mod multiclass;
+mod pinball;
 mod progress;
 mod ranking;
 pub(crate) mod ratio;

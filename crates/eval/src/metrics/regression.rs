@@ -7,12 +7,13 @@ use stream_core::Gauge;
 
 use super::health::{Health, mean};
 use super::median::LabelBins;
+use super::pinball::Pinball;
 use super::progress::Progress;
 use super::ratio::ratio;
 use super::review::Sums;
 use super::task_metrics::TaskMetrics;
-use crate::runtime::predictors::Predictor;
-use crate::runtime::predictors::regression::{RegressionAnswer, RegressionPredictor};
+use crate::runtime::predictors::regression::RegressionPredictor;
+use crate::runtime::predictors::{Predictor, RegressionAnswer};
 use crate::{CurvePoint, Forecast, RegressionScores, RegressionSummary, Scoring, Summary};
 
 /// A forecast beside the label that came for it.
@@ -52,6 +53,8 @@ pub(crate) struct RegressionMetrics {
     informed_errors: f64,
     #[serde(default)]
     labels: LabelBins,
+    #[serde(default)]
+    pinball: Pinball,
     pub recent: VecDeque<ScoredForecast>,
 }
 
@@ -69,6 +72,7 @@ impl RegressionMetrics {
             blind_rows: 0,
             informed_errors: 0.0,
             labels: LabelBins::default(),
+            pinball: Pinball::default(),
             recent,
         }
     }
@@ -81,6 +85,7 @@ impl RegressionMetrics {
             add(squared, error * error);
         }
         self.labels.add(scored.label, times);
+        self.pinball.count(&scored.forecast, scored.label, times);
         add(&mut self.informed_errors, scored.absolute_errors()[0]);
         if (scored.forecast.lower..=scored.forecast.upper).contains(&scored.label) {
             self.covered = self.covered.saturating_add_signed(times as i64);
@@ -107,6 +112,9 @@ impl RegressionMetrics {
             mean,
             coverage: ratio(self.covered as f64, rows),
             width: ratio(self.widths, rows),
+            pinball_loss: self.pinball.mean_loss(),
+            pinball_levels: self.pinball.levels.clone().into(),
+            median_prediction_mae: self.pinball.median_mae(),
             blind_rows: self.blind_rows + self.progress.unanswered,
             informed_mae: ratio(self.informed_errors, rows - self.blind_rows as f64),
             drifts: self.progress.drifts.clone(),
@@ -118,6 +126,11 @@ impl RegressionMetrics {
 impl TaskMetrics<RegressionPredictor> for RegressionMetrics {
     fn progress(&mut self) -> &mut Progress {
         &mut self.progress
+    }
+
+    fn follow(&mut self, predictor: &RegressionPredictor) {
+        let asked = predictor.levels();
+        self.pinball.score_at(if asked.is_empty() { &predictor.interval } else { asked });
     }
 
     fn point(&self, gauges: &[Gauge]) -> CurvePoint {

@@ -24,6 +24,9 @@ pub(crate) trait TaskMetrics<P: Predictor> {
     /// Replaces a label that has been scored, with so many `labels_since` if it is a recent one.
     fn rescore(&mut self, answer: &P::Answer, labels: [LabelOf<P>; 2], labels_since: Option<usize>);
 
+    /// Must come before the events of a predictor whose settings may have changed.
+    fn follow(&mut self, _predictor: &P) {}
+
     fn close_row(&mut self, _predictor: &P) {}
 
     /// Must follow the last event before any summary.

@@ -12,10 +12,10 @@ use super::{DriftLog, Loop, Timing};
 
 const LOOP: Section = Section::new("loop", 2);
 /// These three are bulk, and go by position.
-const TICKETS: Section = Section::new("tickets", 1);
+const TICKETS: Section = Section::new("tickets", 2);
 const IDS: Section = Section::new("ids", 2);
-const LEDGER: Section = Section::new("ledger", 1);
-const UNNAMED: Section = Section::new("unnamed", 1);
+const LEDGER: Section = Section::new("ledger", 2);
+const UNNAMED: Section = Section::new("unnamed", 2);
 const CENSORING: Section = Section::new("waits", 3);
 const LEARNER: Section = Section::new("learner", 1);
 

@@ -320,12 +320,15 @@ impl<P: Predictor> Loop<P> {
             }
             Recognised::Altered(answer) => (answer, self.predictor.learn(record, label).1),
             Recognised::Earlier(served) => {
-                (served.answer, self.predictor.learn_late(record, label, &served.trace, 0.0))
+                let signal =
+                    self.predictor.learn_late(record, label, (&served.answer, &served.trace), 0.0);
+                (served.answer, signal)
             }
-            Recognised::Stray => (
-                self.predictor.predict(record.row),
-                self.predictor.learn_late(record, label, &[], 0.0),
-            ),
+            Recognised::Stray => {
+                let answer = self.predictor.predict(record.row);
+                let signal = self.predictor.learn_late(record, label, (&answer, &[]), 0.0);
+                (answer, signal)
+            }
         };
         self.conclude(record.row, &answer, Some(label), signal, observer);
     }

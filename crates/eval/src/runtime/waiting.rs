@@ -82,7 +82,7 @@ impl<P: Predictor> Loop<P> {
             let signal = self.predictor.learn_late(
                 record,
                 label,
-                &contents.trace,
+                (&contents.answer, &contents.trace),
                 ticket.prior_evidence.into(),
             );
             self.ledger.note_place(number, kept..self.predictor.learner().kept_labels());

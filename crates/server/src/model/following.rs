@@ -116,10 +116,10 @@ impl State {
         };
         self.following.refused += u64::from(refused.is_some());
         self.take_notices();
-        let schema = self.live.engine().model().schema();
+        let model = self.live.engine().model();
         let own = event.as_ref().map(|event| match &outcome {
-            Some(own) => Reply::new(event, own.answer.as_ref(), own.fate, schema),
-            None => Reply::new(event, None, None, schema),
+            Some(own) => Reply::new(event, own.answer.as_ref(), own.fate, model),
+            None => Reply::new(event, None, None, model),
         });
         let logged = Logged { own: own.unwrap_or_default(), refused, champion };
         Ok(serde_json::to_vec(&logged).expect("an answer is plain data"))

@@ -124,13 +124,13 @@ impl State {
         let outcomes = self.live.take(&messages, now).map_err(|fault| refusal(fault, is_array))?;
         self.take_notices();
 
-        let schema = self.live.engine().model().schema();
+        let model = self.live.engine().model();
         let (mut json, mut spans) = (Vec::with_capacity(96 * events.len()), Vec::new());
         json.extend(is_array.then_some(b'['));
         for (event, outcome) in events.iter().zip(&outcomes) {
             json.extend((!spans.is_empty()).then_some(b','));
             let start = json.len();
-            let reply = Reply::new(event, outcome.answer.as_ref(), outcome.fate, schema);
+            let reply = Reply::new(event, outcome.answer.as_ref(), outcome.fate, model);
             serde_json::to_writer(&mut json, &reply).expect("an answer is plain data");
             spans.push(start..json.len());
         }
@@ -172,8 +172,7 @@ impl State {
         for (position, event) in events.iter().enumerate() {
             let why = self.live.explain(&event.message(), now());
             let why = why.map_err(|fault| refusal(Fault { position, ..fault }, is_array))?;
-            let reply =
-                Reply::new(event, Some(&why.answer), None, self.live.engine().model().schema());
+            let reply = Reply::new(event, Some(&why.answer), None, self.live.engine().model());
             explained.push(merged(json!(reply), json!(why)));
         }
         Ok(if is_array { explained.into() } else { explained.remove(0) })

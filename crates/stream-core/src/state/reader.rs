@@ -80,7 +80,12 @@ impl<'a> StateReader<'a> {
         }
     }
 
-    /// The same, for a section that must be there.
+    /// Whether the next section has this one's name.
+    pub fn comes_next(&self, wanted: Section<'_>) -> bool {
+        Section::split(self.rest).is_some_and(|(found, ..)| found.name == wanted.name)
+    }
+
+    /// What [`section`](Self::section) gives, for one that must be there.
     pub fn required_section<T>(
         &mut self,
         wanted: Section<'_>,

@@ -76,7 +76,7 @@ pub(crate) fn sort(
 }
 
 /// Hands each row of an input to `take`, whose faults are the row's own.
-fn set_aside(
+pub(crate) fn set_aside(
     Named { mut rows, name }: Named,
     taking: Taking,
     schema: &mut Schema,

@@ -233,7 +233,7 @@ impl Fit {
     }
 }
 
-fn regulariser(gradients: &[GradientPair], least_leaf: f32) -> Regulariser {
+pub(super) fn regulariser(gradients: &[GradientPair], least_leaf: f32) -> Regulariser {
     let stride = gradients.len() / 4096 * 2 + 1;
     let (mut rows, mut squares, mut hessian) = (0.0, 0.0, 1e-9);
     for gradient in gradients.iter().step_by(stride) {
@@ -250,7 +250,11 @@ fn regulariser(gradients: &[GradientPair], least_leaf: f32) -> Regulariser {
 }
 
 /// About half of the columns.
-fn candidates<'a>(ensemble: &Ensemble, binned: &'a [Vec<u8>], seed: u32) -> Vec<Candidate<'a>> {
+pub(super) fn candidates<'a>(
+    ensemble: &Ensemble,
+    binned: &'a [Vec<u8>],
+    seed: u32,
+) -> Vec<Candidate<'a>> {
     let all = ensemble.columns.iter().zip(binned).zip(0..=u8::MAX);
     let mut candidates: Vec<_> = all
         .map(|(((_, bins), rows), number)| Candidate {
@@ -268,7 +272,7 @@ fn candidates<'a>(ensemble: &Ensemble, binned: &'a [Vec<u8>], seed: u32) -> Vec<
 }
 
 /// The rows that choose a tree's splits, and the others.
-fn draw_bag(rows: usize, seed: u32, chosen: &mut Vec<u32>, others: &mut Vec<u32>) {
+pub(super) fn draw_bag(rows: usize, seed: u32, chosen: &mut Vec<u32>, others: &mut Vec<u32>) {
     let share = (MAX_CHOOSING_ROWS / rows as f32).min(CHOOSING_SHARE);
     let (bar, mut count) = ((share * u32::MAX as f32) as u32, 0);
     chosen.resize(rows, 0);

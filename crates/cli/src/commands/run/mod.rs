@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use driftline::eval::Levels;
 use driftline::eval::Reply;
 use driftline::frontend::WholeFile;
 use driftline::io::{Input, ReadOptions};
@@ -30,7 +31,7 @@ use crate::weight_file::WeightFile;
 const EXAMPLES: &str = "\
 Examples:
   driftline run sales.csv --label sold --drop notes
-  driftline run trips.csv --label seconds --coverage 0.8 --predictions forecasts.csv
+  driftline run trips.csv --label seconds --quantiles 0.1,0.5,0.9 --predictions forecasts.csv
   driftline run payments.csv --cost-fp 5 --cost-fn 200 --report fraud.html
   driftline run history.csv --labels outcomes.csv --id order --time placed --label-time settled --save shop.model
   driftline run today.csv --labels new-outcomes.csv --load shop.model --save shop.model --predictions scores.csv
@@ -110,6 +111,11 @@ pub struct Args {
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     coverage: Option<f64>,
 
+    /// For regression: add these quantiles to the predictions, such as 0.1,0.5,0.9. Default: none,
+    /// or the loaded model's
+    #[arg(long, value_name = "LEVELS", allow_hyphen_values = true)]
+    quantiles: Option<Levels>,
+
     /// The number of labelled rows that the recent error covers
     #[arg(long, value_name = "ROWS", default_value = "1000")]
     window: NonZeroUsize,
@@ -162,6 +168,7 @@ impl Args {
         let mut options = Options::default();
         (options.read, options.timing) = (self.read.clone(), self.timing.clone());
         (options.decision, options.coverage) = (self.decision, self.coverage);
+        options.quantiles = self.quantiles.clone();
         options.changes = Some(self.changes || self.report.is_some());
         options.importance = self.importance;
         options.scoring.window = self.window.get();

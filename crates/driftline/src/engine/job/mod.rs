@@ -71,6 +71,8 @@ impl Job {
         let unset = ["missing", "sheet", "outcomes", "labels_every"];
         let settings =
             unset.iter().fold(settings, |text, name| text.replace(&format!(", {name}: None"), ""));
+        let settings =
+            engine.quantiles.iter().fold(settings, |text, levels| format!("{text}{levels}"));
         let mut job = Self {
             record: Record::new(input, &settings),
             claim,

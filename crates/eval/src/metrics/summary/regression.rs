@@ -36,6 +36,15 @@ pub struct RegressionSummary {
     pub coverage: Option<f64>,
     /// The mean width of those intervals.
     pub width: Option<f64>,
+    /// The mean pinball loss of the quantiles that were served.
+    #[serde(default)]
+    pub pinball_loss: Option<f64>,
+    /// Their levels: those that were asked for, or else the median and the ends of the interval.
+    #[serde(default)]
+    pub pinball_levels: Vec<f64>,
+    /// The mean absolute error of each row's predicted median.
+    #[serde(default)]
+    pub median_prediction_mae: Option<f64>,
     /// The labelled rows that had no forecast, as no label had been learned. They are in no score.
     #[serde(default)]
     pub blind_rows: u64,

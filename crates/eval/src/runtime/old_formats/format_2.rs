@@ -106,38 +106,3 @@ pub(crate) struct MulticlassLabels {
     commonest: Option<u32>,
     learned: u64,
 }
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct RegressionLabels {
-    labels: u64,
-    learned: u64,
-    last: f64,
-    mean: f64,
-    interval: Interval,
-    batch_interval: Interval,
-    floor: Floor,
-    ceiling: Floor,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Interval {
-    coverage: f64,
-    tracked: Option<f64>,
-    correction: f64,
-    last_error: f64,
-    residuals: u32,
-    misses_in_a_row: u32,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Floor {
-    lowest: f64,
-    hits: u32,
-    labels_since_hit: u32,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Least {
-    label: Option<f64>,
-    labels_since: u32,
-}

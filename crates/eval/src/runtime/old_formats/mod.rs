@@ -2,4 +2,5 @@
 
 mod format_1;
 pub(super) mod format_2;
+pub(crate) mod intervals;
 mod settled_ids;

@@ -96,7 +96,10 @@ impl BinaryPredictor {
     /// A batch prediction for a row that no alert rate will count.
     pub fn decide_alone(&self, row: Row<'_>) -> BinaryAnswer {
         let probability = self.learner.predict_in_batch(row);
-        BinaryAnswer { is_yes: Some(probability > self.threshold()), ..self.answer(probability) }
+        BinaryAnswer {
+            is_yes: Some(probability > self.threshold()),
+            ..self.answer(Row::default(), probability)
+        }
     }
 
     pub fn would_decide(&self, probabilities: impl Iterator<Item = f64>) -> Vec<bool> {
@@ -129,7 +132,7 @@ impl Predictor for BinaryPredictor {
     }
 
     #[inline]
-    fn answer(&self, probability: f64) -> BinaryAnswer {
+    fn answer(&self, _: stream_core::Row<'_>, probability: f64) -> BinaryAnswer {
         let Labels { last, counts: [negatives, positives], .. } = self.labels;
         let is_yes = self.decider.as_ref().map(|decider| decider.says_yes(probability));
         BinaryAnswer { probability, no_change: last, majority: positives > negatives, is_yes }

@@ -100,7 +100,7 @@ impl Predictor for MulticlassPredictor {
         self.labels.learned
     }
 
-    fn answer(&self, probabilities: Vec<f64>) -> MulticlassAnswer {
+    fn answer(&self, _: stream_core::Row<'_>, probabilities: Vec<f64>) -> MulticlassAnswer {
         let baselines = [self.labels.last, self.labels.commonest];
         let distribution = match &self.order {
             Some(order) => order.distribution(&probabilities),

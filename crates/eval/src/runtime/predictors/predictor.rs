@@ -31,7 +31,7 @@ pub(crate) trait Predictor: Persist {
     /// The labels that had any weight.
     fn rows_learned(&self) -> u64;
 
-    fn answer(&self, prediction: PredictionOf<Self>) -> Self::Answer;
+    fn answer(&self, row: Row<'_>, prediction: PredictionOf<Self>) -> Self::Answer;
 
     /// Shows the baselines a label that has some weight.
     fn receive(&mut self, label: LabelOf<Self>);
@@ -53,17 +53,17 @@ pub(crate) trait Predictor: Persist {
     /// Answers a row whose label is not coming.
     #[inline]
     fn predict(&self, row: Row<'_>) -> Self::Answer {
-        self.answer(self.learner().predict(row))
+        self.answer(row, self.learner().predict(row))
     }
 
     /// Answers one of many rows that have no label learned in between.
     fn predict_in_batch(&self, row: Row<'_>) -> Self::Answer {
-        self.answer(self.learner().predict_in_batch(row))
+        self.answer(row, self.learner().predict_in_batch(row))
     }
 
     /// Answers a row whose label may come late.
     fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> Self::Answer {
-        self.answer(self.learner().predict_traced(row, trace))
+        self.answer(row, self.learner().predict_traced(row, trace))
     }
 
     /// Answers a row and learns its label at once.
@@ -88,7 +88,7 @@ pub(crate) trait Predictor: Persist {
         };
         let example = example.with_label(self.enrol(label, true));
         let Outcome { prediction, signal } = self.learner_mut().learn(example);
-        (self.answer(prediction), Some(signal))
+        (self.answer(record.row, prediction), Some(signal))
     }
 
     /// Learns a label that comes late, as [`Learner::learn_late`] does.
@@ -96,14 +96,14 @@ pub(crate) trait Predictor: Persist {
         &mut self,
         record: Record<'_>,
         label: LabelOf<Self>,
-        trace: &[f64],
+        (served, trace): (&Self::Answer, &[f64]),
         prior_evidence: f64,
     ) -> Signal {
         let Some(example) = Example::weighted(record.row, label, record.weight) else {
             return Signal::Stable;
         };
         let example = example.with_label(self.enrol(label, false));
-        self.settle_trace(label, trace);
+        self.settle(record.row, label, served, trace);
         self.receive(label);
         self.learner_mut().learn_late(example, Self::learner_trace(trace), prior_evidence)
     }
@@ -113,8 +113,8 @@ pub(crate) trait Predictor: Persist {
         trace
     }
 
-    /// Learns from the rest of a trace.
-    fn settle_trace(&mut self, _label: LabelOf<Self>, _trace: &[f64]) {}
+    /// Learns from the answer that was served, and from the rest of its trace.
+    fn settle(&mut self, _: Row<'_>, _: LabelOf<Self>, _served: &Self::Answer, _trace: &[f64]) {}
 
     /// An answer as one number: a probability, or a forecast.
     fn gist(answer: &Self::Answer) -> f64;

@@ -1,5 +1,6 @@
-//! Regression, with prediction intervals.
+//! Regression, with the distribution of each row's label.
 
+use quantiles::{Level, Levels, Spread, Support};
 use serde::{Deserialize, Serialize};
 use stream_core::math::mix;
 use stream_core::{
@@ -7,90 +8,87 @@ use stream_core::{
     StateWriter,
 };
 
-use super::Predictor;
-use super::floor::{Floor, Least};
-use super::interval::Interval;
-use crate::runtime::old_formats::format_2;
-use crate::{Answer, Forecast};
+use super::{Predictor, RegressionAnswer};
+use crate::Forecast;
+use crate::runtime::old_formats::intervals;
 
 /// The share of labels that a prediction interval holds, unless another is asked for.
 pub const DEFAULT_COVERAGE: f64 = 0.9;
 
-const LABELS: Section = Section::new("labels", 1);
-const LEAST: Section = Section::new("least", 1);
+const LABELS: Section = Section::new("labels", 2);
+const DISTRIBUTION: Section = Section::new("distribution", 1);
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct RegressionAnswer {
-    pub forecast: Forecast,
-    /// The last label that had arrived, and the mean of all.
-    pub baselines: [f64; 2],
-}
-
-impl From<RegressionAnswer> for Answer {
-    #[inline]
-    fn from(answer: RegressionAnswer) -> Self {
-        Self::Forecast(answer.forecast)
-    }
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Labels {
     labels: u64,
     /// Those that had any weight.
     learned: u64,
     last: f64,
     mean: f64,
-    interval: Interval,
-    /// Around batch predictions, which may err more as they cannot lean on the latest labels.
-    batch_interval: Interval,
-    floor: Floor,
-    /// The floor of the negated labels.
-    ceiling: Floor,
 }
 
-/// After so many labels, only one row in so many is also given a batch prediction, to size that interval.
-const LABELS_ALL_SAMPLED: u64 = 512;
+#[derive(Default, Serialize, Deserialize)]
+struct Distribution {
+    coverage: f64,
+    levels: Levels,
+    support: Support,
+    live: Spread,
+    /// Around batch predictions, which may err more as they cannot lean on the latest labels.
+    in_batch: Spread,
+}
+
+/// After so many labels, only one row in so many is also given a batch prediction, to learn that spread.
+const LABELS_ALL_SAMPLED: u64 = 1024;
 const SAMPLING_STRIDE: u64 = 8;
 
-/// What the intervals need to know of an answer when its label comes: its prediction and its
-/// half-width, the count of labels then, and the batch prediction or NaN.
+/// What the spreads need to know of an answer when its label comes: its prediction, a number that
+/// is not used, the count of labels then, and the batch prediction or NaN.
 type Note = [f64; 4];
 
 pub(crate) struct RegressionPredictor {
     learner: Box<dyn Learner<Regression>>,
     labels: Labels,
-    least: Least,
+    distribution: Distribution,
+    /// The lower end of the interval, the median and the upper end.
+    pub interval: [Level; 3],
 }
 
 impl RegressionPredictor {
     pub fn new(learner: Box<dyn Learner<Regression>>) -> Self {
-        let (interval, floor) = (Interval::new(DEFAULT_COVERAGE), Floor::default());
-        let (labels, learned, last, mean) = Default::default();
-        let (batch_interval, ceiling) = (interval, floor);
-        let labels =
-            Labels { labels, learned, last, mean, interval, batch_interval, floor, ceiling };
-        Self { learner, labels, least: Least::default() }
+        let distribution = Distribution { coverage: DEFAULT_COVERAGE, ..Distribution::default() };
+        let interval = Level::of_interval(DEFAULT_COVERAGE).expect("it is a share");
+        Self { learner, labels: Labels::default(), distribution, interval }
     }
 
     pub fn coverage(&self) -> f64 {
-        self.labels.interval.coverage
+        self.distribution.coverage
     }
 
     pub fn set_coverage(&mut self, coverage: f64) {
-        assert!(coverage > 0.0 && coverage < 1.0, "the options have checked the coverage");
-        self.labels.interval.aim_at(coverage);
-        self.labels.batch_interval.aim_at(coverage);
+        self.interval =
+            Level::of_interval(coverage).expect("the options have checked the coverage");
+        self.distribution.coverage = coverage;
     }
 
-    fn answer_within(&self, interval: &Interval, prediction: f64) -> RegressionAnswer {
-        let (Labels { learned, last, mean, floor, ceiling, .. }, half_width) =
-            (&self.labels, interval.half_width());
-        let lower = self.least.raise(floor.raise(prediction - half_width, prediction), prediction);
-        let upper = -ceiling.raise(-(prediction + half_width), -prediction);
-        let [lower, upper] = [lower, upper].map(|end| self.least.keep_sign(end));
-        let forecast =
-            if *learned == 0 { Forecast::NONE } else { Forecast { prediction, lower, upper } };
-        RegressionAnswer { forecast, baselines: [*last, *mean] }
+    pub fn levels(&self) -> &Levels {
+        &self.distribution.levels
+    }
+
+    pub fn set_levels(&mut self, levels: Levels) {
+        self.distribution.levels = levels;
+    }
+
+    #[inline]
+    fn answer_by(&self, spread: &Spread, row: Row<'_>, prediction: f64) -> RegressionAnswer {
+        let Labels { learned, last, mean, .. } = self.labels;
+        let shape = spread.shape(row, prediction, self.distribution.support.range(prediction));
+        let [lower, upper] = [0, 2].map(|end| shape.quantile(prediction, self.interval[end]));
+        let forecast = if learned == 0 {
+            Forecast::NONE
+        } else {
+            Forecast { prediction, lower, upper, shape }
+        };
+        RegressionAnswer { forecast, baselines: [last, mean] }
     }
 
     /// Rows are picked by a hash, as every eighth could keep step with the hours of a day.
@@ -102,23 +100,29 @@ impl RegressionPredictor {
     }
 
     fn note_of(&self, prediction: f64, in_batch: f64) -> Note {
-        [prediction, self.labels.interval.half_width(), self.labels.labels as f64, in_batch]
+        [prediction, 0.0, self.labels.labels as f64, in_batch]
     }
 
     /// Must come before the label is received.
-    fn learn_intervals(&mut self, label: f64, note: Note) {
-        let Labels { labels, mean, interval, batch_interval, .. } = &mut self.labels;
-        let [prediction, served, labels_then, in_batch] = note;
-        if labels_then > 0.0 {
-            let lateness = (*labels as f64 - labels_then).max(0.0);
-            interval.learn((label - prediction).abs(), served, lateness);
-            if !in_batch.is_nan() {
-                batch_interval.learn((label - in_batch).abs(), 0.0, 0.0);
-            }
-        } else if *labels > 0 {
-            // A prediction from before any label says nothing, so the labels' own spread stands in.
-            for own in [interval, batch_interval] {
-                own.learn((label - *mean).abs(), 0.0, 0.0);
+    fn learn_spreads(&mut self, row: Row<'_>, label: f64, note: Note, served: &Forecast) {
+        let Distribution { support, live, in_batch, .. } = &mut self.distribution;
+        let [prediction, _, labels_then, batch_prediction] = note;
+        let Labels { labels, mean, .. } = self.labels;
+        if labels == 0 {
+            return;
+        }
+        // A prediction from before any label says nothing, so the labels' own spread stands in.
+        let predictions =
+            if labels_then > 0.0 { [prediction, batch_prediction] } else { [mean; 2] };
+        live.correct(
+            &served.shape,
+            served.prediction,
+            label,
+            (labels as f64 - labels_then).max(0.0),
+        );
+        for (spread, prediction) in [live, in_batch].into_iter().zip(predictions) {
+            if !prediction.is_nan() {
+                spread.learn(row, prediction, support.range(prediction), label);
             }
         }
     }
@@ -141,38 +145,38 @@ impl Predictor for RegressionPredictor {
         self.labels.learned
     }
 
-    fn answer(&self, prediction: f64) -> RegressionAnswer {
-        self.answer_within(&self.labels.interval, prediction)
+    fn answer(&self, row: Row<'_>, prediction: f64) -> RegressionAnswer {
+        self.answer_by(&self.distribution.live, row, prediction)
     }
 
     fn receive(&mut self, label: f64) {
-        let Labels { labels, learned, last, mean, floor, ceiling, .. } = &mut self.labels;
-        floor.learn(label);
-        self.least.learn(label);
-        ceiling.learn(-label);
+        self.distribution.support.learn(label);
+        let Labels { labels, learned, last, mean } = &mut self.labels;
         (*labels, *learned) = (*labels + 1, learned.saturating_add(1));
         (*last, *mean) = (label, *mean + (label - *mean) / *labels as f64);
     }
 
     fn is_sound(RegressionAnswer { forecast, baselines }: &RegressionAnswer) -> bool {
         forecast.numbers().iter().flatten().chain(baselines).all(|value| value.is_finite())
+            && forecast.shape.is_sound()
     }
 
     fn predict_in_batch(&self, row: Row<'_>) -> RegressionAnswer {
-        self.answer_within(&self.labels.batch_interval, self.learner.predict_in_batch(row))
+        self.answer_by(&self.distribution.in_batch, row, self.learner.predict_in_batch(row))
     }
 
     fn predict_traced(&self, row: Row<'_>, trace: &mut Vec<f64>) -> RegressionAnswer {
         let prediction = self.learner.predict_traced(row, trace);
         trace.extend(self.note_of(prediction, self.sample_in_batch(row)));
-        self.answer(prediction)
+        self.answer(row, prediction)
     }
 
     fn learn(&mut self, record: Record<'_>, label: f64) -> (RegressionAnswer, Signal) {
         let in_batch = self.sample_in_batch(record.row);
         let (answer, signal) = self.train(record, label);
         if signal.is_some() {
-            self.learn_intervals(label, self.note_of(answer.forecast.prediction, in_batch));
+            let note = self.note_of(answer.forecast.prediction, in_batch);
+            self.learn_spreads(record.row, label, note, &answer.forecast);
             self.receive(label);
         }
         (answer, signal.unwrap_or_default())
@@ -182,8 +186,10 @@ impl Predictor for RegressionPredictor {
         trace.split_last_chunk().map_or(trace, |(own, _): (_, &Note)| own)
     }
 
-    fn settle_trace(&mut self, label: f64, trace: &[f64]) {
-        trace.last_chunk().into_iter().for_each(|&note| self.learn_intervals(label, note));
+    fn settle(&mut self, row: Row<'_>, label: f64, served: &RegressionAnswer, trace: &[f64]) {
+        if let Some(&note) = trace.last_chunk() {
+            self.learn_spreads(row, label, note, &served.forecast);
+        }
     }
 
     #[inline]
@@ -195,18 +201,38 @@ impl Predictor for RegressionPredictor {
 impl Persist for RegressionPredictor {
     fn save(&self, out: &mut StateWriter) {
         out.record(LABELS, &self.labels);
-        out.record(LEAST, &self.least);
+        out.record(DISTRIBUTION, &self.distribution);
     }
 
     fn restore(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {
-        self.labels = input.record_or::<format_2::RegressionLabels, _>(LABELS)?;
-        let least = input.section(LEAST, StateReader::read_record_or::<format_2::Least, _>)?;
-        self.least = least.unwrap_or_default();
-        let Labels { labels, last, mean, interval, batch_interval, .. } = self.labels;
-        let is_sound = labels < u64::MAX / 2
-            && (last + mean).is_finite()
-            && interval.is_sound()
-            && batch_interval.is_sound();
+        let mut old = None;
+        input.required_section(LABELS, |input| match input.version() {
+            0 | 1 => input.read_record_or::<intervals::Labels, _>().map(|it| old = Some(it)),
+            _ => input.read_record().map(|labels| self.labels = labels),
+        })?;
+        self.distribution = match old {
+            Some(old @ intervals::Labels { labels, learned, last, mean, .. }) => {
+                self.labels = Labels { labels, learned, last, mean };
+                let (support, [live, in_batch]) = (old.support(input)?, old.spreads());
+                Distribution {
+                    coverage: old.coverage(),
+                    levels: Levels::default(),
+                    support,
+                    live,
+                    in_batch,
+                }
+            }
+            None => input.record(DISTRIBUTION)?,
+        };
+        let Distribution { coverage, support, live, in_batch, .. } = &self.distribution;
+        let interval = Level::of_interval(*coverage);
+        self.interval = interval.unwrap_or(self.interval);
+        let is_sound = self.labels.labels < u64::MAX / 2
+            && (self.labels.last + self.labels.mean).is_finite()
+            && interval.is_some()
+            && support.is_sound()
+            && live.is_sound()
+            && in_batch.is_sound();
         StateError::unless(is_sound, "its record of labels is impossible")
     }
 }

@@ -84,6 +84,9 @@ const STATUS: Fields = &[
     ("rmse no_change_rmse mean_rmse", "number?", "Regression: the root mean squared error"),
     ("r2", "number?", "Regression: the share of the labels' variance that is explained"),
     ("coverage target_coverage interval_width", "number?", "Regression: of the intervals"),
+    ("pinball_loss", "number?", "Regression: the mean pinball loss of the quantiles"),
+    ("pinball_levels", "number[]", "Regression: the levels of those quantiles"),
+    ("median_prediction_mae", "number?", "Regression: the MAE of each row's predicted median"),
     ("blind_rows", "integer", "Regression: labelled rows that had no forecast"),
     ("left_out", "integer", "After a rebuild: the events that lost their label or their row"),
     (
