@@ -5,6 +5,7 @@ use std::array::from_fn;
 use quantiles::normal::NORMAL;
 use quantiles::{KNOT_COUNT, KNOTS, pinball_loss};
 use serde::{Deserialize, Serialize};
+use stream_core::math::pow;
 use tracker::Estimate;
 
 use crate::examples::Examples;
@@ -49,7 +50,11 @@ impl Errors {
         let width = |step: usize| {
             let (way, usual) = ((step as f64).sqrt(), 1.0 + 0.3 * (step as f32).sqrt());
             let seen = (size + slope.max(0.0) * (way - root)).max(size / 4.0) as f32;
-            if seen > 0.0 { usual + belief(5.0) * (seen - usual) } else { usual }
+            if seen > 0.0 {
+                usual * pow((seen / usual).into(), belief(5.0).into()) as f32
+            } else {
+                usual
+            }
         };
         let widths: Vec<_> = (0..steps).map(width).collect();
         let mut scores: Vec<_> = rows().map(|(step, target)| target / widths[step]).collect();

@@ -8,7 +8,7 @@ use stream_core::math::{exp, ln};
 use crate::Series;
 use crate::distribution::range_of;
 use crate::local::statistics::{mean, mean_change, median, slope, tail};
-use crate::local::{Mixture, Paths, Setting};
+use crate::local::{Mixture, Paths, Setting, without_wild};
 
 /// The experts are judged by their forecasts from so many strides back.
 const TRIALS: [usize; 4] = [1, 2, 4, 7];
@@ -79,21 +79,19 @@ impl<'a> Track<'a> {
             series.labels[..length].iter().rposition(|it| !it.is_nan()).map(|at| at + 1)
         };
         let stride = stride(setting);
-        let trials: Vec<_> = TRIALS
+        let mut trials: Vec<_> = TRIALS
             .iter()
             .filter_map(|strides| known_until(length.checked_sub(strides * stride)?))
             .collect();
+        trials.retain(|origin| length - origin <= setting.window());
         for &origin in trials.iter().chain([&length]) {
             self.paths.entry(origin).or_insert_with(|| Paths::new(series, origin, setting));
         }
-        let (labels, seasons) =
-            (tail(&series.labels[..length], setting.window()), setting.seasons());
+        let seasons = setting.seasons();
+        let labels = &*without_wild(tail(&series.labels[..length], setting.window()), &seasons);
         let outcomes = trials.iter().flat_map(|&origin| {
-            let pairs = self.paths[&origin]
-                .forecasts
-                .iter()
-                .zip(&series.labels[origin..length])
-                .enumerate();
+            let pairs =
+                self.paths[&origin].forecasts.iter().zip(tail(labels, length - origin)).enumerate();
             pairs
                 .filter(|(_, (_, label))| !label.is_nan())
                 .map(|(step, (said, &label))| (step, said.map(|it| label - it)))
@@ -110,10 +108,10 @@ impl<'a> Track<'a> {
             or_else(mean_change(labels), if labels.len() < 3 { 0.3 * size } else { 0.0 }),
         );
         let lag = seasons.first().copied().filter(|&it| 3 * it < 2 * labels.len()).unwrap_or(1);
-        let seasonal_change = or_else(
-            mean(labels.iter().zip(&labels[lag..]).map(|(then, now)| (now - then).abs())),
-            change,
-        );
+        let seasonal_change =
+            mean(labels.iter().zip(&labels[lag..]).map(|(then, now)| (now - then).abs()));
+        let seasonal_change =
+            if seasonal_change.is_nan() || labels.len() < 3 { change } else { seasonal_change };
         // The errors are few, so the series' own changes help to size the next.
         let prior = 10.0 + counts / 2.0;
         let noise = (error + prior * change.min(seasonal_change).max(0.7 * seasonal_change))

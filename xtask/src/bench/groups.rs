@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::inputs::Inputs;
 use super::measure::Job;
 use super::tools::Tools;
-use super::{jobs, nightly_jobs, path_jobs, server_jobs, task_jobs};
+use super::{jobs, nightly_jobs, path_jobs, series_jobs, server_jobs, task_jobs};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Group {
@@ -49,6 +49,10 @@ pub enum Group {
     ManyClasses,
     /// Time and memory at ten times the rows, for each task
     Growth,
+    /// `driftline forecast` beside AutoETS and LightGBM on the real sets of series
+    Series,
+    /// `driftline forecast` of 100,000 series, and a week more
+    ManySeries,
     /// `driftline serve` beside River behind uvicorn
     Serving,
     /// `driftline serve` with ten million events, and with 1,000 models
@@ -92,6 +96,8 @@ impl Group {
             Self::News => task_jobs::news,
             Self::ManyClasses => task_jobs::many_classes,
             Self::Growth => task_jobs::growth,
+            Self::Series => series_jobs::real_sets,
+            Self::ManySeries => series_jobs::many_series,
             Self::Serving => server_jobs::speed,
             Self::ServingSize => server_jobs::size,
         };

@@ -48,13 +48,14 @@ pub struct Texts {
 pub struct Inputs {
     pub data: PathBuf,
     tables: Option<PathBuf>,
+    pub series: Option<PathBuf>,
     pub folder: PathBuf,
 }
 
 impl Inputs {
     pub fn new(data: PathBuf, tables: Option<PathBuf>, folder: PathBuf) -> Result<Self> {
         fs::create_dir_all(&folder)?;
-        Ok(Self { data: std::path::absolute(data)?, tables, folder })
+        Ok(Self { data: std::path::absolute(data)?, tables, series: None, folder })
     }
 
     /// A published stream, several times over.

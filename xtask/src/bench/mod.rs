@@ -8,6 +8,7 @@ mod nightly_jobs;
 mod page;
 mod path_jobs;
 mod records;
+mod series_jobs;
 mod server_jobs;
 pub mod slowest_row;
 mod targets;
@@ -39,6 +40,10 @@ pub struct Options {
     /// The folder of real tables, as evaluate-tables takes it. Without it their jobs are left out
     #[arg(long, value_name = "DIR")]
     tables: Option<PathBuf>,
+
+    /// The folder of real sets of series, as reports/series describes it. Without it their jobs are left out
+    #[arg(long, value_name = "DIR")]
+    series: Option<PathBuf>,
 
     /// How many times to run everything
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
@@ -79,7 +84,7 @@ pub fn run(options: &Options) -> Result<()> {
         let fresh = measure(options, peers)?;
         let is_part = options.only.is_some() || !options.groups.is_empty();
         let measured = [page::namesakes(&fresh), page::measurements(&fresh)];
-        let is_whole = !is_part && options.tables.is_some();
+        let is_whole = !is_part && options.tables.is_some() && options.series.is_some();
         let records = if is_whole { fresh } else { saved_records()?.updated_with(fresh) };
         println!("{}\n{}", page::targets(&records).text(), page::tables(&records).text());
         if is_part {
@@ -113,10 +118,12 @@ fn measure(options: &Options, peers: Peers) -> Result<Records> {
     if groups.is_empty() {
         groups.extend(Group::value_variants());
         groups.retain(|group| options.tables.is_some() || !group.needs_tables());
+        groups.retain(|&group| options.series.is_some() || group != Group::Series);
     }
     let tools = Tools::new(options.driftline.as_deref(), peers)?;
     let data = options.data.clone().unwrap_or_else(|| cache().join("downloads"));
-    let inputs = Inputs::new(data, options.tables.clone(), cache().join("bench"))?;
+    let mut inputs = Inputs::new(data, options.tables.clone(), cache().join("bench"))?;
+    inputs.series.clone_from(&options.series);
     let mut jobs = Vec::new();
     for group in groups {
         jobs.extend(group.jobs(&tools, &inputs)?);

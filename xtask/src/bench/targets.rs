@@ -6,6 +6,7 @@ use super::jobs::on_vw_text;
 use super::nightly_jobs::{HISTORY, NIGHT, ORDERS, PASTS};
 use super::path_jobs::{LIMITS, PATHS, PLAIN};
 use super::records::{Records, Run};
+use super::series_jobs::{SETS, UPDATES, WEEKLY};
 use super::server_jobs::{
     ARRAYS, ENDURANCE, LATENCY, MODELS, NARROW_MODELS, NEW_VALUES, REQUESTS, SHADOW,
 };
@@ -187,6 +188,7 @@ pub fn all(records: &Records) -> Vec<Target> {
     let name = format!("{WATCHING}: time with --changes over without");
     targets.ratio(name, Goal::None, [(WATCHING, "auto --changes"), (WATCHING, "auto")], SECONDS);
     add_nightly(&mut targets);
+    add_series(&mut targets);
     add_serving(&mut targets);
     targets.found.retain(|target| !target.figures.is_empty());
     targets.found
@@ -210,6 +212,18 @@ fn add_nightly(targets: &mut Targets<'_>) {
         let name = format!("{NIGHT}: time {long} over {shorter}");
         targets.ratio(name, goal, [(NIGHT, long), (NIGHT, shorter)], SECONDS);
     }
+}
+
+fn add_series(targets: &mut Targets<'_>) {
+    targets.speed_up(SETS, "driftline", "AutoETS", Goal::AtLeast(20.0));
+    targets.speed_up(SETS, "driftline", "LightGBM", Goal::AtLeast(1.0));
+    let whole = (WEEKLY, UPDATES[0]);
+    targets.figure("three years, peak MB", Goal::AtMost(2000.0), whole, PEAK_MB);
+    for (stage, most) in UPDATES.into_iter().zip([300.0, 30.0, 30.0]) {
+        targets.figure(&format!("{stage}, seconds"), Goal::AtMost(most), (WEEKLY, stage), SECONDS);
+    }
+    let name = format!("{WEEKLY}: time of {} over {}", UPDATES[1], UPDATES[0]);
+    targets.ratio(name, Goal::AtMost(0.1), [(WEEKLY, UPDATES[1]), whole], SECONDS);
 }
 
 fn add_serving(targets: &mut Targets<'_>) {

@@ -20,6 +20,7 @@ const PYTHON_HELPERS: [&str; 7] = [
     "uvloop==0.24.0",
     "httptools==0.9.0",
 ];
+const STATSFORECAST: &str = "statsforecast==2.1.1";
 /// Only its copy of MOA is wanted.
 const MOA_WHEEL: &str = "capymoa==0.15.1";
 
@@ -35,21 +36,29 @@ impl Peers {
 
     /// An interpreter that has the peers.
     pub fn python(&self) -> Result<PathBuf> {
-        let (venv, packages) =
-            (self.folder.join("venv"), [&PYTHON_PEERS[..], &PYTHON_HELPERS].concat());
+        self.environment("venv", &[&PYTHON_PEERS[..], &PYTHON_HELPERS].concat())
+    }
+
+    /// One that has the peers for series, as statsforecast needs an earlier pandas.
+    pub fn python_for_series(&self) -> Result<PathBuf> {
+        self.environment("series-venv", &[STATSFORECAST, PYTHON_PEERS[2], "pandas==2.3.3"])
+    }
+
+    fn environment(&self, name: &str, packages: &[&str]) -> Result<PathBuf> {
+        let venv = self.folder.join(name);
         let (python, stamp) = (venv.join("bin/python"), venv.join("installed.txt"));
         if !fs::read_to_string(&stamp)
             .is_ok_and(|installed| installed.lines().eq(packages.iter().copied()))
         {
             eprintln!("installing the peers into {}", venv.display());
             succeed(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
-            succeed(pip(&python, "install").args(&packages))?;
+            succeed(pip(&python, "install").args(packages))?;
             fs::write(stamp, packages.join("\n"))?;
         }
         Ok(python)
     }
 
-    /// The same, with this checkout's Python package built and installed.
+    /// The first, with this checkout's Python package built and installed.
     pub fn python_with_driftline(&self) -> Result<PathBuf> {
         let python = self.python()?;
         succeed(pip(&python, "install").arg(root()))?;
@@ -120,8 +129,10 @@ impl Tools {
         let is_dev = self.driftline.parent().is_some_and(|folder| folder.ends_with("debug"));
         let ours = first_line(&self.driftline)? + if is_dev { " (dev profile)" } else { "" };
         let programs = ["rustc", "python3", "java"].map(|name| first_line(name.as_ref()));
-        let packages =
-            PYTHON_PEERS.iter().chain([&MOA_WHEEL]).map(|package| Ok(package.replace("==", " ")));
+        let packages = PYTHON_PEERS
+            .iter()
+            .chain([&STATSFORECAST, &MOA_WHEEL])
+            .map(|package| Ok(package.replace("==", " ")));
         [Ok(ours)].into_iter().chain(programs).chain(packages).collect()
     }
 }

@@ -164,7 +164,8 @@ impl Forecaster {
 
         let earlier = fitted.take();
         let model = &*fitted.insert(GlobalModel::fit(&layout.panel, targets.reach, earlier));
-        let seasons = model.seasons();
+        let longest = layout.panel.series.iter().map(|it| it.labels.len()).max().unwrap_or(0);
+        let seasons: Vec<_> = model.seasons().into_iter().filter(|&it| it < longest).collect();
         let notes = notes::of(&layout, &targets, &seasons, plan.map(|it| &*it.columns));
         let newcomers =
             targets.series.iter().any(|it| it.place.is_none()).then(|| Newcomers::new(&layout));

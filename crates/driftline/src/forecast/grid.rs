@@ -241,10 +241,10 @@ impl Grid {
         }
     }
 
-    /// Such as `week`, or `15 minutes`.
+    /// Such as `1 week`, or `15 minutes`.
     pub fn name(&self) -> String {
         let (length, units): (_, &[_]) = match self.step {
-            Step::Micros(step) if self.is_count => (step, &[(SECOND, "period")]),
+            Step::Micros(step) if self.is_count => return (step / SECOND).to_string(),
             Step::Months(months) => (months, &[(12, "year"), (3, "quarter"), (1, "month")]),
             Step::Micros(step) => (
                 step,
@@ -262,6 +262,6 @@ impl Grid {
             .find(|(unit, _)| length % unit == 0)
             .copied()
             .unwrap_or((1, "microsecond"));
-        if length == unit { noun.to_owned() } else { counted((length / unit) as u64, noun) }
+        counted((length / unit) as u64, noun)
     }
 }

@@ -144,7 +144,8 @@ impl History {
     pub fn repeated(&self, rows: &Rows, count: usize, time: u32) -> Message {
         message!(
             "{} has {} rows for the period of {}; if a column tells them apart, name it in {--series}, or \
-             else combine them with {--repeats sum}, {--repeats mean} or {--repeats last}",
+             else combine them with {--repeats sum}, {--repeats mean} or {--repeats last}. {--frequency} \
+             gathers events into days or other periods",
             rows.name(),
             count,
             self.text_of(self.times[time as usize])

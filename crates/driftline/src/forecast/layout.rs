@@ -64,6 +64,15 @@ fn unfinished_period(history: &History, grid: &Grid) -> Option<i64> {
     (progress < 0.9 * earlier.iter().map(|it| it.1).reduce(f64::min)?).then_some(period)
 }
 
+/// A first or last time that is further from the next than all the others are from each other.
+fn stray_time(times: &[Time]) -> Option<Time> {
+    let micros = |at: usize| times[at].unix_micros();
+    let last = times.len().checked_sub(1).filter(|&last| last >= 8)?;
+    let is_stray = |gap: i64| 2 * gap > micros(last) - micros(0);
+    let ends = [(0, micros(1) - micros(0)), (last, micros(last) - micros(last - 1))];
+    ends.into_iter().find(|it| is_stray(it.1)).map(|it| times[it.0])
+}
+
 impl<'a> Layout<'a> {
     /// With those of the history's `columns` that are known ahead.
     pub fn new(
@@ -75,6 +84,13 @@ impl<'a> Layout<'a> {
         if grid.gathers && history.spelling == Some(Spelling::Count) {
             return Err(message!(
                 "{--frequency} needs dates, and the times are counts; leave it out"
+            ));
+        }
+        if let Some(time) = stray_time(&history.times).filter(|_| settings.gaps.is_none()) {
+            return Err(message!(
+                "the time {} is far from all the others; correct it, or if it is right, say what the periods \
+                 between mean with {--gaps missing} or {--gaps zero}",
+                history.text_of(time)
             ));
         }
         let is_summed = settings.repeats == Some(Repeats::Sum);
@@ -113,7 +129,7 @@ impl<'a> Layout<'a> {
             || periods.sum::<i64>() * (1 + own.columns.len() as i64) > MOST_VALUES
         {
             return Err(message!(
-                "with a period every {}, from {} to {}, the series are too long to hold; check the first and last times, or gather the rows with {--frequency}",
+                "with periods of {}, from {} to {}, the series are too long to hold; check the first and last times, or gather the rows with {--frequency}",
                 own.grid.name(),
                 history.text_of(history.times[0]),
                 history.text_of(history.times[history.times.len() - 1])
@@ -158,7 +174,7 @@ impl<'a> Layout<'a> {
 
     pub fn off_grid(&self, rows: &Rows, time: Time) -> Message {
         message!(
-            "{} has a row at {}, between its periods of one every {}; correct it, or gather the rows with {--frequency} and {--repeats}",
+            "{} has a row at {}, between its periods, which are {} apart; correct it, or gather the rows with {--frequency} and {--repeats}",
             rows.name(),
             self.history.text_of(time),
             self.grid.name()

@@ -42,7 +42,7 @@ pub(super) fn of(
                 last
             ),
         ),
-        ("periods", message!("one every {}, with {}", grid.name(), seasons)),
+        ("periods", message!("{} apart, with {}", grid.name(), seasons)),
     ];
     let mut note = |heading, number: usize, words: &dyn Fn(usize) -> Message| {
         notes.extend((number > 0).then(|| (heading, words(number))))

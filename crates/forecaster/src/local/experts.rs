@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stream_core::math::{exp, ln};
 
+use super::cleaning::{without_jumps, without_wild};
 use super::effects::effects;
 use super::filters::extrapolate;
 use super::profile::seasonal_part;
@@ -99,6 +100,7 @@ fn repeat_season(values: &[f64], season: usize, changes: &[f64]) -> Vec<f64> {
 
 /// The same, with the changes that the filters expect.
 fn smooth_changes(values: &[f64], season: usize, steps: usize) -> Vec<f64> {
+    let values = &without_jumps(values, season);
     let changes = less(&values[season..], values);
     repeat_season(values, season, &extrapolate(&changes, steps, false))
 }
@@ -115,7 +117,7 @@ impl Paths {
     /// 7. the same for the longer season, or if there is none, the recent mean
     pub fn new(series: &Series, length: usize, setting: &Setting) -> Self {
         let (steps, seasons) = (setting.steps, setting.seasons());
-        let labels = tail(&series.labels[..length], setting.window());
+        let labels = &*without_wild(tail(&series.labels[..length], setting.window()), &seasons);
         let (now, scale) = (labels.len(), Scale::of(labels));
         let values: Vec<_> = labels.iter().map(|&label| scale.forward(label)).collect();
         let width = setting.is_categorical.len();
