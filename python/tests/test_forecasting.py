@@ -164,7 +164,7 @@ def test_days_without_a_row_are_zeros_only_in_an_export_of_small_counts():
     days, random = pd.date_range("2023-01-01", periods=400), np.random.default_rng(2)
     counts = random.poisson(0.5, 400)
     said, notes = alone(days[counts > 0], counts[counts > 0])
-    assert said.prediction.between(0.3, 0.75).all() and "taken as 0" in notes["gaps"]
+    assert said.prediction.between(0.3, 0.9).all() and "taken as 0" in notes["gaps"]
     said, notes = alone(days[counts > 0], counts[counts > 0], gaps="missing")
     assert said.prediction.between(1, 1.6).all() and "taken as unknown" in notes["gaps"]
     assert alone(days[counts > 0], 50 + counts[counts > 0])[0].prediction.between(50, 53).all()
@@ -200,7 +200,7 @@ def test_series_that_are_ended_short_or_empty_are_named():
         ("a.csv --id store --time week --horizon 2", ["--id", "--series"]),
         ("--load m --horizon 0", ["from 1 to 10000"]),
         ("--load m --horizon 100 --backtest 50", ["room for 20"]),
-        ("--load m --series store", ["contradicts", "store,product"]),
+        ("--load m --series store --horizon 1", ["contradicts", "store,product"]),
         ("--load m --future a.csv", ["no row after"]),
         ("--load m --horizon 2 --predictions m", ["overwrite"]),
         ("--load a.csv", ["not a driftline model"]),

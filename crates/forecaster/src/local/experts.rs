@@ -145,8 +145,9 @@ impl Paths {
         };
         let least = scale.back(plain.iter().copied().fold(f64::MAX, f64::min) - 1.0);
 
+        let level = without_jumps(&plain, seasons.first().copied().unwrap_or(1));
         let [steady, recent] =
-            [0.9, 0.4].map(|memory| seasonal_part(&plain, &seasons, memory, steps));
+            [0.9, 0.4].map(|memory| seasonal_part(&level, &seasons, memory, steps));
         let smoothed = |values: &[f64], part: &[f64]| {
             plus(extrapolate(&less(values, part), steps, true), &part[now..])
         };

@@ -5,9 +5,11 @@ use super::statistics::{mean, moving_average};
 /// A longer cycle has a smooth part, which its neighbouring places help to estimate.
 const SMOOTHED_FROM: usize = 20;
 
-/// The share of an estimate that is to be believed, if its mean square is `seen` and its error's is `noise`.
-fn belief(seen: f64, noise: f64) -> f64 {
-    if seen > 0.0 { (1.0 - noise / seen).max(0.0) } else { 0.0 }
+/// The share of an estimate of so many `places` that is to be believed, if its mean square is `seen`
+/// and its error's is `noise`. It is 0 within three standard errors of what noise alone gives.
+fn belief(seen: f64, noise: f64, places: usize) -> f64 {
+    let by_chance = noise * (1.0 + 3.0 * (2.0 / places as f64).sqrt());
+    if seen > by_chance { 1.0 - noise.midpoint(by_chance) / seen } else { 0.0 }
 }
 
 /// The profile of a cycle of this `length`, in which each earlier round counts `memory` times as much.
@@ -39,7 +41,7 @@ fn profile(values: &[f64], length: usize, memory: f64) -> Vec<f64> {
     let raw: Vec<_> = raw.iter().map(|it| if it.is_nan() { 0.0 } else { it - middle }).collect();
     let power = |part: &[f64]| mean(part.iter().map(|it| it * it));
     if length < SMOOTHED_FROM {
-        let belief = belief(power(&raw), noise);
+        let belief = belief(power(&raw), noise, length);
         return raw.iter().map(|it| belief * it).collect();
     }
     let width = (length / 12).max(2) | 1;
@@ -54,8 +56,8 @@ fn profile(values: &[f64], length: usize, memory: f64) -> Vec<f64> {
         / mean(gaps.iter().zip(&gaps[length..]).map(|(then, now)| (now - then) * (now - then))))
     .min(1.0);
     let beliefs = [
-        belief(power(&smooth[..length]), noise * share),
-        belief(power(&rough), noise * (1.0 - share).max(0.1)),
+        belief(power(&smooth[..length]), noise * share, length / width),
+        belief(power(&rough), noise * (1.0 - share).max(0.1), length),
     ];
     rough
         .iter()
