@@ -56,7 +56,9 @@ def _polars_frame(columns: dict[str, Any], given: list[str], has_dates: bool, li
         if name == given[-1] and has_dates:
             values = values.str.slice(0, 19).str.to_datetime()
             if zone := getattr(wanted, "time_zone", None):
-                values = values.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+                values = values.dt.replace_time_zone(
+                    zone, ambiguous="earliest", non_existent="null"
+                )
             values = values.cast(wanted) if wanted.is_temporal() else values
         elif wanted == pl.Boolean:
             values = values == "true"

@@ -22,7 +22,14 @@ LabelOutcome: TypeAlias = Literal["learned", "duplicate", "corrected", "expired"
 MOST_HASH_BITS = 30
 CLASS_NAMES = {"binary": "Classifier", "multiclass": "MultiClassifier", "regression": "Regressor"}
 DEFAULTS: dict[str, Any] = {"delay": 0, "positive": None, "coverage": 0.9, "hash_bits": None}
-DEFAULTS |= {"quantiles": [], "drop": [], "categorical": [], "text": [], "calendar": [], "cross": []}
+DEFAULTS |= {
+    "quantiles": [],
+    "drop": [],
+    "categorical": [],
+    "text": [],
+    "calendar": [],
+    "cross": [],
+}
 DEFAULTS |= dict.fromkeys(["time", "date_format", "wait", "default_label", "max_waiting"])
 POLICY = ("threshold", "cost_fp", "cost_fn", "alert_rate")
 DEFAULTS |= dict.fromkeys(POLICY)

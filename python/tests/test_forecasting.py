@@ -55,14 +55,16 @@ def test_the_command_and_python_agree_in_any_order_and_format(command):
     lines = texts.pop().splitlines()
     assert lines[0] == "store,product,week,step,prediction,q0.1,q0.5,q0.9"
     starts = ["2,007,2024-04-22,1,", "2,'=cmd,2024-04-22,1,", "2,NA,2024-04-22,1,"]
-    assert all(map(str.startswith, lines[1::3], starts)) and lines[-1].startswith("31,tea,")
+    assert all(map(str.startswith, lines[1::3], starts))
+    assert lines[-1].startswith("31,tea,")
 
     command("forecast", "a.csv", *FLAGS, "--horizon", 3, "--predictions", "out.parquet")
     found, written = forecaster().learn(shuffled).forecast(3), pd.read_parquet("out.parquet")
     assert list(found.dtypes[:3]) == list(table.dtypes[:3])
     pd.testing.assert_frame_equal(found.drop(columns="week"), written.drop(columns="week"))
     of_polars = forecaster().learn(pl.from_pandas(table).cast({"week": pl.Date})).forecast(3)
-    assert of_polars.schema["week"] == pl.Date and of_polars["store"].dtype == pl.Int64
+    assert of_polars.schema["week"] == pl.Date
+    assert of_polars["store"].dtype == pl.Int64
     assert of_polars["prediction"].to_list() == found.prediction.tolist()
 
 
@@ -121,9 +123,11 @@ def test_a_plan_gives_the_effect_of_its_columns_and_a_start_for_a_new_series():
     blind = model.forecast(8).merge(future)
     known = said.merge(future)
     error = [(it.prediction - it.units).abs().mean() for it in (known, blind)]
-    assert len(known) == 96 and error[0] < 0.4 * error[1]
+    assert len(known) == 96
+    assert error[0] < 0.4 * error[1]
     newcomer = said[said["product"] == "mate"]
-    assert newcomer.step.tolist() == [1, 2] and newcomer["q0.5"].between(300, 500).all()
+    assert newcomer.step.tolist() == [1, 2]
+    assert newcomer["q0.5"].between(300, 500).all()
 
 
 @pytest.mark.parametrize(
@@ -137,7 +141,10 @@ def test_a_plan_gives_the_effect_of_its_columns_and_a_start_for_a_new_series():
         (pd.date_range("2023-01-31", periods=12, freq="ME"), ["2024-01-31", "2024-02-29"]),
         (pd.date_range("2023-01-02", periods=12, freq="4W-MON"), ["2023-12-04", "2024-01-01"]),
         (pd.bdate_range("2024-01-01", periods=29), ["2024-02-09", "2024-02-12"]),
-        (pd.date_range("2024-01-01", periods=13).strftime("%d.%m.%Y"), ["2024-01-14", "2024-01-15"]),
+        (
+            pd.date_range("2024-01-01", periods=13).strftime("%d.%m.%Y"),
+            ["2024-01-14", "2024-01-15"],
+        ),
         (
             pd.date_range("2023-10-27", periods=96, freq="h", tz="Europe/Berlin"),
             ["2023-10-30 23:00:00", "2023-10-31 00:00:00"],
@@ -164,27 +171,36 @@ def test_days_without_a_row_are_zeros_only_in_an_export_of_small_counts():
     days, random = pd.date_range("2023-01-01", periods=400), np.random.default_rng(2)
     counts = random.poisson(0.5, 400)
     said, notes = alone(days[counts > 0], counts[counts > 0])
-    assert said.prediction.between(0.3, 0.9).all() and "taken as 0" in notes["gaps"]
+    assert said.prediction.between(0.3, 0.9).all()
+    assert "taken as 0" in notes["gaps"]
     said, notes = alone(days[counts > 0], counts[counts > 0], gaps="missing")
-    assert said.prediction.between(1, 1.6).all() and "taken as unknown" in notes["gaps"]
+    assert said.prediction.between(1, 1.6).all()
+    assert "taken as unknown" in notes["gaps"]
     assert alone(days[counts > 0], 50 + counts[counts > 0])[0].prediction.between(50, 53).all()
 
 
 def test_events_are_summed_into_periods_and_an_unfinished_one_is_forecast():
     hours = pd.date_range("2024-01-01", "2024-04-03", freq="5h")
     said, notes = alone(hours, [2] * len(hours), frequency="week", repeats="sum")
-    assert said.t.astype(str).tolist() == ["2024-04-01", "2024-04-08"] and "unfinished" in notes
+    assert said.t.astype(str).tolist() == ["2024-04-01", "2024-04-08"]
+    assert "unfinished" in notes
     assert said.prediction.between(65, 69).all()
 
 
 def test_series_that_are_ended_short_or_empty_are_named():
     table = sales().astype({"units": float})
     table = table[(table.store != 2) | (table.week < WEEKS[50])]
-    extra = pd.DataFrame({"store": [5, 6], "product": "tea", "week": WEEKS[-1], "units": [40, None]})
+    extra = pd.DataFrame(
+        {"store": [5, 6], "product": "tea", "week": WEEKS[-1], "units": [40, None]}
+    )
     model = forecaster().learn(pd.concat([table, extra]))
     said, notes = model.forecast(1), model.report()["notes"]
-    assert [notes[key][:8] for key in ("ended", "short", "empty")] == ["4 series", *["1 series"] * 2]
-    assert (said.week[said.store == 2] == WEEKS[50]).all() and 6 not in set(said.store)
+    assert [notes[key][:8] for key in ("ended", "short", "empty")] == [
+        "4 series",
+        *["1 series"] * 2,
+    ]
+    assert (said.week[said.store == 2] == WEEKS[50]).all()
+    assert 6 not in set(said.store)
     assert said[said.store == 5]["q0.5"].between(25, 55).all()
 
 
@@ -225,8 +241,10 @@ def test_the_page_draws_each_series_and_keeps_its_name_as_text():
     model = forecaster().learn(table)
     said = model.forecast(4, backtest=1)
     page = model.report().html()
-    assert "<script" not in page and page.count("product &lt;script&gt;") >= 3
-    assert f"{said.prediction.sum():,.0f}" in page and "seasonal naive" in page
+    assert "<script" not in page
+    assert page.count("product &lt;script&gt;") >= 3
+    assert f"{said.prediction.sum():,.0f}" in page
+    assert "seasonal naive" in page
 
 
 def test_a_stored_forecaster_opens_whole_and_goes_on():

@@ -45,7 +45,8 @@ def test_the_command_and_python_serve_and_score_the_same_quantiles(command, dela
 
     model = driftline.Regressor(quantiles=reversed(LEVELS), delay=delay)
     result = model.test_then_train(table[["kind"]], table.label)
-    assert list(result.quantiles) == LEVELS and result.pinball_loss == summary["pinball_loss"]
+    assert list(result.quantiles) == LEVELS
+    assert result.pinball_loss == summary["pinball_loss"]
     np.testing.assert_array_equal(np.column_stack(list(result.quantiles.values())), out[COLUMNS])
 
 

@@ -117,7 +117,7 @@ def lag_features(own: SeriesSet, table: pd.DataFrame, ends: NDArray, steps: NDAr
 
 
 def by_lightgbm(own: SeriesSet) -> NDArray:
-    """One model of the median. The deciles add those of its errors on series that it had not seen."""
+    """One model of the median. The deciles add those of its errors on unseen series."""
     import lightgbm
 
     table = pd.concat([own.past, own.future.assign(label=np.nan)]).sort_values([*own.keys, "time"])
@@ -176,7 +176,10 @@ def main() -> None:
         wall, cpu = time.perf_counter(), sum(os.times()[:4])
         found = {own.name: scores(own, tools[tool](own)) for own in sets}
         result = {"tool": tool, "rows": sum(len(own.past) for own in sets), "scores": found}
-        result["seconds"], result["cpu_seconds"] = time.perf_counter() - wall, sum(os.times()[:4]) - cpu
+        result["seconds"], result["cpu_seconds"] = (
+            time.perf_counter() - wall,
+            sum(os.times()[:4]) - cpu,
+        )
         print(json.dumps(result), flush=True)
         for name in found if arguments.record else []:
             record(name, tool, found[name])
