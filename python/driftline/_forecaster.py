@@ -21,12 +21,9 @@ if TYPE_CHECKING:
 class Forecaster:
     """Learns long tables, with a row for each series and time, and forecasts each series.
 
-    >>> import pandas as pd
-    >>> months = pd.date_range("2020-01", periods=48, freq="MS")
-    >>> sales = pd.DataFrame({"month": months, "units": [90, 100, 140] * 16})
-    >>> forecaster = Forecaster(time="month", label="units").learn(sales)
-    >>> forecaster.forecast(3)["q0.5"].tolist()
-    [90.0, 100.0, 140.0]
+    >>> sales = {"store": [1, 1, 2, 2], "month": ["2024-11", "2024-12"] * 2, "units": [9, 14, 3, 5]}
+    >>> Forecaster("store", time="month", label="units").learn(sales)
+    <Forecaster with 4 rows of 2 series>
 
     Parameters
     ----------
