@@ -47,3 +47,14 @@ groups:
         for: 10m
         annotations:
           summary: "The server is close to its memory limit"
+      - alert: KafkaAway
+        expr: driftline_model_kafka_lost_messages_total unless driftline_model_kafka_lag
+        for: 5m
+        annotations:
+          summary: "{{ $labels.model }} cannot reach its topics"
+      - alert: KafkaMessagesMissed
+        expr: |
+          increase(driftline_model_kafka_lost_messages_total[1h]) > 0
+          or increase(driftline_model_kafka_refused_messages_total[1h]) > 0
+        annotations:
+          summary: "{{ $labels.model }} has refused messages, or they were deleted before it read them"

@@ -11,7 +11,8 @@
 `Classifier` is for binary classification, `MultiClassifier` for multiclass, and `Regressor` for
 regression with intervals and quantiles. `Forecaster` forecasts many time series several periods
 ahead. `Client` calls a model on a `driftline serve`.
-`driftline.river` and `driftline.sklearn` have the same learners as estimators of those libraries.
+`driftline.river` and `driftline.sklearn` have the same learners as estimators of those libraries,
+and `driftline.spark` gives each key of a Spark DataFrame a model of its own.
 """
 
 from driftline._catalog import Entry, Parameter, catalog

@@ -213,6 +213,7 @@ class Model(Generic[Result]):
         time: str | None = None,
         label_time: str | None = None,
         weight: str | None = None,
+        join: bool = False,
         labels_every: int | str | timedelta | None = None,
         predictions: str | PathLike[str] | None = None,
     ) -> Result:
@@ -224,6 +225,7 @@ class Model(Generic[Result]):
         which are in the order of `rows`.
 
         `id`, `label`, `time`, `label_time` and `weight` name columns, and the model remembers them.
+        With `join`, `rows` are events: one with a label is the label of the row that has its id.
         `labels_every`, such as "1d", replays a history as a job that runs so often would have
         served it. `predictions` is a CSV or Parquet file to write.
 
@@ -245,7 +247,7 @@ class Model(Generic[Result]):
             if not isinstance(name, str | None):
                 raise TypeError(f"`{key}` must be the name of a column, not {type(name).__name__}")
         every = None if labels_every is None else _arguments.length("labels_every", labels_every)
-        arguments = names | {"labels_every": every, "predictions": predictions}
+        arguments = names | {"join": bool(join), "labels_every": every, "predictions": predictions}
         try:
             return self._evaluation(*self._model.run(*tables, arguments))
         finally:

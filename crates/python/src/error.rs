@@ -41,7 +41,7 @@ pub fn at_row(position: usize, error: impl Into<Message>) -> PyErr {
 /// The options that a model, a forecaster or one of their methods takes.
 const KEYWORDS: &str = "alert_rate calendar categorical cost_fn cost_fp coverage quantiles cross date_format \
     default_label delay drop hash_bits id label label_time labels labels_every max_waiting positive predictions \
-    text threshold time wait weight backtest frequency future gaps horizon repeats series";
+    text threshold time wait weight backtest frequency future gaps horizon join repeats series";
 
 /// An option as a keyword argument. A task is chosen by a class.
 pub fn keyword(option: &NamedOption) -> Option<String> {

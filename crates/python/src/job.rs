@@ -27,6 +27,7 @@ pub struct Arguments {
     time: Option<String>,
     label_time: Option<String>,
     weight: Option<String>,
+    join: bool,
     labels_every: Option<Length>,
     predictions: Option<PathBuf>,
 }
@@ -43,7 +44,7 @@ impl Arguments {
         let read = &mut options.read;
         (read.id, read.label, read.weight) = (self.id, self.label, self.weight);
         (read.time, read.label_time) = (self.time.or(read.time.take()), self.label_time);
-        read.outcomes = outcomes;
+        (read.outcomes, read.join) = (outcomes, self.join);
         options.timing.labels_every =
             self.labels_every.map(|it| it.parse("labels_every")).transpose()?;
         Ok(options)

@@ -8,6 +8,7 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 
 use crate::error::Error;
+use crate::feeds::Feeds;
 use crate::http::{Server, connections, router};
 use crate::limits::{MB, WAITING_SHARE};
 use crate::model::{Budget, Keeper};
@@ -62,6 +63,11 @@ pub struct Serve {
     /// that the server may use
     #[arg(long, value_name = "MB")]
     max_waiting_mb: Option<NonZeroU64>,
+
+    /// A file of librdkafka properties, such as bootstrap.servers=HOST:9092. Models can then read
+    /// events from the `topics` in their settings
+    #[arg(long, value_name = "FILE")]
+    kafka: Option<PathBuf>,
 }
 
 impl Serve {
@@ -72,6 +78,7 @@ impl Serve {
     }
 
     async fn serve(&self, token: Option<String>) -> Result<(), Error> {
+        let feeds = Feeds::new(self.kafka.as_deref())?;
         let stop = connections::stop_signal()?;
         let cannot_listen = |cause| {
             let Self { host, port, .. } = self;
@@ -97,7 +104,7 @@ impl Serve {
         let models = Registry::open(store, budget, self.max_models)?;
         note(format_args!("serving {} at http://{}", self.dir.display(), listener.local_addr()?));
         notes.into_iter().for_each(note);
-        let chores = tokio::spawn(look_after(Arc::clone(&models)));
+        let chores = tokio::spawn(look_after(Arc::clone(&models), feeds));
         let server = Server::new(Arc::clone(&models), token, memory);
         connections::serve(listener, router(server), stop).await;
         chores.abort();
@@ -107,9 +114,10 @@ impl Serve {
 }
 
 /// A request need not wait for this: it loads its own model.
-async fn look_after(models: Arc<Registry>) {
+async fn look_after(models: Arc<Registry>, mut feeds: Feeds) {
     models.visit_all(|keeper| _ = keeper.state()).await;
     loop {
+        feeds.follow(&models.all());
         tokio::time::sleep(TICK).await;
         models.all().iter().for_each(|model| model.nudge());
     }

@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 
 use crate::limits;
 use crate::refusal::{Refusal, Result};
+use crate::subscription::Subscription;
 use crate::wire::{fields_of, object_in};
 
 /// A model's settings. Each is optional, and means what the flag of `driftline run` does.
@@ -80,6 +81,18 @@ pub struct Settings {
     pub max_features: Option<usize>,
     /// Makes it a challenger, which gets the events of that model, and its settings unless given.
     pub shadow_of: Option<String>,
+    /// The Kafka topics that it reads events from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topics: Option<Vec<String>>,
+    /// The partitions of each of them that it reads. Default: all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partitions: Option<Vec<i32>>,
+    /// The topic that gets the answer to each row, keyed by its id. "" for none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_topic: Option<String>,
+    /// The topic that gets each message that was refused, with the reason. "" for none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dead_letter_topic: Option<String>,
 }
 
 /// An option as a key of the settings, or an event's `time`.
@@ -121,7 +134,34 @@ const OF_ONE_TASK: [&str; 3] = ["positive", "coverage", "quantiles"];
 
 impl Settings {
     pub fn parse(body: &[u8]) -> Result<Self> {
-        fields_of(object_in(body)?.into())
+        Self::of(object_in(body)?.into())
+    }
+
+    fn of(object: Value) -> Result<Self> {
+        let settings: Self = fields_of(object)?;
+        let subscription = settings.subscription();
+        subscription.check()?;
+        if subscription.is_active() && settings.shadow_of.is_some() {
+            let error = "a challenger gets its champion's events, and has no topics of its own";
+            return Err(Refusal::invalid(error).in_field("topics"));
+        }
+        Ok(settings)
+    }
+
+    pub fn subscription(&self) -> Subscription {
+        let named = |topic: &Option<String>| topic.clone().filter(|name| !name.is_empty());
+        Subscription {
+            topics: self.topics.clone().unwrap_or_default(),
+            partitions: self.partitions.clone().unwrap_or_default(),
+            output_topic: named(&self.output_topic),
+            dead_letter_topic: named(&self.dead_letter_topic),
+        }
+    }
+
+    /// With the topics of `other` in place of their own.
+    pub fn with_topics_of(self, other: &Self) -> Self {
+        let Self { topics, partitions, output_topic, dead_letter_topic, .. } = other.clone();
+        Self { topics, partitions, output_topic, dead_letter_topic, ..self }
     }
 
     /// These settings with those of a `PATCH`.
@@ -151,7 +191,7 @@ impl Settings {
             outdated.for_each(|name| all[name] = Value::Null);
         }
         changes.into_iter().for_each(|(name, value)| all[name] = value);
-        fields_of(all)
+        Self::of(all)
     }
 
     /// Gives these settings to a model, which after an error is of no further use.
@@ -164,7 +204,7 @@ impl Settings {
     pub fn start_shadow(&self, body: &[u8], champion: &LiveEngine) -> Result<(Self, LiveEngine)> {
         let mut given = object_in(body)?;
         given.retain(|_, value| !value.is_null());
-        let settings = self.with(given)?;
+        let settings = self.clone().with_topics_of(&Self::default()).with(given)?;
         if let Some(task) = self.task.filter(|_| settings.task != self.task) {
             let error = format!("a challenger has its champion's, which is {task}; leave it out");
             return Err(Refusal::invalid(error).in_field("task"));
@@ -263,7 +303,8 @@ impl Settings {
     /// The first setting in which `other` differs, as a sentence.
     pub fn difference(&self, other: &Self) -> Option<String> {
         let [own, other] = [self, other].map(|settings| json!(settings));
-        let (name, value) = own.as_object()?.iter().find(|(name, value)| other[name] != **value)?;
-        Some(format!("its `{name}` is {value}, not {}", other[name]))
+        let mut names = own.as_object()?.keys().chain(other.as_object()?.keys());
+        let name = names.find(|&name| own[name] != other[name])?;
+        Some(format!("its `{name}` is {}, not {}", own[name], other[name]))
     }
 }

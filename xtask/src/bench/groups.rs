@@ -57,6 +57,10 @@ pub enum Group {
     Serving,
     /// `driftline serve` with ten million events, and with 1,000 models
     ServingSize,
+    /// Events from Kafka beside a Python consumer with River. The command needs its feature `kafka`
+    Kafka,
+    /// A model for each of 1,000 keys on Spark, beside River
+    Spark,
 }
 
 impl Group {
@@ -71,6 +75,8 @@ impl Group {
                 | Self::News
                 | Self::Serving
                 | Self::ServingSize
+                | Self::Kafka
+                | Self::Spark
         )
     }
 
@@ -100,6 +106,8 @@ impl Group {
             Self::ManySeries => series_jobs::many_series,
             Self::Serving => server_jobs::speed,
             Self::ServingSize => server_jobs::size,
+            Self::Kafka => server_jobs::kafka,
+            Self::Spark => server_jobs::spark,
         };
         list(tools, inputs)
     }

@@ -8,7 +8,7 @@ use super::path_jobs::{LIMITS, PATHS, PLAIN};
 use super::records::{Records, Run};
 use super::series_jobs::{SETS, UPDATES, WEEKLY};
 use super::server_jobs::{
-    ARRAYS, ENDURANCE, LATENCY, MODELS, NARROW_MODELS, NEW_VALUES, REQUESTS, SHADOW,
+    ARRAYS, ENDURANCE, KAFKA, LATENCY, MODELS, NARROW_MODELS, NEW_VALUES, REQUESTS, SHADOW, SPARK,
 };
 use super::task_jobs::{
     EXPLAINING, FOREST, GROWING, LENGTHS, LIGHTGBM, MANY_CLASSES, NEWS, TABLE, WATCHING, pipe_of,
@@ -239,6 +239,11 @@ fn add_serving(targets: &mut Targets<'_>) {
     }
     for (learner, goal) in [("auto-fast", AtLeast(50_000.0)), ("auto", Goal::None)] {
         targets.figure(&format!("{learner}, events a second"), goal, (ARRAYS, learner), a_second);
+    }
+    targets.figure("auto-fast, events a second", AtLeast(50_000.0), (KAFKA, "auto-fast"), a_second);
+    for work in [KAFKA, SPARK] {
+        let name = format!("{work}: auto-fast, times as fast as River");
+        targets.ratio(name, AtLeast(5.0), [(work, "River"), (work, "auto-fast")], SECONDS_PER_ROW);
     }
     let memory = ("peak memory", ["10 million", "2 million"]);
     for (what, sizes) in [memory, ("disk", ["10 million, on disk", "2 million, on disk"])] {

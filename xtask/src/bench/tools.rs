@@ -11,7 +11,9 @@ use crate::workspace::root;
 
 const PYTHON_PEERS: [&str; 3] = ["vowpalwabbit==9.11.9", "river==0.27.0", "lightgbm==4.7.0"];
 /// What the peers' scripts need besides.
-const PYTHON_HELPERS: [&str; 7] = [
+const PYTHON_HELPERS: [&str; 9] = [
+    "confluent-kafka==2.16.2",
+    "pyspark==4.3.0",
     "pandas==3.1.2",
     "pyarrow==27.0.0",
     "scikit-learn==1.9.1",
@@ -108,7 +110,15 @@ impl Tools {
             }
             None => {
                 let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
-                let build = ["build", "--profile", profile, "--bin", "driftline"];
+                let build = [
+                    "build",
+                    "--profile",
+                    profile,
+                    "--bin",
+                    "driftline",
+                    "--features",
+                    "driftline-cli/kafka",
+                ];
                 succeed(Command::new(env!("CARGO")).args(build).current_dir(root()))?;
                 xtask.with_file_name("driftline")
             }

@@ -25,11 +25,21 @@ pub fn add_feed(page: &mut Page, model: &Model, status: &Value) {
     let p99 = p99.map(|ms| format!("; p99 now {ms:.1} ms")).unwrap_or_default();
     let last_label =
         time("last_label_at").map_or("none yet".to_owned(), |at| format!("the last at {at} UTC"));
-    page.heading("Feed").tiles([
+    let mut tiles = vec![
         tile("requests since the start", requests, format!("{} refused{p99}", count(refusals))),
         tile("rows waiting for a label", number("/pending_rows"), bytes(number("/waiting_bytes"))),
         tile("labels scored", number("/rows"), last_label),
-    ]);
+    ];
+    let kafka = |key: &str| {
+        status["kafka"][key].as_str().map(|it| format!("the last: {it}")).unwrap_or_default()
+    };
+    if status["kafka"].is_object() {
+        let lag = status["kafka"]["lag"]
+            .as_u64()
+            .map_or("the lag is unknown".to_owned(), |lag| format!("{} to go", count(lag)));
+        tiles.insert(0, tile("messages from Kafka", number("/kafka/messages"), lag));
+    }
+    page.heading("Feed").tiles(tiles);
 
     let names = |key: &str| {
         let mut all: Vec<_> = status["feed"][key].as_object().into_iter().flatten().collect();
@@ -42,6 +52,12 @@ pub fn add_feed(page: &mut Page, model: &Model, status: &Value) {
             "requests refused",
             refusals,
             last_refusal.map(|why| format!("the last: {why}")).unwrap_or_default(),
+        ),
+        ("messages set aside", number("/kafka/refused_messages"), kafka("last_refusal")),
+        (
+            "messages deleted before they were read",
+            number("/kafka/lost_messages"),
+            kafka("last_loss"),
         ),
         ("labels that matched no row", number("/arrivals/unmatched_labels"), String::new()),
         ("labels that came after the wait", number("/arrivals/late_labels"), String::new()),

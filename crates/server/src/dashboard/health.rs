@@ -24,6 +24,9 @@ impl Health {
         if let Some(error) = status["error"].as_str() {
             return bad("It cannot answer", format!("The server says: {error}."));
         }
+        if let Some(problem) = status["kafka"]["problem"].as_str() {
+            return bad("Its topics need a look", format!("The server says: {problem}."));
+        }
         let traffic = model.traffic.lock();
         let [requests, refused] = traffic.latest_refusals();
         if refused as f64 > MOST_REFUSED * requests as f64 {

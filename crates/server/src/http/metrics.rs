@@ -22,7 +22,7 @@ const LATENCY_BINS: [f64; 12] =
 
 /// Each figure of a model: its name, its place in the model's status or one place for each task, and
 /// its meaning. A name that ends in `_total` is a counter.
-const FIGURES: [(&str, &str, &str); 30] = [
+const FIGURES: [(&str, &str, &str); 33] = [
     ("events_total", "/events", "Events in its log, with those no longer kept"),
     ("scored_rows_total", "/rows", "Rows whose predictions have been scored by their labels"),
     ("pending_rows", "/pending_rows", "Rows that wait for their labels"),
@@ -77,6 +77,9 @@ const FIGURES: [(&str, &str, &str); 30] = [
     ("challenger_loss_difference_lower", "/comparison/later_half/interval/0", "Its 95% interval"),
     ("challenger_loss_difference_upper", "/comparison/later_half/interval/1", "Its 95% interval"),
     ("challenger_events_behind", "/comparison/events_behind", "Events that it has yet to take"),
+    ("kafka_lag", "/kafka/lag", "Messages that it has yet to read; absent while Kafka is away"),
+    ("kafka_refused_messages_total", "/kafka/refused_messages", "Messages that were set aside"),
+    ("kafka_lost_messages_total", "/kafka/lost_messages", "Offsets that were deleted unread"),
 ];
 
 pub struct Requests {

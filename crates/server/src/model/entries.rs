@@ -11,6 +11,9 @@ use crate::settings::Settings;
 pub const EXPIRY: &str = "expiry";
 pub const EVICTION: &str = "eviction";
 pub const REPLACEMENT: &str = "replacement";
+/// Those of Kafka. The `event` is the position after a batch, or the text of a message that was refused.
+pub const OFFSETS: &str = "offsets";
+pub const REFUSED: &str = "refused";
 
 /// The `event` of a replacement in the log. A rebuild can repeat those that say what was done.
 #[derive(Clone, Serialize, Deserialize)]

@@ -25,6 +25,7 @@ use crate::process::{note, now};
 use crate::refusal::{Refusal, Result};
 use crate::settings::Settings;
 use crate::store::{Entry, Reason, Snapshot, Snapshots, Store};
+use crate::subscription::Link;
 use crate::wire::Kind;
 
 /// After a failure nothing is tried for this long, as each try may cost a load.
@@ -72,6 +73,8 @@ pub struct Keeper {
     is_deleted: bool,
     pub(super) is_closed: bool,
     last_arrival: Time,
+    /// Nothing until its topics have been tried.
+    pub(super) link: Option<Link>,
 }
 
 impl Keeper {
@@ -106,6 +109,7 @@ impl Keeper {
             is_deleted: false,
             is_closed: false,
             last_arrival: now(),
+            link: None,
         }
     }
 
@@ -204,9 +208,15 @@ impl Keeper {
         Ok(answer)
     }
 
-    /// A challenger may be behind, so its waits end by the times in its champion's log.
+    /// A challenger may be behind, so its waits end by the times in its champion's log. So may a model
+    /// with topics, whose labels may be there.
     fn is_overdue(&self, now: Time) -> bool {
-        self.shadow_of.is_none() && self.state.as_ref().is_some_and(|it| it.live.is_overdue(now))
+        let is_caught_up = |state: &State| {
+            state.settings.topics.as_ref().is_none_or(Vec::is_empty)
+                || self.link.as_ref().is_some_and(|link| link.is_caught_up)
+        };
+        self.shadow_of.is_none()
+            && self.state.as_ref().is_some_and(|it| it.live.is_overdue(now) && is_caught_up(it))
     }
 
     /// The bytes that its waiting rows may take, if they take more.
@@ -269,6 +279,7 @@ impl Keeper {
         let oldest = (latest + 1)
             .saturating_sub(self.store.kept_events)
             .min(self.snapshotter.fallback_event + 1)
+            .min(self.first_unpublished())
             .min(self.oldest + TRIMMED_AT_ONCE + 2 * entries.len() as u64);
         let oldest = Some(oldest).filter(|&oldest| oldest >= self.oldest + TRIMMED_AT_ONCE);
         self.has_changed = true;
@@ -310,6 +321,7 @@ impl Keeper {
         if let Some(comparison) = self.comparison() {
             status["comparison"] = comparison;
         }
+        self.add_kafka_to(&mut status);
         Ok(status)
     }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use driftline::frontend::live::Message;
 
-use super::entries::{EVICTION, EXPIRY, REPLACEMENT};
+use super::entries::{EVICTION, EXPIRY, OFFSETS, REFUSED, REPLACEMENT};
 use super::state::{State, Unloadable};
 use crate::process::note;
 use crate::refusal::Refusal;
@@ -94,7 +94,10 @@ pub fn replay(
         ));
     }
     match row.kind {
-        RECOVERY => {}
+        RECOVERY | REFUSED => {}
+        OFFSETS => {
+            state.position = serde_json::from_str(json).map_err(|it| refused(it.to_string()))?
+        }
         EVICTION => {
             state.evict_down_to(json.parse().map_err(|_| refused("it has no size".into()))?)
         }

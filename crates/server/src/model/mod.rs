@@ -12,6 +12,7 @@ mod replacement;
 mod shadowing;
 mod snapshotting;
 mod state;
+mod streaming;
 mod succession;
 mod traffic;
 
@@ -22,3 +23,5 @@ pub use self::queue::Model;
 pub use self::rebuilding::{Omission, change_settings, rebuild};
 pub use self::succession::{promote, put_file};
 pub use self::traffic::Slot;
+#[cfg(feature = "kafka")]
+pub use self::{entries::REFUSED, rebuilding::Log, streaming::Batch, streaming::Letter};

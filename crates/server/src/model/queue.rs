@@ -17,6 +17,7 @@ use super::traffic::Traffic;
 use crate::limits;
 use crate::process::lower_priority_of_thread;
 use crate::refusal::{Refusal, Result};
+use crate::subscription::Subscription;
 use crate::wire::Kind;
 
 /// Past this many events, a group is committed though more are queued.
@@ -45,6 +46,8 @@ pub struct Model {
     /// What a challenger needs of it.
     pub as_champion: Champion,
     pub traffic: Mutex<Traffic>,
+    /// Its topics, once it has been loaded.
+    pub subscription: Mutex<Subscription>,
     /// It is held while this model is promoted.
     pub(super) promotion: Mutex<()>,
     queue: Mutex<Queue>,
@@ -61,6 +64,7 @@ impl Model {
             shadow_of: keeper.shadow_of.clone(),
             as_champion: Champion { key: keeper.key, latest: Arc::clone(&keeper.published) },
             traffic: Mutex::default(),
+            subscription: Mutex::default(),
             promotion: Mutex::default(),
             queue: Mutex::default(),
             status: Mutex::new(Arc::new(json!({"name": keeper.name, "error": "it is loading"}))),
@@ -86,6 +90,7 @@ impl Model {
         let pushed = self.push(Job::Visit(Box::new(move |keeper| {
             let result = work(keeper);
             model.notice_change(keeper);
+            keeper.subscription().into_iter().for_each(|own| *model.subscription.lock() = own);
             answer.send(result).ok();
         })));
         async move {

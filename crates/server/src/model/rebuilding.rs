@@ -79,7 +79,7 @@ pub struct Log {
 }
 
 impl Keeper {
-    pub(super) fn log(&self) -> Log {
+    pub fn log(&self) -> Log {
         let (store, first_settings) = (Arc::clone(&self.store), self.first_settings.clone());
         Log { store, key: self.key, first_settings }
     }

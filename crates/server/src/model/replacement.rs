@@ -45,9 +45,10 @@ impl Keeper {
     /// written twice.
     pub(super) fn write_replacement(
         &mut self,
-        state: State,
+        mut state: State,
         cause: &Cause,
     ) -> Result<Option<State>> {
+        self.hand_over_topics(&mut state, cause)?;
         let bytes = state.to_snapshot();
         self.is_replacing = true;
         for reason in [Reason::Replacement, Reason::Routine] {

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use driftline::frontend::live::{DELAY_BINS, Fault, LiveEngine, split_record, with_record};
 use driftline::{ModelError, Time};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::drawing::Drawing;
 use crate::limits;
@@ -14,8 +14,11 @@ use crate::process::now;
 use crate::refusal::{Refusal, Result};
 use crate::settings::{Settings, json_key};
 use crate::store::Entry;
+use crate::subscription::Position;
 use crate::wire::{self, Event, Kind, Reply};
 
+/// The key among a snapshot's settings that holds its position in its topics.
+const POSITION: &str = "position";
 const KEPT_NOTICES: usize = 20;
 const OVER_BUDGET: &str = "the waiting rows have filled their budget of memory, so the oldest waits \
     end early; shorten `wait`, or raise `max_waiting_mb` or the server's --max-waiting-mb";
@@ -84,6 +87,8 @@ pub struct State {
     pub drawing: Option<Drawing>,
     /// It counts only in a challenger.
     pub following: Following,
+    /// In its topics.
+    pub position: Position,
     /// What has turned out about the columns and the labels since it was loaded.
     notices: VecDeque<String>,
 }
@@ -95,6 +100,7 @@ impl From<(Settings, LiveEngine)> for State {
             live,
             drawing: None,
             following: Following::default(),
+            position: Position::default(),
             notices: VecDeque::new(),
         }
     }
@@ -219,21 +225,31 @@ impl State {
         if self.settings.shadow_of.is_some() {
             bytes = with_record(bytes, &self.following);
         }
-        with_record(bytes, &self.settings.to_json())
+        let mut settings = json!(self.settings);
+        if self.position != Position::default() {
+            settings[POSITION] = json!(self.position);
+        }
+        with_record(bytes, &settings.to_string())
     }
 
     pub fn from_snapshot(bytes: &[u8]) -> Result<Self, Unloadable> {
         let (engine, settings): (_, String) = split_record(bytes)?;
         // Their checksum is right, so settings that are refused are a later version's.
-        let settings = Settings::parse(settings.as_bytes()).map_err(|refusal| {
-            ModelError::Newer(format!("a setting that is unknown here ({})", refusal.error))
-        })?;
+        let mut settings: Map<_, _> =
+            serde_json::from_str(&settings).map_err(|_| ModelError::Altered)?;
+        let position = settings.remove(POSITION).map(serde_json::from_value).transpose();
+        let position = position
+            .map_err(|cause| ModelError::Newer(format!("an unknown position ({cause})")))?;
+        let settings =
+            Settings::parse(Value::Object(settings).to_string().as_bytes()).map_err(|refusal| {
+                ModelError::Newer(format!("a setting that is unknown here ({})", refusal.error))
+            })?;
         let (engine, following) = match settings.shadow_of {
             Some(_) => split_record(engine)?,
             None => (engine, Following::default()),
         };
         let live = LiveEngine::from_snapshot(engine, settings.options())?;
-        Ok(Self { following, ..(settings, live).into() })
+        Ok(Self { following, position: position.unwrap_or_default(), ..(settings, live).into() })
     }
 }
 

@@ -29,6 +29,7 @@ const STATUS: Fields = &[
     ("label_delays", "LabelDelays[]", "How long labels have taken"),
     ("arrivals", "integer{}", "Counts of irregular events, such as `late_labels`"),
     ("feed", "Feed", "When events came, and what was amiss with their features"),
+    ("kafka", "Kafka", "Only of a model that has topics"),
     ("comparison", "Comparison", "Only of a challenger"),
     ("verdict", "object", "Its health: a `level` of good, watch, bad or unknown, and the `reason`"),
     ("latest", "object?", "The `loss` and the `baseline_loss` of the latest rows that have labels"),
@@ -113,6 +114,15 @@ const FEED: Fields = &[
     ("missing_features unknown_features", "integer{}", "The same rows, for the first 100 names"),
 ];
 
+const KAFKA: Fields = &[
+    ("offsets", "object", "The next offset of each partition of each topic"),
+    ("lag", "integer?", "The messages that it has yet to read"),
+    ("problem", "string?", "What keeps it from reading or writing all that it should"),
+    ("messages refused_messages", "integer", "Those that it has read, and has set aside"),
+    ("lost_messages", "integer", "The offsets that had been deleted before it could read them"),
+    ("last_refusal last_loss", "string?", "Which they were, and why"),
+];
+
 const LOSSES: Fields = &[
     ("rows", "integer", "The labelled rows that both had answered"),
     ("champion_loss challenger_loss", "number?", "The mean on those rows"),
@@ -172,11 +182,12 @@ fn object(parts: &[Fields]) -> Value {
     json!({"type": "object", "properties": properties})
 }
 
-pub fn schemas() -> [(&'static str, Value); 9] {
+pub fn schemas() -> [(&'static str, Value); 10] {
     [
         ("Status", object(&[STATUS])),
         ("LabelDelays", object(&[LABEL_DELAYS])),
         ("Feed", object(&[FEED])),
+        ("Kafka", object(&[KAFKA])),
         ("Losses", object(&[LOSSES])),
         ("Comparison", object(&[LOSSES, COMPARISON])),
         ("Importance", object(&[IMPORTANCE])),
