@@ -108,3 +108,19 @@ tests:
         exp_alerts:
           - exp_labels: {instance: ill}
             exp_annotations: {summary: "The server is close to its memory limit"}
+  - interval: 1m
+    input_series:
+      - {series: 'driftline_model_kafka_lost_messages_total{model="ill"}', values: 0+1x60}
+      - {series: 'driftline_model_kafka_lost_messages_total{model="well"}', values: 3x60}
+      - {series: 'driftline_model_kafka_lag{model="well"}', values: 0x60}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: KafkaAway
+        exp_alerts:
+          - exp_labels: {model: ill}
+            exp_annotations: {summary: "ill cannot reach its topics"}
+      - eval_time: 30m
+        alertname: KafkaMessagesMissed
+        exp_alerts:
+          - exp_labels: {model: ill}
+            exp_annotations: {summary: "ill has refused messages, or they were deleted before it read them"}

@@ -236,6 +236,12 @@ def test_a_mistake_is_refused_with_its_cause(command, arguments, words):
     assert "this is a forecaster" in refusal(command, "inspect", "m")
 
 
+def test_keys_come_back_as_they_were_given():
+    keys = ["59 m²", "59 m2", "7.0", "True", " a", ""]
+    table = pd.DataFrame({"key": keys * 2, "t": [1] * 6 + [2] * 6, "y": 3})
+    assert sorted(Forecaster("key", time="t").learn(table).forecast(1).key) == sorted(keys)
+
+
 def test_the_page_draws_each_series_and_keeps_its_name_as_text():
     table = sales().replace({"product": {"tea": "<script>x</script>"}})
     model = forecaster().learn(table)

@@ -112,7 +112,7 @@ def test_kills_and_an_outage_lose_and_double_nothing(serve, cluster):
             assert server.client("m").send([{"features": {"n": -1}, "id": "by hand"}])
             cluster.come_up()
         if turn % 2:
-            eventually(server.client("m").status, lambda it: it["rows"] > len(sent) - 3000)
+            eventually(server.client("m").status, lambda it, n=turn: it["rows"] > 3000 * n)
         time.sleep(chance.random() * 0.1)
         server.kill()
         server.start()

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use stream_core::{MAX_LABEL, Message, Task, Time, message, suggest};
+use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cell::{Cell, HeldCell};
@@ -139,6 +140,17 @@ fn is_named(name: &str, wanted: &str) -> bool {
     name.to_lowercase() == wanted.trim().to_lowercase()
 }
 
+/// A key is written out again, so it keeps its symbols, which a category would not. `NA` may well be a country.
+#[inline]
+fn push_key(cell: Cell<'_>, key: &mut Vec<u8>) {
+    let text = cell.text();
+    match (str::from_utf8(&text), cell) {
+        (Ok(text), _) if !text.is_ascii() => key.extend(text.nfc().collect::<String>().bytes()),
+        (Ok(_), Cell::Written(..)) => key.extend(&*cell.category().unwrap_or_default()),
+        _ => key.extend(&*text),
+    }
+}
+
 fn value_of(cell: Cell<'_>, is_categorical: bool) -> f32 {
     let limit = f64::from(FIRST_CODE / -10.0);
     match cell.as_number().filter(|_| !is_categorical) {
@@ -196,10 +208,7 @@ impl Gatherer<'_> {
         self.key_cells.iter_mut().for_each(Vec::clear);
         for (column, cell) in row.weight_and_cells().1 {
             match self.role_of(column) {
-                // `NA` may well be a country.
-                Role::Key(place) => {
-                    self.key_cells[place].extend(&*cell.category().unwrap_or_else(|| cell.text()))
-                }
+                Role::Key(place) => push_key(cell, &mut self.key_cells[place]),
                 Role::Time => time = cell,
                 Role::Label => label = cell,
                 Role::Other { .. } => has_others = true,

@@ -1,7 +1,7 @@
 //! Forecasts from past origins, scored beside seasonal naive.
 
 use eval::Level;
-use forecaster::{GlobalModel, Panel, Series};
+use forecaster::{Distribution, GlobalModel, Panel, Series};
 use quantiles::pinball_loss;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -37,6 +37,19 @@ type Sums = [f64; 7];
 
 fn add(all: &mut Sums, own: &Sums) {
     all.iter_mut().zip(own).for_each(|(all, own)| *all += own);
+}
+
+fn sums_of(
+    said: &Distribution,
+    naive: f64,
+    label: f64,
+    (levels, band): (&[Level], [Level; 2]),
+) -> Sums {
+    let losses = levels.iter().map(|&it| pinball_loss(it.share(), said.quantile(it), label));
+    let pinball = losses.sum::<f64>() / levels.len().max(1) as f64;
+    let [of_median, of_naive] = [said.quantile(Level::MEDIAN), naive].map(|it| (label - it).abs());
+    let (error, [low, high]) = (label - said.mean(), band.map(|it| said.quantile(it)));
+    [1.0, of_median, of_naive, error * error, error, pinball, (low..=high).contains(&label).into()]
 }
 
 fn scores(step: Option<usize>, sums: Sums) -> StepScores {
@@ -89,32 +102,17 @@ pub(super) fn run(
         let model = GlobalModel::fit(&past, targets.reach, earlier.take());
         let season = model.seasons().first().copied().unwrap_or(1);
         let score = |(series, whole): (&Series, &&Series)| {
-            let outcomes =
-                whole.labels[series.labels.len()..].iter().zip(series.end()..).enumerate();
-            let open = outcomes
-                .zip(model.forecast(series))
-                .filter(|((_, (_, period)), _)| grid.is_open(*period));
-            let known = open
-                .take(targets.horizon)
-                .enumerate()
-                .filter(|(_, ((_, (label, period)), _))| !label.is_nan() && *period >= cut);
-            let of_step = |(step, ((ahead, (&label, _)), said)): (
-                usize,
-                ((usize, (&f64, i64)), forecaster::Distribution),
-            )| {
-                let pinball = levels
-                    .iter()
-                    .map(|&it| pinball_loss(it.share(), said.quantile(it), label))
-                    .sum::<f64>()
-                    / levels.len().max(1) as f64;
-                let (error, is_held) = (
-                    label - said.mean(),
-                    (said.quantile(band[0])..=said.quantile(band[1])).contains(&label),
-                );
-                let sizes =
-                    [said.quantile(Level::MEDIAN), seasonal_naive(&series.labels, ahead, season)]
-                        .map(|it| (label - it).abs());
-                (step, [1.0, sizes[0], sizes[1], error * error, error, pinball, is_held.into()])
+            let (forecasts, outcomes) =
+                (model.forecast(series), &whole.labels[series.labels.len()..]);
+            let period = |ahead: usize| series.end() + ahead as i64;
+            let open =
+                (0..forecasts.len().min(outcomes.len())).filter(|&it| grid.is_open(period(it)));
+            let steps = open.take(targets.horizon).enumerate();
+            let known =
+                steps.filter(|&(_, ahead)| !outcomes[ahead].is_nan() && period(ahead) >= cut);
+            let of_step = |(step, ahead): (usize, usize)| {
+                let naive = seasonal_naive(&series.labels, ahead, season);
+                (step, sums_of(&forecasts[ahead], naive, outcomes[ahead], (levels, band)))
             };
             known.map(of_step).collect::<Vec<_>>()
         };
