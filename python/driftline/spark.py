@@ -135,8 +135,11 @@ class PerKey:
         return {"prediction": kind, "probability": DoubleType()}
 
     def _answers(self, model: Any, key: Any, events: pd.DataFrame, joins: bool) -> pd.DataFrame:
-        events = events.sort_values([self._time, _IS_LABEL, _TIE], ignore_index=True)
-        own = events.drop(columns=[*self._keys, _IS_LABEL, _TIE])
+        # Each of pandas' own steps would take about as long as a hundred events.
+        columns = {name: values.to_numpy() for name, values in events.items()}
+        is_label, ties, times = columns.pop(_IS_LABEL), columns.pop(_TIE), columns[self._time]
+        order = np.lexsort([_ranks(ties), is_label, _ranks(times)])
+        own = {name: it[order] for name, it in columns.items() if name not in self._keys}
         names = {"id": self._id, "time": self._time, "label": self._label, **self._columns}
         try:
             result = model.run(own, join=joins, **names)
@@ -149,8 +152,16 @@ class PerKey:
         else:
             classes = [None if it is None else str(it) for it in result.predictions]
             answers = [np.array(classes, object), result.probabilities.max(axis=1, initial=0)]
-        rows = events.loc[~events[_IS_LABEL], self._copied()]
-        return rows.assign(**dict(zip(self._answer_types(), answers, strict=True)))
+        rows = {name: columns[name][order[~is_label[order]]] for name in self._copied()}
+        return pd.DataFrame(rows | dict(zip(self._answer_types(), answers, strict=True)))
+
+
+def _ranks(values: Any) -> Any:
+    """What sorts as `values` do, with the missing ones last."""
+    if values.dtype != object:
+        return values
+    ranks, distinct = pd.factorize(values, sort=True)
+    return np.where(ranks < 0, len(distinct), ranks)
 
 
 def _quoted(name: str) -> str:

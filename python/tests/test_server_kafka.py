@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -141,6 +142,21 @@ def test_deleted_offsets_are_reported(serve, cluster):
     assert 0 < kafka["lost_messages"] == 205 - kafka["messages"]
     assert "from offset 5, had been deleted" in kafka["last_loss"] in "".join(status["warnings"])
     assert kafka["last_loss"] in server.stop()
+
+
+def test_a_topic_that_is_made_again_is_read_from_its_start_with_a_warning(serve, cluster):
+    cluster.create(events=2)
+    cluster.send("events", made_up_events("binary", 30))
+    server = reading(serve, cluster, topics=["events"])
+    status_after(server, 40)
+    server.stop()
+    with closing(Cluster()) as other:
+        other.create(events=2)
+        other.send("events", made_up_events("binary", 6, prefix="new"))
+        other.properties()
+        server.start()
+        assert "is taken to be new" in status_after(server, 46)["kafka"]["last_loss"]
+        server.stop()
 
 
 def test_a_backlog_ends_no_wait_early_and_an_idle_topic_holds_nothing_up(serve, cluster):

@@ -118,7 +118,8 @@ def made_up_events():
 
 
 def river_for_a_key(key, parts, state):
-    model = pickle.loads(state.get[0]) if state.exists else RiverJoin()
+    model = RiverJoin()
+    vars(model).update(pickle.loads(state.get[0]) if state.exists else {})
     events, answers = pd.concat(parts).sort_values("at"), []
     names = [name for name in events if name not in ("shop", "id", "at", "label")]
     columns = (events[name].tolist() for name in ["id", "label", *names])
@@ -127,8 +128,14 @@ def river_for_a_key(key, parts, state):
             model.label(id, label)
         else:
             answers.append((id, model.predict(id, dict(zip(names, values, strict=True)))))
-    state.update((pickle.dumps(model),))
+    state.update((pickle.dumps(vars(model)),))
     yield pd.DataFrame(answers, columns=["id", "probability"])
+
+
+def nothing_for_a_key(key, parts, state):
+    events = pd.concat(parts)
+    state.update((b"",))
+    yield pd.DataFrame({"id": events.id[events.label.isna()], "probability": 0.5})
 
 
 def spark():
@@ -142,16 +149,19 @@ def spark():
     settings |= {"sql.shuffle.partitions": 4, "driver.memory": "4g"}
     builder = SparkSession.builder.config(map={f"spark.{k}": v for k, v in settings.items()})
     session = builder.master("local[2]").getOrCreate()
-    shops = PerKey(driftline.Classifier("auto-fast"), key="shop", time="at", id="id", join=True)
     types = ("id long, probability double", "model binary", "append", "NoTimeout")
 
-    def by_river(events):
-        return events.groupBy("shop").applyInPandasWithState(river_for_a_key, *types)
+    def by(function):
+        return lambda events: events.groupBy("shop").applyInPandasWithState(function, *types)
 
+    tools = {"River": by(river_for_a_key), "no model": by(nothing_for_a_key)}
+    for learner in ("auto-fast", "ftrl-adp"):
+        model = driftline.Classifier(learner)
+        tools[learner] = PerKey(model, key="shop", time="at", id="id", join=True).run
     events = made_up_events()
     # The first, short round warms Java up, and is not recorded.
     for table in (events[events.shop < 20], events):
-        for tool, answer in [("auto-fast", shops.run), ("River", by_river)]:
+        for tool, answer in tools.items():
             with tempfile.TemporaryDirectory(dir=scratch) as folder:
                 Path(folder, "in").mkdir()
                 table.to_parquet(f"{folder}/in/0.parquet", index=False, coerce_timestamps="us")

@@ -115,6 +115,9 @@ fn read_any_year(cell: Cell<'_>, format: &mut Option<String>) -> Result<Option<T
 
 /// The order of day and month, if `text` is a date that can be read in only one.
 pub(crate) fn order_shown_by(text: &str) -> Option<&'static str> {
+    if text.as_bytes().get(..4).is_some_and(crate::number::is_digits) {
+        return None;
+    }
     let text = &date_spelling::plain(text);
     match (by_dates(&DAY_FIRST_DATES, text), by_dates(&MONTH_FIRST_DATES, text)) {
         (Some(_), None) => Some(DAY_FIRST),

@@ -245,6 +245,9 @@ fn add_serving(targets: &mut Targets<'_>) {
         let name = format!("{work}: auto-fast, times as fast as River");
         targets.ratio(name, AtLeast(5.0), [(work, "River"), (work, "auto-fast")], SECONDS_PER_ROW);
     }
+    for tool in ["ftrl-adp", "no model"] {
+        targets.speed_up(SPARK, tool, "River", Goal::None);
+    }
     let memory = ("peak memory", ["10 million", "2 million"]);
     for (what, sizes) in [memory, ("disk", ["10 million, on disk", "2 million, on disk"])] {
         let name = format!("{ENDURANCE}: {what} at 10 million over 2 million");

@@ -16,6 +16,7 @@ use std::time::Duration;
 
 use tokio::runtime::Handle;
 
+use self::partitions::Ending;
 pub use self::properties::Properties;
 use self::session::Session;
 use crate::model::Model;
@@ -43,15 +44,22 @@ impl Properties {
         let (is_ended, runtime) = (Arc::clone(&connection.is_ended), Handle::current());
         std::thread::spawn(move || {
             let _inside = runtime.enter();
+            let mut ending = Ending::Changed;
             while !is_ended.load(Ordering::SeqCst) {
-                let mut session = None;
-                let ended = Session::open(&properties, &model, &subscription)
-                    .and_then(|it| session.insert(it).run(&is_ended));
-                if !is_ended.load(Ordering::SeqCst) {
-                    session::tell(&model, Link { problem: ended.err(), ..Link::default() });
-                    drop(session);
-                    std::thread::sleep(PAUSE);
-                }
+                let (opened, mut session) =
+                    (Session::open(&properties, &model, &subscription, &ending), None);
+                let ended =
+                    opened.map_err(Ending::from).and_then(|it| session.insert(it).run(&is_ended));
+                let Some(why) = ended.err().filter(|_| !is_ended.load(Ordering::SeqCst)) else {
+                    return;
+                };
+                let problem =
+                    if let Ending::Problem(problem) = &why { Some(problem.clone()) } else { None };
+                // The model is told first, as a broker that is away holds up the end of a session.
+                session::tell(&model, Link { problem, ..Link::default() });
+                drop(session);
+                ending = why;
+                std::thread::sleep(PAUSE);
             }
         });
         connection

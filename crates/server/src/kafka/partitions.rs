@@ -64,6 +64,21 @@ struct Partition {
     is_idle: bool,
 }
 
+/// Why the partitions are to be opened again.
+pub enum Ending {
+    /// The topics or the model have changed.
+    Changed,
+    /// The broker has no such offset in this partition.
+    OutOfRange(Arc<str>, i32),
+    Problem(String),
+}
+
+impl From<String> for Ending {
+    fn from(problem: String) -> Self {
+        Self::Problem(problem)
+    }
+}
+
 pub struct Partitions {
     partitions: Vec<Partition>,
     consumer: Arc<BaseConsumer<Reports>>,
@@ -99,7 +114,7 @@ impl Partitions {
     pub fn open(
         config: &ClientConfig,
         wanted: &Subscription,
-        times: Schema,
+        (times, last_ending): (Schema, &Ending),
         batch: &mut Batch,
     ) -> Result<Self, String> {
         let consumer = config.create_with_context(Reports::default());
@@ -119,13 +134,16 @@ impl Partitions {
                 let next =
                     batch.to.entry(topic.clone()).or_default().entry(number).or_insert(first);
                 let place = format!("partition {number} of `{topic}`");
+                // Some brokers name too early an end, so only a refused fetch makes it read anything again.
+                let was_refused = matches!(last_ending, Ending::OutOfRange(name, it) if (&**name, *it) == (topic, number));
+                let is_new = was_refused && *next > end;
                 if *next < first {
                     let gone = (first - *next) as u64;
                     batch.losses.push((gone, format!("{} of {place}, from offset {next}, had been deleted before they were read; raise the topic's retention", counted(gone, "message"))));
-                } else if *next > end {
+                } else if is_new {
                     batch.losses.push((0, format!("{place} had been read to offset {next} and now ends at {end}, so it is taken to be new, and is read from its start")));
                 }
-                *next = if (first..=end).contains(next) { *next } else { first };
+                *next = if is_new { first } else { first.max(*next) };
                 assignment
                     .add_partition_offset(topic, number, Offset::Offset(*next))
                     .map_err(|error| words_of(&error))?;
@@ -165,17 +183,16 @@ impl Partitions {
         Ok(counts.collect::<Result<BTreeMap<_, _>, _>>()? != self.counts)
     }
 
-    /// Adds the messages that no partition can still have an earlier one than. It returns false if
-    /// an offset has gone, and the partitions must be opened again.
-    pub fn fill(&mut self, batch: &mut Batch) -> Result<bool, String> {
+    /// Adds the messages that no partition can still have an earlier one than.
+    pub fn fill(&mut self, batch: &mut Batch) -> Result<(), Ending> {
         match self.consumer.poll(Duration::ZERO) {
             Some(Err(
                 error @ (KafkaError::MessageConsumption(RDKafkaErrorCode::AllBrokersDown)
                 | KafkaError::MessageConsumptionFatal(_)),
             )) => {
-                return Err(away(&self.consumer, &error));
+                return Err(away(&self.consumer, &error).into());
             }
-            Some(Ok(_)) => return Ok(false),
+            Some(Ok(_)) => return Err(Ending::Changed),
             _ => {}
         }
         let (now, mut bytes, is_alone) = (now(), 0, self.partitions.len() == 1);
@@ -189,9 +206,7 @@ impl Partitions {
                         Dated::new(letter, &mut self.times)
                     }
                 };
-                if !partition.top_up(now, date)? {
-                    return Ok(false);
-                }
+                partition.top_up(now, date)?;
             }
             if self.partitions.iter().any(|it| it.ahead.is_empty() && !it.is_idle) {
                 break;
@@ -203,7 +218,7 @@ impl Partitions {
             (bytes, stale) = (bytes + letter.payload.len(), at..at + 1);
             batch.letters.push(letter);
         }
-        Ok(true)
+        Ok(())
     }
 
     pub fn are_idle(&self) -> bool {
@@ -238,8 +253,7 @@ impl Partitions {
 }
 
 impl Partition {
-    /// Returns false if its next offset has gone.
-    fn top_up(&mut self, now: Time, mut date: impl FnMut(Letter) -> Dated) -> Result<bool, String> {
+    fn top_up(&mut self, now: Time, mut date: impl FnMut(Letter) -> Dated) -> Result<(), Ending> {
         while self.ahead.len() < LOOKAHEAD {
             match self.queue.poll(Duration::ZERO) {
                 None => break,
@@ -263,7 +277,7 @@ impl Partition {
                 }
                 Some(Err(KafkaError::PartitionEOF(_))) => self.is_idle = true,
                 Some(Err(KafkaError::MessageConsumption(RDKafkaErrorCode::AutoOffsetReset))) => {
-                    return Ok(false);
+                    return Err(Ending::OutOfRange(Arc::clone(&self.topic), self.number));
                 }
                 Some(Err(error)) => {
                     return Err(format!(
@@ -271,10 +285,11 @@ impl Partition {
                         self.number,
                         self.topic,
                         words_of(&error)
-                    ));
+                    )
+                    .into());
                 }
             }
         }
-        Ok(true)
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use tokio::runtime::Handle;
 
-use super::partitions::Partitions;
+use super::partitions::{Ending, Partitions};
 use super::properties::Properties;
 use super::publisher::Publisher;
 use crate::model::{Batch, Model};
@@ -58,13 +58,14 @@ impl<'a> Session<'a> {
         properties: &Properties,
         model: &'a Arc<Model>,
         subscription: &'a Subscription,
+        last_ending: &Ending,
     ) -> Result<Self, String> {
         let found = model.wait_for(|keeper| Ok((keeper.position()?, keeper.log())));
         let ((position, times), log) = found.map_err(|refusal| refusal.error)?;
         let (config, noted) = (properties.of_model(&model.name), position.published);
         let mut batch =
             Batch { from: position.offsets.clone(), to: position.offsets, ..Batch::default() };
-        let partitions = Partitions::open(&config, subscription, times, &mut batch)?;
+        let partitions = Partitions::open(&config, subscription, (times, last_ending), &mut batch)?;
         let publisher = subscription
             .writes()
             .then(|| Publisher::open(&config, subscription.clone(), log, noted))
@@ -82,16 +83,20 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// It returns with no error if it `is_ended`, or if its partitions must be opened again.
-    pub fn run(&mut self, is_ended: &AtomicBool) -> Result<(), String> {
+    /// Until it `is_ended`.
+    pub fn run(&mut self, is_ended: &AtomicBool) -> Result<(), Ending> {
         let (mut reported, mut checked) = (Instant::now(), Instant::now());
+        // What has been lost is committed before another partition can end the session.
+        if self.batch.to != self.batch.from {
+            self.hand_over();
+        }
         while !is_ended.load(Ordering::SeqCst) {
             let latest = self.model.as_champion.latest.load(Ordering::SeqCst);
             self.publisher.iter_mut().try_for_each(|publisher| publisher.advance(latest))?;
             let has_room =
                 self.publisher.as_ref().is_none_or(|it| latest < it.published + MOST_UNPUBLISHED);
-            if has_room && !self.partitions.fill(&mut self.batch)? {
-                return Ok(());
+            if has_room {
+                self.partitions.fill(&mut self.batch)?;
             }
             let was_busy = self.commit.is_some();
             self.commit
@@ -101,7 +106,7 @@ impl<'a> Session<'a> {
                 .map_err(|refusal| refusal.error)?;
             let is_check_due = is_due(&mut checked, CHECKS);
             if is_check_due && self.partitions.have_changed()? {
-                return Ok(());
+                return Err(Ending::Changed);
             }
             self.report(is_due(&mut reported, REPORTS));
             let has_published = self.publisher.as_ref().is_some_and(|it| {
@@ -129,7 +134,7 @@ impl<'a> Session<'a> {
         let is_caught_up = self.partitions.are_idle() && self.batch.letters.is_empty();
         let has_fallen_behind =
             self.link.as_ref().is_some_and(|it| it.is_caught_up) && !self.partitions.are_idle();
-        if !(is_due || has_fallen_behind) || !self.batch.losses.is_empty() {
+        if !(is_due || has_fallen_behind) {
             return;
         }
         let problem = self.publisher.as_ref().and_then(|it| it.problem.clone());
