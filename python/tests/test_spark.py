@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyspark
 import pytest
 from pyspark.sql import SparkSession
 
@@ -29,6 +30,9 @@ def spark(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("spark"))
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_LOCAL_HOSTNAME", "127.0.0.1")
+        patch.setenv("SPARK_HOME", str(Path(pyspark.__file__).parent))
+        patch.setenv("SPARK_SCALA_VERSION", "2.13")
         patch.setenv("PYSPARK_PYTHON", sys.executable)
         patch.setenv("PYTHONPATH", str(Path(driftline.__file__).parents[1]))
         settings = {"driver.host": "127.0.0.1", "driver.bindAddress": "127.0.0.1"}
@@ -128,7 +132,9 @@ def test_rows_with_their_labels_need_no_id_and_each_model_is_a_file(spark, comma
 
 def kill_an_executor(spark):
     """Of this session's own cluster, which has it among the descendants of its JVM."""
-    listing = subprocess.check_output(["ps", "-o", "pid=,args=", "--ppid", jvm(spark)], text=True)
+    listing = subprocess.check_output(
+        ["ps", "-ww", "-o", "pid=,args=", "--ppid", jvm(spark)], text=True
+    )
     executors = [line.split()[0] for line in listing.splitlines() if "ExecutorBackend" in line]
     os.kill(int(executors[0]), signal.SIGKILL)
 
