@@ -120,9 +120,12 @@ impl RegressionPredictor {
             label,
             (labels as f64 - labels_then).max(0.0),
         );
-        for (spread, prediction) in [live, in_batch].into_iter().zip(predictions) {
+        let learning = [Spread::learn, Spread::learn_steadily];
+        for ((spread, learn), prediction) in
+            [live, in_batch].into_iter().zip(learning).zip(predictions)
+        {
             if !prediction.is_nan() {
-                spread.learn(row, prediction, support.range(prediction), label);
+                learn(spread, row, prediction, support.range(prediction), label);
             }
         }
     }
