@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import driftline
-from driftline import Classifier, MultiClassifier, Regressor
+from driftline import Classifier, Forecaster, MultiClassifier, Regressor
 
 
 def source(root, *places):
@@ -29,7 +29,8 @@ READERS, LIBRARY = "stream-io/src/**/*.rs", "driftline/src/**/*.rs"
 
 def test_every_option_is_data_and_is_a_flag(root, command):
     text = source(root, READERS, LIBRARY)
-    flags = re.findall(r"^ +--([a-z-]+)", command("run", "-h") + command("compare", "-h"), re.M)
+    helps = "".join(command(name, "-h") for name in ("run", "compare", "forecast"))
+    flags = re.findall(r"^ +--([a-z-]+)", helps, re.M)
     assert len(options_in(text)) > 30
     assert options_in(text) <= set(flags)
     whole_commands = r"driftline run (INPUT )?--\w+"
@@ -60,6 +61,7 @@ def test_an_experiment_spells_an_option_with_its_value():
 def test_the_keywords_of_messages_are_those_that_models_take(root):
     listed = re.search(r'KEYWORDS: &str =\s*"(.*?)"', source(root, "python/src/error.rs"))[1]
     calls = [Classifier, MultiClassifier, Regressor, Classifier.test_then_train, Classifier.run]
+    calls += [Forecaster, Forecaster.forecast]
     taken = {name for call in calls for name in inspect.signature(call).parameters}
     named = {name.replace("-", "_") for name in options_in(source(root, READERS, LIBRARY))}
     assert set(listed.split()) == taken & named

@@ -235,6 +235,6 @@ fn a_batch_forecast_has_an_interval_as_wide_as_its_own_errors() {
     let in_batch = forecast(&model.predict_in_batch(Row::default()));
     // The labels' own ends are 5 and 95. Their long runs leave the tails too wide.
     assert!(in_batch.lower < 15.0 && (80.0..135.0).contains(&in_batch.upper), "{in_batch:?}");
-    let median = f64::from(in_batch.shape.knots[5]) * in_batch.shape.unit;
+    let median = in_batch.quantile(driftline::eval::Level::MEDIAN);
     assert!((35.0..65.0).contains(&median), "{in_batch:?}");
 }
