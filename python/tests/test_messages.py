@@ -33,7 +33,7 @@ def test_every_option_is_data_and_is_a_flag(root, command):
     flags = re.findall(r"^ +--([a-z-]+)", helps, re.M)
     assert len(options_in(text)) > 30
     assert options_in(text) <= set(flags)
-    whole_commands = r"driftline run (INPUT )?--\w+"
+    whole_commands = r"driftline (run|forecast) (INPUT )?--\w+"
     assert re.findall(r"(?<![{-])--[a-z-]{2,}", re.sub(whole_commands, "", text)) == []
 
 
