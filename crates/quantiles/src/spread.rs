@@ -161,33 +161,10 @@ impl Spread {
     /// Learns from a label and the prediction that was served for it. The label is ranked among
     /// the quantiles that the row would get now, so that a delay cannot make the steps overshoot.
     pub fn learn(&mut self, row: Row<'_>, prediction: f64, range: Range, label: f64) {
-        if let Some((ranks, width_signal)) = self.calibrate(row, prediction, range, label) {
-            self.alarm += ALARM_RATE * (remoteness(ranks) - self.alarm);
-            let excess = self.alarm - self.alarm.clamp(*CALM.start(), *CALM.end());
-            self.all_rows.mean[1] += ALARM_STEP * excess;
-            self.surprise += SURPRISE_RATE * (width_signal - self.surprise);
-            self.all_rows.variance[1] += SURPRISE_DRIFT
-                * (self.surprise * self.surprise - 2.0 * SURPRISE_RATE * NOISE[1]).max(0.0);
-        }
-    }
-
-    /// Learns without chasing the last few labels, for rows that will not follow right after them.
-    pub fn learn_steadily(&mut self, row: Row<'_>, prediction: f64, range: Range, label: f64) {
-        self.calibrate(row, prediction, range, label);
-    }
-
-    /// Returns the label's ranks and what they say of the width, once there is a width.
-    fn calibrate(
-        &mut self,
-        row: Row<'_>,
-        prediction: f64,
-        range: Range,
-        label: f64,
-    ) -> Option<([f32; 2], f32)> {
         if self.first_error.is_none() {
             *self = Self::normal((label - prediction).abs());
             self.all_rows.variance[1] = 0.3;
-            return None;
+            return;
         }
         let size = self.size_of(prediction);
         let (shape, variance) = self.shape_and_variance(row, &size, range);
@@ -198,14 +175,20 @@ impl Spread {
         let steps: Effect = from_fn(|part| signals[part] * precisions[part]);
 
         self.ruler.learn(size.measure);
+        self.alarm += ALARM_RATE * (remoteness(ranks) - self.alarm);
+        let excess = self.alarm - self.alarm.clamp(*CALM.start(), *CALM.end());
+        self.all_rows.mean[1] += ALARM_STEP * excess;
         self.cells.learn(row, |cell| cell.learn(1.0, steps, precisions, DRIFT));
         let (of_size, bend) = &mut self.by_size[size.range];
         of_size.learn(1.0, steps, precisions, DRIFT);
         self.slope.learn(size.excess, steps, precisions, DRIFT);
-        self.all_rows.learn(1.0, steps, precisions, COMMON_DRIFT);
+        self.surprise += SURPRISE_RATE * (signals[1] - self.surprise);
+        let mut drift = COMMON_DRIFT;
+        drift[1] += SURPRISE_DRIFT
+            * (self.surprise * self.surprise - 2.0 * SURPRISE_RATE * NOISE[1]).max(0.0);
+        self.all_rows.learn(1.0, steps, precisions, drift);
         bend.learn(&misses, BEND_OF_SIZE);
         self.bend.learn(&misses, COMMON_BEND);
-        Some((ranks, signals[1]))
     }
 
     /// Widens or narrows all distributions by where a label fell in the one that was served, which

@@ -120,12 +120,9 @@ impl RegressionPredictor {
             label,
             (labels as f64 - labels_then).max(0.0),
         );
-        let learning = [Spread::learn, Spread::learn_steadily];
-        for ((spread, learn), prediction) in
-            [live, in_batch].into_iter().zip(learning).zip(predictions)
-        {
+        for (spread, prediction) in [live, in_batch].into_iter().zip(predictions) {
             if !prediction.is_nan() {
-                learn(spread, row, prediction, support.range(prediction), label);
+                spread.learn(row, prediction, support.range(prediction), label);
             }
         }
     }
