@@ -225,7 +225,7 @@ impl Persist for Echo {
 }
 
 #[test]
-fn a_batch_forecast_has_an_interval_that_covers_its_own_errors() {
+fn a_batch_forecast_has_an_interval_as_wide_as_its_own_errors() {
     let wave = |position: u32| {
         (RowBuf::default(), f64::from((position % 200).abs_diff(100)) + f64::from(position) / 1e4)
     };
@@ -233,6 +233,8 @@ fn a_batch_forecast_has_an_interval_that_covers_its_own_errors() {
     let mut model = Prequential::from(Box::new(Echo(0.0)) as Box<dyn Learner<Regression>>);
     assert!(forecasts(&mut model, &rows).last().is_some_and(|last| last.upper - last.lower < 5.0));
     let in_batch = forecast(&model.predict_in_batch(Row::default()));
-    // The labels' own ends are 5 and 95. Their long runs leave the interval twice as wide as that.
-    assert!(in_batch.lower < 15.0 && (80.0..220.0).contains(&in_batch.upper), "{in_batch:?}");
+    // The labels' own ends are 5 and 95.
+    assert!(in_batch.lower < 15.0 && (80.0..110.0).contains(&in_batch.upper), "{in_batch:?}");
+    let median = in_batch.quantile(driftline::eval::Level::MEDIAN);
+    assert!((35.0..65.0).contains(&median), "{median}");
 }

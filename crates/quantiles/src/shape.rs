@@ -62,7 +62,7 @@ impl Shape {
     pub(crate) fn ranks_of(&self, prediction: f64, label: f64) -> [f32; 2] {
         let (warp, range) = (Warp::new(prediction, self.range), self.range);
         let place = |value: f64| (warp.offset_of(value) / self.unit) as f32;
-        let reach = if range.is_whole { 0.5 } else { 0.0 };
+        let reach = range.half_step();
         let from = if label <= range.floor { f32::NEG_INFINITY } else { place(label - reach) };
         let to = if label >= range.ceiling {
             f32::INFINITY
@@ -99,8 +99,7 @@ impl Warp {
     #[inline]
     fn new(prediction: f64, range: Range) -> Self {
         let centre = prediction.max(range.floor);
-        let half_step = if range.is_whole { 0.5 } else { 0.0 };
-        Self { centre, depth: (centre - range.floor) * (1.0 + OVERREACH) + half_step }
+        Self { centre, depth: (centre - range.floor) * (1.0 + OVERREACH) + range.half_step() }
     }
 
     #[inline]

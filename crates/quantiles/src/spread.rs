@@ -9,6 +9,7 @@ use stream_core::state::bulk;
 
 use crate::cells::{Cell, Effect, RANGES, RowCells, Ruler};
 use crate::normal::{DENSITY, Knots, NOISE, NORMAL, signals};
+use crate::recent_errors::RecentErrors;
 use crate::{KNOT_COUNT, KNOTS, Range, Shape};
 
 /// Neighbouring labels err together, so it takes this many to say as much as an independent one.
@@ -31,6 +32,8 @@ const BEND_OF_SIZE: (f32, f32) = (6000.0, 2e-4);
 const CORRECTION_RATE: f32 = 0.003;
 const HALVING_LATENESS: f32 = 20.0;
 const MAX_LOG_WIDTH: f64 = 240.0;
+/// In widths. Beyond it, single precision could not keep the knots apart.
+const MAX_BIAS: f64 = 1e5;
 
 /// How far each knot is from the normal distribution's.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -58,6 +61,7 @@ impl Bend {
 pub struct Spread {
     /// The logarithm of the first error other than 0, from which widths count.
     first_error: Option<f64>,
+    recent: RecentErrors,
     all_rows: Cell,
     /// The recent mean of the width's signal, which is far from 0 when something has changed.
     surprise: f32,
@@ -137,6 +141,9 @@ impl Spread {
             }
         }
         let [shift, log_width, skew] = mean;
+        let unit = exp((first_error + f64::from(log_width)).clamp(-MAX_LOG_WIDTH, MAX_LOG_WIDTH));
+        // Were a large bias a part of the shift, each step of the width would move every knot far.
+        let shift = shift + (self.recent.bias / unit).clamp(-MAX_BIAS, MAX_BIAS) as f32;
         let mut knots: Knots = from_fn(|knot| {
             let lean = (0.5 * skew * NORMAL[knot]).clamp(-4.0, 4.0);
             let stretch = if lean > 0.0 { 1.0 + lean } else { 1.0 / (1.0 - lean) };
@@ -145,7 +152,6 @@ impl Spread {
         if !knots.is_sorted() {
             knots.sort_unstable_by(f32::total_cmp);
         }
-        let unit = exp((first_error + f64::from(log_width)).clamp(-MAX_LOG_WIDTH, MAX_LOG_WIDTH));
         (Shape { knots, unit, range }, variance)
     }
 
@@ -169,13 +175,15 @@ impl Spread {
         let size = self.size_of(prediction);
         let (shape, variance) = self.shape_and_variance(row, &size, range);
         let ranks = shape.ranks_of(prediction, label);
-        let misses: Knots = KNOTS.map(|level| level - share_below(level, ranks));
+        let weight = 1.0 - self.recent.redundancy;
+        let misses: Knots = KNOTS.map(|level| weight * (level - share_below(level, ranks)));
         let signals = signals(&misses);
         let precisions: Effect = from_fn(|part| 1.0 / (variance[part] + DEPENDENCE * NOISE[part]));
         let steps: Effect = from_fn(|part| signals[part] * precisions[part]);
 
         self.ruler.learn(size.measure);
-        self.alarm += ALARM_RATE * (remoteness(ranks) - self.alarm);
+        self.recent.learn(label - prediction);
+        self.alarm += ALARM_RATE * (weight * remoteness(ranks) - self.alarm);
         let excess = self.alarm - self.alarm.clamp(*CALM.start(), *CALM.end());
         self.all_rows.mean[1] += ALARM_STEP * excess;
         self.cells.learn(row, |cell| cell.learn(1.0, steps, precisions, DRIFT));
@@ -209,6 +217,7 @@ impl Spread {
         let is_sound =
             |bend: &Bend| bend.offsets.iter().all(|it| it.is_finite()) && bend.labels >= 0.0;
         self.first_error.is_none_or(|error| error.abs() <= MAX_LOG_WIDTH)
+            && self.recent.is_sound()
             && self.all_rows.is_sound()
             && self.slope.is_sound()
             && self.surprise.abs() + self.alarm.abs() < 1e3

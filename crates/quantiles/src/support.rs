@@ -23,6 +23,12 @@ impl Range {
     pub const ALL: Self =
         Self { floor: f64::NEG_INFINITY, ceiling: f64::INFINITY, is_whole: false };
 
+    /// How far from one of its values a number is still rounded to it.
+    #[inline]
+    pub(crate) fn half_step(self) -> f64 {
+        if self.is_whole { 0.5 } else { 0.0 }
+    }
+
     /// The nearest of its values.
     #[inline]
     pub fn nearest(self, value: f64) -> f64 {

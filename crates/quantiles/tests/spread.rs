@@ -98,6 +98,25 @@ fn a_change_of_scale_is_followed_either_way() {
 }
 
 #[test]
+fn a_prediction_that_is_far_off_gets_an_interval_around_the_labels() {
+    for (bias, delay) in [(40.0, 0), (-40.0, 300), (3000.0, 300)] {
+        let served = serve(delay, |_, _, it| (0.0, bias + logistic(it)));
+        assert_calibrated_for_each_kind(&served, 0.04);
+        let last = served.last().unwrap().quantiles;
+        assert!((4.5..7.5).contains(&(last[18] - last[0])), "the true width is 5.9: {last:?}");
+    }
+}
+
+#[test]
+fn errors_that_swing_slowly_are_spanned_where_labels_are_too_late_to_follow_them() {
+    let swing = |at: usize| (at % 200).abs_diff(100) as f64;
+    let served = serve(1050, |at, _, it| (500.0, 450.0 + swing(at) + it));
+    let widths = served.iter().map(|it| it.quantiles[18] - it.quantiles[0]);
+    let (mean, widest) = (widths.clone().sum::<f64>() / served.len() as f64, widths.fold(0.0, f64::max));
+    assert!((80.0..125.0).contains(&mean) && widest < 180.0, "{mean} and {widest}, not 90");
+}
+
+#[test]
 fn counts_get_whole_quantiles_and_zeros_get_exactly_zero() {
     // Seven in ten are 0, and the others run evenly from 1 to 6.
     let counts = serve(0, |_, _, it| (1.05, (20.0 * it - 13.0).floor().max(0.0)));
