@@ -1,4 +1,6 @@
+import hashlib
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -220,6 +222,24 @@ def test_less_common_containers_work():
     assert watched.clone().spec == watched.spec
     weighted = driftline.sklearn.Classifier().fit(X, y, sample_weight=[0, 1, 1] * 20)
     assert weighted.model_.rows_learned == 40
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_child_forked_while_trees_are_fitted_saves_the_same_model():
+    X, y = driftline.Stream("friedman", rows=30_000).to_numpy()
+    model = driftline.Regressor()
+    # A fit begins every few thousand rows, and outlasts the end of some of these slices.
+    for start in range(0, len(y), 500):
+        model.test_then_train(X[start : start + 500], y[start : start + 500])
+        reading, writing = os.pipe()
+        if not (child := os.fork()):
+            signal.alarm(60)
+            os.write(writing, hashlib.sha256(pickle.dumps(model)).digest())
+            os._exit(0)
+        os.close(writing)
+        assert os.read(reading, 32) == hashlib.sha256(pickle.dumps(model)).digest()
+        os.close(reading)
+        assert os.waitpid(child, 0)[1] == 0
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

@@ -125,7 +125,7 @@ def test_kills_and_an_outage_lose_and_double_nothing(serve, cluster):
     def published():
         return {(it["id"], it["probability"]) for _, it in cluster.read("answers")}
 
-    eventually(published, answers.__eq__)
+    eventually(lambda: (answers - (it := published()), it - answers), (set(), set()).__eq__)
 
 
 def test_deleted_offsets_are_reported(serve, cluster):

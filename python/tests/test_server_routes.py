@@ -7,6 +7,7 @@ import json
 import math
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
@@ -283,6 +284,27 @@ def test_an_answer_is_explained_and_nothing_is_kept(server):
     total = why["base"] + sum(effect["effect"] for effect in why["effects"])
     assert (why["probability"], total) == (served, pytest.approx(math.log(served / (1 - served))))
     assert why["effects"][0]["column"] == model.importance()[0]["column"] == "x"
+
+
+def test_a_wide_row_is_explained_on_a_copy_while_other_answers_go_on(server):
+    model, rng = server.client("m"), np.random.default_rng(0)
+    model.create()
+    rows = [
+        {f"x{at}": x for at, x in enumerate(row)} for row in rng.normal(size=(300, 2000)).round(2)
+    ]
+    for row in rows:
+        model.send([{"features": row, "label": row["x7"] > 0}])
+    why = model.explain(rows[0])
+    total = why["base"] + sum(effect["effect"] for effect in why["effects"])
+    served = model.predict(rows[0], id="next")["probability"]
+    assert (why["probability"], total) == (served, pytest.approx(math.log(served / (1 - served))))
+    with ThreadPoolExecutor(1) as beside:
+        body = [{"features": row} for row in rows[:20]]
+        explaining, answers = beside.submit(server.request, "POST", "/v1/models/m/explain", body), 0
+        while not explaining.done():
+            answers += bool(model.predict({"x7": 1}, id=f"during {answers}"))
+    assert len(explaining.result()[1]) == 20
+    assert answers > 20
 
 
 def test_the_client_takes_the_values_of_numpy_and_pandas(server, shop):

@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 import urllib.request
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from itertools import islice, pairwise
 from pathlib import Path
@@ -104,6 +104,15 @@ def latency(folder):
             rate = ["--rate", str(peak["events_per_second"] / parts)]
             sent = replay_flights(url, table, "auto", f"part{parts}", *CLIENTS, *rate)
             record(f"auto's p99 at {share} its peak", sent["requests"], sent["p99_ms"] / 1000)
+        call(f"{url}/v1/models/explained", "PUT", {})
+        with ThreadPoolExecutor(1) as beside:
+            sending = beside.submit(
+                replay_flights, url, table, "auto", "explained", *CLIENTS, *rate
+            )
+            while not wait([sending], timeout=5).done:
+                call(f"{url}/v1/models/explained/importance")
+        tool, sent = "auto's p99 at a quarter of its peak, with explanations", sending.result()
+        record(tool, sent["requests"], sent["p99_ms"] / 1000)
 
 
 def shadow(folder):

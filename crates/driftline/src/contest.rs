@@ -48,6 +48,7 @@ impl Contest {
     ) -> Self {
         let entrant = |mut prequential: Prequential| {
             prequential.set_timing(timing);
+            prequential.keep_scores_only();
             let scorecard = Scorecard::new(prequential.task(), scoring);
             Entrant { prequential, scorecard, elapsed: Duration::ZERO, failure: None }
         };

@@ -20,9 +20,17 @@ const CHECKSUM_BYTES: usize = 4;
 
 /// A file of the sections that `fill` writes.
 pub(crate) fn sealed(fill: impl FnOnce(&mut StateWriter)) -> Vec<u8> {
-    let mut out = StateWriter::default();
+    seal(open(StateWriter::default(), fill))
+}
+
+/// The same in two steps, for a writer that defers.
+pub(crate) fn open(mut out: StateWriter, fill: impl FnOnce(&mut StateWriter)) -> StateWriter {
     out.write(&[0_u8; HEADER_BYTES]);
     fill(&mut out);
+    out
+}
+
+pub(crate) fn seal(out: StateWriter) -> Vec<u8> {
     let mut bytes = out.into_bytes();
     let length = (bytes.len() + CHECKSUM_BYTES) as u64;
     let header = [MAGIC, &FORMAT_VERSION.to_le_bytes()[..], &length.to_le_bytes()].concat();

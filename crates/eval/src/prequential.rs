@@ -4,12 +4,13 @@ use drift_detect::ChangeWatch;
 use featurizer::{ActivityLog, BatchActivity, Leak};
 use quantiles::{Level, Levels};
 use stream_core::{
-    Activity, Class, Derivations, Derived, Event, Gauge, Learner, Multiclass, Persist, Regression,
-    Row, RowBuf, StateError, StateReader, StateWriter, Task, Time, Weights,
+    Batch, Class, Derivations, Derived, Event, Gauge, Learner, Multiclass, Persist, Regression,
+    Row, RowBuf, StateError, StateReader, StateWriter, Task, Time, Weights, map_on_every_core,
 };
 
 use crate::metrics::{Measured, TaskMetrics};
 use crate::runtime::Loop;
+use crate::runtime::batch_scoring::ROWS_OF_A_THREAD;
 use crate::runtime::predictors::Predictor;
 use crate::runtime::predictors::binary::BinaryPredictor;
 use crate::runtime::predictors::multiclass::MulticlassPredictor;
@@ -170,25 +171,30 @@ impl Prequential {
         }
     }
 
-    /// The activity of the next row of a batch, for [`Row::with_activity`].
-    pub fn activity_in_batch<'a>(
-        &self,
-        batch: &'a mut BatchActivity,
-        event: &Event<'_>,
-    ) -> &'a [Activity] {
-        match self.derivations().filter(|found| !found.measures.is_empty() && !event.is_label()) {
-            Some(found) => {
-                batch.take(self.activity(), event.record.row, event.time, &found.measures)
-            }
-            None => &[],
-        }
+    /// The same for many rows, on every core.
+    pub fn predict_each_in_batch(&self, events: &[Event<'_>]) -> Vec<Answer> {
+        map_on_every_core(events, ROWS_OF_A_THREAD, |it| self.predict_in_batch(it.record.row))
     }
 
-    /// Answers a row in that way, and scores its label, whether that comes with it or later by id.
-    /// Nothing is learned, but an alert rate counts the row.
-    pub fn score_in_batch(&mut self, event: Event<'_>, scorecard: &mut Scorecard) -> Reply {
+    /// The events of one part of an input, with the `activity` of their rows.
+    pub fn with_batch_activity<'a>(
+        &self,
+        batch: &'a Batch,
+        activity: &'a mut BatchActivity,
+    ) -> Vec<Event<'a>> {
+        let measures = self.derivations().map_or(&[][..], |found| &found.measures);
+        activity.add_to(batch, self.activity(), measures)
+    }
+
+    /// Answers rows in that way, and scores their labels, whether those come with them or later by id.
+    /// Nothing is learned, but an alert rate counts the rows.
+    pub fn score_in_batch(
+        &mut self,
+        events: &[Event<'_>],
+        scorecard: &mut Scorecard,
+    ) -> Vec<Reply> {
         each!(&mut self.0, own => {
-            scored(own, [scorecard], |own, metrics| own.score_in_batch(event, metrics))
+            scored(own, [scorecard], |own, metrics| own.score_in_batch(events, metrics))
         })
     }
 
@@ -271,6 +277,11 @@ impl Prequential {
         if let AnyLoop::Regression(own) = &mut self.0 {
             own.predictor.set_levels(levels);
         }
+    }
+
+    /// Stops keeping the rows that explanations and the search for leaks need. No score changes.
+    pub fn keep_scores_only(&mut self) {
+        each!(&mut self.0, own => own.monitor.is_idle = true);
     }
 
     /// Starts a watch for changes unless there is one, or drops it.

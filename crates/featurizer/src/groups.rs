@@ -26,6 +26,10 @@ impl<T: Default> Groups<T> {
             let smallest = places.min_by(|&a, &b| size(&self.0[a]).total_cmp(&size(&self.0[b])));
             self.0.swap_remove_index(smallest.unwrap_or(0));
         }
+        if self.0.len() == self.0.capacity() {
+            // Doubling would leave a third of a model's largest tables unused.
+            self.0.reserve_exact(self.0.len() / 8 + 16);
+        }
         self.0.entry(group).or_default()
     }
 

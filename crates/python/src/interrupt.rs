@@ -17,6 +17,15 @@ const BLOCK_ROWS: usize = 256;
 pub fn in_blocks(
     py: Python<'_>,
     rows: usize,
+    work: impl FnMut(Range<usize>) -> PyResult<()> + Send,
+) -> PyResult<()> {
+    in_blocks_of(BLOCK_ROWS, py, rows, work)
+}
+
+pub fn in_blocks_of(
+    size: usize,
+    py: Python<'_>,
+    rows: usize,
     mut work: impl FnMut(Range<usize>) -> PyResult<()> + Send,
 ) -> PyResult<()> {
     let mut next = 0;
@@ -25,7 +34,7 @@ pub fn in_blocks(
         py.detach(|| {
             let start = Instant::now();
             while next < rows && start.elapsed() < SIGNAL_INTERVAL {
-                let block = next..rows.min(next + BLOCK_ROWS);
+                let block = next..rows.min(next + size);
                 next = block.end;
                 work(block)?;
             }

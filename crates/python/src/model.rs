@@ -15,12 +15,15 @@ use crate::answers::{self, Answers};
 use crate::beside::{self, Labels, Times, one_for_each_row};
 use crate::error::{exception, keyword, refusal, refusal_in, value_error, warn};
 use crate::frame::PyInput;
-use crate::interrupt::{in_blocks, on_thread};
+use crate::interrupt::{in_blocks, in_blocks_of, on_thread};
 use crate::options::Keywords;
 use crate::replay::Replay;
 use crate::scalar::{Scalar, push_row};
 use crate::table::{Column, Purpose, PyColumn, PyTable, Table};
 use crate::{explaining, job};
+
+/// Enough rows to keep every core busy.
+const SCORED_AT_ONCE: usize = 2048;
 
 /// A long call takes the lock for a block of rows at a time. The lock is a fair one, so other
 /// threads get their answers meanwhile.
@@ -199,7 +202,7 @@ impl Model {
         let (mut answers, mut batch) =
             (Answers::new(self.lock(py).model().prequential()), Batch::default());
         let (mut copy, mut activity, mut warnings) = (None, BatchActivity::default(), None);
-        in_blocks(py, table.rows(), |rows| {
+        in_blocks_of(SCORED_AT_ONCE, py, table.rows(), |rows| {
             let engine = &mut *self.0.lock();
             batch.clear();
             let found = engine.model().prequential().derivations();
@@ -222,10 +225,8 @@ impl Model {
             )?;
             warnings.get_or_insert_with(|| engine.warnings_of_batch(&batch));
             let model = engine.model().prequential();
-            for event in batch.events() {
-                let activity = model.activity_in_batch(&mut activity, &event);
-                answers.push(model.predict_in_batch(event.record.row.with_activity(activity)));
-            }
+            let events = model.with_batch_activity(&batch, &mut activity);
+            model.predict_each_in_batch(&events).into_iter().for_each(|it| answers.push(it));
             Ok(())
         })?;
         warnings.iter().flatten().try_for_each(|warning| warn(py, warning))?;

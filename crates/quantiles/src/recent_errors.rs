@@ -8,8 +8,9 @@ const KEPT: usize = 256;
 const REVIEW_EVERY: u64 = 128;
 /// Fewer errors share a sign by chance.
 const LEAST_FOR_BIAS: usize = 32;
-/// Errors count in full while they cross their median at least once in so many.
-const LONGEST_FREE_RUN: f32 = 6.0;
+/// Errors count in full while each is this far from the last, in mean distances from their median.
+/// Independent ones are about twice as far.
+const LEAST_FREE_STEP: f64 = 0.6;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct RecentErrors {
@@ -43,16 +44,16 @@ impl RecentErrors {
             let inner_quartile = *half.select_nth_unstable_by(count / 4, f64::total_cmp).1;
             self.bias = (2.0 * inner_quartile).clamp(median.min(0.0), median.max(0.0));
         }
-        // A tie with the median counts too, as equal errors are no sign of a slow swing.
-        let is_crossing = |pair: &&[f64]| (pair[0] - median) * (pair[1] - median) <= 0.0;
-        let crossings = 1 + self.ring.windows(2).filter(is_crossing).count();
-        self.redundancy = (1.0 - LONGEST_FREE_RUN * crossings as f32 / count as f32).max(0.0);
+        let steps: f64 = self.ring.array_windows().map(|[from, to]| (to - from).abs()).sum();
+        let distances: f64 = self.ring.iter().map(|error| (error - median).abs()).sum();
+        // Errors that are all equal give a NaN, and count in full.
+        self.redundancy = (1.0 - steps / distances / LEAST_FREE_STEP).max(0.0) as f32;
     }
 
     pub fn is_sound(&self) -> bool {
         self.ring.len() as u64 == self.count.min(KEPT as u64)
             && self.count < u64::MAX / 2
             && self.ring.iter().chain([&self.bias]).all(|error| error.is_finite())
-            && (0.0..1.0).contains(&self.redundancy)
+            && (0.0..=1.0).contains(&self.redundancy)
     }
 }

@@ -112,7 +112,8 @@ fn errors_that_swing_slowly_are_spanned_where_labels_are_too_late_to_follow_them
     let swing = |at: usize| (at % 200).abs_diff(100) as f64;
     let served = serve(1050, |at, _, it| (500.0, 450.0 + swing(at) + it));
     let widths = served.iter().map(|it| it.quantiles[18] - it.quantiles[0]);
-    let (mean, widest) = (widths.clone().sum::<f64>() / served.len() as f64, widths.fold(0.0, f64::max));
+    let (mean, widest) =
+        (widths.clone().sum::<f64>() / served.len() as f64, widths.fold(0.0, f64::max));
     assert!((80.0..125.0).contains(&mean) && widest < 180.0, "{mean} and {widest}, not 90");
 }
 

@@ -45,6 +45,7 @@ impl Measure {
     }
 
     /// Its level in a row, or 0.
+    #[inline]
     pub fn level_in(self, activity: &[Activity]) -> u8 {
         let own = activity.iter().filter(|it| it.entity == self.entity());
         own.map(|it| it.levels[self.place()]).max().unwrap_or(0)

@@ -6,8 +6,10 @@
 //!
 //! This crate is internal. Programs use the `driftline` crate.
 
+mod background;
 mod batch;
 mod catalog;
+mod cores;
 mod derived;
 mod detector;
 mod event;
@@ -27,8 +29,10 @@ mod task;
 mod time;
 mod waiting;
 
+pub use background::Background;
 pub use batch::{Batch, Provenance};
 pub use catalog::{Catalog, Listing};
+pub use cores::map_on_every_core;
 pub use derived::{Activity, Code, Derivations, Derived, Measure};
 pub use detector::{Detector, LossError, LossRange, Signal};
 pub use event::{Arrival, Event, Record, plain_id};

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::inputs::Inputs;
 use super::measure::Job;
 use super::tools::Tools;
-use super::{jobs, nightly_jobs, path_jobs, series_jobs, server_jobs, task_jobs};
+use super::{jobs, nightly_jobs, path_jobs, scaling_jobs, series_jobs, server_jobs, task_jobs};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Group {
@@ -35,10 +35,12 @@ pub enum Group {
     Nightly,
     /// Endless input under a cap on memory
     Limits,
-    /// `auto` and `auto-fast` on the real tables
+    /// `auto` and `auto-fast` on the real tables, and `auto` of the latest release
     Tables,
     /// LightGBM and MOA's forest on the real tables, which takes about twenty minutes
     TablePeers,
+    /// `driftline predict` on a million rows beside LightGBM
+    Scoring,
     /// The slowest single row of each real table
     SlowestRow,
     /// Explanations of `rain`, and what watching it for changes costs
@@ -49,6 +51,8 @@ pub enum Group {
     ManyClasses,
     /// Time and memory at ten times the rows, for each task
     Growth,
+    /// The same at ten times the columns, the categories and the series
+    Scaling,
     /// `driftline forecast` beside AutoETS and LightGBM on the real sets of series
     Series,
     /// `driftline forecast` of 100,000 series, and a week more
@@ -70,6 +74,7 @@ impl Group {
             Self::Paths
                 | Self::Tables
                 | Self::TablePeers
+                | Self::Scoring
                 | Self::SlowestRow
                 | Self::Explaining
                 | Self::News
@@ -97,6 +102,8 @@ impl Group {
             Self::Limits => jobs::limits,
             Self::Tables => task_jobs::ours_on_tables,
             Self::TablePeers => task_jobs::peers_on_tables,
+            Self::Scoring => task_jobs::scoring,
+            Self::Scaling => scaling_jobs::ten_times,
             Self::SlowestRow => task_jobs::slowest_rows,
             Self::Explaining => task_jobs::explaining,
             Self::News => task_jobs::news,

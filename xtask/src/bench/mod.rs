@@ -1,6 +1,8 @@
 //! `cargo xtask bench`: driftline and its peers on the same rows, in turn, in one run.
 
+mod figures;
 mod groups;
+mod headlines;
 mod inputs;
 mod jobs;
 mod measure;
@@ -8,6 +10,7 @@ mod nightly_jobs;
 mod page;
 mod path_jobs;
 mod records;
+mod scaling_jobs;
 mod series_jobs;
 mod server_jobs;
 pub mod slowest_row;
@@ -104,11 +107,12 @@ fn saved_records() -> Result<Records> {
     Ok(serde_json::from_str(&text)?)
 }
 
-/// The path and the text of the manual's page, and of the report with every measurement.
+/// The path and the text of the manual's page, of its figure, and of the report with every measurement.
 pub fn pages_from_saved_records() -> Result<Vec<(String, String)>> {
     let records = saved_records()?;
     Ok(vec![
         ("docs/reference/performance.md".to_owned(), page::manual(&records)),
+        ("reports/bench/headlines.svg".to_owned(), headlines::figure(&records)),
         (MEASUREMENTS.to_owned(), page::report(&records)),
     ])
 }

@@ -2,18 +2,22 @@
 
 use report::{Cell, Table};
 
+use super::figures::{spread, three_digits};
+use super::headlines;
 use super::jobs::NAMESAKES;
 use super::records::{Machine, Records, Run};
 use super::targets::{
-    self, CPU_SECONDS, Goal, MILLISECONDS, Measure, PEAK_MB, SLOWEST_ROW_MS, TABLE_MB, TABLE_PEERS,
-    median, ratios, table_works,
+    self, CPU_SECONDS, Goal, MILLISECONDS, Measure, PEAK_MB, SECONDS, SLOWEST_ROW_MS, TABLE_MB,
+    TABLE_PEERS, median, ratios, table_works,
 };
 use super::task_jobs::{SLOWEST_ROW, TABLE};
+use super::tools::RELEASE;
 
 pub fn manual(records: &Records) -> String {
     include_str!("page.md")
-        .replace("{targets}\n", &targets(records).markdown())
-        .replace("{tables}\n", &tables(records).markdown())
+        .replace("{headlines}\n", &headlines::table(records).markdown())
+        .replace("{sizing}\n", &headlines::sizing(records).markdown())
+        .replace("{growth}\n", &headlines::growth(records).markdown())
 }
 
 pub fn report(records: &Records) -> String {
@@ -30,6 +34,8 @@ pub fn report(records: &Records) -> String {
     let setting = records.machines.iter().enumerate().map(describe).collect::<Vec<_>>().join("\n");
     include_str!("report.md")
         .replace("{setting}", &setting)
+        .replace("{targets}\n", &targets(records).markdown())
+        .replace("{tables}\n", &tables(records).markdown())
         .replace("{namesakes}\n", &namesakes(records).markdown())
         .replace("{measurements}\n", &measurements(records).markdown())
 }
@@ -64,6 +70,9 @@ pub fn tables(records: &Records) -> Table {
         "table",
         "auto-fast, CPU seconds",
         "auto",
+        "auto, wall seconds",
+        "over the release's",
+        "CPU over the release's",
         "peer",
         "peer's",
         "times auto's",
@@ -79,6 +88,11 @@ pub fn tables(records: &Records) -> Table {
         let of = |tool, measure: Measure, goal| {
             cell(records.of(work, tool).into_iter().map(measure).collect(), "", goal)
         };
+        let over_release = |measure, most| {
+            let (figures, mark) =
+                ratios(&records.of(work, "auto"), &records.of(work, RELEASE), measure);
+            cell(figures, mark, Goal::AtMost(most))
+        };
         let has_run = |(peer, _): &(&str, f64)| !records.of(work, peer).is_empty();
         let (peer, times) = TABLE_PEERS.into_iter().find(has_run).unwrap_or_default();
         let (figures, mark) =
@@ -87,6 +101,9 @@ pub fn tables(records: &Records) -> Table {
             work[TABLE.len()..].into(),
             of("auto-fast", CPU_SECONDS, Goal::None),
             of("auto", CPU_SECONDS, Goal::None),
+            of("auto", SECONDS, Goal::None),
+            over_release(SECONDS, 0.5),
+            over_release(CPU_SECONDS, 1.0),
             peer.into(),
             of(peer, CPU_SECONDS, Goal::None),
             cell(figures, mark, Goal::AtLeast(times)),
@@ -160,20 +177,4 @@ pub fn measurements(records: &Records) -> Table {
         ]);
     }
     table
-}
-
-/// The median, and the range as text if there are several figures.
-fn spread(mut figures: Vec<f64>) -> Option<(f64, String)> {
-    let middle = median(&mut figures)?;
-    let (low, high) = (*figures.first()?, *figures.last()?);
-    let range = if figures.len() > 1 {
-        format!("{} to {}", three_digits(low), three_digits(high))
-    } else {
-        String::new()
-    };
-    Some((middle, range))
-}
-
-fn three_digits(value: f64) -> String {
-    format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 5.0) as usize)
 }

@@ -11,8 +11,10 @@ use super::server_jobs::{
     ARRAYS, ENDURANCE, KAFKA, LATENCY, MODELS, NARROW_MODELS, NEW_VALUES, REQUESTS, SHADOW, SPARK,
 };
 use super::task_jobs::{
-    EXPLAINING, FOREST, GROWING, LENGTHS, LIGHTGBM, MANY_CLASSES, NEWS, TABLE, WATCHING, pipe_of,
+    EXPLAINING, FOREST, GROWING, LENGTHS, LIGHTGBM, MANY_CLASSES, NEWS, SCORING, TABLE, WATCHING,
+    pipe_of,
 };
+use super::tools::RELEASE;
 
 pub struct Target {
     pub name: String,
@@ -40,16 +42,17 @@ impl Goal {
 }
 
 pub type Measure = fn(&Run) -> f64;
-const SECONDS: Measure = |run| run.seconds;
+pub const SECONDS: Measure = |run| run.seconds;
 const SECONDS_PER_BYTE: Measure =
     |run| run.seconds / run.bytes.map_or(f64::NAN, |bytes| bytes as f64);
-const SECONDS_PER_ROW: Measure = |run| run.seconds / run.rows as f64;
+pub const SECONDS_PER_ROW: Measure = |run| run.seconds / run.rows as f64;
+pub const A_SECOND: Measure = |run| 1.0 / SECONDS_PER_ROW(run);
 pub const CPU_SECONDS: Measure = |run| run.cpu_seconds.unwrap_or(run.seconds);
 pub const MILLISECONDS: Measure = |run| 1e3 * run.seconds;
 pub const PEAK_MB: Measure = |run| run.peak_mb.unwrap_or(f64::NAN);
 
 /// How many times our CPU time each peer on the real tables is to take.
-pub const TABLE_PEERS: [(&str, f64); 2] = [(LIGHTGBM, 10.0), (FOREST, 20.0)];
+pub const TABLE_PEERS: [(&str, f64); 2] = [(LIGHTGBM, 20.0), (FOREST, 20.0)];
 pub const TABLE_MB: f64 = 300.0;
 pub const SLOWEST_ROW_MS: f64 = 20.0;
 
@@ -65,6 +68,15 @@ pub fn ratios(above: &[&Run], below: &[&Run], measure: Measure) -> (Vec<f64>, &'
 /// The name of the work on each real table that has a record.
 pub fn table_works(records: &Records) -> BTreeSet<&str> {
     records.runs.iter().map(|run| &*run.work).filter(|work| work.starts_with(TABLE)).collect()
+}
+
+/// For each real table that has both tools, the middle ratio of the first to the second.
+pub fn over_tables(records: &Records, tools: [&str; 2], measure: Measure) -> Vec<f64> {
+    let middle = |work| {
+        let [above, below] = tools.map(|tool| records.of(work, tool));
+        median(&mut ratios(&above, &below, measure).0)
+    };
+    table_works(records).into_iter().filter_map(middle).collect()
 }
 
 /// The middle of some figures, which it sorts.
@@ -120,6 +132,15 @@ impl Targets<'_> {
 pub fn all(records: &Records) -> Vec<Target> {
     use Goal::{AtLeast, AtMost};
     let mut targets = Targets { records, found: Vec::new() };
+    for (what, measure, most) in [("wall time", SECONDS, 0.5), ("CPU time", CPU_SECONDS, 1.0)] {
+        let name =
+            format!("the real tables, each a figure: auto's {what} over that of release {RELEASE}");
+        let figures = over_tables(records, ["auto", RELEASE], measure);
+        targets.found.push(Target { name, goal: AtMost(most), figures });
+    }
+    for (work, _) in SCORING {
+        targets.speed_up(work, "auto", "LightGBM", AtLeast(2.0));
+    }
     for (path, limit) in LIMITS {
         let name = format!("{PATHS}: time of {path} over {PLAIN}");
         targets.ratio(name, AtMost(limit), [(PATHS, path), (PATHS, PLAIN)], SECONDS);
@@ -157,7 +178,7 @@ pub fn all(records: &Records) -> Vec<Target> {
     }
     let (work, river) = ("Electricity in memory", "River's FTRL");
     targets.speed_up(work, "ftrl-adp", river, AtLeast(100.0));
-    for (learner, times) in [("ftrl-adp", 10.0), ("auto-fast", 5.0)] {
+    for (learner, times) in [("ftrl-adp", 10.0), ("auto-fast", 4.0)] {
         targets.speed_up(work, &format!("{learner}, dicts"), river, AtLeast(times));
         let (name, array) = (
             format!("{work}: {learner}, time for an array over Rust's"),
@@ -181,7 +202,7 @@ pub fn all(records: &Records) -> Vec<Target> {
     }
     targets.figure("peak MB", AtMost(500.0), (MANY_CLASSES, "auto"), PEAK_MB);
     let explaining = (EXPLAINING, "auto");
-    targets.figure("rows a second", AtLeast(1000.0), explaining, |run| 1.0 / SECONDS_PER_ROW(run));
+    targets.figure("rows a second", AtLeast(1000.0), explaining, A_SECOND);
     targets.figure("rows a CPU second", Goal::None, explaining, |run| {
         run.rows as f64 / CPU_SECONDS(run)
     });
@@ -228,19 +249,22 @@ fn add_series(targets: &mut Targets<'_>) {
 
 fn add_serving(targets: &mut Targets<'_>) {
     use Goal::{AtLeast, AtMost};
-    let a_second: Measure = |run| 1.0 / SECONDS_PER_ROW(run);
     for learner in ["ftrl-adp", "auto-fast", "auto"] {
         targets.speed_up(REQUESTS, learner, "River behind uvicorn", AtLeast(10.0));
     }
-    targets.figure("auto, requests a second", Goal::None, (LATENCY, "auto at its peak"), a_second);
-    for (share, goal) in [("half", AtMost(25.0)), ("a quarter of", Goal::None)] {
-        let p99 = format!("auto's p99 at {share} its peak");
+    targets.figure("auto, requests a second", Goal::None, (LATENCY, "auto at its peak"), A_SECOND);
+    for (share, goal) in [
+        ("half its peak", AtMost(10.0)),
+        ("a quarter of its peak", Goal::None),
+        ("a quarter of its peak, with explanations", AtMost(10.0)),
+    ] {
+        let p99 = format!("auto's p99 at {share}");
         targets.figure(&format!("{p99}, ms"), goal, (LATENCY, &p99), MILLISECONDS);
     }
     for (learner, goal) in [("auto-fast", AtLeast(50_000.0)), ("auto", Goal::None)] {
-        targets.figure(&format!("{learner}, events a second"), goal, (ARRAYS, learner), a_second);
+        targets.figure(&format!("{learner}, events a second"), goal, (ARRAYS, learner), A_SECOND);
     }
-    targets.figure("auto-fast, events a second", AtLeast(50_000.0), (KAFKA, "auto-fast"), a_second);
+    targets.figure("auto-fast, events a second", AtLeast(50_000.0), (KAFKA, "auto-fast"), A_SECOND);
     for work in [KAFKA, SPARK] {
         let name = format!("{work}: auto-fast, times as fast as River");
         targets.ratio(name, AtLeast(5.0), [(work, "River"), (work, "auto-fast")], SECONDS_PER_ROW);
@@ -260,6 +284,6 @@ fn add_serving(targets: &mut Targets<'_>) {
     let restart = "a restart after kill -9";
     targets.figure(&format!("{restart}, seconds"), AtMost(10.0), (ENDURANCE, restart), SECONDS);
     for work in [MODELS, NARROW_MODELS] {
-        targets.figure("auto, peak MB", AtMost(2000.0), (work, "auto"), PEAK_MB);
+        targets.figure("auto, peak MB", AtMost(1500.0), (work, "auto"), PEAK_MB);
     }
 }

@@ -8,13 +8,15 @@ use driftline::Task;
 use super::inputs::{Input, Inputs};
 use super::jobs::{run, shell, vw};
 use super::measure::{Job, Report};
-use super::tools::Tools;
+use super::tools::{RELEASE, Tools};
 use crate::tables::{LEARNERS, TableFile};
 use crate::workspace::root;
 
 /// The start of the name of the work on each real table.
 pub const TABLE: &str = "table ";
 pub const LIGHTGBM: &str = "LightGBM with history";
+pub const SCORING: [(&str, &str); 2] =
+    [("scoring a million flights", "flights"), ("scoring a million rows of rain", "rain")];
 pub const FOREST: &str = "MOA ARF 30";
 pub const SLOWEST_ROW: &str = "auto's slowest row";
 pub const NEWS: [(&str, usize); 2] = [("news x1", 1), ("news x10", 10)];
@@ -31,11 +33,15 @@ fn work_on(table: &TableFile) -> String {
 }
 
 pub fn ours_on_tables(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let release = tools.peers.release()?;
     let jobs = |table: &TableFile| {
         let input = Input { path: table.path.clone(), rows: table.rows };
-        LEARNERS.map(|learner| {
-            run(tools, &work_on(table), learner, learner, &input).args(table.flags())
-        })
+        let ours = LEARNERS.map(|learner| run(tools, &work_on(table), learner, learner, &input));
+        let released = Job::new(&work_on(table), RELEASE, Report::JsonLines, &release);
+        let all = ours
+            .into_iter()
+            .chain([released.args(["run", "--json"]).args([&input.path]).reading(&input)]);
+        all.map(|job| job.args(table.flags())).collect::<Vec<_>>()
     };
     Ok(inputs.tables()?.iter().flat_map(jobs).collect())
 }
@@ -53,6 +59,15 @@ pub fn peers_on_tables(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
             .once()
     };
     Ok(inputs.tables()?.iter().filter(|table| !table.is_text).map(job).collect())
+}
+
+pub fn scoring(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
+    let job = |(work, table)| {
+        let (script, table) = (root().join("xtask/peers/scoring.py"), inputs.table(table)?.path);
+        let job = Job::new(work, "", Report::JsonLines, tools.peers.python()?);
+        Ok(job.args([&script, &tools.driftline, &inputs.folder, &table]).expecting(1_000_000))
+    };
+    SCORING.into_iter().map(job).collect()
 }
 
 pub fn slowest_rows(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {

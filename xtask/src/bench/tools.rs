@@ -25,6 +25,8 @@ const PYTHON_HELPERS: [&str; 9] = [
 const STATSFORECAST: &str = "statsforecast==2.1.1";
 /// Only its copy of MOA is wanted.
 const MOA_WHEEL: &str = "capymoa==0.15.1";
+/// The commit of the latest release.
+pub const RELEASE: &str = "9cb4c38";
 
 /// The peers, each installed when it is first asked for.
 pub struct Peers {
@@ -65,6 +67,19 @@ impl Peers {
         let python = self.python()?;
         succeed(pip(&python, "install").arg(root()))?;
         Ok(python)
+    }
+
+    /// The command of the latest release, built from this repository's history.
+    pub fn release(&self) -> Result<PathBuf> {
+        let folder = self.folder.join(RELEASE);
+        let command = folder.join("bin/driftline");
+        if !command.exists() {
+            let repository = format!("file://{}", root().display());
+            let install =
+                ["install", "--locked", "--git", &repository, "--rev", RELEASE, "driftline-cli"];
+            succeed(Command::new(env!("CARGO")).args(install).arg("--root").arg(folder))?;
+        }
+        Ok(command)
     }
 
     /// MOA's jar.

@@ -55,11 +55,8 @@ fn losses(table: &TableFile, way: Way) -> Result<[f64; 2]> {
         if is_scored && way == Way::Scheduled {
             let model = engine.model().prequential();
             let mut activity = BatchActivity::default();
-            for event in batch.events() {
-                let row =
-                    event.record.row.with_activity(model.activity_in_batch(&mut activity, &event));
-                answers.push(number_of(&model.predict_in_batch(row)));
-            }
+            let events = model.with_batch_activity(&batch, &mut activity);
+            answers.extend(model.predict_each_in_batch(&events).iter().map(number_of));
         }
         engine.run(&batch, |reply| {
             if is_scored && way != Way::Scheduled {

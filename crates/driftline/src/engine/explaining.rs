@@ -2,7 +2,7 @@
 
 use eval::Prequential;
 use featurizer::BatchActivity;
-use stream_core::{Batch, Event, RowBuf};
+use stream_core::{Batch, RowBuf};
 use stream_io::Schema;
 
 use super::{Engine, OpenRow, Reading};
@@ -76,12 +76,9 @@ impl Engine {
         activity: &mut BatchActivity,
     ) -> Vec<Option<Explanation>> {
         let model = &self.model.prequential;
-        let rows = batch.events().filter(|event| !event.is_label());
-        let with_activity = |event: Event<'_>| {
-            RowBuf::from(event.record.row.with_activity(model.activity_in_batch(activity, &event)))
-        };
-        let owned: Vec<_> = rows.map(with_activity).collect();
-        let rows: Vec<_> = owned.iter().map(RowBuf::as_row).collect();
+        let events = model.with_batch_activity(batch, activity);
+        let rows: Vec<_> =
+            events.iter().filter(|it| !it.is_label()).map(|it| it.record.row).collect();
         if rows.is_empty() {
             return vec![None; batch.len()];
         }

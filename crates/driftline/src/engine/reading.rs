@@ -158,12 +158,8 @@ impl Reading<'_> {
     pub fn score_in_batch(&mut self, batch: &Batch) -> &[Reply] {
         self.engine.begin_review();
         let Engine { model, scorecard, .. } = &mut *self.engine;
-        self.replies.clear();
-        for mut event in batch.events() {
-            let activity = model.prequential.activity_in_batch(&mut self.scored, &event);
-            event.record.row = event.record.row.with_activity(activity);
-            self.replies.push(model.prequential.score_in_batch(event, scorecard));
-        }
+        let events = model.prequential.with_batch_activity(batch, &mut self.scored);
+        self.replies = model.prequential.score_in_batch(&events, scorecard);
         &self.replies
     }
 }

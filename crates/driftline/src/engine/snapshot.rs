@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use stream_core::{StateError, StateReader, StateWriter};
 
 use super::{Engine, Options};
-use crate::envelope::format_of;
+use crate::envelope::{self, format_of};
 use crate::{Model, ModelError};
 
 /// What a model file lacks.
@@ -19,8 +19,13 @@ struct Measurements<Card> {
 /// For the [front ends](crate::frontend). These may change in any release.
 impl Engine {
     /// All that later answers and reports depend on, but for the options.
-    pub fn snapshot(&self) -> Vec<u8> {
-        with_record(self.model.to_bytes(), &Measurements { scorecard: &self.scorecard })
+    pub fn snapshot(&self) -> SnapshotDraft {
+        let fill = |out: &mut _| self.model.write_with(&self.model.schema, out);
+        let draft = SnapshotDraft {
+            model: envelope::open(StateWriter::deferring(), fill),
+            records: Vec::new(),
+        };
+        draft.with_record(&Measurements { scorecard: &self.scorecard })
     }
 
     /// The engine that made the [`snapshot`](Self::snapshot), given the options that it had.
@@ -69,18 +74,35 @@ fn migrate_format_2(mut scorecard: Value) -> Option<Scorecard> {
     StateReader::new(&out.into_bytes(), 0).read_record().ok()
 }
 
-/// `bytes`, which start with a model file, followed by `record`, its checksum, and where it starts.
-/// Its fields go by name, so one that is added needs a default.
-pub fn with_record(mut bytes: Vec<u8>, record: &impl Serialize) -> Vec<u8> {
-    let start = bytes.len();
-    ciborium::into_writer(record, &mut bytes).expect("a vector takes any bytes");
-    let checksum = crc32fast::hash(&bytes[start..]);
-    bytes.extend(checksum.to_le_bytes());
-    bytes.extend((start as u64).to_le_bytes());
-    bytes
+/// A snapshot that has been copied out of its engine, and may be packed on any thread.
+pub struct SnapshotDraft {
+    model: StateWriter,
+    records: Vec<Vec<u8>>,
 }
 
-/// What [`with_record`] was given.
+impl SnapshotDraft {
+    /// Adds a record. Its fields go by name, so one that is added needs a default.
+    pub fn with_record(mut self, record: &impl Serialize) -> Self {
+        let mut out = StateWriter::default();
+        out.write_record(record);
+        self.records.push(out.into_bytes());
+        self
+    }
+
+    /// The model's file, and then each record with its checksum and where it starts.
+    pub fn into_bytes(self) -> Vec<u8> {
+        let mut bytes = envelope::seal(self.model);
+        for record in self.records {
+            let (start, checksum) = (bytes.len() as u64, crc32fast::hash(&record));
+            bytes.extend(
+                record.into_iter().chain(checksum.to_le_bytes()).chain(start.to_le_bytes()),
+            );
+        }
+        bytes
+    }
+}
+
+/// The last record of a [`SnapshotDraft`], and the bytes before it.
 pub fn split_record<T: DeserializeOwned>(bytes: &[u8]) -> Result<(&[u8], T), ModelError> {
     format_of(bytes)?;
     let (before, record) = checked_parts(bytes).ok_or(ModelError::Altered)?;

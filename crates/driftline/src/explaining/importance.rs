@@ -10,8 +10,7 @@ use stream_core::Task;
 use super::Reference;
 use crate::Model;
 
-/// As many recent rows are explained as have so many values, within these bounds.
-const VALUES: usize = 2048;
+/// The least and the most rows that are explained.
 const ROWS: [usize; 2] = [4, 128];
 
 /// How much a column has counted in recent answers.
@@ -38,7 +37,7 @@ impl Model {
         // A model of an earlier release has only the even sample.
         let even = sample.iter().map(|row| (row, 1.0)).filter(|_| salient.is_empty());
         for (row, weight) in salient.iter().map(|it| (&it.0, it.1)).chain(even).take(ROWS[1]) {
-            if rows >= ROWS[0] && values >= VALUES {
+            if rows >= ROWS[0] && values >= Importance::VALUES {
                 break;
             }
             let effects = reference.explain(scorer, row.as_row()).effects;
@@ -58,6 +57,10 @@ impl Model {
 }
 
 impl Importance {
+    /// Recent rows are explained until they have had about so many values.
+    #[doc(hidden)]
+    pub const VALUES: usize = 2048;
+
     /// A table for people.
     pub fn table(columns: &[Self], task: Task) -> Table {
         let effect = if task == Task::Regression { "mean effect" } else { "mean effect, log-odds" };

@@ -18,6 +18,9 @@ use super::scorer::{Part, Parts, scores};
 const COUNTS: [(usize, usize); 5] = [(8, 8), (12, 6), (16, 4), (64, 3), (256, 2)];
 /// With more parts than this the rows are sparse, and a rare part is compared with its absence.
 const MOST_DENSE_PARTS: usize = 256;
+/// Each step of a walk costs answers for a whole row, so with more parts than this, time would grow
+/// with their square. Nor is any part then measured apart from its middle.
+pub(super) const MOST_STEPS: usize = 1024;
 /// A column of numbers is measured at so many means.
 const QUANTILES: usize = 16;
 
@@ -72,7 +75,8 @@ impl Reference {
         let mut biases = BTreeMap::new();
         for (at, &(origin, _)) in columns.iter().enumerate() {
             let mut bias = vec![0.0; scores[0].len()];
-            for ((row, own), values) in rows.iter().zip(&scores).zip(strata(at)) {
+            let measured = rows.iter().zip(&scores).zip(strata(at));
+            for ((row, own), values) in measured.filter(|_| columns.len() <= MOST_STEPS) {
                 for (probe, weight) in
                     probes(scorer.quantity(origin), values, QUANTILES.div_ceil(count))
                 {

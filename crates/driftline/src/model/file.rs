@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use stream_core::{Persist, Section, SpecError, StateError, StateReader, Task};
+use stream_core::{Persist, Section, SpecError, StateError, StateReader, StateWriter, Task};
 use stream_io::Schema;
 
 use super::{Model, ModelRecipe};
@@ -50,14 +50,16 @@ impl Model {
     }
 
     pub(crate) fn to_bytes_with(&self, schema: &Schema) -> Vec<u8> {
-        envelope::sealed(|out| {
-            out.record(
-                MODEL,
-                &SavedRecipe { task: self.task().to_string(), spec: self.spec().to_string() },
-            );
-            schema.save(out);
-            self.prequential.save(out);
-        })
+        envelope::sealed(|out| self.write_with(schema, out))
+    }
+
+    pub(crate) fn write_with(&self, schema: &Schema, out: &mut StateWriter) {
+        out.record(
+            MODEL,
+            &SavedRecipe { task: self.task().to_string(), spec: self.spec().to_string() },
+        );
+        schema.save(out);
+        self.prequential.save(out);
     }
 
     /// The model that [`to_bytes`](Self::to_bytes) wrote, in this release or any earlier one.

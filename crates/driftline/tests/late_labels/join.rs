@@ -92,12 +92,13 @@ fn an_engine_goes_on_from_a_snapshot_with_its_model_and_its_metrics() {
                 engine.label(&id.to_string(), label, 1.0, None).unwrap();
             }
             if step % 97 == 0 {
-                broken = Engine::from_snapshot(&broken.snapshot(), options.clone()).unwrap();
+                broken = Engine::from_snapshot(&broken.snapshot().into_bytes(), options.clone())
+                    .unwrap();
             }
         }
         assert_eq!(broken.report().summary, unbroken.report().summary);
         assert!(broken.model().to_bytes() == unbroken.model().to_bytes());
-        let mut bytes = broken.snapshot();
+        let mut bytes = broken.snapshot().into_bytes();
         *bytes.iter_mut().nth_back(20).unwrap() ^= 1;
         assert!(Engine::from_snapshot(&bytes, options).is_err());
     }

@@ -9,14 +9,14 @@ use stream_core::{
 
 const ACTIVITY: Section = Section::new("activity", 1);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Uncounted {
     #[serde(with = "packed_row")]
     row: RowBuf,
     time: Time,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Entities {
     pub log: ActivityLog,
     /// A row that was predicted without an id. It is counted with its label, if that comes next.
@@ -59,7 +59,7 @@ impl Entities {
 
     pub fn save(&self, out: &mut StateWriter) {
         if self.is_used {
-            out.record(ACTIVITY, self);
+            out.large_record(ACTIVITY, self);
         }
     }
 

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 use stream_core::math::mix;
-use stream_core::{Event, Time};
+use stream_core::{Event, StateWriter, Time};
 
 use super::join::Key;
 use super::predictors::{LabelOf, Predictor};
@@ -79,6 +79,12 @@ pub(super) struct Entry<P: Predictor> {
     pub outcome: Outcome<LabelOf<P>>,
 }
 
+impl<P: Predictor> Clone for Entry<P> {
+    fn clone(&self) -> Self {
+        Self { answer: self.answer.clone(), ..*self }
+    }
+}
+
 impl<P: Predictor> Entry<P> {
     pub fn answer(&self) -> P::Answer {
         self.answer.clone().into()
@@ -95,7 +101,7 @@ fn hash_with_print(key: u64, print: Print) -> u64 {
 
 /// An entry's position counts those that have been forgotten, and wraps. The tables are indexes of
 /// positions. They are not saved, so that the bytes never depend on a hash seed.
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(bound = "")]
 pub(super) struct Ledger<P: Predictor> {
     entries: VecDeque<Entry<P>>,
@@ -123,6 +129,11 @@ impl<P: Predictor> Default for Ledger<P> {
 }
 
 impl<P: Predictor> Ledger<P> {
+    pub fn save(&self, out: &mut StateWriter) {
+        out.write_large(&self.entries, |out, entries| out.write(entries));
+        out.write(&(self.horizon, &self.sampled));
+    }
+
     fn at(&self, position: u32) -> &Entry<P> {
         &self.entries[position.wrapping_sub(self.first) as usize]
     }

@@ -1,7 +1,7 @@
 //! Serving rows and learning their labels, however those come.
 
 mod activity;
-mod batch_scoring;
+pub(crate) mod batch_scoring;
 mod censoring;
 mod clock;
 mod drift_log;

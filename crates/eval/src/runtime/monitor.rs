@@ -18,14 +18,27 @@ pub(crate) struct Monitor {
     pub salient: SalientRows,
     pub leaks: LeakWatch,
     pub watch: Option<Box<ChangeWatch>>,
+    /// Whether it keeps no rows, for a loop that is only scored.
+    pub is_idle: bool,
 }
 
 impl Monitor {
+    /// Takes a row, with the `gist` of its answer.
     #[inline]
-    pub fn see_row(&mut self, row: Row<'_>, number: u64, time: Option<Time>) {
-        self.recent.offer(row, number);
+    pub fn see_row(&mut self, row: Row<'_>, number: u64, time: Option<Time>, gist: f64) {
+        if !self.is_idle {
+            self.recent.offer(row, number);
+            self.salient.offer(row, gist);
+        }
         if let Some(watch) = &mut self.watch {
             watch.see_row(row, number, time);
+        }
+    }
+
+    #[inline]
+    pub fn look_for_leaks(&mut self, task: Task, row: Row<'_>, label: f64) {
+        if !self.is_idle {
+            self.leaks.see(task, row, label);
         }
     }
 
@@ -55,6 +68,6 @@ impl Monitor {
         let salient = SalientRows::restore(input)?;
         let is_sound = watch.as_ref().is_none_or(|watch| watch.is_sound());
         StateError::unless(is_sound, "its watch for changes is malformed")?;
-        Ok(Self { recent, salient, leaks, watch })
+        Ok(Self { recent, salient, leaks, watch, is_idle: false })
     }
 }

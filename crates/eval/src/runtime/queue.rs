@@ -29,6 +29,14 @@ impl<T> Queue<T> {
     }
 
     fn place_of(&self, number: u64) -> Result<usize, usize> {
+        let number_at = |place: usize| self.places.get(place).map(|own| own.0);
+        // Where no gap has been closed since its number, its place follows from the last.
+        let last = self.places.back().map_or(0, |own| own.0);
+        let guess =
+            self.places.len().wrapping_sub(1).wrapping_sub(last.wrapping_sub(number) as usize);
+        if number_at(guess) == Some(number) {
+            return Ok(guess);
+        }
         self.places.binary_search_by_key(&number, |(number, _)| *number)
     }
 
@@ -74,7 +82,7 @@ impl<T> Queue<T> {
 
     /// The first item whose number is above this one.
     pub fn after(&self, number: u64) -> Option<(u64, &T)> {
-        let start = self.places.partition_point(|(other, _)| *other <= number);
+        let start = self.place_of(number).map_or_else(|place| place, |place| place + 1);
         self.places.range(start..).find_map(|(number, item)| Some((*number, item.as_ref()?)))
     }
 

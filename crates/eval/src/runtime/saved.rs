@@ -39,7 +39,7 @@ impl<P: Predictor> Persist for Loop<P> {
         );
         out.section(TICKETS, |out| out.write(&self.tickets));
         out.section(IDS, |out| out.write(&self.join));
-        out.section(LEDGER, |out| out.write(&self.ledger));
+        out.section(LEDGER, |out| self.ledger.save(out));
         out.record(UNNAMED, &self.unnamed);
         out.record(CENSORING, &self.censoring);
         self.entities.save(out);

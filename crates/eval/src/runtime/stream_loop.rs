@@ -19,6 +19,9 @@ use super::unnamed::{Recognised, Served, Unnamed};
 use super::{DriftLog, Observer, Timing};
 use crate::Reply;
 
+/// The words that a trace seldom goes beyond.
+const USUAL_TRACE: usize = 96;
+
 /// An event's label, if the task can have it.
 #[inline(always)]
 pub(super) fn label_of<L: Label>(event: &Event<'_>) -> Option<L> {
@@ -169,12 +172,11 @@ impl<P: Predictor> Loop<P> {
     ) {
         self.rows += 1;
         self.row_clock = self.now();
-        self.monitor.see_row(row, self.rows, self.clock);
-        self.monitor.salient.offer(row, P::gist(answer));
+        self.monitor.see_row(row, self.rows, self.clock, P::gist(answer));
         observer.serve(row, answer, self.clock);
         if let Some(label) = label {
             if self.timing.labels_every.is_none() {
-                self.monitor.leaks.see(P::Task::TASK, row, label.into());
+                self.monitor.look_for_leaks(P::Task::TASK, row, label.into());
             }
             // It only describes the data, so it need not wait for the label to be due.
             if let Some(watch) = &mut self.monitor.watch {
@@ -207,7 +209,8 @@ impl<P: Predictor> Loop<P> {
         self.expire_by_rows(observer);
         self.offer_waiting_rows();
 
-        let (mut trace, activity) = (Vec::new(), self.take_activity(row, event.time));
+        let (mut trace, activity) =
+            (Vec::with_capacity(USUAL_TRACE), self.take_activity(row, event.time));
         let row = row.with_activity(&activity);
         let answer = self.predictor.predict_traced(row, &mut trace);
         self.predictor.answer_served(&answer);

@@ -35,14 +35,18 @@ pub(super) struct Contents<P: Predictor> {
     pub weight: f64,
     #[serde(with = "stream_core::state::packed_row")]
     pub row: RowBuf,
-    /// What the learner asked to have kept.
+    /// What the learner asked to have kept. It is packed as a list would be, but all at once.
+    #[serde(skip)]
     pub trace: Vec<f64>,
 }
 
 impl Ticket {
     pub fn new<P: Predictor>(issued: i64, contents: &Contents<P>, buffer: &mut Vec<u8>) -> Self {
         buffer.clear();
-        postcard::to_io(contents, &mut *buffer).expect("a vector takes any bytes");
+        let head = (contents, contents.trace.len());
+        *buffer =
+            postcard::to_extend(&head, std::mem::take(buffer)).expect("a vector takes any bytes");
+        buffer.extend(contents.trace.iter().flat_map(|word| word.to_le_bytes()));
         Self { issued, prior_evidence: 0.0, stratum: 0, packed: buffer.as_slice().into() }
     }
 
@@ -51,7 +55,13 @@ impl Ticket {
     }
 
     pub fn try_contents<P: Predictor>(&self) -> Option<Contents<P>> {
-        postcard::from_bytes(&self.packed).ok()
+        let ((contents, count), rest): ((Contents<P>, usize), _) =
+            postcard::take_from_bytes(&self.packed).ok()?;
+        let words: &[_] = rest.as_chunks().0.get(..count)?;
+        Some(Contents {
+            trace: words.iter().copied().map(f64::from_le_bytes).collect(),
+            ..contents
+        })
     }
 
     pub fn contents<P: Predictor>(&self) -> Contents<P> {

@@ -67,7 +67,7 @@ impl<P: Predictor> Loop<P> {
         let label = given.map(|(label, _)| label).or(own_label);
         if let Some(label) = label {
             if contents.label.is_none() || self.timing.labels_every.is_some() {
-                self.monitor.leaks.see(P::Task::TASK, contents.row.as_row(), label.into());
+                self.monitor.look_for_leaks(P::Task::TASK, contents.row.as_row(), label.into());
             }
             if contents.label.is_none() {
                 observer.score(contents.row.as_row(), &contents.answer, label, self.rows - number);

@@ -1,7 +1,7 @@
 //! The measures of activity, each in one byte: what a ticket keeps, and what the learner reads.
 
 use stream_core::Activity;
-use stream_core::math::{log2, pow};
+use stream_core::math::pow;
 
 use crate::Column;
 
@@ -24,18 +24,26 @@ const COUNT_STEPS: f64 = 12.0;
 const DEVIATION_STEPS: f32 = 12.0;
 const USUAL: f32 = 128.0;
 
+/// A parabola through each doubling is within a tenth of a level of the logarithm, and far quicker.
+#[inline]
 fn logarithmic(value: f64, steps: f64) -> u8 {
-    (1.5 + steps * log2(1.0 + value)).min(f64::from(NEVER - 1)) as u8
+    let bits = (1.0 + value as f32).to_bits();
+    let (doublings, rest) = ((bits >> 23) as f32 - 127.0, (bits % (1 << 23)) as f32 / 8_388_608.0);
+    let logarithm = doublings + rest * (1.3466 - 0.3466 * rest);
+    (1.5 + steps as f32 * logarithm).min((NEVER - 1).into()) as u8
 }
 
+#[inline]
 pub(super) fn of_gap(seconds: f64) -> u8 {
     logarithmic(seconds, GAP_STEPS)
 }
 
+#[inline]
 pub(super) fn of_count(rows: f32) -> u8 {
     if rows < 0.01 { 1 } else { logarithmic(rows.into(), COUNT_STEPS) }
 }
 
+#[inline]
 pub(super) fn of_deviation(deviations: f32) -> u8 {
     ((USUAL + 0.5 + DEVIATION_STEPS * deviations) as u8).max(1)
 }

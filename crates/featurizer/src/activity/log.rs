@@ -105,7 +105,8 @@ impl ActivityLog {
             let most = used.room(entity).unwrap_or(MOST_ON_TRIAL);
             Some(Activity { entity, levels: own.take(row, now, &amounts, most)? })
         });
-        let activity = each.collect();
+        let mut activity = Vec::with_capacity(Activity::ENTITIES);
+        activity.extend(each);
         self.rows = self.rows.saturating_add(1);
         if self.rows > self.next_census {
             self.census.push((row.with_activity(&[]).into(), now));

@@ -1,5 +1,5 @@
 use stream_core::math::exp;
-use stream_core::{Cycle, Measure, RowBuf, Season, Time};
+use stream_core::{Batch, Cycle, Measure, Record, RowBuf, Season, Time};
 
 use super::{ActivityLog, BatchActivity, Meaning};
 use crate::{Column, draw};
@@ -82,9 +82,16 @@ fn a_batch_has_the_activity_of_a_stream_unless_rows_were_skipped() {
     for &(second, card, amount) in &payments[1000..] {
         let row = payment(card, amount);
         let served = live.take(row.as_row(), at(second), &in_use);
-        let found = next.take(&frozen, row.as_row(), Some(at(second)), &in_use);
+        let part_at = |second| {
+            let mut part = Batch::default();
+            part.push(Record::new(row.as_row(), None, 1.0));
+            part.time_last_row(Some(at(second)), None);
+            part
+        };
+        let (part, late_part) = (part_at(second), part_at(second + 600));
+        let found = next.add_to(&part, &frozen, &in_use)[0].record.row.activity();
         assert_eq!(found[0].levels[..5], served[0].levels[..5]);
-        assert_eq!(later.take(&frozen, row.as_row(), Some(at(second + 600)), &in_use), []);
+        assert_eq!(later.add_to(&late_part, &frozen, &in_use)[0].record.row.activity(), []);
     }
 }
 

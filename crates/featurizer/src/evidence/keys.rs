@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use stream_core::Cycle;
 
-use super::Labelled;
+use super::sample::Labelled;
 use super::targets::{Targets, Vector};
 
 /// The categorical columns that are tried alone, and the best of them that are tried in pairs.

@@ -24,15 +24,20 @@ struct Candidate {
 }
 
 impl Candidate {
-    fn new(measure: Measure, rows: &[Labelled]) -> Self {
-        let mut bins = vec![Vec::new(); usize::from(u8::MAX / LEVELS_PER_BIN) + 1];
+    /// Every measure of an entity.
+    fn of_entity(entity: u8, rows: &[Labelled]) -> [Self; Activity::MEASURES] {
+        let bins = vec![Vec::new(); usize::from(u8::MAX / LEVELS_PER_BIN) + 1];
+        let mut all = std::array::from_fn(|at| Self {
+            measure: Measure::new(entity, at as u8),
+            bins: bins.clone(),
+        });
         for (row, at) in rows.iter().zip(0..) {
-            let level = measure.level_in(&row.activity);
-            if level > 0 {
-                bins[usize::from(level / LEVELS_PER_BIN)].push((0.0, at));
+            let Some(own) = row.activity.iter().find(|it| it.entity == entity) else { continue };
+            for (candidate, level) in all.iter_mut().zip(own.levels).filter(|it| it.1 > 0) {
+                candidate.bins[usize::from(level / LEVELS_PER_BIN)].push((0.0, at));
             }
         }
-        Self { measure, bins }
+        all
     }
 
     fn groups(&self) -> impl Iterator<Item = Members<'_>> {
@@ -63,9 +68,7 @@ pub(super) fn find<const D: usize>(
         .max()
         .unwrap_or(0);
     let all = (0..entities)
-        .flat_map(|entity| (0..Activity::MEASURES as u8).map(move |at| Measure::new(entity, at)));
-    let all = all
-        .map(|measure| Candidate::new(measure, rows))
+        .flat_map(|entity| Candidate::of_entity(entity, rows))
         .filter(|it| it.evidence(&residuals).is_some());
     let (known, mut candidates): (Vec<_>, Vec<_>) =
         all.partition(|it| measures.contains(&it.measure));

@@ -10,5 +10,5 @@ mod targets;
 
 pub use keys::{Key, KeyPart};
 pub use review::{Advice, NewCode};
-pub(crate) use review::{FIRST_CODE_COLUMN, review};
-pub(crate) use sample::{Labelled, Sample};
+pub(crate) use review::{FIRST_CODE_COLUMN, Review};
+pub(crate) use sample::Sample;

@@ -1,22 +1,27 @@
 //! One review of the sample.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
-use stream_core::{Derivations, Task};
+use stream_core::{Background, Code, Derivations, Task};
 
 use super::association::relevance;
 use super::codes;
 use super::keys::{self, Grouping, Key, KeyPart, MOST_SINGLES};
 use super::measures;
-use super::sample::Labelled;
+use super::sample::{Labelled, Packed};
 use super::targets::Targets;
 use crate::Column;
-use crate::column::Cells;
+use crate::column::{Cells, number_in};
 
 /// The standard errors that count as evidence. Many columns are tested many times.
 const SURE: f32 = 4.0;
 /// A column needs so many cells to be judged, and numbers are put in so many bins.
 const LEAST_CELLS: usize = 8;
 const BINS: usize = 16;
+/// Findings are awaited after a label for so many of the sample's rows.
+const ROWS_PER_LABEL: u32 = 8;
 const MOST_RANKED: usize = 256;
 /// The codes have categorical columns from this number up, beyond any of the table's own.
 pub(crate) const FIRST_CODE_COLUMN: u32 = 1 << 20;
@@ -46,11 +51,48 @@ pub struct NewCode {
     pub categories: Vec<(f64, u32)>,
 }
 
-/// Adds to what has been `found`, and renews the advice, in the terms of the table's own columns.
-pub(crate) fn review(task: Task, rows: &[Labelled], found: &mut Derivations, advice: &mut Advice) {
-    match task {
-        Task::Multiclass => review_in::<8>(task, rows, found, advice),
-        _ => review_in::<1>(task, rows, found, advice),
+/// What a review comes to, in the terms of the table's own columns.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Findings {
+    pub found: Derivations,
+    pub advice: Advice,
+    /// For each code that is new, its values in ascending order.
+    pub values: Vec<BTreeSet<i64>>,
+}
+
+/// A review on another thread, which takes effect after a fixed count of labels.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Review {
+    labels_left: u32,
+    pub findings: Arc<Background<Findings>>,
+}
+
+impl Review {
+    /// It adds to what has been `found`, and renews the `advice`.
+    pub fn begin(task: Task, sample: Packed, found: Derivations, advice: Advice) -> Self {
+        let labels_left = sample.rows / ROWS_PER_LABEL;
+        let findings = Background::begin(move |_| {
+            let (known, rows): (_, Vec<_>) = (found.codes.len(), sample.unpacked().collect());
+            let (mut found, mut advice) = (found.clone(), advice.clone());
+            match task {
+                _ if rows.is_empty() => {}
+                Task::Multiclass => review_in::<8>(task, &rows, &mut found, &mut advice),
+                _ => review_in::<1>(task, &rows, &mut found, &mut advice),
+            }
+            let values_of = |code: &Code| {
+                let values = rows.iter().filter_map(|it| number_in(it.row.as_row(), code.feature));
+                values.map(|value| value as i64).collect()
+            };
+            Findings { values: found.codes[known..].iter().map(values_of).collect(), found, advice }
+        });
+        Self { labels_left, findings: findings.into() }
+    }
+
+    /// Counts a label, and says whether the wait is over.
+    #[inline]
+    pub fn count_label(&mut self) -> bool {
+        self.labels_left = self.labels_left.saturating_sub(1);
+        self.labels_left == 0
     }
 }
 

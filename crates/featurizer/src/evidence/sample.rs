@@ -16,7 +16,7 @@ const REST: u32 = 4 * MOST_ROWS;
 const MOST_IMBALANCE: f32 = 8.0;
 const SHARE_MEMORY: f32 = 4096.0;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Labelled {
     #[serde(with = "packed_row")]
     pub row: RowBuf,
@@ -30,7 +30,7 @@ pub(crate) struct Labelled {
     pub moments: [u64; 2],
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Sample {
     #[serde(with = "serde_bytes")]
     packed: Vec<u8>,
@@ -66,26 +66,43 @@ impl Sample {
     }
 
     /// Keeps the row that `fill` writes. If a review is due, returns all, in the order of their labels.
-    pub fn keep(&mut self, fill: impl FnOnce(&mut Labelled)) -> Option<Vec<Labelled>> {
+    pub fn keep(&mut self, fill: impl FnOnce(&mut Labelled)) -> Option<Packed> {
         fill(&mut self.next);
         postcard::to_io(&self.next, &mut self.packed).expect("a vector takes any bytes");
         self.rows = self.rows.saturating_add(1);
         let is_full = self.rows >= MOST_ROWS || self.packed.len() >= MOST_BYTES;
         let has_doubled = self.rows >= FIRST_REVIEW && self.rows.is_power_of_two();
-        let rows =
-            (is_full || has_doubled && !self.has_been_full).then(|| self.unpacked().collect());
-        if is_full {
-            (self.packed, self.rows, self.rest, self.has_been_full) = (Vec::new(), 0, REST, true);
-        }
-        rows.filter(|rows: &Vec<_>| rows.len() >= FIRST_REVIEW as usize)
+        let rows = self.rows;
+        let bytes = if is_full {
+            (self.rows, self.rest, self.has_been_full) = (0, REST, true);
+            std::mem::take(&mut self.packed)
+        } else {
+            (has_doubled && !self.has_been_full).then(|| self.packed.clone())?
+        };
+        (rows >= FIRST_REVIEW).then_some(Packed { bytes, rows })
     }
 
     pub fn unpacked(&self) -> impl Iterator<Item = Labelled> {
-        let mut rest = self.packed.as_slice();
-        std::iter::from_fn(move || {
-            let row;
-            (row, rest) = postcard::take_from_bytes(rest).ok()?;
-            Some(row)
-        })
+        unpacked(&self.packed)
     }
+}
+
+/// The rows of a sample as they were at one time.
+pub(crate) struct Packed {
+    bytes: Vec<u8>,
+    pub rows: u32,
+}
+
+impl Packed {
+    pub fn unpacked(&self) -> impl Iterator<Item = Labelled> {
+        unpacked(&self.bytes)
+    }
+}
+
+fn unpacked(mut rest: &[u8]) -> impl Iterator<Item = Labelled> {
+    std::iter::from_fn(move || {
+        let row;
+        (row, rest) = postcard::take_from_bytes(rest).ok()?;
+        Some(row)
+    })
 }

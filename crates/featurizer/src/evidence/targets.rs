@@ -4,7 +4,7 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 
 use stream_core::Task;
 
-use super::Labelled;
+use super::sample::Labelled;
 use crate::draw;
 
 /// The sample is cut into so many stretches of time.

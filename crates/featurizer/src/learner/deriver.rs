@@ -7,7 +7,7 @@ use stream_core::{Activity, Code, Derivations, Derived, Row, RowBuf};
 
 use super::indices::{Indices, Name};
 use crate::column::{Column, is_whole, number_in};
-use crate::evidence::{Advice, FIRST_CODE_COLUMN, Labelled, NewCode};
+use crate::evidence::{Advice, FIRST_CODE_COLUMN, NewCode};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Deriver {
@@ -81,17 +81,23 @@ impl Deriver {
         }
     }
 
-    /// The codes from the `first` on, with the values that some rows have.
-    pub fn codes_from(&mut self, first: usize, rows: &[Labelled]) -> Vec<NewCode> {
+    /// The latest codes, one for each set of `values`.
+    pub fn latest_codes(&mut self, values: &[BTreeSet<i64>]) -> Vec<NewCode> {
         let Self { found, indices } = self;
-        let new = |(code, column): (&Code, u32)| {
-            let values = rows.iter().filter_map(|it| number_in(it.row.as_row(), code.feature));
-            let values: BTreeSet<i64> = values.map(|value| value as i64).collect();
+        let new = |((code, column), values): ((&Code, u32), &BTreeSet<i64>)| {
             let category =
-                |value| (value as f64, indices.find_or_add(indices.code(code.feature, value)));
-            let categories = values.into_iter().map(category).collect();
+                |&value| (value as f64, indices.find_or_add(indices.code(code.feature, value)));
+            let categories = values.iter().map(category).collect();
             Some(NewCode { feature: indices.find(Name::Own(code.feature))?, column, categories })
         };
-        found.codes.iter().zip(FIRST_CODE_COLUMN..).skip(first).filter_map(new).collect()
+        let known = found.codes.len().saturating_sub(values.len());
+        found
+            .codes
+            .iter()
+            .zip(FIRST_CODE_COLUMN..)
+            .skip(known)
+            .zip(values)
+            .filter_map(new)
+            .collect()
     }
 }

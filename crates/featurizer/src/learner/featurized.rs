@@ -12,10 +12,10 @@ use stream_core::{
 
 use super::deriver::{Deriver, Work};
 use super::trace::{self, Summarised, Trace};
-use crate::evidence::{Advice, Sample, review};
+use crate::evidence::{Advice, Review, Sample};
 
 /// Its version also covers what it adds to traces.
-const FEATURIZER: Section = Section::new("featurizer", 1);
+const FEATURIZER: Section = Section::new("featurizer", 2);
 
 thread_local!(static WORK: RefCell<Work> = RefCell::default());
 
@@ -25,10 +25,12 @@ pub trait Advised {
     fn heed(&mut self, advice: &Advice);
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct State {
     deriver: Deriver,
     sample: Sample,
+    #[serde(default)]
+    review: Option<Review>,
     /// In the terms of the table's own columns.
     advice: Advice,
     /// The rows that have been served and the labels that have been learned.
@@ -89,7 +91,7 @@ impl<T: Summarised, L: Learner<T> + Advised> Featurized<T, L> {
         }
     }
 
-    /// Counts a label that has been learned, and holds a review if one is due.
+    /// Counts a label that has been learned, and ends or begins a review if that is due.
     #[inline]
     fn observe(
         &mut self,
@@ -109,14 +111,19 @@ impl<T: Summarised, L: Learner<T> + Advised> Featurized<T, L> {
                     [served.map_or(state.moment, |it| it.1.saturating_add(1)), state.moment];
             })
         });
-        let known = state.deriver.found.codes.len();
-        if let Some(rows) = &rows {
-            review(T::TASK, rows, &mut state.deriver.found, &mut state.advice);
+        let ended = state.review.take_if(|review| review.count_label() || rows.is_some());
+        let mut new_codes = Vec::new();
+        if let Some(findings) = ended.as_ref().map(|review| review.findings.get()) {
+            (state.deriver.found, state.advice) = (findings.found.clone(), findings.advice.clone());
+            new_codes = state.deriver.latest_codes(&findings.values);
         }
         // After a drift the learner may have begun afresh.
-        if rows.is_some() || signal == Signal::Drift {
-            let new_codes = state.deriver.codes_from(known, &rows.unwrap_or_default());
+        if ended.is_some() || signal == Signal::Drift {
             self.inner.heed(&Advice { new_codes, ..state.deriver.translate(&state.advice) });
+        }
+        if let Some(rows) = rows {
+            let (found, advice) = (state.deriver.found.clone(), state.advice.clone());
+            state.review = Some(Review::begin(T::TASK, rows, found, advice));
         }
     }
 
@@ -250,7 +257,7 @@ impl<T: Summarised, L: Learner<T> + Advised> Learner<T> for Featurized<T, L> {
 
 impl<T, L: Persist> Persist for Featurized<T, L> {
     fn save(&self, out: &mut StateWriter) {
-        self.state.iter().for_each(|state| out.record(FEATURIZER, state));
+        self.state.iter().for_each(|state| out.large_record(FEATURIZER, state));
         self.inner.save(out);
     }
 

@@ -46,10 +46,14 @@ pub fn words_of(error: &KafkaError) -> String {
 impl Properties {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let fault = |why: String| Error(format!("--kafka {}: {why}", path.display()));
-        let text = std::fs::read_to_string(path).map_err(|cause| fault(cause.to_string()))?;
+        let bytes = std::fs::read(path).map_err(|cause| fault(cause.to_string()))?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if is_malformed {
+            return Err(fault("it is not UTF-8 text".into()));
+        }
         let mut config = ClientConfig::new();
         config.extend(DEFAULTS.map(|(key, value)| (key.to_owned(), value.to_owned())));
-        for (line, number) in text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..) {
+        for (line, number) in text.lines().map(str::trim).zip(1..) {
             if !(line.is_empty() || line.starts_with(['#', '!'])) {
                 let (key, value) = line
                     .split_once('=')

@@ -3,6 +3,7 @@
 mod budget;
 mod drawing;
 mod entries;
+mod explaining;
 mod following;
 mod keeper;
 mod loading;

@@ -56,7 +56,8 @@ pub fn change_settings(model: &Arc<Model>, body: bytes::Bytes) -> Result<()> {
     let contradiction = model.wait_for(move |keeper| {
         let own = keeper.state()?;
         let settings = own.settings.changed_by(&body)?;
-        let mut copy = State::from_snapshot(&own.to_snapshot()).map_err(Refusal::unavailable)?;
+        let mut copy = State::from_snapshot(&own.draft_snapshot().into_bytes())
+            .map_err(Refusal::unavailable)?;
         match copy.configure(settings.clone()) {
             Ok(()) => keeper.replace(copy, &Cause::Change(settings)).map(|_| None),
             Err(refusal) => Ok(Some((refusal, settings, keeper.log()))),

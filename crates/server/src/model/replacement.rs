@@ -49,7 +49,7 @@ impl Keeper {
         cause: &Cause,
     ) -> Result<Option<State>> {
         self.hand_over_topics(&mut state, cause)?;
-        let bytes = state.to_snapshot();
+        let bytes = state.draft_snapshot().into_bytes();
         self.is_replacing = true;
         for reason in [Reason::Replacement, Reason::Routine] {
             let written = self.snapshots.write(Snapshot::now(self.latest + 1, reason), &bytes);

@@ -20,7 +20,7 @@ pub struct Snapshotter {
     pub fallback_event: u64,
     /// When the first event after the newest snapshot came, and the work of learning them all.
     unsaved: Option<(Instant, Duration)>,
-    last_pause: Duration,
+    pub last_pause: Duration,
     writing: Option<JoinHandle<Result<u64, Error>>>,
 }
 
@@ -49,13 +49,13 @@ impl Snapshotter {
         self.writing.as_ref().map_or_else(|| self.is_due(), JoinHandle::is_finished)
     }
 
-    /// The model stands still while it is copied, and not while the copy is written.
+    /// The model stands still while it is copied, and not while the copy is packed and written.
     pub fn begin(&mut self, snapshots: Snapshots, snapshot: Snapshot, state: &State) {
         let start = Instant::now();
-        let bytes = state.to_snapshot();
+        let draft = state.draft_snapshot();
         (self.last_pause, self.unsaved) = (start.elapsed(), None);
         self.writing = Some(thread::spawn(move || {
-            snapshots.write(snapshot, &bytes)?;
+            snapshots.write(snapshot, &draft.into_bytes())?;
             Ok(snapshots.thin_out()?)
         }));
     }

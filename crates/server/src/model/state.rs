@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use bytes::Bytes;
-use driftline::frontend::live::{DELAY_BINS, Fault, LiveEngine, split_record, with_record};
+use driftline::frontend::live::{DELAY_BINS, Fault, LiveEngine, SnapshotDraft, split_record};
 use driftline::{ModelError, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -220,16 +220,16 @@ impl State {
         status
     }
 
-    pub fn to_snapshot(&self) -> Vec<u8> {
-        let mut bytes = self.live.snapshot();
+    pub fn draft_snapshot(&self) -> SnapshotDraft {
+        let mut draft = self.live.snapshot();
         if self.settings.shadow_of.is_some() {
-            bytes = with_record(bytes, &self.following);
+            draft = draft.with_record(&self.following);
         }
         let mut settings = json!(self.settings);
         if self.position != Position::default() {
             settings[POSITION] = json!(self.position);
         }
-        with_record(bytes, &settings.to_string())
+        draft.with_record(&settings.to_string())
     }
 
     pub fn from_snapshot(bytes: &[u8]) -> Result<Self, Unloadable> {

@@ -58,10 +58,9 @@ pub fn promote(shadow: &Arc<Model>, champion: &Arc<Model>) -> Result<usize> {
     let copy = shadow.wait_for(|keeper| {
         keeper.state()?;
         keeper.catch_up()?;
-        Ok(keeper.state()?.to_snapshot())
+        Ok(keeper.state()?.draft_snapshot())
     })?;
-    let mut state = State::from_snapshot(&copy).map_err(Refusal::unavailable)?;
-    drop(copy);
+    let mut state = State::from_snapshot(&copy.into_bytes()).map_err(Refusal::unavailable)?;
     state.settings.shadow_of = None;
     let mut successor = champion.wait_for(|keeper| {
         let served = keeper.state()?.live.engine().model();

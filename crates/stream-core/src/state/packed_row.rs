@@ -1,6 +1,9 @@
 //! `#[serde(with = "packed_row")]`: a row in few bytes, as a number needs no column, a 1 no value, and a short
 //! decimal few digits.
 
+use std::fmt;
+
+use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Feature, RowBuf, Season};
@@ -39,16 +42,32 @@ pub fn serialize<S: Serializer>(row: &RowBuf, out: S) -> Result<S::Ok, S::Error>
 
 /// Unpacks a row.
 pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<RowBuf, D::Error> {
-    let mut row = RowBuf::default();
-    for packed in Vec::deserialize(input)? {
-        match packed {
-            Packed::Number(index, value) => row.push_number(index, value),
-            Packed::Millionths(index, count) => row.push_number(index, count as f64 / MILLION),
-            Packed::One(index) => row.push_number(index, 1.0),
-            Packed::Category(index, column) => row.push_category(index, column),
-            Packed::Missing(index) => row.push_missing(index),
-            Packed::Season(index, season) => row.push_season(index, season),
-        }
+    input.deserialize_seq(Unpacker)
+}
+
+struct Unpacker;
+
+impl<'de> Visitor<'de> for Unpacker {
+    type Value = RowBuf;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a packed row")
     }
-    Ok(row)
+
+    #[inline]
+    fn visit_seq<A: SeqAccess<'de>>(self, mut all: A) -> Result<RowBuf, A::Error> {
+        let mut row = RowBuf::default();
+        row.features.reserve_exact(all.size_hint().unwrap_or(0));
+        while let Some(packed) = all.next_element()? {
+            match packed {
+                Packed::Number(index, value) => row.push_number(index, value),
+                Packed::Millionths(index, count) => row.push_number(index, count as f64 / MILLION),
+                Packed::One(index) => row.push_number(index, 1.0),
+                Packed::Category(index, column) => row.push_category(index, column),
+                Packed::Missing(index) => row.push_missing(index),
+                Packed::Season(index, season) => row.push_season(index, season),
+            }
+        }
+        Ok(row)
+    }
 }

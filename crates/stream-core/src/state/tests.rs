@@ -107,3 +107,20 @@ fn a_section_that_is_cut_short_or_runs_over_is_damaged() {
         assert!(matches!(read(bytes), Err(StateError::Damaged(_))));
     }
 }
+
+#[test]
+fn a_deferring_writer_gives_the_bytes_of_the_values_as_they_were() {
+    let write = |mut out: StateWriter| {
+        let mut numbers = vec![1_u32, 2, 3];
+        out.write(&7_u8);
+        out.section(Section::new("outer", 1), |out| {
+            out.large_record(Section::derived("inner", 2), &numbers);
+            numbers.push(4);
+            out.write(&8_u8);
+            out.write_large(&numbers, |out, numbers| out.write(numbers));
+        });
+        out.record(Section::new("last", 1), &9);
+        out.into_bytes()
+    };
+    assert_eq!(write(StateWriter::deferring()), write(StateWriter::default()));
+}

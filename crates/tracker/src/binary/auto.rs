@@ -75,13 +75,18 @@ impl Auto {
         let is_tabular = !may_fit || self.tabular.as_ref().is_some_and(|it| it.leads_in_batch());
         let refit = || self.refit.get_or_init(|| self.label_order.refit(&*self.online)).as_ref();
         let probability = match (!is_tabular).then(refit).flatten() {
+            // The arbiter has judged none of the refitted model's answers.
             Some(refit) => refit.predict(row),
             None => {
-                let base = self.online.predict(row, true, None);
-                self.tabular.as_ref().map_or(base, |it| it.predict_in_batch(row, base, may_fit))
+                let base = || self.online.predict(row, true, None);
+                let slow = self
+                    .tabular
+                    .as_ref()
+                    .map_or_else(base, |it| it.predict_in_batch(row, base, may_fit));
+                self.arbiter.anchor(slow)
             }
         };
-        self.class_weights.odds().apply(self.arbiter.anchor(probability))
+        self.class_weights.odds().apply(probability)
     }
 
     /// Counts an example, and returns it as the experts are to learn it.

@@ -42,7 +42,7 @@ components!(GatedTabular {
     progress: GATED_PROGRESS
 });
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Progress {
     /// Whether the latest label came without its trace, so that no statistic can be trusted.
     is_trace_lost: bool,
@@ -112,14 +112,14 @@ impl GatedTabular {
         self.experts.has_clock() && !self.experts.is_text_only()
     }
 
-    pub fn predict_in_batch(&self, row: Row<'_>, online: f64, may_fit: bool) -> f64 {
+    pub fn predict_in_batch(&self, row: Row<'_>, online: impl Fn() -> f64, may_fit: bool) -> f64 {
         if self.is_gated_off() && !self.leads_in_batch() {
-            return online;
+            return online();
         }
         WORK.with_borrow_mut(|(trace, work)| {
             probability_of(self.experts.predict_in_batch(
                 row,
-                base_of(online),
+                || base_of(online()),
                 may_fit,
                 trace,
                 work,
@@ -182,7 +182,7 @@ impl GatedTabular {
             self.gate.tick(self.experts.trees.is_fitting());
             self.progress.is_fit_paused = self.is_gated_off();
             if self.progress.is_fit_paused {
-                self.experts.trees.abandon_fit();
+                self.experts.trees.abandon_fits();
             }
         }
     }

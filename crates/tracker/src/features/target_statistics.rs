@@ -4,9 +4,9 @@ use featurizer::Groups;
 use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
 
-use super::keys::{Keys, MAX_GROUPS};
+use super::keys::{Keys, MAX_GROUPS, MAX_KEYS};
 use crate::loss::{Objective, WeightedLabel};
-use crate::simd::{Lanes, Portable};
+use crate::simd::{Lanes, Portable, vectorised};
 
 /// The values that each key gives: means of labels over four spans, then of residuals over three.
 pub(crate) const PER_KEY: usize = 7;
@@ -44,15 +44,21 @@ impl TargetStatistics {
             }
             _ => (by_kind(0.5, 0.0), Lanes([1.0, 1.0, 2.0, 4.0, 1.0, 1.0, 2.0, 1.0])),
         };
-        for (position, &group) in groups.iter().enumerate() {
-            let Means { sums, masses } = self.groups.get(group).copied().unwrap_or_default();
+        // With nothing between them, the look-ups wait for memory together.
+        let mut found = [Means::default(); MAX_KEYS];
+        for (found, &group) in found.iter_mut().zip(groups) {
+            *found = self.groups.get(group).copied().unwrap_or_default();
+        }
+        vectorised!(for (position, &Means { sums, masses }) in
+            found[..groups.len()].iter().enumerate()
+        {
             let means = (sums + doubt * prior) / (masses + doubt);
             if position == 0 {
                 prior = by_kind(means.0[SLOW_LABEL], 0.0);
             }
             out.extend(&(objective.link(means) - base).0[..LABEL_SPANS]);
             out.extend(&means.0[LABEL_SPANS..PER_KEY]);
-        }
+        });
     }
 
     /// Takes a label, with the gradient and Hessian of its log likelihood at the served margin.

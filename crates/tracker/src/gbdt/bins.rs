@@ -2,13 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::simd::count_below;
+use super::tree::BinSet;
+use crate::simd::{count_below, vectorised};
 use featurizer::draw;
 
 /// The values that bins are chosen from.
 const SAMPLE: usize = 4096;
+const SAMPLE_PER_BIN: usize = 64;
 /// A category gets a bin if the sample has it this often.
 const LEAST_COUNT: usize = 3;
+/// Below so many edges or codes, comparing a value with each beats a binary search.
+const FEW_MARKS: usize = 40;
 
 /// Bin 0 is for a missing number, or a rare category.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,21 +24,61 @@ pub(crate) enum Bins {
 }
 
 /// Drawn at random, as a stride would fall into step with interleaved series.
-fn sorted_sample(values: &[f32]) -> Vec<f32> {
-    let mut sample: Vec<f32> = if values.len() > SAMPLE {
-        (0..SAMPLE as u32).map(|at| values[draw(0, at) as usize % values.len()]).collect()
+fn sorted_sample(values: &[f32], most: usize) -> Vec<f32> {
+    let mut sample: Vec<f32> = if values.len() > most {
+        (0..most as u32).map(|at| values[draw(0, at) as usize % values.len()]).collect()
     } else {
         values.to_vec()
     };
     sample.retain(|value| !value.is_nan());
-    sample.sort_unstable_by(f32::total_cmp);
-    sample
+    // Integers in the same order sort twice as fast.
+    let flipped = |bits: i32| bits ^ (bits >> 31 & i32::MAX);
+    let mut keys: Vec<_> =
+        sample.into_iter().map(|it| flipped(it.to_bits().cast_signed())).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| f32::from_bits(flipped(key).cast_unsigned())).collect()
+}
+
+/// Counts the `marks` that are below each value.
+#[inline(always)]
+fn count_each(marks: &[f32], values: &[f32], counts: &mut [u8]) {
+    const ABREAST: usize = 32;
+    let ((groups, singles), counts) = (values.as_chunks::<ABREAST>(), counts.as_chunks_mut());
+    for (values, counts) in groups.iter().zip(counts.0) {
+        let mut below = [0_u32; ABREAST];
+        for &mark in marks {
+            for at in 0..ABREAST {
+                below[at] += u32::from(mark < values[at]);
+            }
+        }
+        let counts: &mut [u8; ABREAST] = counts;
+        for at in 0..ABREAST {
+            counts[at] = below[at] as u8;
+        }
+    }
+    singles
+        .iter()
+        .zip(counts.1)
+        .for_each(|(&value, count)| *count = count_below(marks, value) as u8);
+}
+
+/// The same by binary search, for marks that are padded with infinity.
+#[inline(always)]
+fn search_each(marks: &[f32; 256], values: &[f32], counts: &mut [u8]) {
+    for (&value, count) in values.iter().zip(counts) {
+        let mut below = 0;
+        for step in [128, 64, 32, 16, 8, 4, 2, 1] {
+            below += step * usize::from(marks[below + step - 1] < value);
+        }
+        *count = below as u8;
+    }
 }
 
 impl Bins {
     /// Nothing if all the values are alike.
     pub fn of_numbers(values: &[f32], most: usize) -> Option<Self> {
-        let sample = sorted_sample(values);
+        let drawn = (SAMPLE_PER_BIN * most).min(SAMPLE).min(values.len());
+        let sample = sorted_sample(values, drawn);
         let runs: Vec<&[f32]> = sample.chunk_by(|a, b| a == b).collect();
         let (mut edges, mut left, mut filling) = (Vec::new(), sample.len(), 0);
         for (at, pair) in runs.windows(2).enumerate() {
@@ -46,13 +90,13 @@ impl Bins {
                 (left, filling) = (left - filling, 0);
             }
         }
-        let is_partly_missing = !sample.is_empty() && sample.len() < values.len().min(SAMPLE);
+        let is_partly_missing = !sample.is_empty() && sample.len() < drawn;
         (!edges.is_empty() || is_partly_missing).then_some(Self::Ranges(edges))
     }
 
     /// Nothing if there is one category, or if most rows have rare ones.
     pub fn of_categories(values: &[f32]) -> Option<Self> {
-        let sample = sorted_sample(values);
+        let sample = sorted_sample(values, SAMPLE);
         let mut runs: Vec<&[f32]> = sample.chunk_by(|a, b| a == b).collect();
         let varies = runs.len() > 1;
         runs.retain(|run| run.len() >= LEAST_COUNT);
@@ -75,45 +119,44 @@ impl Bins {
         let (Self::Ranges(sorted) | Self::Categories(sorted)) = self;
         let mut padded = [f32::INFINITY; 256];
         padded[..sorted.len()].copy_from_slice(sorted);
-        let mut bins = Vec::with_capacity(values.len());
-        // Eight binary searches in step hide each other's waits.
-        let (groups, singles) = values.as_chunks::<8>();
-        for values in groups {
-            let (mut below, mut step) =
-                ([0_u8; 8], ((sorted.len() + 1).next_power_of_two() / 2) as u8);
-            while step > 0 {
-                for at in 0..8 {
-                    let is_above = padded[usize::from(below[at] | (step - 1))] < values[at];
-                    below[at] |= std::hint::select_unpredictable(is_above, step, 0);
-                }
-                step /= 2;
+        let mut bins = vec![0; values.len()];
+        vectorised!(match sorted.len() {
+            0..FEW_MARKS => count_each(sorted, values, &mut bins),
+            _ => search_each(&padded, values, &mut bins),
+        });
+        let pairs = bins.iter_mut().zip(values);
+        match self {
+            Self::Ranges(_) => {
+                pairs.for_each(|(bin, value)| *bin = u8::from(!value.is_nan()) * (*bin + 1))
             }
-            for at in 0..8 {
-                bins.push(self.of_counted(values[at], below[at].into()));
-            }
+            Self::Categories(_) => pairs.for_each(|(bin, &value)| {
+                let is_known =
+                    (padded[usize::from(*bin)] == value) & (usize::from(*bin) < sorted.len());
+                *bin = u8::from(is_known) * bin.wrapping_add(1);
+            }),
         }
-        bins.extend(singles.iter().map(|&value| self.of(value)));
         bins
     }
 
-    #[inline(always)]
-    pub fn of(&self, value: f32) -> u8 {
-        let (Self::Ranges(sorted) | Self::Categories(sorted)) = self;
-        self.of_counted(value, count_below(sorted, value))
-    }
-
-    /// The bin of a value that has so many edges or codes below it.
-    #[inline(always)]
-    fn of_counted(&self, value: f32, below: usize) -> u8 {
-        let is_known = match self {
-            Self::Ranges(_) => !value.is_nan(),
-            Self::Categories(codes) => codes.get(below) == Some(&value),
+    /// The edges or codes that matter to some splits, and a bin to stand for each that those make.
+    pub fn told_apart_by(&self, splits: impl Iterator<Item = BinSet>) -> (Vec<f32>, Vec<u8>) {
+        let (marks, first, differing): (_, u8, fn(_) -> _) = match self {
+            Self::Ranges(edges) => (edges, 2, BinSet::unlike_previous),
+            Self::Categories(codes) => (codes, 1, BinSet::unlike_first),
         };
-        u8::from(is_known) * (1 + below) as u8
+        let kept = splits.map(differing).fold(BinSet::default(), BinSet::union);
+        let (marks, bins): (_, Vec<_>) = marks
+            .iter()
+            .copied()
+            .zip(first..=u8::MAX)
+            .filter(|&(_, bin)| kept.contains(bin))
+            .unzip();
+        (marks, (0..first).chain(bins).collect())
     }
 
     pub fn is_sound(&self) -> bool {
-        self.count() <= 256
+        let (Self::Ranges(sorted) | Self::Categories(sorted)) = self;
+        self.count() <= 256 && sorted.is_sorted()
     }
 }
 
@@ -123,16 +166,16 @@ mod tests {
 
     #[test]
     fn a_common_value_takes_one_bin_and_leaves_the_rest_to_the_others() {
-        let values: Vec<f32> = (0..1000).map(|at| (at - 699).max(0) as f32).collect();
+        let values: Vec<f32> = (0..200).map(|at| (at - 139).max(0) as f32).collect();
         let bins = Bins::of_numbers(&values, 4).unwrap();
-        let found = [f32::NAN, 0.0, 1.0, 100.0, 101.0, 300.0, 1e9].map(|value| bins.of(value));
+        let found = bins.of_each(&[f32::NAN, 0.0, 1.0, 20.0, 21.0, 60.0, 1e9]);
         assert_eq!(found, [0, 1, 2, 2, 3, 4, 4]);
     }
 
     #[test]
     fn rare_categories_share_a_bin_and_identifiers_get_none() {
         let bins = Bins::of_categories(&[7.0, 7.0, 7.0, 2.0, 2.0, 2.0, 5.0]).unwrap();
-        assert_eq!([2.0, 5.0, 7.0, 9.0].map(|code| bins.of(code)), [1, 0, 2, 0]);
+        assert_eq!(bins.of_each(&[2.0, 5.0, 7.0, 9.0]), [1, 0, 2, 0]);
         let identifiers: Vec<f32> = (0..1000).map(|at| at as f32).collect();
         assert!(Bins::of_categories(&identifiers).is_none());
     }

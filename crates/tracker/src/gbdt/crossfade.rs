@@ -1,5 +1,7 @@
 //! One ensemble giving way to the next.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::ensemble::Ensemble;
@@ -7,15 +9,15 @@ use super::ensemble::Ensemble;
 /// The change is gradual, because the statistics of residuals would count a sudden one twice.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Crossfade {
-    old: Ensemble,
-    new: Ensemble,
+    old: Arc<Ensemble>,
+    new: Arc<Ensemble>,
     /// The row at which the change began, and the rows that it takes.
     since: u64,
     rows: u64,
 }
 
 impl Crossfade {
-    pub fn hand_over(&mut self, ensemble: Ensemble, now: u64, rows: u64) {
+    pub fn hand_over(&mut self, ensemble: Arc<Ensemble>, now: u64, rows: u64) {
         let old = std::mem::replace(&mut self.new, ensemble);
         let is_gradual = old.is_fitted() && rows > 0;
         (self.old, self.rows) = if is_gradual { (old, rows) } else { Default::default() };

@@ -1,19 +1,20 @@
-//! An ensemble in the making. Each step bins one column or grows one tree.
+//! Fitting an ensemble: its columns are binned, and then its trees are grown one by one.
 
 use std::ops::RangeInclusive;
 
 use featurizer::draw;
 use serde::{Deserialize, Serialize};
-use stream_core::state::bulk;
 
 use super::bins::Bins;
+use super::column::Column;
 use super::ensemble::Ensemble;
 use super::grow::{ABREAST, Candidate, Grower};
 use super::sample::Sample;
 use super::scores::Scores;
 use super::split::Regulariser;
-use super::window::{MAX_COLUMNS, Window};
+use super::window::Window;
 use crate::loss::{GradientPair, Objective, WeightedLabel};
+use crate::simd::vectorised;
 
 /// A number gets a bin for this many rows, within these limits. Their edges fill whole vectors.
 const ROWS_PER_BIN: usize = 24;
@@ -27,13 +28,11 @@ const MAX_CHOOSING_ROWS: f32 = 16_384.0;
 const RIDGE: f32 = 5.0;
 /// The rows of the smallest leaf, and the share of a tree's cost that is forgiven when it is judged.
 /// A thorough fit takes small steps and is averaged with others, so it can go on for longer.
-const PACED: (f32, f32) = (8.0, 0.5);
+const QUICK: (f32, f32) = (8.0, 0.5);
 const THOROUGH: (f32, f32) = (20.0, 1.0);
 /// A fit ends when the trees gain nothing on average over about this many.
 const PATIENCE: f32 = 8.0;
-/// Each new label pays for a step on so many rows. A large fit whose steps came one a label
-/// would hold up a busy service for a quarter of a second.
-const ROWS_PER_LABEL: usize = 2048;
+const DRAWN_AT_ONCE: usize = 256;
 
 /// A column that a fit may use.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -50,7 +49,7 @@ pub(crate) enum Kind {
     Category,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Plan {
     pub most_trees: u16,
     pub most_leaves: u8,
@@ -58,27 +57,28 @@ pub(crate) struct Plan {
     pub rate: f32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// All that an ensemble is fitted from. It owns that, and so may run on any thread.
+#[derive(Debug)]
 pub(crate) struct Fit {
     plan: Plan,
-    /// The rows are those of the window before this one, and then these.
-    end: u64,
-    #[serde(default)]
+    objective: Objective,
+    /// The rows are the latest of these columns, one for each label, and then those of the sample.
+    columns: Vec<(Input, Column)>,
+    labels: Vec<WeightedLabel>,
     sample: Sample,
+    offsets: Option<Vec<f32>>,
+    seed: u32,
+    is_thorough: bool,
+}
+
+/// A fit that is under way.
+struct Boosting<'a> {
+    fit: &'a Fit,
     scores: Scores,
-    #[serde(with = "bulk")]
-    unbinned: Vec<Input>,
     /// Each row's bin, for each of the ensemble's columns.
-    #[serde(with = "bulk")]
     binned: Vec<Vec<u8>>,
     ensemble: Ensemble,
-    /// How much the latest trees have gained on the rows that did not choose their splits.
-    recent_gain: f32,
-    /// Such a fit is done at once, and so is never saved.
-    #[serde(skip)]
-    is_thorough: bool,
     /// Scratch space, kept between trees, as buffers this large come slowly from the system.
-    #[serde(skip)]
     buffers: (Vec<GradientPair>, [Vec<u32>; 3]),
 }
 
@@ -90,81 +90,66 @@ impl Fit {
         objective: Objective,
         window: &Window,
         mut inputs: Vec<Input>,
-        mut labels: Vec<WeightedLabel>,
+        labels: Vec<WeightedLabel>,
         sample: Sample,
         offsets: Option<Vec<f32>>,
     ) -> Self {
         inputs.retain(|input| sample.len() > 0 || window.is_used(input.place.into()));
-        labels.extend(&sample.labels);
-        WeightedLabel::normalise(&mut labels);
-        let intercepts = if offsets.is_some() { vec![0.0] } else { objective.intercepts(&labels) };
-        Self {
-            plan,
-            end: window.end(),
-            sample,
-            scores: Scores::new(objective, labels, &intercepts, offsets),
-            unbinned: inputs,
-            binned: Vec::new(),
-            ensemble: Ensemble { intercepts, ..Ensemble::default() },
-            recent_gain: 0.0,
-            is_thorough: false,
-            buffers: Default::default(),
-        }
+        let columns = inputs.iter().rev().map(|&it| (it, window.share(it.place.into()))).collect();
+        let seed = window.end() as u32;
+        Self { plan, objective, columns, labels, sample, offsets, seed, is_thorough: false }
     }
 
-    /// A whole fit to some rows, with no pause. Each `seed` draws other rows and columns for its trees.
-    pub fn at_once(
+    /// The trees of a thorough fit to some rows. Each `seed` draws other rows and columns for them.
+    pub fn thorough(
         plan: Plan,
         objective: Objective,
         inputs: &[Input],
         rows: Sample,
         offsets: Option<Vec<f32>>,
-        seed: u64,
+        seed: u32,
     ) -> Ensemble {
         let none = Window::default();
-        let mut fit = Self::new(plan, objective, &none, inputs.to_vec(), Vec::new(), rows, offsets);
-        (fit.end, fit.is_thorough) = (seed, true);
-        std::iter::repeat_with(|| fit.step(&none)).flatten().next().unwrap_or_default()
+        let fit = Self::new(plan, objective, &none, inputs.to_vec(), Vec::new(), rows, offsets);
+        Self { seed, is_thorough: true, ..fit }.run_unless(|| false)
     }
 
-    /// Whether it is to replace trees that learned wrong labels, and so waits for no new ones.
-    pub fn is_urgent(&self, window: &Window) -> bool {
-        self.end == window.refitted_at
+    pub fn rows(&self) -> usize {
+        self.labels.len() + self.sample.len()
     }
 
-    /// Does one step if it is due, and after the last hands over the ensemble.
-    pub fn advance(&mut self, window: &Window) -> Option<Ensemble> {
-        let (trees, pause) = (self.ensemble.trees.len(), self.scores.len() / ROWS_PER_LABEL);
-        let due = ((self.binned.len() + trees) * pause) as u64;
-        if pause > 1 && !self.is_urgent(window) && window.end().saturating_sub(self.end) < due {
-            return None;
+    /// It ends early, with trees of no use, once it `is_unwanted`.
+    pub fn run_unless(&self, is_unwanted: impl Fn() -> bool) -> Ensemble {
+        let mut labels = [&*self.labels, &self.sample.labels].concat();
+        WeightedLabel::normalise(&mut labels);
+        let intercepts =
+            if self.offsets.is_some() { vec![0.0] } else { self.objective.intercepts(&labels) };
+        let mut boosting = Boosting {
+            fit: self,
+            scores: Scores::new(self.objective, labels, &intercepts, self.offsets.as_deref()),
+            binned: Vec::new(),
+            ensemble: Ensemble { intercepts, ..Ensemble::default() },
+            buffers: Default::default(),
+        };
+        for (input, column) in self.columns.iter().take_while(|_| !is_unwanted()) {
+            boosting.bin(*input, column);
         }
-        self.step(window)
-    }
-
-    fn step(&mut self, window: &Window) -> Option<Ensemble> {
-        let trees = self.ensemble.trees.len();
-        if let Some(input) = self.unbinned.pop() {
-            self.bin(input, window);
-            return None;
+        let (least_trees, mut recent_gain) = (8 * self.objective.margin_count().min(2), 0.0);
+        for trees in 0..self.plan.most_trees.into() {
+            let is_spent = trees >= least_trees && recent_gain <= 0.0;
+            if is_spent || boosting.binned.is_empty() || is_unwanted() {
+                break;
+            }
+            recent_gain += (boosting.add_tree() - recent_gain) / PATIENCE;
         }
-        let is_spent = trees >= 8 * self.ensemble.margin_count().min(2) && self.recent_gain <= 0.0;
-        if is_spent || trees >= self.plan.most_trees.into() || self.binned.is_empty() {
-            return Some(std::mem::take(&mut self.ensemble).without_idle_columns());
-        }
-        self.add_tree();
-        None
+        boosting.ensemble.finish()
     }
+}
 
-    /// Whether it is a large fit that has still to read some of the window.
-    pub fn is_reading(&self) -> bool {
-        !self.unbinned.is_empty() && self.scores.len() / ROWS_PER_LABEL > 1
-    }
-
-    fn bin(&mut self, input: Input, window: &Window) {
-        let (place, rows) = (input.place.into(), self.scores.len() - self.sample.len());
-        let mut values = window.column(place, self.end, rows);
-        values.extend(self.sample.column(place));
+impl Boosting<'_> {
+    fn bin(&mut self, input: Input, column: &Column) {
+        let mut values = column.before(0, self.fit.labels.len());
+        values.extend(self.fit.sample.column(input.place.into()));
         let fine = (values.len() / ROWS_PER_BIN).clamp(*BINS.start(), *BINS.end());
         let bins = match input.kind {
             Kind::Number => Bins::of_numbers(&values, fine),
@@ -177,25 +162,27 @@ impl Fit {
         }
     }
 
-    /// With several margins, each chooses the splits of a tree in turn, and all get its leaves.
-    fn add_tree(&mut self) {
+    /// Returns what it gains on the rows that did not choose its splits. With several margins, each
+    /// chooses the splits of a tree in turn, and all get its leaves.
+    fn add_tree(&mut self) -> f32 {
+        let Fit { plan, seed, is_thorough, .. } = *self.fit;
         let (rows, turn) = (self.scores.len(), self.ensemble.trees.len());
-        let seed = draw(self.end as u32, turn as u32);
+        let seed = draw(seed, turn as u32);
         let (margins, (gradients, [chosen, others, spare])) =
             (self.ensemble.margin_count(), &mut self.buffers);
         self.scores.gradients(turn % margins, gradients);
         draw_bag(rows, seed, chosen, others);
-        let (least_leaf, forgiven) = if self.is_thorough { THOROUGH } else { PACED };
+        let (least_leaf, forgiven) = if is_thorough { THOROUGH } else { QUICK };
         let (regulariser, limit) =
             (regulariser(gradients, least_leaf), self.scores.objective.max_step());
         let candidates = candidates(&self.ensemble, &self.binned, seed);
         let mut grower =
             Grower { candidates, gradients, regulariser, rows: [chosen, others], spare };
-        let (mut tree, leaves) = grower.grow(self.plan.most_leaves.into());
+        let (mut tree, leaves) = grower.grow(plan.most_leaves.into());
 
         let step = |sums: GradientPair| {
             let newton = sums.gradient / (sums.hessian + regulariser.ridge);
-            if newton.is_finite() { self.plan.rate * newton.clamp(-limit, limit) } else { 0.0 }
+            if newton.is_finite() { plan.rate * newton.clamp(-limit, limit) } else { 0.0 }
         };
         let mut gain = 0.0;
         for leaf in &leaves {
@@ -212,24 +199,8 @@ impl Fit {
                 self.scores.shift(rows, &tree.values[tree.values.len() - margins..])
             });
         }
-        self.recent_gain += (gain - self.recent_gain) / PATIENCE;
         self.ensemble.trees.push(tree);
-    }
-
-    pub fn is_sound(&self) -> bool {
-        let rows = self.scores.len();
-        let in_bins = |(column, (_, bins)): (&Vec<u8>, &(u8, Bins))| {
-            column.len() == rows && column.iter().all(|&bin| usize::from(bin) < bins.count())
-        };
-        self.ensemble.is_sound()
-            && self.scores.is_sound()
-            && self.sample.is_sound()
-            && self.sample.len() <= rows
-            && self.ensemble.margin_count() == self.scores.objective.margin_count()
-            && (0.0..=1.0).contains(&self.plan.rate)
-            && self.binned.len() == self.ensemble.columns.len()
-            && self.binned.len() + self.unbinned.len() <= MAX_COLUMNS
-            && self.binned.iter().zip(&self.ensemble.columns).all(in_bins)
+        gain
     }
 }
 
@@ -277,9 +248,16 @@ pub(super) fn draw_bag(rows: usize, seed: u32, chosen: &mut Vec<u32>, others: &m
     let (bar, mut count) = ((share * u32::MAX as f32) as u32, 0);
     chosen.resize(rows, 0);
     others.resize(rows, 0);
-    for row in 0..rows {
-        (chosen[count], others[row - count]) = (row as u32, row as u32);
-        count += usize::from(draw(seed, row as u32) < bar);
+    // Drawn apart from where they are used, as that can be done in vectors.
+    for first in (0..rows).step_by(DRAWN_AT_ONCE) {
+        let mut draws = [0; DRAWN_AT_ONCE];
+        vectorised!(for (at, own) in draws.iter_mut().enumerate() {
+            *own = u32::from(draw(seed, first as u32 + at as u32) < bar);
+        });
+        for (row, &is_chosen) in (first..rows).zip(&draws) {
+            (chosen[count], others[row - count]) = (row as u32, row as u32);
+            count += is_chosen as usize;
+        }
     }
     chosen.truncate(count);
     others.truncate(rows - count);

@@ -3,9 +3,10 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::split::{Regulariser, Split};
+use super::split::{Regulariser, Scan, Split};
 use super::tree::{BinSet, Branch, MAX_LEAVES, Tree};
 use crate::loss::GradientPair;
+use crate::simd::vectorised;
 
 /// Deeper leaves hold few rows, and slow every walk down.
 const MAX_DEPTH: u8 = 9;
@@ -66,7 +67,8 @@ impl Grower<'_> {
             if let Some((parent, side)) = leaves[at].parent {
                 tree.branches[parent].children[side] = branch as u8;
             }
-            let (bins, inside) = self.divide(&mut leaves[at], best, branch);
+            let is_last = new + 1 == most_leaves.min(MAX_LEAVES);
+            let (bins, inside) = self.divide(&mut leaves[at], best, branch, is_last);
             let children = [at, new].map(|leaf| (MAX_LEAVES + leaf) as u8);
             tree.branches[branch] =
                 Branch { column: self.candidates[best.0].number, bins, children };
@@ -81,15 +83,17 @@ impl Grower<'_> {
         leaf: &mut Leaf,
         (place, split): (usize, Split),
         branch: usize,
+        is_last: bool,
     ) -> (BinSet, Leaf) {
         let candidate = self.candidates[place];
         let start: usize = self.candidates[..place].iter().map(|c| c.bin_count).sum();
         let histogram = &leaf.histograms[start..][..candidate.bin_count];
         let bins = self.regulariser.bins_of(split, histogram, leaf.sums);
+        let is_inside = bins.as_table(candidate.bin_count);
         let spans = [0, 1].map(|part| {
             let span = leaf.spans[part].clone();
             let middle = span.start
-                + partition(&mut self.rows[part][span.clone()], candidate, &bins, self.spare);
+                + partition(&mut self.rows[part][span.clone()], candidate, &is_inside, self.spare);
             leaf.spans[part].end = middle;
             middle..span.end
         });
@@ -104,13 +108,14 @@ impl Grower<'_> {
             best: None,
         };
         leaf.best = None;
-        if leaf.depth < MAX_DEPTH {
+        if leaf.depth < MAX_DEPTH && !is_last {
             // The larger side's histograms are what the smaller's leave of their parent's.
             let is_inside_smaller = inside.spans[0].len() < leaf.spans[0].len();
             let smaller = if is_inside_smaller { &inside } else { &*leaf };
             inside.histograms = self.histograms(smaller.spans[0].clone());
-            let pairs = leaf.histograms.iter_mut().zip(&inside.histograms);
-            pairs.for_each(|(all, &part)| *all = *all - part);
+            vectorised!(for (all, &part) in leaf.histograms.iter_mut().zip(&inside.histograms) {
+                *all = *all - part;
+            });
             if !is_inside_smaller {
                 std::mem::swap(&mut leaf.histograms, &mut inside.histograms);
             }
@@ -148,18 +153,19 @@ impl Grower<'_> {
         }
         let (mut rest, mut most) =
             (&leaf.histograms[..], LEAST_GAIN * self.regulariser.chance_gain);
-        for (place, candidate) in self.candidates.iter().enumerate() {
+        let (regulariser, mut scan) = (self.regulariser, Scan::default());
+        vectorised!(for (place, candidate) in self.candidates.iter().enumerate() {
             let histogram;
             (histogram, rest) = rest.split_at(candidate.bin_count);
             let split = if candidate.is_categorical {
-                self.regulariser.split_categories(histogram, leaf.sums)
+                Some(regulariser.split_categories(histogram, leaf.sums)).filter(|it| it.gain > most)
             } else {
-                self.regulariser.split_ranges(histogram, leaf.sums)
+                regulariser.split_ranges(histogram, leaf.sums, &mut scan, most)
             };
-            if split.gain > most {
+            if let Some(split) = split {
                 (leaf.best, most) = (Some((place, split)), split.gain);
             }
-        }
+        });
     }
 }
 
@@ -178,18 +184,16 @@ fn tally<const N: usize>(
     }
 }
 
-/// Moves the rows whose bins are in the set to the end, in order, and counts the others.
+/// Moves the rows whose bins are inside to the end, in order, and counts the others.
 fn partition(
     rows: &mut [u32],
     candidate: Candidate<'_>,
-    bins: &BinSet,
+    is_inside: &[u8; 256],
     spare: &mut Vec<u32>,
 ) -> usize {
     if spare.len() < rows.len() {
         spare.resize(rows.len(), 0);
     }
-    let mut is_inside = [0_u8; 256];
-    (0..candidate.bin_count).for_each(|bin| is_inside[bin] = bins.contains(bin as u8).into());
     let mut inside = 0;
     for at in 0..rows.len() {
         let row = rows[at];

@@ -132,7 +132,7 @@ impl QuantileTrees {
             }
             ensemble.trees.push(tree);
         }
-        Self(ensemble.without_idle_columns())
+        Self(ensemble.finish())
     }
 
     /// The estimate for a row, with its knots in order.

@@ -1,9 +1,7 @@
-//! When trees are fitted again, and when a step of that fit may be taken.
+//! When trees are fitted again, and when a fit may be begun or awaited.
 
 use serde::{Deserialize, Serialize};
 
-use super::ensemble::Ensemble;
-use super::fit::Fit;
 use super::window::Window;
 
 /// After this many labels with no row served between them, rows are taken not to be announced.
@@ -35,32 +33,8 @@ impl Schedule {
     }
 }
 
-/// The fit that is under way, if any, with what its trees are for.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Fitting<Purpose> {
-    pub purpose: Purpose,
-    pub fit: Option<Fit>,
-}
-
-impl<Purpose> Fitting<Purpose> {
-    pub fn is_reading(&self) -> bool {
-        self.fit.as_ref().is_some_and(Fit::is_reading)
-    }
-
-    /// Takes one step, and after the last hands over the trees.
-    pub fn advance(&mut self, window: &Window) -> Option<Ensemble> {
-        let ensemble = self.fit.as_mut()?.advance(window)?;
-        self.fit = None;
-        Some(ensemble)
-    }
-
-    pub fn is_sound(&self) -> bool {
-        self.fit.as_ref().is_none_or(Fit::is_sound)
-    }
-}
-
-/// Each label earns a step. Where many arrive at once, the first takes its step, and the rows that
-/// follow take the others, one each.
+/// Each label earns a step, at which a fit may be begun or awaited. Where many arrive at once, the first
+/// takes its step and the rows that follow take the others, so that a fit begins with them all.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Pace {
     labels_since_row: u32,

@@ -1,8 +1,6 @@
 //! What the trees so far predict for each row of a fit, and its gradients.
 
-use serde::{Deserialize, Serialize};
 use stream_core::math::exp;
-use stream_core::state::bulk;
 
 use crate::loss::{GradientPair, MAX_MARGINS, Objective, WeightedLabel};
 
@@ -13,12 +11,9 @@ const MAX_ODDS: f32 = 1e7;
 
 /// Each row's label, and what the trees so far predict: its mean, its odds, or its classes'
 /// probabilities. A leaf multiplies those, so no row needs an exponential.
-#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Scores {
     pub objective: Objective,
-    #[serde(with = "bulk")]
     labels: Vec<WeightedLabel>,
-    #[serde(with = "bulk")]
     predictions: Vec<f32>,
 }
 
@@ -45,7 +40,7 @@ impl Scores {
         objective: Objective,
         labels: Vec<WeightedLabel>,
         intercepts: &[f32],
-        offsets: Option<Vec<f32>>,
+        offsets: Option<&[f32]>,
     ) -> Self {
         let predict =
             |margin: &f32| if objective == Objective::Squared { *margin } else { odds_of(*margin) };
@@ -139,11 +134,5 @@ impl Scores {
             let share = 1.0 / ((totals[0] + totals[2]) + (totals[1] + totals[3]));
             parts.iter_mut().for_each(|chances| *chances = chances.map(|chance| chance * share));
         }
-    }
-
-    pub fn is_sound(&self) -> bool {
-        (1..=MAX_MARGINS).contains(&self.objective.margin_count())
-            && self.len() > 0
-            && self.predictions.len() == self.len() * width(self.objective)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::tree::BinSet;
 use crate::loss::GradientPair;
+use crate::simd::LANES;
 
 /// A category joins a set if it has this share of the smallest leaf, and gains this share of chance.
 const LEAST_CATEGORY: f32 = 0.3;
@@ -33,38 +34,74 @@ pub(crate) struct Split {
     rule: Rule,
 }
 
+/// Scratch space for the splits of one column.
+pub(crate) struct Scan {
+    gradients: [f32; 256],
+    hessians: [f32; 256],
+    scores: [u32; 256],
+}
+
+impl Default for Scan {
+    fn default() -> Self {
+        Self { gradients: [0.0; 256], hessians: [0.0; 256], scores: [0; 256] }
+    }
+}
+
 impl Regulariser {
-    #[inline]
+    #[inline(always)]
     fn score(self, sums: GradientPair) -> f32 {
         sums.gradient * (sums.gradient / (sums.hessian + self.ridge))
     }
 
     /// Zero unless both sides are large enough.
-    #[inline]
+    #[inline(always)]
     fn score_of_sides(self, inside: GradientPair, all: GradientPair) -> f32 {
         let outside = all - inside;
-        let is_allowed = inside.hessian >= self.least_leaf && outside.hessian >= self.least_leaf;
-        if is_allowed { self.score(inside) + self.score(outside) } else { 0.0 }
+        let is_allowed = (inside.hessian >= self.least_leaf) & (outside.hessian >= self.least_leaf);
+        let score = self.score(inside) + self.score(outside);
+        if is_allowed { score } else { 0.0 }
     }
 
-    pub fn split_ranges(self, histogram: &[GradientPair], all: GradientPair) -> Split {
-        let (mut best, mut score) = ((GradientPair::default(), Rule::UpTo(0, false)), 0.0);
-        let missing = histogram[0];
+    /// The best split, if it gains more than `least_gain`. The sums are run up first, so that all the splits can be scored in vectors.
+    #[inline(always)]
+    pub fn split_ranges(
+        self,
+        histogram: &[GradientPair],
+        all: GradientPair,
+        scan: &mut Scan,
+        least_gain: f32,
+    ) -> Option<Split> {
+        let (mut best, mut score) = (None, least_gain + self.score(all));
+        let (missing, bins) = (histogram[0], histogram.len() - 1);
+        let (Scan { gradients, hessians, scores }, mut sums) = (scan, GradientPair::default());
+        for ((gradient, hessian), &own) in
+            gradients.iter_mut().zip(&mut *hessians).zip(&histogram[1..])
+        {
+            sums = sums + own;
+            (*gradient, *hessian) = (sums.gradient, sums.hessian);
+        }
         for has_missing in [false, true] {
             if has_missing && missing.hessian < 0.1 * self.least_leaf {
                 break;
             }
-            let mut inside = if has_missing { missing } else { GradientPair::default() };
-            for (bin, &sums) in histogram.iter().enumerate().skip(1) {
-                inside = inside + sums;
-                let here = self.score_of_sides(inside, all);
-                if here > score {
-                    std::hint::cold_path();
-                    (best, score) = ((inside, Rule::UpTo(bin as u8, has_missing)), here);
-                }
+            let start = if has_missing { missing } else { GradientPair::default() };
+            let inside =
+                |at: usize| start + GradientPair { gradient: gradients[at], hessian: hessians[at] };
+            // No score is negative, so their bits are in their order.
+            let mut most = 0;
+            for (at, own) in scores[..bins.next_multiple_of(LANES)].iter_mut().enumerate() {
+                let here = self.score_of_sides(inside(at), all);
+                *own = if (at < bins) & (here > 0.0) { here.to_bits() } else { 0 };
+                most = most.max(*own);
+            }
+            if f32::from_bits(most) > score {
+                score = f32::from_bits(most);
+                let at = scores.iter().position(|&own| own == most).unwrap_or(0);
+                let rule = Rule::UpTo(at as u8 + 1, has_missing);
+                best = Some(Split { gain: score - self.score(all), inside: inside(at), rule });
             }
         }
-        Split { gain: score - self.score(all), inside: best.0, rule: best.1 }
+        best
     }
 
     /// Whether a category's rows clearly want a higher value than the leaf's, or else a lower.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
 
+use super::column::Column;
 use crate::loss::WeightedLabel;
 
 /// A column's number fits in a byte among those that one fit uses.
@@ -19,7 +20,7 @@ const MANY_CORRECTIONS: usize = 64;
 pub(crate) struct Window {
     /// Each starts at its first value other than zero, and is zero before.
     #[serde(with = "bulk")]
-    columns: Vec<VecDeque<f32>>,
+    columns: Vec<Column>,
     #[serde(with = "bulk")]
     labels: VecDeque<WeightedLabel>,
     /// The rows that have ever been kept.
@@ -32,7 +33,7 @@ pub(crate) struct Window {
     corrected: BTreeMap<u64, f32>,
     /// Its end when corrections last brought on a fit.
     #[serde(default)]
-    pub(super) refitted_at: u64,
+    refitted_at: u64,
 }
 
 impl Window {
@@ -50,28 +51,22 @@ impl Window {
         self.end
     }
 
-    /// While a fit `is_reading` it, the oldest rows stay longer. Where the row is wide, the columns
-    /// that are not `brief` are kept for more rows than those that are.
+    /// Where the row is wide, the columns that are not `brief` are kept for more rows than those that are.
     pub fn keep(
         &mut self,
         values: &[f32],
         label: WeightedLabel,
         most_rows: usize,
         brief: Range<usize>,
-        is_reading: bool,
     ) {
         if self.columns.len() < values.len() {
-            self.columns.resize(values.len(), VecDeque::new());
+            self.columns.resize(values.len(), Column::default());
         }
         let (mut width, mut lasting) = (1, 1);
         let padded = values.iter().chain(std::iter::repeat(&0.0));
         for (at, (column, &value)) in self.columns.iter_mut().zip(padded).enumerate() {
-            if value != 0.0 || !column.is_empty() {
-                if column.len() == column.capacity() {
-                    // Each grows by an amount of its own, so that no one row waits for them all.
-                    column.reserve_exact(column.len() / 2 + 16 * (at + 1));
-                }
-                column.push_back(value);
+            if column.len() > 0 || value != 0.0 {
+                column.push(value);
                 (width, lasting) = (width + 1, lasting + usize::from(!brief.contains(&at)));
             }
         }
@@ -79,14 +74,12 @@ impl Window {
         self.end += 1;
         // The oldest go in small lots, which saves a pass over the columns for most rows.
         let rows = most_rows.min(MAX_VALUES / width);
-        if self.len() > rows + if is_reading { rows / 8 } else { 0 } {
+        if self.len() > rows {
             let (rows, all) = (rows - rows / 256, most_rows.min(MAX_VALUES / lasting));
             let all = (all - all / 256).max(rows);
             self.labels.drain(..self.labels.len().saturating_sub(all));
             for (at, column) in self.columns.iter_mut().enumerate() {
-                column.drain(
-                    ..column.len().saturating_sub(if brief.contains(&at) { rows } else { all }),
-                );
+                column.keep_latest(if brief.contains(&at) { rows } else { all });
             }
             self.older = self.labels.len() - rows;
         }
@@ -120,24 +113,29 @@ impl Window {
         are_many
     }
 
+    pub fn has_just_taken_corrections(&self) -> bool {
+        self.refitted_at == self.end
+    }
+
     /// Gives a column other values in the latest rows, and zeros before them.
     pub fn replace(&mut self, column: usize, values: Vec<f32>) {
-        self.columns.resize(self.columns.len().max(column + 1), VecDeque::new());
+        self.columns.resize(self.columns.len().max(column + 1), Column::default());
         self.columns[column] = values.into();
     }
 
     pub fn is_used(&self, column: usize) -> bool {
-        self.columns.get(column).is_some_and(|values| !values.is_empty())
+        self.columns.get(column).is_some_and(|values| values.len() > 0)
     }
 
     /// A column's values in the `rows` rows before row `end`. Those that have left count as zero.
     pub fn column(&self, column: usize, end: u64, rows: usize) -> Vec<f32> {
-        let mut found = vec![0.0; rows];
-        if let Some(values) = self.columns.get(column) {
-            let latest_first = values.iter().rev().skip(self.end.saturating_sub(end) as usize);
-            found.iter_mut().rev().zip(latest_first).for_each(|(to, from)| *to = *from);
-        }
-        found
+        let skipped = self.end.saturating_sub(end) as usize;
+        self.columns.get(column).unwrap_or(&Column::default()).before(skipped, rows)
+    }
+
+    /// A column as it is now, whatever becomes of the window.
+    pub(super) fn share(&self, column: usize) -> Column {
+        self.columns.get(column).cloned().unwrap_or_default()
     }
 
     /// The labels of the same rows, as far as it has them.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stream_core::state::bulk;
 
+use super::covariance::Covariance;
 use super::kalman::Step;
 
 /// The labels between checks that rounding has left the matrix a covariance.
@@ -12,9 +13,8 @@ const TIDY_EVERY: u32 = 256;
 pub(crate) struct FullFilter {
     #[serde(with = "bulk")]
     weights: Vec<f32>,
-    /// Row after row.
     #[serde(with = "bulk")]
-    covariance: Vec<f32>,
+    covariance: Covariance,
     labels: u32,
     /// Scratch space.
     #[serde(skip)]
@@ -56,12 +56,7 @@ impl FullFilter {
         }
         let Self { weights, covariance, reach, labels } = self;
         let width = weights.len();
-        reach.clear();
-        reach.resize(width, 0.0);
-        let rows = covariance.chunks_exact(width.max(1)).zip(inputs);
-        for (row, &x) in rows.filter(|(_, x)| **x != 0.0) {
-            reach.iter_mut().zip(row).for_each(|(reach, value)| *reach += value * x);
-        }
+        covariance.multiply(inputs, reach);
         let variance: f32 = reach.iter().zip(inputs).map(|(reach, x)| reach * x).sum();
         if !(0.0..f32::MAX).contains(&variance) {
             return self.doubt_again(prior);
@@ -76,14 +71,13 @@ impl FullFilter {
         for reach in &mut *reach {
             *reach = if (*reach * root).abs() > 1e-15 { *reach * root } else { 0.0 };
         }
-        let rows = covariance.chunks_exact_mut(width.max(1));
-        for (at, (row, &along)) in rows.zip(&*reach).enumerate() {
-            row.iter_mut().zip(&*reach).for_each(|(value, reach)| *value -= reach * along);
+        covariance.subtract_square(reach);
+        covariance.change_diagonal(|at, own| {
             let Prior { variance, drift, .. } = prior(at);
-            row[at] += if row[at] < variance { drift } else { 0.0 };
-        }
+            *own += if *own < variance { drift } else { 0.0 };
+        });
         *labels = (*labels + 1) % TIDY_EVERY;
-        if *labels == 0 && !covariance.iter().step_by(width + 1).all(|&variance| variance > 0.0) {
+        if *labels == 0 && !(0..width).all(|at| *covariance.at(at, at) > 0.0) {
             self.doubt_again(prior);
         }
     }
@@ -92,24 +86,22 @@ impl FullFilter {
         let (old, known) = (std::mem::take(&mut self.covariance), self.weights.len());
         self.weights.extend((known..width).map(|at| prior(at).mean));
         self.doubt_again(prior);
-        let rows = self.covariance.chunks_exact_mut(width);
-        for (row, old) in rows.zip(old.chunks_exact(known.max(1))) {
-            row[..known].copy_from_slice(old);
+        for (at, value) in old.values().enumerate() {
+            *self.covariance.at(at / known, at % known) = value;
         }
     }
 
     fn doubt_again(&mut self, prior: impl Fn(usize) -> Prior) {
-        let width = self.weights.len();
-        self.covariance = vec![0.0; width * width];
+        self.covariance = Covariance::zeros(self.weights.len());
         for (at, weight) in self.weights.iter_mut().enumerate() {
-            self.covariance[at * width + at] = prior(at).variance;
+            *self.covariance.at(at, at) = prior(at).variance;
             *weight = if weight.abs() < 1e6 { *weight } else { prior(at).mean };
         }
     }
 
     pub fn is_sound(&self) -> bool {
-        self.covariance.len() == self.weights.len().pow(2)
+        self.covariance.width() == self.weights.len()
             && self.labels < TIDY_EVERY
-            && self.weights.iter().chain(&self.covariance).all(|value| value.is_finite())
+            && self.weights.iter().copied().chain(self.covariance.values()).all(f32::is_finite)
     }
 }

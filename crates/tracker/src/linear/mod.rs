@@ -2,6 +2,7 @@
 //! covariance, and a softmax.
 
 mod block;
+mod covariance;
 mod full;
 mod kalman;
 mod softmax;

@@ -85,7 +85,7 @@ components!(AutoClassifier {
     progress: MULTICLASS_PROGRESS
 } derived { arbiter: ARBITER } if_any { steady: STEADY_SOFTMAX, starts_empty: false });
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Progress {
     /// Whether the latest label came without its trace, so that nothing fleeting can be trusted.
     is_trace_lost: bool,
@@ -131,9 +131,9 @@ impl AutoClassifier {
         scores.nearness.voters.clear();
         if self.reads_columns() {
             scores.tree_classes.extend(self.trees.predict(values, &mut scores.tree_chances));
-            self.neighbours.measure(values, classes, &mut scores.nearness);
+            self.neighbours.measure(values, &mut scores.nearness);
         }
-        scores.draw_up(&self.statistics, shortlist);
+        scores.draw_up(&self.statistics, &self.neighbours, shortlist);
     }
 
     fn probabilities(&self, is_batch: bool, Work { scores, shortlist, .. }: &Work) -> Vec<f64> {
@@ -208,7 +208,7 @@ impl AutoClassifier {
         self.statistics.learn(&work.groups, class);
         if self.reads_columns() {
             let label = WeightedLabel { target: class as f32, weight };
-            self.window.keep(&work.values, label, WINDOW_ROWS, 0..0, self.trees.is_reading());
+            self.window.keep(&work.values, label, WINDOW_ROWS, 0..0);
             if self.parts.has(Part::Neighbours) {
                 self.neighbours.keep(&work.values, class, &self.layout, &self.window);
             }

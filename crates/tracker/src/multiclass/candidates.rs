@@ -2,7 +2,7 @@
 
 use stream_core::Class;
 
-use super::neighbours::{FAR, Nearness};
+use super::neighbours::{FAR, Nearness, Neighbours};
 use crate::features::{ClassStatistics, TopClasses};
 use crate::simd::Portable;
 use crate::trace::Shortlist;
@@ -74,12 +74,17 @@ pub(crate) struct ExpertScores {
 }
 
 impl ExpertScores {
-    pub fn draw_up(&mut self, statistics: &ClassStatistics, shortlist: &mut Shortlist) {
+    pub fn draw_up(
+        &mut self,
+        statistics: &ClassStatistics,
+        neighbours: &Neighbours,
+        shortlist: &mut Shortlist,
+    ) {
         self.gather_support();
         shortlist.choose(&self.support);
         shortlist.add(shortlist.lanes(2.0, |_| 0.0));
         self.add_models(shortlist);
-        self.add_neighbours(shortlist);
+        self.add_neighbours(neighbours, shortlist);
         self.add_statistics(statistics, shortlist);
     }
 
@@ -120,17 +125,22 @@ impl ExpertScores {
         shortlist.add(if self.tree_classes.is_empty() { Portable::ZERO } else { trees });
     }
 
-    fn add_neighbours(&self, shortlist: &mut Shortlist) {
-        let Nearness { distances, voters } = &self.nearness;
+    fn add_neighbours(&self, neighbours: &Neighbours, shortlist: &mut Shortlist) {
+        let voters = &self.nearness.voters;
         let Some(&(least, _)) = voters.first() else {
             return (0..NEIGHBOUR_FEATURES).for_each(|_| shortlist.add(Portable::ZERO));
         };
+        let mut distances = [Portable::splat(FAR.into()); 3];
+        for (lane, &class) in shortlist.classes.iter().enumerate() {
+            for (lanes, distance) in
+                distances.iter_mut().zip(neighbours.nearest(class, &self.nearness))
+            {
+                lanes.0[lane] = distance.into();
+            }
+        }
         // How much further each class is than the nearest row of any, on a bounded scale.
-        let closeness = |distances: &Vec<u32>| {
-            let lanes = shortlist.lanes(FAR as f32, |class| distances[class as usize] as f32);
-            Portable::splat(least as f32 + NEAR) / (lanes + NEAR)
-        };
-        let [latest, recent, all] = distances.each_ref().map(closeness);
+        let [latest, recent, all] =
+            distances.map(|it| Portable::splat(f32::from(least) + NEAR) / (it + NEAR));
         [latest, recent, all]
             .into_iter()
             .for_each(|closeness| shortlist.add((closeness + 0.2).ln() * 4.0));

@@ -82,8 +82,7 @@ impl Axis {
 /// Stretches the axes on which a point is further from its nearest row of another class than from
 /// its nearest of the same (Gilad-Bachrach et al. 2004), the more so the closer the call.
 pub(crate) fn learn_stretches(axes: &mut [Axis], point: &Point, hit: &Point, miss: &Point) {
-    let [to_hit, to_miss] =
-        [hit, miss].map(|other| distance::<MAX_AXES>(point, other) as f32 + 1.0);
+    let [to_hit, to_miss] = [hit, miss].map(|other| f32::from(distance(point, other)) + 1.0);
     let ratio = (to_miss / to_hit) * (to_miss / to_hit);
     let ratio = ratio * ratio * ratio;
     let rate = RATE * 4.0 * ratio / ((1.0 + ratio) * (1.0 + ratio));

@@ -9,6 +9,7 @@ mod class_arbiter;
 mod label_order;
 mod metric;
 mod neighbours;
+mod points;
 mod reranker;
 mod trees;
 

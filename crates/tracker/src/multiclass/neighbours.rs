@@ -1,18 +1,17 @@
 //! How near a row lies to the recent rows of each class.
 
-use std::collections::VecDeque;
-
 use serde::{Deserialize, Serialize};
 use stream_core::Class;
 use stream_core::state::bulk;
 
 use super::metric::{Axis, MAX_AXES, Point, learn_stretches};
+use super::points::{MOST_POINTS, Points};
 use crate::features::{Layout, Source};
 use crate::gbdt::Window;
-use crate::simd::distance;
+use crate::simd::vectorised;
 
 /// The nearest row of each class is found among the latest so many, for each of these.
-const HORIZONS: [usize; 3] = [64, 768, 4096];
+const HORIZONS: [usize; 3] = [64, 768, MOST_POINTS];
 /// One row in so many teaches the axes their stretch, from the latest so many rows.
 const STRETCH_EVERY: u64 = 4;
 const STRETCH_HORIZON: usize = 1024;
@@ -21,28 +20,46 @@ const REVIEWS_PER_ROW: u64 = 128;
 /// The nearest rows of any class, which vote.
 const VOTERS: usize = 16;
 /// The distance to a class that has no row.
-pub(crate) const FAR: u32 = 1 << 15;
+pub(crate) const FAR: u16 = 1 << 15;
+/// So many rows are passed over at once if none is near enough to vote.
+const ABREAST: usize = 32;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Neighbours {
     #[serde(with = "bulk")]
     axes: Vec<Axis>,
-    /// The latest first.
     #[serde(with = "bulk")]
-    rows: VecDeque<([[u8; 32]; 2], Class)>,
+    rows: Points,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Nearness {
-    /// For each horizon, the distance to each class.
-    pub distances: [Vec<u32>; 3],
+    /// It ends with the distance to each row, the latest last.
+    distances: Vec<u16>,
     /// Distances and classes, the nearest first.
-    pub voters: Vec<(u32, Class)>,
+    pub voters: Vec<(u16, Class)>,
 }
 
+/// The least of the `distances` whose classes are wanted.
 #[inline(always)]
-fn point_of(halves: &[[u8; 32]; 2]) -> &Point {
-    halves.as_flattened().try_into().expect("two halves make a point")
+fn least(distances: &[u16], classes: &[u16], is_wanted: impl Fn(u16) -> bool) -> u16 {
+    let mut least = FAR;
+    for (&distance, &class) in distances.iter().zip(classes) {
+        least = least.min(distance | if is_wanted(class) { 0 } else { u16::MAX });
+    }
+    least
+}
+
+/// A distance that at least as many rows are below as there are voters, and not many more.
+#[inline(always)]
+fn bar_for_voters(distances: &[u16]) -> u16 {
+    let mut least = [FAR; ABREAST];
+    for found in distances.as_chunks::<ABREAST>().0 {
+        for at in 0..ABREAST {
+            least[at] = least[at].min(found[at]);
+        }
+    }
+    *least.select_nth_unstable(VOTERS - 1).1 + 1
 }
 
 impl Neighbours {
@@ -54,68 +71,75 @@ impl Neighbours {
         point
     }
 
-    pub fn measure(&self, values: &[f32], classes: usize, nearness: &mut Nearness) {
-        let point = self.place(values);
-        match self.axes.len() {
-            0..=16 => self.search::<16>(&point, classes, nearness),
-            17..=32 => self.search::<32>(&point, classes, nearness),
-            33..=48 => self.search::<48>(&point, classes, nearness),
-            _ => self.search::<MAX_AXES>(&point, classes, nearness),
-        }
-    }
-
-    fn search<const AXES: usize>(
-        &self,
-        point: &Point,
-        classes: usize,
-        Nearness { distances, voters }: &mut Nearness,
-    ) {
-        let [.., nearest] = distances;
-        nearest.clear();
-        nearest.resize(classes, FAR);
-        voters.clear();
-        let (mut start, mut bar) = (0, FAR);
-        for (horizon, end) in HORIZONS.map(|end| end.min(self.rows.len())).into_iter().enumerate() {
-            let [earlier @ .., nearest] = distances;
-            for (other, class) in self.rows.range(start..end) {
-                let (found, own) =
-                    (distance::<AXES>(point, point_of(other)), &mut nearest[*class as usize]);
-                if found < *own {
-                    std::hint::cold_path();
-                    *own = found;
+    pub fn measure(&self, values: &[f32], Nearness { distances, voters }: &mut Nearness) {
+        let rows = self.rows.len();
+        self.rows.measure(&self.place(values), rows, distances);
+        let distances = &distances[distances.len() - rows..];
+        // Each is a distance and then an age, so that the later of two equals comes first.
+        let mut nearest = [u32::MAX; VOTERS];
+        vectorised!({
+            let mut bar = bar_for_voters(distances);
+            for (chunk, found) in distances.rchunks(ABREAST).enumerate() {
+                if let Some(found) = found.as_array::<ABREAST>()
+                    && least(found, found, |_| true) >= bar
+                {
+                    continue;
                 }
-                if found < bar {
-                    std::hint::cold_path();
-                    voters.truncate(VOTERS - 1);
-                    voters
-                        .insert(voters.partition_point(|voter| voter.0 <= found), (found, *class));
-                    bar = voters.get(VOTERS - 1).map_or(FAR, |last| last.0);
+                let mut near = 0_u32;
+                for (at, &found) in found.iter().enumerate() {
+                    near |= u32::from(found < bar) << at;
+                }
+                while near > 0 {
+                    let at = near.ilog2() as usize;
+                    let new = u32::from(found[at]) << 16
+                        | (chunk * ABREAST + found.len() - 1 - at) as u32;
+                    let before = nearest;
+                    nearest[0] = new.min(before[0]);
+                    for rank in 1..VOTERS {
+                        nearest[rank] = new.max(before[rank - 1]).min(before[rank]);
+                    }
+                    (bar, near) = (bar.min((nearest[VOTERS - 1] >> 16) as u16), near ^ 1 << at);
                 }
             }
-            earlier.get_mut(horizon).into_iter().for_each(|earlier| earlier.clone_from(nearest));
-            start = end;
-        }
+        });
+        let class_at = |age: u16| self.rows.classes(usize::from(age) + 1)[0].into();
+        voters.clear();
+        voters
+            .extend(nearest.iter().take(rows).map(|&it| ((it >> 16) as u16, class_at(it as u16))));
+    }
+
+    /// The distance to the nearest row of a class within each horizon, for the row that was measured.
+    pub fn nearest(&self, class: Class, Nearness { distances, .. }: &Nearness) -> [u16; 3] {
+        let (mut found, mut nearest, mut start) = ([FAR; 3], FAR, 0);
+        vectorised!(for (found, end) in found.iter_mut().zip(HORIZONS) {
+            let end = end.min(self.rows.len());
+            let within = &distances[distances.len() - end..distances.len() - start];
+            nearest = nearest.min(least(within, self.rows.classes(end), |it| it == class as u16));
+            (*found, start) = (nearest, end);
+        });
+        found
     }
 
     /// Keeps the row that `window` has just been given.
     pub fn keep(&mut self, values: &[f32], class: Class, layout: &Layout, window: &Window) {
         let point = self.place(values);
         if window.end().is_multiple_of(STRETCH_EVERY) {
-            let mut nearest = [(u32::MAX, None); 2];
-            for (other, of_class) in self.rows.iter().take(STRETCH_HORIZON) {
-                let found = distance::<MAX_AXES>(&point, point_of(other));
-                let side = &mut nearest[usize::from(*of_class == class)];
-                if found < side.0 {
-                    std::hint::cold_path();
-                    *side = (found, Some(point_of(other)));
-                }
-            }
-            if let [(_, Some(miss)), (_, Some(hit))] = nearest {
-                learn_stretches(&mut self.axes, &point, hit, miss);
+            let (rows, mut distances) = (self.rows.len().min(STRETCH_HORIZON), Vec::new());
+            self.rows.measure(&point, rows, &mut distances);
+            let (distances, classes) =
+                (&distances[distances.len() - rows..], self.rows.classes(rows));
+            let nearest = [false, true].map(|is_alike| {
+                let is_wanted = |other| (other == class as u16) == is_alike;
+                let least = vectorised!(least(distances, classes, is_wanted));
+                let mut all = distances.iter().zip(classes).rev();
+                all.position(|(&it, &other)| it == least && is_wanted(other))
+                    .map(|age| self.rows.get(age))
+            });
+            if let [Some(miss), Some(hit)] = nearest {
+                learn_stretches(&mut self.axes, &point, &hit, &miss);
             }
         }
-        self.rows.truncate(HORIZONS[2] - 1);
-        self.rows.push_front(([0, 1].map(|half| point.as_chunks().0[half]), class));
+        self.rows.push(&point, class);
         self.review(layout, window);
     }
 
@@ -136,15 +160,14 @@ impl Neighbours {
             let at = ((window.end() / every * turns + turn) % self.axes.len() as u64) as usize;
             let values = window.column(self.axes[at].column.into(), window.end(), rows);
             self.axes[at].fit(&values);
-            for ((point, _), &value) in self.rows.iter_mut().zip(values.iter().rev()) {
-                point.as_flattened_mut()[at] = self.axes[at].place(value);
-            }
+            let places: Vec<_> = values.iter().map(|&value| self.axes[at].place(value)).collect();
+            self.rows.move_along(at, &places);
         }
     }
 
     pub fn is_sound(&self, classes: usize, layout: &Layout) -> bool {
         self.axes.len() <= MAX_AXES
             && self.axes.iter().all(|axis| axis.is_sound(layout.sources().len()))
-            && self.rows.iter().all(|(_, class)| (*class as usize) < classes)
+            && self.rows.classes(self.rows.len()).iter().all(|&class| usize::from(class) < classes)
     }
 }

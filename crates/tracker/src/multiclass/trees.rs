@@ -1,10 +1,12 @@
 //! Boosted trees over the commonest classes, with one more margin for all the others.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use stream_core::Class;
 
 use crate::features::Layout;
-use crate::gbdt::{Ensemble, Fit, Fitting, Plan, Sample, Schedule, Window};
+use crate::gbdt::{Ensemble, Fit, Pending, Plan, Sample, Schedule, Window};
 use crate::linear::normalise;
 use crate::loss::{MAX_MARGINS, Objective};
 use crate::state::components;
@@ -16,7 +18,7 @@ const OLDEST: f32 = 0.2;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Fitted {
-    ensemble: Ensemble,
+    ensemble: Arc<Ensemble>,
     /// The class of each margin. A margin beyond them is for the rest.
     classes: Vec<Class>,
 
@@ -24,13 +26,14 @@ struct Fitted {
     due: u64,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct ClassTrees {
     fitted: Fitted,
-    fitting: Fitting<Vec<Class>>,
+    /// With the classes that they are for.
+    pending: Option<(Pending, Vec<Class>)>,
 }
 
-components!(ClassTrees {} derived { fitted: CLASS_TREES, fitting: FIT });
+components!(ClassTrees {} derived { fitted: CLASS_TREES, pending: PENDING_TREES });
 
 impl ClassTrees {
     /// The classes that it tells apart, whose probabilities replace `chances`.
@@ -42,18 +45,13 @@ impl ClassTrees {
         &self.fitted.classes
     }
 
-    pub fn is_reading(&self) -> bool {
-        self.fitting.is_reading()
-    }
-
     pub fn advance(&mut self, window: &mut Window, layout: &Layout, class_count: usize) {
         if window.take_corrections() {
-            (self.fitted.due, self.fitting.fit) = (0, None);
+            (self.fitted.due, self.pending) = (0, None);
         }
-        if let Some(ensemble) = self.fitting.advance(window) {
-            (self.fitted.ensemble, self.fitted.classes) =
-                (ensemble, std::mem::take(&mut self.fitting.purpose));
-        } else if self.fitting.fit.is_none() && SCHEDULE.is_due(self.fitted.due, window) {
+        if let Some((ready, classes)) = self.pending.take_if(|(it, _)| it.step(window)) {
+            (self.fitted.ensemble, self.fitted.classes) = (ready.finish(), classes);
+        } else if self.pending.is_none() && SCHEDULE.is_due(self.fitted.due, window) {
             self.fitted.due = SCHEDULE.next(window.len(), window);
             self.begin(window, layout, class_count);
         }
@@ -82,16 +80,16 @@ impl ClassTrees {
         let objective = Objective::Softmax(margins as u8);
         let fit =
             Fit::new(PLAN, objective, window, layout.inputs(0), labels, Sample::default(), None);
-        self.fitting = Fitting { purpose: classes, fit: Some(fit) };
+        self.pending = Some((Pending::begin(fit, window), classes));
     }
 
     pub fn has_only(&self, class_count: usize) -> bool {
-        [&self.fitted.classes, &self.fitting.purpose].iter().all(|classes| {
+        self.pending.iter().map(|it| &it.1).chain([&self.fitted.classes]).all(|classes| {
             classes.len() <= class_count && classes.iter().all(|&it| (it as usize) < class_count)
         })
     }
 
     fn after_loading(&mut self) -> bool {
-        self.fitted.ensemble.is_sound() && self.fitting.is_sound()
+        self.fitted.ensemble.is_sound() && self.pending.iter().all(|(it, _)| it.is_sound())
     }
 }

@@ -23,7 +23,7 @@ enum Of {
     Answers,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct RegressionExperts {
     scaler: Scaler,
     bank: Bank,
@@ -78,15 +78,21 @@ impl RegressionExperts {
         self.errors.squares[of as usize].sqrt().max(LEAST_NOISE)
     }
 
-    fn base(&self, row: Row<'_>, work: &mut Work) -> Base {
-        self.scaler.scale(row, &mut work.row);
-        let margins = self.bank.margins(&work.row);
+    /// The margins of the linear filters, and their mixtures.
+    fn lanes_and_base(&self, row: Row<'_>, scaled: &mut Vec<Scaled>) -> (Portable, Base) {
+        self.scaler.scale(row, scaled);
+        let margins = self.bank.margins(scaled);
         let mut slow = self.slow_mixer;
         slow.confine_to(SLOW);
         let (live, batch) = (self.mixer.mix(margins), slow.mix(margins));
+        (margins, Base { live, batch, unit: self.noise(Of::Answers) })
+    }
+
+    fn base(&self, row: Row<'_>, work: &mut Work) -> Base {
+        let (margins, base) = self.lanes_and_base(row, &mut work.row);
         work.trace.labels = self.weights.labels;
-        work.trace.lanes = (margins - live).map(|lane| work.trace.tabular.unit.rounded(lane));
-        Base { live, batch, unit: self.noise(Of::Answers) }
+        work.trace.lanes = (margins - base.live).map(|lane| work.trace.tabular.unit.rounded(lane));
+        base
     }
 
     pub fn predict(&self, row: Row<'_>, work: &mut Work) -> f32 {
@@ -102,14 +108,9 @@ impl RegressionExperts {
     }
 
     pub fn predict_in_batch(&self, row: Row<'_>, may_fit: bool, work: &mut Work) -> f32 {
-        let base = self.base(row, work);
-        self.tabular.predict_in_batch(
-            row,
-            base,
-            may_fit,
-            &mut work.trace.tabular,
-            &mut work.tabular,
-        )
+        let Work { trace, tabular, row: scaled } = work;
+        let base = || self.lanes_and_base(row, scaled).1;
+        self.tabular.predict_in_batch(row, base, may_fit, &mut trace.tabular, tabular)
     }
 
     /// Fills `work` for a row whose trace is lost, so that no expert is scored on it.

@@ -36,9 +36,9 @@ pub(crate) trait Component {
     }
 }
 
-impl<T: Serialize + DeserializeOwned> Component for T {
+impl<T: Serialize + DeserializeOwned + Clone + Send + 'static> Component for T {
     fn write_to(&self, out: &mut StateWriter) {
-        out.write_record(self);
+        out.write_large(self, |out, record| out.write_record(record));
     }
 
     fn read_from(&mut self, input: &mut StateReader<'_>) -> Result<(), StateError> {

@@ -82,16 +82,16 @@ fn gated_tabular(old: old::GatedTabular, out: &mut StateWriter) {
     );
 }
 
-fn tabular(old: old::Tabular, out: &mut StateWriter) {
-    let (purpose, fit) = old.fit.unzip();
-    let purpose = purpose.unwrap_or_default();
+fn tabular(mut old: old::Tabular, out: &mut StateWriter) {
+    // A fit that was under way is begun again.
+    old.fit.into_iter().for_each(|(role, _)| old.trees.due[role as usize] = 0);
     out.section(first("tabular"), |out| {
         records!(out, new:
             "layout" => old.layout, "keys" => old.keys, "target statistics" => old.statistics,
         );
         out.section(first("boosting"), |out| {
             records!(out, new: "window" => old.window);
-            records!(out, derived: "trees" => old.trees, "fit" => fields!(purpose, fit));
+            records!(out, derived: "trees" => old.trees);
         });
         records!(out, new: "statistics filter" => old.filter, "pace" => old.pace);
         records!(out, derived: "blend" => old.blend, "batch blend" => old.batch_blend);
@@ -101,9 +101,8 @@ fn tabular(old: old::Tabular, out: &mut StateWriter) {
 pub fn multiclass(input: &mut StateReader<'_>, out: &mut StateWriter) -> Upgraded {
     let old: old::Multiclass = input.required_section(first("classes"), StateReader::read)?;
     let old::Multiclass { ensemble, classes, due, mean_weight, is_trace_lost, .. } = old;
-    let (fit, purpose) = old.fit.unzip();
-    let (purpose, labels, mean_lateness) =
-        (purpose.unwrap_or_default(), old.statistics.labels, 0.0);
+    let due = if old.fit.is_some() { 0 } else { due };
+    let (labels, mean_lateness) = (old.statistics.labels, 0.0);
     out.section(first("auto"), |out| {
         records!(out, new:
             "scaler" => old.scaler, "layout" => old.layout, "keys" => old.keys,
@@ -111,9 +110,7 @@ pub fn multiclass(input: &mut StateReader<'_>, out: &mut StateWriter) -> Upgrade
             "neighbours" => old.neighbours,
         );
         out.section(first("boosting"), |out| {
-            records!(out, derived:
-                "trees" => fields!(ensemble, classes, due), "fit" => fields!(purpose, fit),
-            );
+            records!(out, derived: "trees" => fields!(ensemble, classes, due));
         });
         records!(out, new:
             "reranker" => old.reranker, "batch reranker" => old.batch_reranker, "pace" => old.pace,

@@ -13,7 +13,7 @@ pub const LAYOUT: Section = Section::new("layout", 3);
 pub const KEYS: Section = Section::new("keys", 2);
 pub const BOOSTING: Section = Section::new("boosting", 1);
 pub const WINDOW: Section = Section::new("window", 3);
-pub const FIT: Section = Section::derived("fit", 2);
+pub const PENDING_TREES: Section = Section::derived("pending trees", 1);
 pub const ARBITER: Section = Section::derived("arbiter", 1);
 pub const PACE: Section = Section::new("pace", 1);
 
@@ -31,7 +31,7 @@ pub const BATCH_BLEND: Section = Section::derived("batch blend", 1);
 pub const ONLINE: Section = Section::new("online", 1);
 pub const BINARY_BANK: Section = Section::new("bank", 1);
 pub const JOINT: Section = Section::new("joint", 1);
-pub const FOREST: Section = Section::new("forest", 1);
+pub const FOREST: Section = Section::new("forest", 2);
 pub const BINARY_NEIGHBOURS: Section = Section::new("neighbours", 1);
 pub const STACK: Section = Section::new("stack", 1);
 pub const MIXERS: Section = Section::new("mixers", 1);

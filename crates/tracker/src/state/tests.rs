@@ -108,7 +108,7 @@ fn trees_of_a_later_version_are_skipped_and_fitted_again_from_the_window() {
         let mut learner = auto::<T>(Parts::ALL);
         go_on(&mut *learner);
         let later = replaced(&learner.saved_state(), b"\x05trees\x01", b"\x05trees\x02");
-        let later = replaced(&later, b"\x03fit\x02", b"\x03fit\x03");
+        let later = replaced(&later, b"\x0dpending trees\x01", b"\x0dpending trees\x02");
         let mut learner = restored::<T>(Parts::ALL, &later).unwrap();
         // Trees that have been fitted have one intercept, or one for each of two classes.
         let has_trees = |state: Vec<u8>| {

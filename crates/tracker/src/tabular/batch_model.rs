@@ -3,6 +3,8 @@
 //! Ensembles are averaged in pairs. One starts from a constant, and the other from a linear model,
 //! which trees can only approximate in steps.
 
+use stream_core::map_on_every_core;
+
 use super::additive::Additive;
 use crate::gbdt::{Ensemble, Fit, Input, Plan, Sample};
 use crate::loss::{Objective, WeightedLabel};
@@ -22,12 +24,13 @@ impl BatchModel {
     pub fn fit(objective: Objective, inputs: &[Input], mut rows: Sample) -> Self {
         WeightedLabel::normalise(&mut rows.labels);
         let (additive, margins) = Additive::fit(objective, inputs, &rows);
-        let fit = |seed: u64| {
+        let fit = |&seed: &u32| {
             let offsets = seed.is_multiple_of(2).then(|| margins.clone());
-            Fit::at_once(PLAN, objective, inputs, rows.clone(), offsets, seed)
+            Fit::thorough(PLAN, objective, inputs, rows.clone(), offsets, seed)
         };
-        let pairs = (ROWS_IN_ALL / rows.len()).clamp(1, MOST_PAIRS) as u64;
-        Self { additive, ensembles: (0..2 * pairs).map(fit).collect() }
+        let pairs = (ROWS_IN_ALL / rows.len()).clamp(1, MOST_PAIRS) as u32;
+        let seeds: Vec<_> = (0..2 * pairs).collect();
+        Self { additive, ensembles: map_on_every_core(&seeds, 1, fit) }
     }
 
     pub fn margin(&self, values: &[f32]) -> f32 {

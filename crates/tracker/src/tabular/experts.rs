@@ -44,7 +44,7 @@ pub(crate) struct TabularWork {
     inputs: Vec<f32>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct TabularExperts {
     objective: Objective,
     parts: Parts,
@@ -139,18 +139,21 @@ impl TabularExperts {
     pub fn predict_in_batch(
         &self,
         row: Row<'_>,
-        base: Base,
+        base: impl FnOnce() -> Base,
         may_fit: bool,
         trace: &mut TabularTrace,
         work: &mut TabularWork,
     ) -> f32 {
-        self.recall(row, Base { live: base.batch, ..base }, trace, work);
-        let fitted = (may_fit && !self.layout.is_full())
-            .then(|| self.trees.batch_margin(self.objective, &mut work.values));
+        let fitted = (may_fit && !self.layout.is_full()).then(|| {
+            columns::lay_out(row, &self.layout, &mut work.values);
+            self.trees.batch_margin(self.objective, &mut work.values)
+        });
         let (margin, share) = fitted.flatten().unwrap_or_default();
         if share == 1.0 {
             return margin;
         }
+        let base = base();
+        self.recall(row, Base { live: base.batch, ..base }, trace, work);
         self.ask_long_term_trees(trace, &mut work.values);
         let online = match self.has_clock() {
             true => self.slow_margin(trace),

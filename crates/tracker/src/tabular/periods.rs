@@ -43,7 +43,7 @@ fn backtest(objective: Objective, inputs: &[Input], rows: &Sample, period: usize
         let taken = rows.min(MOST_ROWS);
         (0..taken).map(move |at| first + at * rows / taken)
     };
-    let trees = Fit::at_once(QUICK, objective, inputs, rows.select(spread(0, start)), None, 0);
+    let trees = Fit::thorough(QUICK, objective, inputs, rows.select(spread(0, start)), None, 0);
     let mut values = Vec::new();
     let loss = |at: usize| {
         let mut margin = [0.0];

@@ -8,7 +8,7 @@ use super::waiting_rows::WaitingRows;
 use crate::delay::Arbiter;
 use crate::ensemble::{Part, Parts};
 use crate::features::{Keys, Layout};
-use crate::gbdt::{Crossfade, Fit, Fitting, Plan, Sample, Schedule, Window};
+use crate::gbdt::{Crossfade, Fit, Pending, Plan, Sample, Schedule, Window};
 use crate::loss::{Objective, WeightedLabel};
 use crate::state::components;
 
@@ -33,20 +33,20 @@ struct Fitted {
     drifted_at: u64,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct TabularTrees {
     pub window: Window,
     fitted: Fitted,
-    fitting: Fitting<Role>,
+    pending: [Option<Pending>; 2],
     waiting: WaitingRows,
     batch: Batch,
 }
 
-components!(TabularTrees { window: WINDOW } derived { fitted: TABULAR_TREES, fitting: FIT, waiting: WAITING_ROWS, batch: BATCH });
+components!(TabularTrees { window: WINDOW } derived { fitted: TABULAR_TREES, pending: PENDING_TREES, waiting: WAITING_ROWS, batch: BATCH });
 
 impl TabularTrees {
     pub fn is_fitting(&self) -> bool {
-        self.fitting.fit.is_some()
+        self.pending.iter().any(Option::is_some)
     }
 
     pub fn is_fitted(&self) -> bool {
@@ -58,7 +58,7 @@ impl TabularTrees {
     }
 
     pub fn keep(&mut self, values: &[f32], label: WeightedLabel, layout: &Layout) {
-        self.window.keep(values, label, MAX_ROWS, STATISTICS, self.fitting.is_reading());
+        self.window.keep(values, label, MAX_ROWS, STATISTICS);
         self.follow(label.target, layout);
     }
 
@@ -118,47 +118,48 @@ impl TabularTrees {
         self.hasten_fits();
     }
 
-    /// A fit that waited would lose its rows as the window moved on.
-    pub fn abandon_fit(&mut self) {
-        if self.fitting.fit.take().is_some() {
-            self.fitted.due[self.fitting.purpose as usize] = self.window.end();
+    /// Has the fits that are under way begun again at the next step, from the rows that there are then.
+    pub fn abandon_fits(&mut self) {
+        for (pending, due) in self.pending.iter_mut().zip(&mut self.fitted.due) {
+            if pending.take().is_some() {
+                *due = self.window.end();
+            }
         }
     }
 
-    /// Takes one step of the fit that is under way, or begins one that is due.
+    /// Takes the trees whose wait is over, and begins the fits that are due.
     pub fn advance(&mut self, objective: Objective, parts: Parts, layout: &Layout, keys: &Keys) {
         let Self {
-            window, fitted: Fitted { ensembles, due, drifted_at }, fitting, waiting, ..
+            window, fitted: Fitted { ensembles, due, drifted_at }, pending, waiting, ..
         } = self;
         let now = window.end();
         if window.take_corrections() {
-            (*due, fitting.fit) = ([0, now], None);
-        }
-        if let Some(is_urgent) = fitting.fit.as_ref().map(|fit| fit.is_urgent(window)) {
-            if let Some(ensemble) = fitting.advance(window) {
-                let role = fitting.purpose;
-                let until_next = due[role as usize].saturating_sub(now);
-                let rows = if role == Role::LongTerm && !is_urgent { until_next / 3 } else { 0 };
-                ensembles[role as usize].hand_over(ensemble, now, rows);
-            }
-            return;
+            (*due, *pending) = Default::default();
         }
         // The long-term trees keep the old rule, which may return. The recent ones mostly drop it.
-        let (role, plan, schedule, rows) = if due[1] < due[0] && parts.has(Part::RecentTrees) {
-            let since_drift = now.saturating_sub(*drifted_at).max(ROWS_AFTER_DRIFT) as usize;
-            (Role::Recent, RECENT_PLAN, RECENT_SCHEDULE, window.len().min(2 * since_drift))
-        } else {
-            (Role::LongTerm, LONG_TERM_PLAN, LONG_TERM_SCHEDULE, window.len())
-        };
-        if schedule.is_due(due[role as usize], window) {
-            let offsets = (role == Role::Recent).then(|| window.column(OFFSET, now, rows));
-            let inputs = columns::inputs(role, rows, layout, keys);
-            let labels = window.fading_labels(rows, OLDEST);
-            let waiting =
-                if role == Role::LongTerm { waiting.sample.clone() } else { Sample::default() };
-            let fit = Fit::new(plan, objective, window, inputs, labels, waiting, offsets);
-            *fitting = Fitting { purpose: role, fit: Some(fit) };
-            due[role as usize] = schedule.next(rows, window);
+        let since_drift = now.saturating_sub(*drifted_at).max(ROWS_AFTER_DRIFT) as usize;
+        let roles = [
+            (Role::LongTerm, LONG_TERM_PLAN, LONG_TERM_SCHEDULE, window.len()),
+            (Role::Recent, RECENT_PLAN, RECENT_SCHEDULE, window.len().min(2 * since_drift)),
+        ];
+        for (role, plan, schedule, rows) in roles {
+            let (pending, due) = (&mut pending[role as usize], &mut due[role as usize]);
+            let is_long_term = role == Role::LongTerm;
+            if let Some(ready) = pending.take_if(|it| it.step(window)) {
+                let is_gradual = is_long_term && !ready.is_urgent;
+                let rows = if is_gradual { due.saturating_sub(now) / 3 } else { 0 };
+                ensembles[role as usize].hand_over(ready.finish(), now, rows);
+            } else if pending.is_none()
+                && schedule.is_due(*due, window)
+                && (is_long_term || parts.has(Part::RecentTrees))
+            {
+                let offsets = (!is_long_term).then(|| window.column(OFFSET, now, rows));
+                let inputs = columns::inputs(role, rows, layout, keys);
+                let labels = window.fading_labels(rows, OLDEST);
+                let waiting = if is_long_term { waiting.sample.clone() } else { Sample::default() };
+                let fit = Fit::new(plan, objective, window, inputs, labels, waiting, offsets);
+                (*pending, *due) = (Some(Pending::begin(fit, window)), schedule.next(rows, window));
+            }
         }
     }
 
@@ -166,7 +167,7 @@ impl TabularTrees {
         self.window.is_sound()
             && (self.window.len() > 0 || self.window.end() == 0)
             && self.fitted.ensembles.iter().all(Crossfade::is_sound)
-            && self.fitting.is_sound()
+            && self.pending.iter().flatten().all(Pending::is_sound)
             && self.waiting.sample.is_sound()
             && self.batch.is_sound(&self.window)
     }

@@ -5,6 +5,7 @@
 //! A new field of a header, whose zero means what was meant before, needs only the section's raised.
 
 use half::f16;
+use half::slice::HalfFloatSliceExt;
 
 use crate::simd::Portable;
 
@@ -12,7 +13,7 @@ const VERSION: u64 = 1;
 /// The high bits of a header. It is negative, and no trace without a header starts so.
 const TAG: u64 = 0xBFF << 8 | VERSION;
 const FIELD_BITS: u32 = 44;
-const PER_WORD: usize = 4;
+pub(crate) const PER_WORD: usize = 4;
 
 /// The first word of a record, with room for 44 bits of its small fields.
 #[inline(always)]
@@ -27,18 +28,14 @@ pub(crate) fn split_header(words: &[f64]) -> Option<(u64, &[f64])> {
     (first.to_bits() >> FIELD_BITS == TAG).then_some((first.to_bits() % (1 << FIELD_BITS), rest))
 }
 
-/// What is left of a value once it has been packed. A prediction goes by this too, so that a late
-/// label teaches exactly what a prompt one would.
-#[inline]
-pub(crate) fn rounded(value: f32) -> f32 {
-    half_of(value).to_f32()
-}
+/// Values are converted so many at a time.
+const AT_ONCE: usize = 128;
 
-/// Finite, which keeps the whole word finite.
-#[inline]
-fn half_of(value: f32) -> f16 {
+/// Finite, which keeps a whole word finite.
+#[inline(always)]
+fn packable(value: f32) -> f32 {
     let limit = f16::MAX.to_f32_const();
-    f16::from_f32(if value.is_nan() { 0.0 } else { value.clamp(-limit, limit) })
+    if value.is_nan() { 0.0 } else { value.clamp(-limit, limit) }
 }
 
 /// The power of two in which margins are packed, so that half precision spans labels of any range.
@@ -71,34 +68,52 @@ impl PackingUnit {
         f32::from_bits((127 - u32::from(self.0)) << 23)
     }
 
-    /// As [`rounded`], for a value that is packed in this unit.
-    #[inline]
+    /// What is left of a value once it has been packed. A prediction goes by this too, so that a late
+    /// label teaches exactly what a prompt one would.
+    #[inline(always)]
     pub fn rounded(self, value: f32) -> f32 {
-        rounded(value * self.inverse()) * self.size()
+        // Adding a number whose last bit is that of the value at half precision rounds it there.
+        let value = packable(value * self.inverse());
+        let power = (value.to_bits() & f32::INFINITY.to_bits())
+            .max(f16::MIN_POSITIVE.to_f32_const().to_bits());
+        let rounder = f32::from_bits(power + (13 << 23));
+        ((value.abs() + rounder) - rounder).copysign(value) * self.size()
     }
 }
 
 /// Appends the values, and zeros to fill the last word.
 pub(crate) fn pack(values: &[f32], unit: PackingUnit, words: &mut Vec<f64>) {
-    let bits_of = |value: f32| u64::from(half_of(value * unit.inverse()).to_bits());
-    words.extend(values.chunks(PER_WORD).map(|four| {
-        f64::from_bits(four.iter().rfold(0, |bits, &value| bits << 16 | bits_of(value)))
-    }));
+    for values in values.chunks(AT_ONCE) {
+        let (mut finite, mut halves) = ([0.0; AT_ONCE], [f16::ZERO; AT_ONCE]);
+        finite.iter_mut().zip(values).for_each(|(to, from)| *to = packable(from * unit.inverse()));
+        let count = values.len().next_multiple_of(PER_WORD);
+        halves[..count].convert_from_f32_slice(&finite[..count]);
+        words.extend(halves[..count].as_chunks::<PER_WORD>().0.iter().map(|four| {
+            f64::from_bits(
+                four.iter().rfold(0, |bits, half| bits << 16 | u64::from(half.to_bits())),
+            )
+        }));
+    }
 }
 
 /// Eight values from two words.
 pub(crate) fn unpack_lanes(words: &[f64; 2]) -> Portable {
     let mut lanes = Portable::ZERO;
-    lanes.0.iter_mut().zip(unpack(words)).for_each(|(lane, value)| *lane = value);
+    unpack(words, PackingUnit::default(), &mut lanes.0);
     lanes
 }
 
-pub(crate) fn unpack(words: &[f64]) -> impl Iterator<Item = f32> {
-    let values = |word: &f64| {
-        let bits = word.to_bits();
-        (0..PER_WORD).map(move |at| f16::from_bits((bits >> (16 * at)) as u16).to_f32())
-    };
-    words.iter().flat_map(values).map(|value| if value.is_finite() { value } else { 0.0 })
+/// Fills `values`, which has room for those of every word.
+#[inline]
+pub(crate) fn unpack(words: &[f64], unit: PackingUnit, values: &mut [f32]) {
+    for (words, values) in words.chunks(AT_ONCE / PER_WORD).zip(values.chunks_mut(AT_ONCE)) {
+        let mut halves = [[f16::ZERO; PER_WORD]; AT_ONCE / PER_WORD];
+        for (four, word) in halves.iter_mut().zip(words) {
+            *four = std::array::from_fn(|at| f16::from_bits((word.to_bits() >> (16 * at)) as u16));
+        }
+        halves.as_flattened()[..values.len()].convert_to_f32_slice(values);
+        values.iter_mut().for_each(|it| *it = if it.is_finite() { *it * unit.size() } else { 0.0 });
+    }
 }
 
 #[cfg(test)]
@@ -107,9 +122,17 @@ mod tests {
 
     #[test]
     fn values_come_back_as_rounded_from_finite_words() {
-        let (values, mut words) = ([0.1, -3.0, f32::NAN, f32::INFINITY, -1e-3], Vec::new());
-        pack(&values, PackingUnit::default(), &mut words);
-        assert!(words.iter().all(|word| word.is_finite()));
-        assert!(unpack(&words).eq(values.map(rounded).into_iter().chain([0.0; 3])));
+        let drawn =
+            (0..100_000).map(|at| f32::from_bits(featurizer::draw(0, at) & !((at % 2) * 0xfff)));
+        let values: Vec<_> =
+            [0.1, -3.0, f32::NAN, f32::INFINITY, -1e-9].into_iter().chain(drawn).collect();
+        for unit in [0, 20].map(PackingUnit) {
+            let (mut words, mut found) = (Vec::new(), vec![1.0; values.len() + 3]);
+            pack(&values, unit, &mut words);
+            assert!(words.iter().all(|word| word.is_finite()));
+            unpack(&words, unit, &mut found);
+            let expected = values.iter().map(|&value| unit.rounded(value)).chain([0.0; 3]);
+            assert!(found.into_iter().map(f32::to_bits).eq(expected.map(f32::to_bits)));
+        }
     }
 }

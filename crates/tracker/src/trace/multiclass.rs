@@ -3,7 +3,7 @@
 
 use stream_core::Class;
 
-use super::codec::{PackingUnit, header, pack, rounded, split_header, unpack_lanes};
+use super::codec::{PackingUnit, header, pack, split_header, unpack_lanes};
 use crate::simd::{LANES, Lanes, Portable};
 
 #[derive(Clone, Debug, Default)]
@@ -41,7 +41,7 @@ impl Shortlist {
     }
 
     pub fn add(&mut self, feature: Portable) {
-        self.features.push(feature.map(rounded));
+        self.features.push(feature.map(|value| PackingUnit::default().rounded(value)));
     }
 
     pub fn lanes_in_use(&self) -> usize {

@@ -1,6 +1,6 @@
 //! What the tabular experts knew and said, which ends a binary or a regression trace.
 
-use super::codec::{PackingUnit, header, pack, split_header, unpack};
+use super::codec::{PER_WORD, PackingUnit, header, pack, split_header, unpack};
 use crate::features::{MAX_KEYS, PER_KEY};
 use crate::simd::{LANES, Lanes, Portable};
 
@@ -96,8 +96,8 @@ impl TabularTrace {
         let (fields, words) = split_header(words)?;
         (self.base, self.is_full) = (f32::from_bits(fields as u32), fields >> 32 & 1 == 1);
         self.unit = PackingUnit::from_bits(fields >> 33)?;
-        self.values.clear();
-        self.values.extend(unpack(words).map(|value| value * self.unit.size()));
+        self.values.resize(words.len() * PER_WORD, 0.0);
+        unpack(words, self.unit, &mut self.values);
         let keys = self.values.len().checked_sub(FIRST_STATISTIC)? / PER_KEY;
         ((1..=MAX_KEYS).contains(&keys) && self.base.is_finite()).then_some(())
     }

@@ -15,7 +15,7 @@ use stream_io::{Schema, Trial, Value};
 use self::challenge::Challenge;
 pub use self::challenge::{CLASSES_IN_ANSWER, Losses, Served, Standing};
 pub use self::feed::{Feed, RecentShare};
-pub use super::snapshot::{split_record, with_record};
+pub use super::snapshot::{SnapshotDraft, split_record};
 use super::{Engine, OpenRow, Options};
 use crate::timing_options::refuse;
 use crate::{Error, Explanation, Model, ModelError};
@@ -298,8 +298,8 @@ impl LiveEngine {
     }
 
     /// All that later answers and reports depend on, but for the options.
-    pub fn snapshot(&self) -> Vec<u8> {
-        with_record(self.engine.snapshot(), &self.record)
+    pub fn snapshot(&self) -> SnapshotDraft {
+        self.engine.snapshot().with_record(&self.record)
     }
 
     /// The engine that made a snapshot, given the options that it had.

@@ -156,6 +156,10 @@ impl Predictor for BinaryPredictor {
         }
     }
 
+    fn decide_now(&self, answer: &mut BinaryAnswer) {
+        *answer = self.answer(Row::default(), answer.probability);
+    }
+
     fn stand_by(answer: &mut BinaryAnswer, served: &BinaryAnswer) {
         answer.is_yes = served.is_yes;
     }

@@ -11,13 +11,13 @@ type PredictionOf<P> = <<P as Predictor>::Task as TaskKind>::Prediction;
 
 /// A learner, and the baselines that see the same labels at the same moments. What it persists is
 /// all but the learner.
-pub(crate) trait Predictor: Persist {
+pub(crate) trait Predictor: Persist + Sync + 'static {
     type Task: TaskKind;
     /// What the learner and the baselines say about a row. Tickets hold it by position.
-    type Answer: Clone + Into<Answer> + Serialize + DeserializeOwned;
+    type Answer: Clone + Into<Answer> + Send + Serialize + DeserializeOwned;
 
     /// An answer as it is remembered under its id.
-    type Kept: Clone + From<Self::Answer> + Into<Self::Answer> + Serialize + DeserializeOwned;
+    type Kept: Clone + From<Self::Answer> + Into<Self::Answer> + Send + Serialize + DeserializeOwned;
 
     fn learner(&self) -> &dyn Learner<Self::Task>;
 
@@ -129,6 +129,9 @@ pub(crate) trait Predictor: Persist {
 
     /// Told once of each answer that is given out, however often its row is shown.
     fn answer_served(&mut self, _answer: &Self::Answer) {}
+
+    /// Gives an answer that was worked out ahead the decision that it would get now.
+    fn decide_now(&self, _answer: &mut Self::Answer) {}
 
     /// Gives a row that is answered again the decision that it got before.
     fn stand_by(_answer: &mut Self::Answer, _served: &Self::Answer) {}

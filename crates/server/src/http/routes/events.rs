@@ -13,7 +13,10 @@ use super::common::{JSON, Named, Shared};
 use super::shapes::Explanations;
 use crate::limits;
 use crate::refusal::Result;
-use crate::wire::{Fields, Kind, Reply};
+use crate::wire::{self, Fields, Kind, Reply};
+
+/// Of JSON, for a word of a text or a short name with its value.
+const BYTES_OF_A_VALUE: usize = 16;
 
 /// One event, or an array of which all are taken or none.
 #[derive(serde::Deserialize, ToSchema)]
@@ -75,12 +78,10 @@ route! {
 )]
 pub async fn explain(State(server): Shared, named: Named, body: Body) -> Result<impl IntoResponse> {
     let body = server.buffers.read(body, limits::BODY_BYTES).await?;
-    server
-        .models
-        .get(&named.name)?
-        .visit(move |keeper| keeper.state()?.explain(&body))
-        .await
-        .map(Json)
+    let model = server.models.get(&named.name)?;
+    let rows = wire::events_of(&body, Some(Kind::Predict))?.0.len();
+    let size = (rows, body.len() / BYTES_OF_A_VALUE);
+    model.explain(size, move |state| state.explain(&body)).await.map(Json)
 }
 
 async fn take(

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::common::{Named, Shared, blocking, status_of, status_with};
 use super::shapes::{Importance, Status};
 use crate::limits;
-use crate::model::{self, Keeper, Model, change_settings};
+use crate::model::{self, Model, change_settings};
 use crate::refusal::{Refusal, Result};
 use crate::registry::{Registry, check_name};
 use crate::settings::Settings;
@@ -128,8 +128,8 @@ pub async fn importance(
     State(server): Shared,
     Named { name, .. }: Named,
 ) -> Result<impl IntoResponse> {
-    let rank = |keeper: &mut Keeper| Ok(keeper.state()?.live.engine().model().importance());
-    server.models.get(&name)?.visit(rank).await.map(Json)
+    let (model, size) = (server.models.get(&name)?, (0, driftline::Importance::VALUES));
+    model.explain(size, |state| Ok(state.live.engine().model().importance())).await.map(Json)
 }
 
 /// A model's `settings` and `events`, with the metrics of `driftline run --json`.

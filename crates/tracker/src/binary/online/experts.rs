@@ -61,7 +61,7 @@ components!(OnlineExperts<V> {
     progress: ONLINE_PROGRESS
 });
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Progress {
     /// -1 or 1; 0 if there is none to go by.
     last_label: f32,
@@ -83,6 +83,7 @@ pub(crate) struct Work<const V: bool> {
     forest: Forecast<V>,
     stack: Forecast<V>,
     stack_reach: Reach<V>,
+    growing: forest::Scratch<V>,
     /// The state that all this was worked out in, and its probability, if `source` is the row.
     kept: Option<(StateId, f32)>,
     source: RowBuf,
@@ -355,7 +356,7 @@ impl<const V: bool> OnlineExperts<V> {
 
     /// Keeps a labelled row for the trees and the neighbours, and its label for the next row.
     #[inline(always)]
-    fn remember(&mut self, work: &Work<V>, observation: Observation) {
+    fn remember(&mut self, work: &mut Work<V>, observation: Observation) {
         let Some(label) = observation.label() else { return };
         if work.trace.tier >= Tier::Linear {
             self.neighbours
@@ -365,7 +366,7 @@ impl<const V: bool> OnlineExperts<V> {
                 &work.columns,
                 observation.equivalent_label::<V>(work.linear),
             );
-            self.maintain();
+            self.maintain(&mut work.growing);
         }
         if self.weights.labels.is_multiple_of(MEMORY_EVERY) {
             self.memory.update_usual(self.memory_rows());
@@ -377,10 +378,13 @@ impl<const V: bool> OnlineExperts<V> {
 
     /// The work that is done only now and then.
     #[inline(always)]
-    fn maintain(&mut self) {
+    fn maintain(&mut self, scratch: &mut forest::Scratch<V>) {
         if self.gate.tick() && self.parts.has(Part::Trees) {
-            self.forest
-                .regrow(self.lane_weights(Panel::Forest), self.gate.tree_gain() > LARGE_GAIN);
+            self.forest.regrow(
+                self.lane_weights(Panel::Forest),
+                self.gate.tree_gain() > LARGE_GAIN,
+                scratch,
+            );
         }
         let rows = self.gate.rows;
         if rows.is_multiple_of(TIDY_EVERY) {

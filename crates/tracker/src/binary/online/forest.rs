@@ -20,6 +20,8 @@ const FIRST_SELECTED: usize = 2;
 pub(crate) const SELECTED: usize = MAX_COLUMNS - FIRST_SELECTED;
 /// The rows that are kept. It is no power of two, so the columns fall in different cache sets.
 const WINDOW: usize = 4112;
+/// A young model's window grows by so many at a time.
+const GROWTH: usize = WINDOW / 16;
 /// The most rows that a tree is grown on.
 const MAX_SAMPLE: usize = 1024;
 /// A new leaf starts at this share of its Newton step, because it was chosen on the same rows.
@@ -66,7 +68,7 @@ pub(crate) struct Forest<const V: bool> {
     leaves: Box<[[Cell<V>; LEAVES]; TREES]>,
     grown: u64,
     selection: Selection<SELECTED>,
-    /// The recent rows, column after column, and their labels.
+    /// The recent rows, column after column, and their labels. Each column has a place for each label.
     #[serde(with = "bulk")]
     window: Vec<f32>,
     #[serde(with = "bulk")]
@@ -78,12 +80,11 @@ pub(crate) struct Forest<const V: bool> {
     /// How much each selected feature counts in a distance; 0 if it is of little use to the trees.
     #[serde(with = "bulk")]
     pub emphasis: Vec<f32>,
-    #[serde(skip)]
-    scratch: Scratch<V>,
 }
 
+/// Space for growing a tree.
 #[derive(Clone, Debug, Default)]
-struct Scratch<const V: bool> {
+pub(crate) struct Scratch<const V: bool> {
     points: Vec<Sampled>,
     /// For each point, the gradient and Hessian in every lane.
     fits: Vec<(u32, Lanes<V>, Lanes<V>)>,
@@ -97,11 +98,10 @@ impl<const V: bool> Default for Forest<V> {
             grown: 0,
             selection: Selection::default(),
             window: Vec::new(),
-            labels: vec![WeightedLabel::default(); WINDOW],
+            labels: vec![WeightedLabel::default(); GROWTH],
             kept: 0,
             emphasis: vec![1.0; SELECTED],
             credit: vec![0.0; MAX_COLUMNS],
-            scratch: Scratch::default(),
         }
     }
 }
@@ -155,15 +155,26 @@ impl<const V: bool> Forest<V> {
     pub fn keep(&mut self, features: &[Scaled], columns: &Columns, label: WeightedLabel) {
         let columns = &columns.raw[..FIRST_SELECTED + self.selected()];
         self.selection.admit(features);
-        if self.window.len() < columns.len() * WINDOW {
-            self.window.resize(columns.len() * WINDOW, 0.0);
-        }
         let row = (self.kept % WINDOW as u64) as usize;
-        for (column, &value) in self.window.chunks_exact_mut(WINDOW).zip(columns) {
+        if row >= self.labels.len() || self.window.len() < columns.len() * self.labels.len() {
+            self.make_room(columns.len(), (row + 1).next_multiple_of(GROWTH));
+        }
+        for (column, &value) in self.window.chunks_exact_mut(self.labels.len()).zip(columns) {
             column[row] = value;
         }
         self.labels[row] = label;
         self.kept += 1;
+    }
+
+    #[cold]
+    fn make_room(&mut self, columns: usize, rows: usize) {
+        let (before, rows) = (self.labels.len(), rows.max(self.labels.len()));
+        let mut window = vec![0.0; columns.max(self.window.len() / before) * rows];
+        for (new, old) in window.chunks_exact_mut(rows).zip(self.window.chunks_exact(before)) {
+            new[..before].copy_from_slice(old);
+        }
+        self.window = window;
+        self.labels.resize(rows, WeightedLabel::default());
     }
 
     #[inline(always)]
@@ -176,25 +187,25 @@ impl<const V: bool> Forest<V> {
         let much = self.credit.iter().sum::<f32>() / 32.0;
         let is_kept = |place: usize| self.credit[FIRST_SELECTED + place] > much;
         let changed = self.selection.review(bank.width(), |index| bank.relevance(index), is_kept);
-        let columns = self.window.chunks_exact_mut(WINDOW).skip(FIRST_SELECTED);
+        let columns = self.window.chunks_exact_mut(self.labels.len()).skip(FIRST_SELECTED);
         columns.zip(changed).filter(|(_, changed)| *changed).for_each(|(old, _)| old.fill(0.0));
     }
 
     /// Replaces the oldest tree with one that fits what the others leave unexplained, in the eyes
     /// of the lanes weighted by `lane_weights`.
     #[inline(always)]
-    pub fn regrow(&mut self, lane_weights: Lanes<V>, is_thorough: bool) {
+    pub fn regrow(&mut self, lane_weights: Lanes<V>, is_thorough: bool, scratch: &mut Scratch<V>) {
         let Assumptions { prior, noise, .. } = assumptions::<V>();
         let turn = (self.grown % TREES as u64) as usize;
         self.grown += 1;
         self.leaves[turn] = [Cell::default(); LEAVES];
-        let Scratch { mut points, mut fits } = std::mem::take(&mut self.scratch);
+        let Scratch { points, fits } = scratch;
         points.clear();
         fits.clear();
         points.reserve(MAX_SAMPLE);
         fits.reserve(MAX_SAMPLE);
 
-        let width = self.window.len() / WINDOW;
+        let (height, width) = (self.labels.len(), self.window.len() / self.labels.len());
         let available = self.kept.min(WINDOW as u64) as usize;
         let sample = if is_thorough { MAX_SAMPLE } else { MAX_SAMPLE / 2 };
         // Trees take turns to look at the latest rows closely and at all of them thinly.
@@ -202,7 +213,7 @@ impl<const V: bool> Forest<V> {
         let (mut columns, mut leaves) = (Columns::default(), Leaves::default());
         for age in (0..available).step_by(stride).take(sample) {
             let row = ((self.kept - 1 - age as u64) % WINDOW as u64) as usize;
-            for (value, column) in columns.raw.iter_mut().zip(self.window.chunks_exact(WINDOW)) {
+            for (value, column) in columns.raw.iter_mut().zip(self.window.chunks_exact(height)) {
                 *value = column[row];
             }
             let margin = self.believe(&columns, &mut leaves).margin;
@@ -226,8 +237,8 @@ impl<const V: bool> Forest<V> {
             others.rotate_left((self.grown * (tried as u64 / 2) % others.len() as u64) as usize);
         }
         self.credit.iter_mut().for_each(|credit| *credit = *credit * 0.95 + 1e-9);
-        let values = |column: u8| &self.window[usize::from(column) * WINDOW..][..WINDOW];
-        let tree = ShallowTree::grow::<V>(&mut points, values, &order[..tried], &mut self.credit);
+        let values = |column: u8| &self.window[usize::from(column) * height..][..height];
+        let tree = ShallowTree::grow::<V>(points, values, &order[..tried], &mut self.credit);
 
         let credit = &self.credit[FIRST_SELECTED..];
         let most = credit.iter().copied().fold(0.0, f32::max);
@@ -237,8 +248,8 @@ impl<const V: bool> Forest<V> {
         }
 
         let mut sums = [(Lanes::<V>::ZERO, Lanes::ZERO); LEAVES];
-        for &(row, gradient, hessian) in &fits {
-            let value_in = |column: usize| self.window[column * WINDOW + row as usize];
+        for &(row, gradient, hessian) in &*fits {
+            let value_in = |column: usize| self.window[column * height + row as usize];
             let sum = &mut sums[(0..DEPTH).fold(1, |node, _| tree.child(node, value_in)) % LEAVES];
             sum.0 += gradient;
             sum.1 += hessian;
@@ -248,15 +259,14 @@ impl<const V: bool> Forest<V> {
             let variance = prior / (prior * hessian + 1.0);
             *cell = Cell { mean: (variance * gradient * SHRINKAGE).within(MAX_LEAF), variance };
         }
-        self.scratch = Scratch { points, fits };
     }
 
     pub fn after_loading(&mut self, width: u32) -> bool {
         self.selection.reindex(width)
-            && self.labels.len() == WINDOW
+            && (self.kept.clamp(1, WINDOW as u64) as usize..=WINDOW).contains(&self.labels.len())
             && self.credit.len() == MAX_COLUMNS
-            && self.window.len().is_multiple_of(WINDOW)
-            && self.window.len() <= MAX_COLUMNS * WINDOW
+            && self.window.len().is_multiple_of(self.labels.len())
+            && self.window.len() <= MAX_COLUMNS * self.labels.len()
             && self.kept.max(self.grown) < 1 << 56
             && self.leaves.iter().flatten().all(Cell::is_sound)
     }

@@ -33,22 +33,26 @@ pub(crate) struct Neighbours<const V: bool> {
     classes: [ClassRows<V>; 2],
 }
 
+/// A feature that counts in a distance, with a row's value.
+#[derive(Clone, Copy, Default)]
+struct Axis {
+    column: usize,
+    value: f32,
+    emphasis: f32,
+}
+
 impl<const V: bool> ClassRows<V> {
     /// The squared distance to the nearest row in each lane. Together these are much like the eight
     /// nearest rows, and they need no sorting.
     #[inline(always)]
-    fn nearest(&self, values: &[f32], emphasis: &[f32]) -> Lanes<V> {
-        let mut nearest = Lanes::splat(FAR);
+    fn nearest(&self, axes: &[Axis]) -> Lanes<V> {
+        let (mut nearest, columns) = (Lanes::splat(FAR), self.columns.as_chunks::<GROUPS>().0);
         for (part, vacancies) in self.vacancies.as_chunks::<STRIDE>().0.iter().enumerate() {
             let mut distances = *vacancies;
-            let columns = self.columns.as_chunks::<GROUPS>().0.iter();
-            for ((column, &value), &emphasis) in columns.zip(values).zip(emphasis) {
-                if emphasis > 0.0 {
-                    for (distance, &kept) in
-                        distances.iter_mut().zip(&column[part * STRIDE..][..STRIDE])
-                    {
-                        *distance += (kept - value) * (kept - value) * emphasis;
-                    }
+            for &Axis { column, value, emphasis } in axes {
+                let kept = &columns[column][part * STRIDE..][..STRIDE];
+                for (distance, &kept) in distances.iter_mut().zip(kept) {
+                    *distance += (kept - value) * (kept - value) * emphasis;
                 }
             }
             for distance in distances {
@@ -66,8 +70,16 @@ impl<const V: bool> Neighbours<V> {
         if self.classes.iter().any(|class| class.kept < LANES as u64) {
             return Lanes::splat(0.5);
         }
-        let to_no = (self.classes[0].nearest(&columns.scaled, emphasis) + NEAR).ln();
-        let to_yes = (self.classes[1].nearest(&columns.scaled, emphasis) + NEAR).ln();
+        let known = self.classes[0].columns.len().min(self.classes[1].columns.len()) / GROUPS;
+        let (mut axes, mut count) = ([Axis::default(); SELECTED], 0);
+        for (column, (&value, &emphasis)) in
+            columns.scaled[..known].iter().zip(emphasis).enumerate()
+        {
+            axes[count] = Axis { column, value, emphasis };
+            count += usize::from(emphasis > 0.0);
+        }
+        let to_no = (self.classes[0].nearest(&axes[..count]) + NEAR).ln();
+        let to_yes = (self.classes[1].nearest(&axes[..count]) + NEAR).ln();
         let least = |logarithms: Lanes<V>| logarithms.0.into_iter().fold(FAR, f32::min);
         let typical = (to_no - to_yes).total() * (1.0 / LANES as f32);
         let closest = least(to_no) - least(to_yes);
