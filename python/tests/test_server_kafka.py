@@ -98,8 +98,9 @@ def test_bad_messages_are_set_aside_with_their_reasons_and_block_nothing(serve, 
 
 def test_kills_and_an_outage_lose_and_double_nothing(serve, cluster):
     chance, sent = random.Random(1), []
-    cluster.create(events=4)
-    server = reading(serve, cluster, topics=["events"], learner="auto-fast", **OUTPUTS)
+    # The mock keeps 5 MB of a partition, and answers that are sent again take room too.
+    cluster.create(events=4, many=16)
+    server = reading(serve, cluster, topics=["events"], learner="auto-fast", output_topic="many")
     for turn in range(20):
         # Only their offsets can keep those without ids from being learned twice.
         events = [{"features": {"n": len(sent) + it}, "label": it % 2} for it in range(3000)]
@@ -123,7 +124,7 @@ def test_kills_and_an_outage_lose_and_double_nothing(serve, cluster):
     answers = {(answer["id"], answer["probability"]) for _, answer in log}
 
     def published():
-        return {(it["id"], it["probability"]) for _, it in cluster.read("answers")}
+        return {(it["id"], it["probability"]) for _, it in cluster.read("many")}
 
     eventually(lambda: (answers - (it := published()), it - answers), (set(), set()).__eq__)
 
