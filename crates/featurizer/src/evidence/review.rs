@@ -21,7 +21,7 @@ const SURE: f32 = 4.0;
 const LEAST_CELLS: usize = 8;
 const BINS: usize = 16;
 /// Findings are awaited after a label for so many of the sample's rows.
-const ROWS_PER_LABEL: u32 = 8;
+const ROWS_PER_LABEL: u32 = 16;
 const MOST_RANKED: usize = 256;
 /// The codes have categorical columns from this number up, beyond any of the table's own.
 pub(crate) const FIRST_CODE_COLUMN: u32 = 1 << 20;

@@ -182,7 +182,7 @@ impl GatedTabular {
             self.gate.tick(self.experts.trees.is_fitting());
             self.progress.is_fit_paused = self.is_gated_off();
             if self.progress.is_fit_paused {
-                self.experts.trees.abandon_fits();
+                self.experts.trees.abandon_fit();
             }
         }
     }

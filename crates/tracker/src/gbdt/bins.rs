@@ -8,7 +8,6 @@ use featurizer::draw;
 
 /// The values that bins are chosen from.
 const SAMPLE: usize = 4096;
-const SAMPLE_PER_BIN: usize = 64;
 /// A category gets a bin if the sample has it this often.
 const LEAST_COUNT: usize = 3;
 /// Below so many edges or codes, comparing a value with each beats a binary search.
@@ -24,9 +23,9 @@ pub(crate) enum Bins {
 }
 
 /// Drawn at random, as a stride would fall into step with interleaved series.
-fn sorted_sample(values: &[f32], most: usize) -> Vec<f32> {
-    let mut sample: Vec<f32> = if values.len() > most {
-        (0..most as u32).map(|at| values[draw(0, at) as usize % values.len()]).collect()
+fn sorted_sample(values: &[f32]) -> Vec<f32> {
+    let mut sample: Vec<f32> = if values.len() > SAMPLE {
+        (0..SAMPLE as u32).map(|at| values[draw(0, at) as usize % values.len()]).collect()
     } else {
         values.to_vec()
     };
@@ -77,8 +76,7 @@ fn search_each(marks: &[f32; 256], values: &[f32], counts: &mut [u8]) {
 impl Bins {
     /// Nothing if all the values are alike.
     pub fn of_numbers(values: &[f32], most: usize) -> Option<Self> {
-        let drawn = (SAMPLE_PER_BIN * most).min(SAMPLE).min(values.len());
-        let sample = sorted_sample(values, drawn);
+        let sample = sorted_sample(values);
         let runs: Vec<&[f32]> = sample.chunk_by(|a, b| a == b).collect();
         let (mut edges, mut left, mut filling) = (Vec::new(), sample.len(), 0);
         for (at, pair) in runs.windows(2).enumerate() {
@@ -90,13 +88,13 @@ impl Bins {
                 (left, filling) = (left - filling, 0);
             }
         }
-        let is_partly_missing = !sample.is_empty() && sample.len() < drawn;
+        let is_partly_missing = !sample.is_empty() && sample.len() < values.len().min(SAMPLE);
         (!edges.is_empty() || is_partly_missing).then_some(Self::Ranges(edges))
     }
 
     /// Nothing if there is one category, or if most rows have rare ones.
     pub fn of_categories(values: &[f32]) -> Option<Self> {
-        let sample = sorted_sample(values, SAMPLE);
+        let sample = sorted_sample(values);
         let mut runs: Vec<&[f32]> = sample.chunk_by(|a, b| a == b).collect();
         let varies = runs.len() > 1;
         runs.retain(|run| run.len() >= LEAST_COUNT);

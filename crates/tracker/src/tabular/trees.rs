@@ -37,7 +37,8 @@ struct Fitted {
 pub(crate) struct TabularTrees {
     pub window: Window,
     fitted: Fitted,
-    pending: [Option<Pending>; 2],
+    /// One fit at a time. After a drift, the second then has more rows of the new rule.
+    pending: Option<(Role, Pending)>,
     waiting: WaitingRows,
     batch: Batch,
 }
@@ -46,7 +47,7 @@ components!(TabularTrees { window: WINDOW } derived { fitted: TABULAR_TREES, pen
 
 impl TabularTrees {
     pub fn is_fitting(&self) -> bool {
-        self.pending.iter().any(Option::is_some)
+        self.pending.is_some()
     }
 
     pub fn is_fitted(&self) -> bool {
@@ -118,48 +119,47 @@ impl TabularTrees {
         self.hasten_fits();
     }
 
-    /// Has the fits that are under way begun again at the next step, from the rows that there are then.
-    pub fn abandon_fits(&mut self) {
-        for (pending, due) in self.pending.iter_mut().zip(&mut self.fitted.due) {
-            if pending.take().is_some() {
-                *due = self.window.end();
-            }
+    /// Has a fit that is under way begun again at the next step, from the rows that there are then.
+    pub fn abandon_fit(&mut self) {
+        if let Some((role, _)) = self.pending.take() {
+            self.fitted.due[role as usize] = self.window.end();
         }
     }
 
-    /// Takes the trees whose wait is over, and begins the fits that are due.
+    /// Takes the trees whose wait is over, or begins a fit that is due.
     pub fn advance(&mut self, objective: Objective, parts: Parts, layout: &Layout, keys: &Keys) {
         let Self {
             window, fitted: Fitted { ensembles, due, drifted_at }, pending, waiting, ..
         } = self;
         let now = window.end();
         if window.take_corrections() {
-            (*due, *pending) = Default::default();
+            (*due, *pending) = ([0, now], None);
+        }
+        if pending.is_some() {
+            if let Some((role, ready)) = pending.take_if(|(_, it)| it.step(window)) {
+                let until_next = due[role as usize].saturating_sub(now);
+                let rows =
+                    if role == Role::LongTerm && !ready.is_urgent { until_next / 3 } else { 0 };
+                ensembles[role as usize].hand_over(ready.finish(), now, rows);
+            }
+            return;
         }
         // The long-term trees keep the old rule, which may return. The recent ones mostly drop it.
-        let since_drift = now.saturating_sub(*drifted_at).max(ROWS_AFTER_DRIFT) as usize;
-        let roles = [
-            (Role::LongTerm, LONG_TERM_PLAN, LONG_TERM_SCHEDULE, window.len()),
-            (Role::Recent, RECENT_PLAN, RECENT_SCHEDULE, window.len().min(2 * since_drift)),
-        ];
-        for (role, plan, schedule, rows) in roles {
-            let (pending, due) = (&mut pending[role as usize], &mut due[role as usize]);
-            let is_long_term = role == Role::LongTerm;
-            if let Some(ready) = pending.take_if(|it| it.step(window)) {
-                let is_gradual = is_long_term && !ready.is_urgent;
-                let rows = if is_gradual { due.saturating_sub(now) / 3 } else { 0 };
-                ensembles[role as usize].hand_over(ready.finish(), now, rows);
-            } else if pending.is_none()
-                && schedule.is_due(*due, window)
-                && (is_long_term || parts.has(Part::RecentTrees))
-            {
-                let offsets = (!is_long_term).then(|| window.column(OFFSET, now, rows));
-                let inputs = columns::inputs(role, rows, layout, keys);
-                let labels = window.fading_labels(rows, OLDEST);
-                let waiting = if is_long_term { waiting.sample.clone() } else { Sample::default() };
-                let fit = Fit::new(plan, objective, window, inputs, labels, waiting, offsets);
-                (*pending, *due) = (Some(Pending::begin(fit, window)), schedule.next(rows, window));
-            }
+        let (role, plan, schedule, rows) = if due[1] < due[0] && parts.has(Part::RecentTrees) {
+            let since_drift = now.saturating_sub(*drifted_at).max(ROWS_AFTER_DRIFT) as usize;
+            (Role::Recent, RECENT_PLAN, RECENT_SCHEDULE, window.len().min(2 * since_drift))
+        } else {
+            (Role::LongTerm, LONG_TERM_PLAN, LONG_TERM_SCHEDULE, window.len())
+        };
+        if schedule.is_due(due[role as usize], window) {
+            let offsets = (role == Role::Recent).then(|| window.column(OFFSET, now, rows));
+            let inputs = columns::inputs(role, rows, layout, keys);
+            let labels = window.fading_labels(rows, OLDEST);
+            let waiting =
+                if role == Role::LongTerm { waiting.sample.clone() } else { Sample::default() };
+            let fit = Fit::new(plan, objective, window, inputs, labels, waiting, offsets);
+            *pending = Some((role, Pending::begin(fit, window)));
+            due[role as usize] = schedule.next(rows, window);
         }
     }
 
@@ -167,7 +167,7 @@ impl TabularTrees {
         self.window.is_sound()
             && (self.window.len() > 0 || self.window.end() == 0)
             && self.fitted.ensembles.iter().all(Crossfade::is_sound)
-            && self.pending.iter().flatten().all(Pending::is_sound)
+            && self.pending.iter().all(|(_, pending)| pending.is_sound())
             && self.waiting.sample.is_sound()
             && self.batch.is_sound(&self.window)
     }
