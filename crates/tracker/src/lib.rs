@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `binary`, `multiclass`, `regression` | the learner of each task, and the experts that are its own |
 //! | `tabular` | target statistics and boosted trees, on top of the online experts' margin; the batch model |
-//! | `linear`, `gbdt` | Kalman filters and a softmax; gradient-boosted trees, fitted a step at a time |
+//! | `linear`, `gbdt` | Kalman filters and a softmax; gradient-boosted trees, fitted on another thread |
 //! | `features` | the scaler, a row's columns and groups, and their target statistics |
 //! | `delay` | the arbiter, which keeps answers safe under late, stale and biased labels |
 //! | `ensemble` | mixing, gating, sample weights and the drift alarm |

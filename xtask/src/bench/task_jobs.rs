@@ -1,6 +1,7 @@
 //! The jobs on real tables of each task.
 
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::Result;
 use driftline::Task;
@@ -8,7 +9,7 @@ use driftline::Task;
 use super::inputs::{Input, Inputs};
 use super::jobs::{run, shell, vw};
 use super::measure::{Job, Report};
-use super::tools::{RELEASE, Tools};
+use super::tools::{RELEASE, Tools, succeed};
 use crate::tables::{LEARNERS, TableFile};
 use crate::workspace::root;
 
@@ -83,9 +84,10 @@ pub fn slowest_rows(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
 /// watch for changes.
 pub fn explaining(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
     let rain = inputs.table("rain")?;
-    let (mut engine, model) = (rain.engine("auto")?, inputs.folder.join("rain.model"));
-    engine.run_input(&driftline::io::Input::Path(rain.path.clone()), |_, _| {})?;
-    engine.save(&model)?;
+    let model = inputs.folder.join("rain.model");
+    // Were it learned here, no job's peak memory could be reported below what that took.
+    let mut learning = Command::new(&tools.driftline);
+    succeed(learning.arg("run").arg(&rain.path).args(rain.flags()).arg("--save").arg(&model))?;
     let script = format!(
         r#"gzip -dc "$2" | sed -n '1p;{},$p' | "$0" explain "$1" - | printf '{{"rows":%d}}' "$(grep -c ',(base),')""#,
         rain.rows + 2 - EXPLAINED_ROWS
