@@ -43,7 +43,19 @@ pub fn memory_limit() -> u64 {
 }
 
 /// Lets every other thread go first. Only on Linux has a thread a priority of its own.
-pub fn lower_priority_of_thread() {
+fn lower_priority_of_thread() {
     #[cfg(target_os = "linux")]
     rustix::process::setpriority_process(None, 19).ok();
+}
+
+/// Does `work` on a thread of its own at the lowest priority, as a thread cannot raise its own again.
+pub fn at_lowest_priority<T: Send>(work: impl Fn() -> T + Sync) -> T {
+    let lowered = || {
+        lower_priority_of_thread();
+        work()
+    };
+    std::thread::scope(|scope| match std::thread::Builder::new().spawn_scoped(scope, lowered) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => work(),
+    })
 }

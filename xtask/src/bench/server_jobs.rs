@@ -30,7 +30,7 @@ fn job(work: &str, name: &str, tools: &Tools, inputs: &Inputs) -> Result<Job> {
 pub fn speed(tools: &Tools, inputs: &Inputs) -> Result<Vec<Job>> {
     Ok(vec![
         job(REQUESTS, "requests", tools, inputs)?,
-        job(LATENCY, "latency", tools, inputs)?.once(),
+        job(LATENCY, "latency", tools, inputs)?,
         job(SHADOW, "shadow", tools, inputs)?.once(),
         job(ARRAYS, "arrays", tools, inputs)?,
     ])

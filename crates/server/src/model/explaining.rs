@@ -8,6 +8,7 @@ use tokio::sync::Semaphore;
 use super::keeper::Keeper;
 use super::queue::Model;
 use super::state::State;
+use crate::process::at_lowest_priority;
 use crate::refusal::{Refusal, Result};
 
 /// About what it costs to explain one value of a row.
@@ -35,7 +36,7 @@ impl Model {
     pub async fn explain<T: Send + 'static>(
         self: &Arc<Self>,
         (rows, values): (usize, usize),
-        work: impl Fn(&mut State) -> Result<T> + Clone + Send + 'static,
+        work: impl Fn(&mut State) -> Result<T> + Clone + Send + Sync + 'static,
     ) -> Result<T> {
         let at_once = work.clone();
         let if_quick = move |keeper: &mut Keeper| {
@@ -47,8 +48,10 @@ impl Model {
         let turn = COPIES.acquire().await.expect("it is never closed");
         let draft = self.visit(|keeper| Ok(keeper.state()?.draft_snapshot())).await?;
         let on_copy = move || {
-            let _turn = turn;
-            work(&mut State::from_snapshot(&draft.into_bytes()).map_err(Refusal::unavailable)?)
+            let (_turn, bytes) = (turn, draft.into_bytes());
+            at_lowest_priority(|| {
+                work(&mut State::from_snapshot(&bytes).map_err(Refusal::unavailable)?)
+            })
         };
         tokio::task::spawn_blocking(on_copy).await.map_err(Refusal::unavailable)?
     }

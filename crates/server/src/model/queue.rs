@@ -15,7 +15,7 @@ use tokio::sync::oneshot;
 use super::keeper::{Champion, Keeper};
 use super::traffic::Traffic;
 use crate::limits;
-use crate::process::lower_priority_of_thread;
+use crate::process::at_lowest_priority;
 use crate::refusal::{Refusal, Result};
 use crate::subscription::Subscription;
 use crate::wire::Kind;
@@ -158,21 +158,14 @@ impl Model {
         Ok(())
     }
 
-    /// A thread cannot raise its priority again, so a challenger does not work on one of the pool's.
     fn work_at_its_priority(&self) {
         if self.shadow_of.is_none() {
             return self.work();
         }
         let runtime = Handle::current();
-        let work = || {
+        at_lowest_priority(|| {
             let _inside = runtime.enter();
-            lower_priority_of_thread();
             self.work();
-        };
-        std::thread::scope(|scope| {
-            if std::thread::Builder::new().spawn_scoped(scope, work).is_err() {
-                self.work();
-            }
         });
     }
 
