@@ -45,6 +45,9 @@ pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<RowBuf, D::Err
     input.deserialize_seq(Unpacker)
 }
 
+/// A damaged record may claim any length.
+const MOST_RESERVED: usize = 1 << 16;
+
 struct Unpacker;
 
 impl<'de> Visitor<'de> for Unpacker {
@@ -57,7 +60,7 @@ impl<'de> Visitor<'de> for Unpacker {
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, mut all: A) -> Result<RowBuf, A::Error> {
         let mut row = RowBuf::default();
-        row.features.reserve_exact(all.size_hint().unwrap_or(0));
+        row.features.reserve_exact(all.size_hint().unwrap_or(0).min(MOST_RESERVED));
         while let Some(packed) = all.next_element()? {
             match packed {
                 Packed::Number(index, value) => row.push_number(index, value),
@@ -69,5 +72,21 @@ impl<'de> Visitor<'de> for Unpacker {
             }
         }
         Ok(row)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Deserialize)]
+    struct Saved(#[serde(with = "super")] RowBuf);
+
+    #[test]
+    fn a_row_that_claims_more_features_than_it_has_is_an_error() {
+        let read = |bytes: &[u8]| ciborium::from_reader(bytes).map(|Saved(row)| row.features.len());
+        // The headers of CBOR arrays of 0 and of 2^63 - 1 items.
+        assert_eq!(read(&[0x80]).unwrap(), 0);
+        assert!(read(&[0x9b, 0x7f, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff]).is_err());
     }
 }
