@@ -164,9 +164,9 @@ mod tests {
 
     #[test]
     fn a_common_value_takes_one_bin_and_leaves_the_rest_to_the_others() {
-        let values: Vec<f32> = (0..200).map(|at| (at - 139).max(0) as f32).collect();
+        let values: Vec<f32> = (0..1000).map(|at| (at - 699).max(0) as f32).collect();
         let bins = Bins::of_numbers(&values, 4).unwrap();
-        let found = bins.of_each(&[f32::NAN, 0.0, 1.0, 20.0, 21.0, 60.0, 1e9]);
+        let found = bins.of_each(&[f32::NAN, 0.0, 1.0, 100.0, 101.0, 300.0, 1e9]);
         assert_eq!(found, [0, 1, 2, 2, 3, 4, 4]);
     }
 
